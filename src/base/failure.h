@@ -1,0 +1,39 @@
+/* A job's first failure, shared by its threads. Functions that can fail take one, return false or
+ * NULL, and leave the wording here. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdatomic.h>
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+typedef struct {
+    atomic_int status;
+    char message[1024];
+} failure;
+
+static inline fendex_status failure_status(const failure *error) {
+    return (fendex_status)atomic_load_explicit(&error->status, memory_order_relaxed);
+}
+
+static inline bool failed(const failure *error) {
+    return failure_status(error) != FENDEX_OK;
+}
+
+/* These all return false. */
+PRINTF_LIKE(3) bool fail(failure *error, fendex_status status, const char *format, ...);
+bool fail_errno(failure *error, const char *action, const char *path);
+bool fail_memory(failure *error);
+
+/* Safe in a signal handler. */
+void failure_cancel(failure *error);
+const char *failure_message(const failure *error);
+
+static inline bool buffer_ok(const buffer *checked, failure *error) {
+    return !checked->failed || fail_memory(error);
+}
+
+/* Zeroed. */
+void *allocate(size_t count, size_t size, failure *error);
+PRINTF_LIKE(2) char *allocate_text(failure *error, const char *format, ...);

@@ -1,0 +1,136 @@
+#include "base/text.h"
+
+span text_take_word(span *text) {
+    const char *at = text->data;
+    const char *end = span_end(*text);
+    while (at < end && is_space(*at))
+        at++;
+    const char *begin = at;
+    while (at < end && !is_space(*at))
+        at++;
+    *text = span_between(at, end);
+    return span_between(begin, at);
+}
+
+bool text_is_any(span text, const char *words) {
+    for (span list = span_of(words); list.size;) {
+        span word = text_take_word(&list);
+        size_t same = 0;
+        while (word.size == text.size && same < word.size &&
+               to_lower(word.data[same]) == to_lower(text.data[same]))
+            same++;
+        if (same == word.size)
+            return true;
+    }
+    return false;
+}
+
+span text_take_line(span *text) {
+    const char *begin = text->data;
+    const char *end = span_end(*text);
+    const char *at = begin;
+    while (at < end && !is_line_end(*at))
+        at++;
+    *text = span_between(at + text_line_end_size(at, end), end);
+    return span_between(begin, at);
+}
+
+bool text_to_count(span text, uint64_t *count) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        if (!is_digit(text.data[i]))
+            return false;
+        uint64_t digit = (uint64_t)(text.data[i] - '0');
+        value = value > (UINT64_MAX - digit) / 10 ? UINT64_MAX : value * 10 + digit;
+    }
+    if (text.size)
+        *count = value;
+    return text.size > 0;
+}
+
+static double exponent_scale(const char *at, const char *end) {
+    if (end - at < 2 || to_lower(*at++) != 'e')
+        return 1;
+    double step = *at == '-' ? 0.1 : 10;
+    at += *at == '-' || *at == '+';
+    int exponent = 0;
+    for (; at < end && is_digit(*at) && exponent < 30; at++)
+        exponent = exponent * 10 + (*at - '0');
+    double scale = 1;
+    while (exponent-- > 0)
+        scale *= step;
+    return scale;
+}
+
+/* strtod() would need a terminator, and follows the locale of the program that embeds us. */
+bool text_first_number(span text, double *number) {
+    const char *at = text.data;
+    const char *end = span_end(text);
+    while (at < end && !is_digit(*at))
+        at++;
+    if (at == end)
+        return false;
+    at -= at > text.data && at[-1] == '.' && (at - 1 == text.data || !is_letter(at[-2]));
+    bool negative = at > text.data && at[-1] == '-';
+    double value = 0;
+    double divisor = 1;
+    for (; at < end && is_digit(*at); at++)
+        value = value * 10 + (*at - '0');
+    if (at < end && *at == '.') {
+        for (at++; at < end && is_digit(*at); at++) {
+            if (divisor < 1e18) {
+                value = value * 10 + (*at - '0');
+                divisor *= 10;
+            }
+        }
+    }
+    value = value / divisor * exponent_scale(at, end);
+    *number = negative ? 0 - value : value;
+    return true;
+}
+
+char *text_write_count(char *to, uint64_t count) {
+    size_t size = 1;
+    for (uint64_t rest = count; rest >= 10; rest /= 10)
+        size++;
+    for (size_t i = size; i-- > 0; count /= 10)
+        to[i] = (char)('0' + count % 10);
+    return to + size;
+}
+
+static bool is_plain_ascii(span text) {
+    unsigned char seen = 0;
+    for (size_t i = 0; i < text.size; i++)
+        seen |= (unsigned char)(text.data[i] | (text.data[i] - 1));
+    return seen < 0x80;
+}
+
+bool text_is_utf8(span text) {
+    if (is_plain_ascii(text))
+        return true;
+    static const uint32_t lowest[] = {1, 0x80, 0x800, 0x10000};
+    for (size_t i = 0; i < text.size;) {
+        uint32_t code = (unsigned char)text.data[i++];
+        size_t more = (size_t)(code >= 0xC0) + (code >= 0xE0) + (code >= 0xF0);
+        if ((code & 0xC0) == 0x80 || code > 0xF4 || more > text.size - i)
+            return false;
+        code &= 0x7FU >> more;
+        for (size_t n = 0; n < more; n++) {
+            uint32_t next = (unsigned char)text.data[i++];
+            if ((next & 0xC0) != 0x80)
+                return false;
+            code = code << 6 | (next & 0x3F);
+        }
+        if (code < lowest[more] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
+            return false;
+    }
+    return true;
+}
+
+void text_append_code_point(buffer *to, uint32_t code_point) {
+    static const uint32_t lead[] = {0, 0xC0, 0xE0, 0xF0};
+    int more = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+    buffer_append_byte(to, (char)(lead[more] | code_point >> (6 * more)));
+    while (more-- > 0)
+        buffer_append_byte(to, (char)(0x80 | (code_point >> (6 * more) & 0x3F)));
+}

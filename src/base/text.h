@@ -1,0 +1,36 @@
+/* Words, numbers, lines and UTF-8 in spans. */
+#pragma once
+
+#include "base/buffer.h"
+
+#define UTF8_BOM "\xEF\xBB\xBF"
+
+/* `words` is a list with single spaces; the match is in any letter case. */
+bool text_is_any(span text, const char *words);
+
+/* Takes the next word off `text`; empty at the end. */
+span text_take_word(span *text);
+
+/* Takes the next line off `text`, and returns it without its LF, CRLF or CR. */
+span text_take_line(span *text);
+
+/* The size of the LF, CRLF or CR at `at`, or 0. */
+static inline size_t text_line_end_size(const char *at, const char *end) {
+    if (at == end || !is_line_end(*at))
+        return 0;
+    return *at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1;
+}
+
+/* False unless `text` is all digits. Saturates. */
+bool text_to_count(span text, uint64_t *count);
+
+/* The first decimal number anywhere in `text`. */
+bool text_first_number(span text, double *number);
+
+/* Writes at most 20 digits; returns their end. */
+char *text_write_count(char *to, uint64_t count);
+
+/* True for valid UTF-8 without NUL. */
+bool text_is_utf8(span text);
+
+void text_append_code_point(buffer *to, uint32_t code_point);

@@ -1,0 +1,34 @@
+/* The one parallel region, and the turnstile that puts workers back in input order. */
+#pragma once
+
+#include "base/failure.h"
+
+#include <pthread.h>
+
+/* Keeps neighbouring workers' state off each other's cache lines. */
+typedef struct {
+    char bytes[128];
+} cache_gap;
+
+/* OpenMP may start fewer than `count`, so workers must claim their work, not be assigned it. */
+void workers_run(size_t count, void (*work)(void *context, size_t worker), void *context);
+
+/* Calls `work` for each task; tasks start in order. Stops at the first failure. */
+bool workers_for(size_t count, size_t tasks,
+                 void (*work)(void *context, size_t worker, size_t task), void *context,
+                 failure *error);
+
+typedef struct {
+    _Atomic uint64_t serving;
+    atomic_int sleepers;
+    pthread_mutex_t lock;
+    pthread_cond_t moved;
+} turnstile;
+
+#define TURNSTILE_INIT                                                                             \
+    ((turnstile){.lock = PTHREAD_MUTEX_INITIALIZER, .moved = PTHREAD_COND_INITIALIZER})
+
+/* Waits until tickets 0 to ticket - 1 have left; false once the job has failed. The holder may
+ * enter again. */
+bool turnstile_enter(turnstile *gate, uint64_t ticket, const failure *error);
+void turnstile_leave(turnstile *gate);
