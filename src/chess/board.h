@@ -1,0 +1,142 @@
+/* A position as bitboards and letters. Square 0 is a1, square 63 is h8. */
+#pragma once
+
+#include "base/span.h"
+
+typedef uint64_t bitboard;
+
+enum { WHITE, BLACK };
+enum { PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING, NO_KIND };
+enum { FILE_A = 0, FILE_C = 2, FILE_D = 3, FILE_E = 4, FILE_F = 5, FILE_G = 6, FILE_H = 7 };
+
+#define NO_SQUARE (-1)
+#define PLACEMENT_MAX 71
+
+/* A symmetry, as the bits that it toggles in a square's number. */
+enum { IMAGE_SAME = 0, IMAGE_MIRROR = 7, IMAGE_FLIP = 56 };
+
+typedef struct {
+    bitboard sides[2];
+    bitboard kinds[6];
+    bitboard castling; /* the rooks that hold a right */
+    char letters[64];  /* 0 on an empty square */
+    int turn;
+    int ep; /* as written, or after any double step */
+    uint32_t halfmove;
+    uint32_t fullmove;
+} board;
+
+static inline bitboard bit(int square) {
+    return (bitboard)1 << square;
+}
+
+static inline int file_of(int square) {
+    return square & 7;
+}
+
+static inline int rank_of(int square) {
+    return square >> 3;
+}
+
+static inline int square_at(int file, int rank) {
+    return rank * 8 + file;
+}
+
+static inline bitboard rank_squares(int rank) {
+    return (bitboard)0xFF << (8 * rank);
+}
+
+static inline bitboard file_squares(int file) {
+    return (bitboard)0x0101010101010101 << file;
+}
+
+static inline int back_rank(int side) {
+    return side == WHITE ? 0 : 7;
+}
+
+/* The step that takes a pawn one rank on. */
+static inline int forward(int side) {
+    return side == WHITE ? 8 : -8;
+}
+
+static inline int lowest_square(bitboard squares) {
+    return __builtin_ctzll(squares);
+}
+
+static inline int highest_square(bitboard squares) {
+    return 63 - __builtin_clzll(squares);
+}
+
+static inline int count_squares(bitboard squares) {
+    return __builtin_popcountll(squares);
+}
+
+static inline bool is_single(bitboard squares) {
+    return squares && !(squares & (squares - 1));
+}
+
+static inline int take_square(bitboard *squares) {
+    int square = lowest_square(*squares);
+    *squares &= *squares - 1;
+    return square;
+}
+
+static inline bitboard occupied(const board *position) {
+    return position->sides[WHITE] | position->sides[BLACK];
+}
+
+static inline bitboard pieces(const board *position, int side, int kind) {
+    return position->sides[side] & position->kinds[kind];
+}
+
+static inline int kind_of(char letter) {
+    static const unsigned char KIND_PLUS_ONE[256] = {
+        ['P'] = 1, ['N'] = 2, ['B'] = 3, ['R'] = 4, ['Q'] = 5, ['K'] = 6,
+        ['p'] = 1, ['n'] = 2, ['b'] = 3, ['r'] = 4, ['q'] = 5, ['k'] = 6};
+    int entry = KIND_PLUS_ONE[(unsigned char)letter];
+    return entry ? entry - 1 : NO_KIND;
+}
+
+static inline int side_of(char letter) {
+    return letter >= 'a' ? BLACK : WHITE;
+}
+
+static inline char letter_of(int side, int kind) {
+    return "PNBRQKpnbrqk"[side * 6 + kind];
+}
+
+static inline const char *side_name(int side) {
+    return side == WHITE ? "White" : "Black";
+}
+
+static inline void board_put(board *position, int square, char letter) {
+    position->letters[square] = letter;
+    position->sides[side_of(letter)] |= bit(square);
+    position->kinds[kind_of(letter) % NO_KIND] |= bit(square);
+}
+
+static inline char board_lift(board *position, int square) {
+    char letter = position->letters[square];
+    position->letters[square] = 0;
+    position->sides[side_of(letter)] &= ~bit(square);
+    position->kinds[kind_of(letter) % NO_KIND] &= ~bit(square);
+    return letter;
+}
+
+static inline char *square_write(char *to, int square) {
+    *to++ = (char)('a' + file_of(square));
+    *to++ = (char)('1' + rank_of(square));
+    return to;
+}
+
+/* The square named by two characters, or NO_SQUARE. */
+static inline int square_named(char file, char rank) {
+    bool valid = file >= 'a' && file <= 'h' && rank >= '1' && rank <= '8';
+    return valid ? square_at(file - 'a', rank - '1') : NO_SQUARE;
+}
+
+board board_start(void);
+board board_image(const board *position, int image);
+
+/* Needs room for PLACEMENT_MAX + 2 bytes; returns the end. */
+char *board_write_placement(char *to, const board *position);

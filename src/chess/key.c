@@ -1,0 +1,73 @@
+#include "chess/key.h"
+
+#include "base/text.h"
+#include "chess/fen.h"
+
+static void write_key(const board *position, int ep, position_key *key) {
+    char *to = board_write_placement(key->text, position);
+    to = span_copy(to, span_of(position->turn == WHITE ? " w " : " b "));
+    to = castling_write(to, position);
+    *to++ = ' ';
+    if (ep == NO_SQUARE)
+        *to++ = '-';
+    else
+        to = square_write(to, ep);
+    key->size = (size_t)(to - key->text);
+}
+
+static void apply_ignore(board *position, unsigned ignore) {
+    if (ignore & IGNORE_EP)
+        position->ep = NO_SQUARE;
+    if (ignore & IGNORE_CASTLING)
+        position->castling = 0;
+    if (ignore & IGNORE_TURN)
+        position->turn = WHITE;
+}
+
+static void keep_if_smaller(const board *position, int image, unsigned ignore, position_key *key) {
+    board other = board_image(position, image);
+    apply_ignore(&other, ignore);
+    position_key candidate = {.image = image};
+    write_key(&other, other.ep, &candidate);
+    if (span_compare(key_span(&candidate), key_span(key)) < 0)
+        *key = candidate;
+}
+
+void key_make(const board *position, const key_rules *rules, position_key *key) {
+    int ep = ep_resolve(position, rules->ep);
+    key->image = IMAGE_SAME;
+    if (!rules->ignore && !rules->symmetry) {
+        write_key(position, ep, key);
+        return;
+    }
+    board loose = *position;
+    loose.ep = ep;
+    apply_ignore(&loose, rules->ignore);
+    write_key(&loose, loose.ep, key);
+    bool flip = rules->symmetry & SYMMETRY_FLIP;
+    bool mirror = (rules->symmetry & SYMMETRY_MIRROR) && !loose.castling;
+    if (flip)
+        keep_if_smaller(&loose, IMAGE_FLIP, rules->ignore, key);
+    if (mirror)
+        keep_if_smaller(&loose, IMAGE_MIRROR, rules->ignore, key);
+    if (flip && mirror)
+        keep_if_smaller(&loose, IMAGE_FLIP | IMAGE_MIRROR, rules->ignore, key);
+}
+
+span key_with_clocks(position_key *exact, const board *position) {
+    char *to = exact->text + exact->size;
+    *to++ = ' ';
+    to = text_write_count(to, position->halfmove);
+    *to++ = ' ';
+    return span_between(exact->text, text_write_count(to, position->fullmove));
+}
+
+bool key_board(span key, board *position) {
+    fen parsed;
+    problem found;
+    if (!fen_parse(key, false, &parsed, &found))
+        return false;
+    fen_resolve_castling(&parsed, false);
+    *position = parsed.position;
+    return true;
+}

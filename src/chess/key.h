@@ -1,0 +1,27 @@
+/* The key: a four-field FEN that is equal exactly for equal positions. */
+#pragma once
+
+#include "chess/rules.h"
+
+/* With room for two clocks, and for the wide stores of the fast path. */
+#define KEY_ROOM 128
+#define KEY_MAX (PLACEMENT_MAX + sizeof " w KQkq e3" - 1)
+
+typedef struct {
+    char text[KEY_ROOM];
+    size_t size;
+    int image; /* the symmetry that takes the position to the key */
+} position_key;
+
+static inline span key_span(const position_key *key) {
+    return (span){key->text, key->size};
+}
+
+/* The board's castling rights must be resolved. */
+void key_make(const board *position, const key_rules *rules, position_key *key);
+
+/* Turns an exact key into the spelling of a position reached by moves. Leaves `size` alone. */
+span key_with_clocks(position_key *exact, const board *position);
+
+/* The board of a key; false for text that is no FEN. */
+bool key_board(span key, board *position);

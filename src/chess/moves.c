@@ -1,0 +1,169 @@
+#include "chess/moves.h"
+
+#include "chess/attacks.h"
+#include "chess/rights.h"
+
+static bool is_ep_target(const board *position, int to) {
+    return to == position->ep && ep_follows_double_step(position);
+}
+
+static bitboard step_back(bitboard squares, int side) {
+    return side == WHITE ? squares >> 8 : squares << 8;
+}
+
+static bitboard pawn_origins(const board *position, int to) {
+    int side = position->turn;
+    bitboard captures = pawn_attacks(!side, to);
+    if (position->sides[!side] & bit(to))
+        return captures;
+    bitboard behind = step_back(bit(to), side);
+    bitboard double_step =
+        step_back(behind & ~occupied(position), side) & rank_squares(side == WHITE ? 1 : 6);
+    return behind | double_step | (is_ep_target(position, to) ? captures : 0);
+}
+
+static bool leaves_king_safe(const board *position, int kind, int from, int to) {
+    int side = position->turn;
+    if (kind == PAWN && file_of(from) != file_of(to) && !position->letters[to])
+        return ep_capture_is_legal(position, from);
+    bitboard kings = pieces(position, side, KING);
+    if (kind == KING)
+        kings ^= bit(from) | bit(to);
+    bitboard present = (occupied(position) ^ bit(from)) | bit(to);
+    return !(checkers_of(position, side, kings, present) & ~bit(to));
+}
+
+bitboard legal_origins(const board *position, int kind, int to, bitboard candidates) {
+    candidates &= pieces(position, position->turn, kind);
+    if (!candidates || (position->sides[position->turn] & bit(to)))
+        return 0;
+    candidates &=
+        kind == PAWN ? pawn_origins(position, to) : piece_attacks(kind, to, occupied(position));
+    bitboard legal = 0;
+    while (candidates) {
+        int from = take_square(&candidates);
+        if (leaves_king_safe(position, kind, from, to))
+            legal |= bit(from);
+    }
+    return legal;
+}
+
+/* Both ends included; the squares share a rank. */
+static bitboard stretch(int a, int b) {
+    return (bit(MAX(a, b)) - bit(MIN(a, b))) | bit(MAX(a, b));
+}
+
+static int castled_king(int king, int rook) {
+    return square_at(rook > king ? FILE_G : FILE_C, rank_of(king));
+}
+
+static int castled_rook(int king, int rook) {
+    return square_at(rook > king ? FILE_F : FILE_D, rank_of(king));
+}
+
+move legal_castling(const board *position, bool kingside) {
+    int side = position->turn;
+    int king = castling_king(position, side);
+    if (king == NO_SQUARE)
+        return NULL_MOVE;
+    bitboard wing = kingside ? ~(bit(king) - 1) : bit(king) - 1;
+    bitboard rooks = position->castling & rank_squares(rank_of(king)) & wing;
+    if (!rooks)
+        return NULL_MOVE;
+    int rook = lowest_square(rooks);
+    int king_to = castled_king(king, rook);
+    int rook_to = castled_rook(king, rook);
+    bitboard others = occupied(position) ^ bit(king) ^ bit(rook);
+    if ((others & (stretch(king, king_to) | stretch(rook, rook_to))) ||
+        checkers_of(position, side, stretch(king, king_to), others | bit(rook)) ||
+        checkers_of(position, side, bit(king_to), others | bit(rook_to)))
+        return NULL_MOVE;
+    return move_of(king, rook, PAWN);
+}
+
+static bitboard reach(const board *position, int kind, int from) {
+    if (kind != PAWN)
+        return piece_attacks(kind, from, occupied(position));
+    bitboard one_step = step_back(bit(from), !position->turn);
+    return pawn_attacks(position->turn, from) | one_step | step_back(one_step, !position->turn);
+}
+
+static move *add_moves_from(const board *position, int from, move *next) {
+    int kind = kind_of(position->letters[from]);
+    for (bitboard targets = reach(position, kind, from); targets;) {
+        int to = take_square(&targets);
+        if (!legal_origins(position, kind, to, bit(from)))
+            continue;
+        if (kind == PAWN && rank_of(to) == back_rank(!position->turn)) {
+            for (int promotion = KNIGHT; promotion <= QUEEN; promotion++)
+                *next++ = move_of(from, to, promotion);
+        } else {
+            *next++ = move_of(from, to, PAWN);
+        }
+    }
+    return next;
+}
+
+size_t legal_moves(const board *position, move moves[MOVES_MAX]) {
+    move *next = moves;
+    for (bitboard own = position->sides[position->turn]; own;)
+        next = add_moves_from(position, take_square(&own), next);
+    for (int kingside = 0; kingside < 2; kingside++) {
+        *next = legal_castling(position, kingside);
+        next += *next != NULL_MOVE;
+    }
+    return (size_t)(next - moves);
+}
+
+static void castle(board *position, int king, int rook) {
+    char king_letter = board_lift(position, king);
+    char rook_letter = board_lift(position, rook);
+    board_put(position, castled_king(king, rook), king_letter);
+    board_put(position, castled_rook(king, rook), rook_letter);
+    position->castling &= ~rank_squares(rank_of(king));
+}
+
+static void move_piece(board *position, int from, int to, int promotion) {
+    int side = position->turn;
+    char letter = board_lift(position, from);
+    int kind = kind_of(letter);
+    bitboard lost_rights = bit(from) | bit(to);
+    if (position->letters[to]) {
+        if (kind_of(board_lift(position, to)) == KING && rank_of(to) == back_rank(!side))
+            lost_rights |= rank_squares(rank_of(to));
+        position->halfmove = 0;
+    } else if (kind == PAWN && file_of(from) != file_of(to)) {
+        board_lift(position, to - forward(side));
+    }
+    if (kind == PAWN) {
+        position->halfmove = 0;
+        if (to - from == 2 * forward(side))
+            position->ep = from + forward(side);
+        letter = letter_of(side, promotion);
+    } else if (kind == KING) {
+        lost_rights |= rank_squares(back_rank(side));
+    }
+    position->castling &= ~lost_rights;
+    board_put(position, to, letter);
+}
+
+void move_play(board *position, move played) {
+    position->ep = NO_SQUARE;
+    position->halfmove++;
+    if (move_is_castling(position, played))
+        castle(position, move_from(played), move_to(played));
+    else if (played != NULL_MOVE)
+        move_piece(position, move_from(played), move_to(played), move_promotion(played));
+    position->fullmove += position->turn == BLACK;
+    position->turn = !position->turn;
+}
+
+move move_for_key(const board *position, move played, int image) {
+    if (played == NULL_MOVE)
+        return played;
+    int from = move_from(played);
+    int to = move_to(played);
+    if (move_is_castling(position, played) && !castling_has_file_letter(position))
+        to = castled_king(from, to);
+    return move_of(from ^ image, to ^ image, move_promotion(played));
+}

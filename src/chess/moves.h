@@ -1,0 +1,46 @@
+/* Legal moves, Chess960 included. Castling is held as the king taking its own rook. */
+#pragma once
+
+#include "chess/board.h"
+
+/* From-square, to-square << 6, promotion kind << 12. */
+typedef uint16_t move;
+
+#define NULL_MOVE ((move)0)
+/* Composed positions may pass the 218 of legal chess: 16 pieces can reach each square. */
+#define MOVES_MAX 1152
+
+static inline move move_of(int from, int to, int promotion) {
+    return (move)(from | to << 6 | promotion << 12);
+}
+
+static inline int move_from(move played) {
+    return played & 63;
+}
+
+static inline int move_to(move played) {
+    return played >> 6 & 63;
+}
+
+/* PAWN where there is none. */
+static inline int move_promotion(move played) {
+    return played >> 12 & 7;
+}
+
+static inline bool move_is_castling(const board *position, move played) {
+    return played != NULL_MOVE && (position->sides[position->turn] & bit(move_to(played)));
+}
+
+/* The pieces of one kind that can legally move to `to`, castling apart. */
+bitboard legal_origins(const board *position, int kind, int to, bitboard candidates);
+
+/* NULL_MOVE where castling on that wing is not legal now. */
+move legal_castling(const board *position, bool kingside);
+
+size_t legal_moves(const board *position, move moves[MOVES_MAX]);
+
+void move_play(board *position, move played);
+
+/* The move as the index stores it: turned by `image`, with castling as e1g1 unless the key has a
+ * file letter. */
+move move_for_key(const board *position, move played, int image);

@@ -1,0 +1,34 @@
+/* The options that shape keys, and their names. */
+#pragma once
+
+#include "base/failure.h"
+#include "chess/rights.h"
+
+enum { IGNORE_EP = 1, IGNORE_CASTLING = 2, IGNORE_TURN = 4 };
+enum { SYMMETRY_FLIP = 1, SYMMETRY_MIRROR = 2 };
+
+typedef struct {
+    ep_mode ep;
+    unsigned ignore;
+    unsigned symmetry;
+    bool chess960;
+} key_rules;
+
+typedef enum { RULE_EP, RULE_IGNORE, RULE_SYMMETRY, RULE_CHESS960, RULE_COUNT } rule;
+
+const char *rule_name(rule which);
+
+/* RULE_COUNT for a name that is no key option. */
+rule rule_named(span name);
+
+/* The value as rules_set() reads it; equal rules give equal text. */
+const char *rules_get(const key_rules *rules, rule which);
+bool rules_set(key_rules *rules, rule which, span value, failure *error);
+
+/* Reads "--ep pseudo --chess960"; the dashes are optional, and = may stand for a space. */
+bool rules_parse(key_rules *rules, span text, failure *error);
+
+/* The same rules without the looser matches. */
+static inline key_rules rules_exact(const key_rules *rules) {
+    return (key_rules){.ep = rules->ep, .chess960 = rules->chess960};
+}
