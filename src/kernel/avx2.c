@@ -1,0 +1,69 @@
+#include "kernel/vector.h"
+#include "kernel/x86.h"
+
+#include <immintrin.h>
+
+#define TABLE(entries) _mm256_setr_epi8(entries, entries)
+
+typedef struct {
+    __m256i low;
+    __m256i high;
+} halves;
+
+static inline halves load(const char *text) {
+    return (halves){_mm256_loadu_si256((const void *)text),
+                    _mm256_loadu_si256((const void *)(text + 32))};
+}
+
+static inline uint64_t top_bits(__m256i low, __m256i high) {
+    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
+}
+
+static inline uint64_t equal_to(halves bytes, char wanted) {
+    __m256i all = _mm256_set1_epi8(wanted);
+    return top_bits(_mm256_cmpeq_epi8(bytes.low, all), _mm256_cmpeq_epi8(bytes.high, all));
+}
+
+static inline line_masks line_masks_at(const char *text) {
+    halves bytes = load(text);
+    return (line_masks){equal_to(bytes, '\n'), equal_to(bytes, '\r')};
+}
+
+static inline __m256i last_of_each_lane(__m256i sums) {
+    return _mm256_shuffle_epi8(sums, _mm256_set1_epi8(15));
+}
+
+static inline __m256i running_sum(__m256i widths) {
+    widths = _mm256_add_epi8(widths, _mm256_slli_si256(widths, 1));
+    widths = _mm256_add_epi8(widths, _mm256_slli_si256(widths, 2));
+    widths = _mm256_add_epi8(widths, _mm256_slli_si256(widths, 4));
+    widths = _mm256_add_epi8(widths, _mm256_slli_si256(widths, 8));
+    __m256i totals = last_of_each_lane(widths);
+    return _mm256_add_epi8(widths, _mm256_permute2x128_si256(totals, totals, 0x08));
+}
+
+static inline __m256i classify(__m256i bytes, __m256i *sums) {
+    __m256i low = _mm256_and_si256(bytes, _mm256_set1_epi8(15));
+    __m256i high = _mm256_and_si256(_mm256_srli_epi16(bytes, 4), _mm256_set1_epi8(15));
+    __m256i digits = _mm256_and_si256(low, _mm256_cmpeq_epi8(high, _mm256_set1_epi8(3)));
+    *sums =
+        running_sum(_mm256_or_si256(digits, _mm256_shuffle_epi8(TABLE(WIDTH_BY_HIGH_BITS), high)));
+    return _mm256_and_si256(_mm256_shuffle_epi8(TABLE(CLASS_BY_LOW_BITS), low),
+                            _mm256_shuffle_epi8(TABLE(CLASS_BY_HIGH_BITS), high));
+}
+
+static inline placement_masks placement_masks_at(const char *text) {
+    halves bytes = load(text);
+    halves sums;
+    halves classes = {classify(bytes.low, &sums.low), classify(bytes.high, &sums.high)};
+    __m256i totals = last_of_each_lane(sums.low);
+    sums.high = _mm256_add_epi8(sums.high, _mm256_permute2x128_si256(totals, totals, 0x11));
+    return (placement_masks){.pieces = equal_to(classes, 1) | equal_to(classes, 2),
+                             .digits = equal_to(classes, CLASS_DIGIT),
+                             .slashes = equal_to(classes, CLASS_SLASH),
+                             .spaces = equal_to(classes, CLASS_SPACE),
+                             .sum_is_0 = equal_to(sums, 0),
+                             .sum_is_5 = equal_to(sums, 5)};
+}
+
+const kernel AVX2_KERNEL = {"avx2", cpu_has_avx2, scan_placement, find_line_end, count_line_ends};

@@ -1,0 +1,72 @@
+/* The kernel for any CPU, and the reference for the others. */
+#include "kernel/kernel.h"
+
+#define DIGIT 0x10
+
+/* A byte's width in squares, plus DIGIT for a digit; 0 for a byte that is no part of a rank. */
+static const unsigned char WIDTHS[256] = {
+    ['1'] = 0x11, ['2'] = 0x12, ['3'] = 0x13, ['4'] = 0x14, ['5'] = 0x15,
+    ['6'] = 0x16, ['7'] = 0x17, ['8'] = 0x18, ['P'] = 1,    ['N'] = 1,
+    ['B'] = 1,    ['R'] = 1,    ['Q'] = 1,    ['K'] = 1,    ['p'] = 1,
+    ['n'] = 1,    ['b'] = 1,    ['r'] = 1,    ['q'] = 1,    ['k'] = 1};
+
+static bool always(void) {
+    return true;
+}
+
+/* Ranks end at unpredictable places, so the loop has no branch on them. */
+static size_t scan_placement(const char *text, placement_marks *marks) {
+    const char *space = memchr(text, ' ', 64);
+    if (!space)
+        return 0;
+    size_t size = (size_t)(space - text);
+    uint64_t slashes = 0;
+    uint64_t on_e_file = 0;
+    unsigned wrong = 0;
+    unsigned previous = 0;
+    unsigned squares = 0;
+    unsigned rank_start = 0;
+    for (size_t i = 0; i < size; i++) {
+        unsigned entry = WIDTHS[(unsigned char)text[i]];
+        unsigned is_slash = text[i] == '/';
+        squares += entry & (DIGIT - 1);
+        rank_start += 8 * is_slash;
+        wrong |=
+            (entry & previous & DIGIT) | ((entry == 0) & ((squares != rank_start) | !is_slash));
+        slashes |= (uint64_t)is_slash << i;
+        on_e_file |= (uint64_t)((squares & 7) == 5) << i;
+        previous = entry;
+    }
+    *marks = (placement_marks){slashes, on_e_file};
+    return !wrong && squares == 64 && rank_start == 56 ? size : 0;
+}
+
+static const char *find_line_end(const char *text, const char *end) {
+    /* In windows, or a file with only CRs would be searched to its end for each line. */
+    for (; text < end; text += MIN(end - text, 256)) {
+        span window = span_head(span_between(text, end), 256);
+        const char *feed = span_find(window, '\n');
+        const char *carriage = span_find(feed ? span_between(text, feed) : window, '\r');
+        if (carriage || feed)
+            return carriage ? carriage : feed;
+    }
+    return end;
+}
+
+static size_t count_line_ends(const char *text, const char *end) {
+    if (text == end)
+        return 0;
+    size_t count = is_line_end(*text);
+    while (text + 1 < end) {
+        size_t size = MIN((size_t)(end - text) - 1, 240);
+        unsigned char in_block = 0;
+        for (size_t i = 0; i < size; i++)
+            in_block += (unsigned char)((text[i + 1] == '\r') |
+                                        ((text[i + 1] == '\n') & (text[i] != '\r')));
+        count += in_block;
+        text += size;
+    }
+    return count;
+}
+
+const kernel SCALAR_KERNEL = {"scalar", always, scan_placement, find_line_end, count_line_ends};

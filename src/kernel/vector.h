@@ -1,0 +1,76 @@
+/* What the vector kernels share: each turns 64 bytes into masks, and this code reads the masks.
+ * A kernel defines `line_masks_at` and `placement_masks_at`, and gets its three functions. */
+#pragma once
+
+#include "kernel/kernel.h"
+
+typedef struct {
+    uint64_t feeds;
+    uint64_t carriages;
+} line_masks;
+
+/* A running sum gives a piece the width 1, a digit its value, and a slash or space -8. In a valid
+ * placement it returns to 0 at the end of each rank, and at a piece it is the file's number. It
+ * cannot wrap unnoticed: without adjacent digits, no rank of 49 bytes reaches 264 squares. */
+typedef struct {
+    uint64_t pieces;
+    uint64_t digits;
+    uint64_t slashes;
+    uint64_t spaces;
+    uint64_t sum_is_0;
+    uint64_t sum_is_5;
+} placement_masks;
+
+/* A byte's class is the AND of two 16-entry tables, for its low and its high four bits. */
+enum { CLASS_PIECE = 0x03, CLASS_DIGIT = 0x04, CLASS_SLASH = 0x08, CLASS_SPACE = 0x10 };
+/* 0x01 is B, K and N in either case; 0x02 is P, Q and R. */
+#define CLASS_BY_LOW_BITS 0x12, 0x06, 0x07, 4, 4, 4, 4, 4, 4, 0, 0, 0x01, 0, 0, 0x01, 0x08
+#define CLASS_BY_HIGH_BITS 0, 0, 0x18, 0x04, 0x01, 0x02, 0x01, 0x02, 0, 0, 0, 0, 0, 0, 0, 0
+/* By the high four bits; a digit's width is its low four. */
+#define WIDTH_BY_HIGH_BITS 0, 0, -8, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0
+
+static inline line_masks line_masks_at(const char *text);
+static inline placement_masks placement_masks_at(const char *text);
+
+static size_t scan_placement(const char *text, placement_marks *marks) {
+    placement_masks masks = placement_masks_at(text);
+    uint64_t space = masks.spaces & -masks.spaces;
+    uint64_t inside = space - 1;
+    uint64_t slashes = masks.slashes & inside;
+    uint64_t wrong = (inside & ~(masks.pieces | masks.digits | slashes)) |
+                     (inside & masks.digits & masks.digits << 1) |
+                     ((slashes | space) & ~masks.sum_is_0);
+    *marks = (placement_marks){slashes, masks.sum_is_5};
+    bool valid = space && !wrong && __builtin_popcountll(slashes) == 7;
+    return valid ? (size_t)__builtin_ctzll(space) : 0;
+}
+
+static const char *find_line_end(const char *text, const char *end) {
+    /* Two vectors at once: lines are near 64 bytes, and a branch on that would often miss. */
+    for (; text < end; text += 128) {
+        line_masks near = line_masks_at(text);
+        line_masks far = line_masks_at(text + 64);
+        uint64_t first = near.feeds | near.carriages;
+        uint64_t second = far.feeds | far.carriages;
+        if (first | second) {
+            uint64_t none_near = -(uint64_t)(first == 0);
+            text += (none_near & 64) + (size_t)__builtin_ctzll(first | (second & none_near));
+            break;
+        }
+    }
+    return MIN(text, end);
+}
+
+static size_t count_line_ends(const char *text, const char *end) {
+    size_t count = 0;
+    uint64_t after_carriage = 0;
+    for (; text < end; text += 64) {
+        line_masks masks = line_masks_at(text);
+        uint64_t ends = masks.carriages | (masks.feeds & ~(masks.carriages << 1 | after_carriage));
+        if (end - text < 64)
+            ends &= ((uint64_t)1 << (end - text)) - 1;
+        count += (size_t)__builtin_popcountll(ends);
+        after_carriage = masks.carriages >> 63;
+    }
+    return count;
+}
