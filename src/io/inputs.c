@@ -1,0 +1,147 @@
+#include "io/inputs.h"
+
+#include "io/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define LAYERS_MAX 4
+
+typedef struct ancestor {
+    struct stat status;
+    const struct ancestor *parent;
+} ancestor;
+
+static bool expand(const buffer *paths, const ancestor *parent, buffer *files, failure *error);
+
+static bool expand_folder(const char *path, const ancestor *self, buffer *files, failure *error) {
+    for (const ancestor *above = self->parent; above; above = above->parent)
+        if (above->status.st_dev == self->status.st_dev &&
+            above->status.st_ino == self->status.st_ino)
+            return true; /* a link back up */
+    buffer entries = {0};
+    bool done = folder_list(path, &entries, error) && expand(&entries, self, files, error);
+    path_list_free(&entries);
+    return done;
+}
+
+static bool expand(const buffer *paths, const ancestor *parent, buffer *files, failure *error) {
+    for (size_t i = 0; i < BUFFER_COUNT(char *, paths) && !failed(error); i++) {
+        const char *path = BUFFER_ITEMS(char *, paths)[i];
+        ancestor self = {.parent = parent};
+        if (strcmp(path, "-") != 0 && stat(path, &self.status) != 0)
+            fail_errno(error, "read", path);
+        else if (S_ISDIR(self.status.st_mode))
+            expand_folder(path, &self, files, error);
+        else if (!parent || S_ISREG(self.status.st_mode))
+            path_list_add(files, allocate_text(error, "%s", path), error);
+    }
+    return !failed(error);
+}
+
+bool inputs_expand(const buffer *paths, buffer *files, failure *error) {
+    return expand(paths, NULL, files, error);
+}
+
+static bool is_zstd(span head) {
+    bool skippable = head.size >= 4 && (head.data[0] & 0xF0) == 0x50 &&
+                     span_starts(span_from(head, 1), "\x2A\x4D\x18");
+    return skippable || span_starts(head, "\x28\xB5\x2F\xFD");
+}
+
+static bool is_bzip2(span head) {
+    return head.size >= 10 && span_starts(head, "BZh") && is_digit(head.data[3]) &&
+           (span_starts(span_from(head, 4), "1AY&SY") || head.data[4] == 0x17);
+}
+
+/* Takes off compression until text or a zip archive shows. */
+static void unwrap(input_walk *walk) {
+    for (int layer = 0; layer < LAYERS_MAX && walk->top && !failed(walk->error); layer++) {
+        span head = stream_peek(walk->top);
+        if (span_starts(head, "\x1F\x8B"))
+            walk->top = stream_gunzip(walk->top);
+        else if (is_zstd(head))
+            walk->top = stream_unzstd(walk->top);
+        else if (span_starts(head, "\xFD\x37zXZ") || is_bzip2(head))
+            walk->top = stream_unxz_or_bunzip(walk->top);
+        else if (!walk->zip && (span_starts(head, "PK\3\4") || span_starts(head, "PK\5\6")))
+            walk->top = walk->zip = stream_unzip(walk->top);
+        else
+            return;
+        if (walk->top == walk->zip)
+            return;
+    }
+}
+
+static bool is_hidden_member(const char *member) {
+    const char *slash = strrchr(member, '/');
+    return (slash ? slash[1] : member[0]) == '.' || span_starts(span_of(member), "__MACOSX/");
+}
+
+static bool next_member(input_walk *walk, input *next) {
+    stream_close(walk->top, walk->zip);
+    walk->top = walk->zip;
+    const char *member;
+    do
+        member = zip_next_member(walk->zip);
+    while (member && is_hidden_member(member));
+    if (!member)
+        return false;
+    const char *path = BUFFER_ITEMS(char *, walk->files)[walk->next - 1];
+    span name = span_of(member);
+    if (span_is(name, "[Content_Types].xml") || span_starts(name, "docProps/") ||
+        span_starts(name, "xl/") || span_is(name, "mimetype"))
+        return fail(walk->error, FENDEX_BAD_INPUT,
+                    "%s is a spreadsheet or other office file; save it as CSV", path);
+    char *joined = allocate_text(walk->error, "%s/%s", path, member);
+    unwrap(walk);
+    *next = (input){.name = joined, .fd = -1, .text = walk->top};
+    return true;
+}
+
+static bool open_file(input_walk *walk, const char *path, input *next) {
+    bool is_standard = strcmp(path, "-") == 0;
+    const char *name = is_standard ? "standard input" : path;
+    walk->fd =
+        is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3) : open(path, O_RDONLY | O_CLOEXEC);
+    *next = (input){.fd = -1};
+    if (walk->fd < 0 || fstat(walk->fd, &next->status) != 0)
+        return fail_errno(walk->error, "read", name);
+    bool is_whole_file = S_ISREG(next->status.st_mode) && next->status.st_size > 0 &&
+                         lseek(walk->fd, 0, SEEK_CUR) == 0;
+    if (S_ISFIFO(next->status.st_mode))
+        fcntl(walk->fd, F_SETPIPE_SZ, (int)MIB);
+    walk->top = stream_of_descriptor(walk->fd, name, walk->error);
+    unwrap(walk);
+    if (failed(walk->error) || walk->zip)
+        return false;
+    next->name = allocate_text(walk->error, "%s", path);
+    if (is_whole_file && !walk->top->inner) {
+        next->fd = walk->fd;
+        walk->fd = -1;
+    } else {
+        next->text = walk->top;
+    }
+    return true;
+}
+
+bool inputs_next(input_walk *walk, input *next) {
+    while (!failed(walk->error)) {
+        if (walk->zip && next_member(walk, next))
+            return true;
+        inputs_end(walk);
+        if (failed(walk->error) || walk->next == BUFFER_COUNT(char *, walk->files))
+            break;
+        if (open_file(walk, BUFFER_ITEMS(char *, walk->files)[walk->next++], next))
+            return true;
+    }
+    return false;
+}
+
+void inputs_end(input_walk *walk) {
+    stream_close(walk->top, NULL);
+    if (walk->fd >= 0)
+        close(walk->fd);
+    walk->top = walk->zip = NULL;
+    walk->fd = -1;
+}

@@ -1,0 +1,125 @@
+#include "io/output.h"
+
+#include "io/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+
+#define WAITING_MAX (256 * KIB)
+#define SYNC_STEP (4 * MIB)
+#define GZIP_WINDOW_BITS (15 + 16)
+
+bool output_open(output *out, const char *path, bool replace, failure *error) {
+    *out = (output){.name = path, .error = error, .fd = -1};
+    struct stat old;
+    if (strcmp(path, "-") == 0) {
+        out->name = "standard output";
+        out->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+    } else if (stat(path, &old) == 0 && (S_ISCHR(old.st_mode) || S_ISFIFO(old.st_mode))) {
+        out->fd = open(path, O_WRONLY | O_CLOEXEC);
+    } else if (pending_open(&out->file, path, replace, error)) {
+        out->fd = out->file.fd;
+    }
+    if (span_ends(span_of(path), ".gz"))
+        out->pack = PACK_GZIP;
+    else if (span_ends(span_of(path), ".zst"))
+        out->pack = PACK_ZSTD;
+    return out->fd >= 0 || fail_errno(error, "write", out->name);
+}
+
+static bool pack_gzip(span data, buffer *room) {
+    z_stream packer = {.next_in = (const Bytef *)data.data, .avail_in = (uInt)data.size};
+    if (deflateInit2(&packer, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, 8,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return false;
+    packer.avail_out = (uInt)deflateBound(&packer, data.size);
+    packer.next_out = (Bytef *)buffer_reserve(room, packer.avail_out);
+    bool packed = packer.next_out && deflate(&packer, Z_FINISH) == Z_STREAM_END;
+    room->size = packed ? packer.total_out : 0;
+    deflateEnd(&packer);
+    return packed;
+}
+
+static bool pack_zstd(span data, buffer *room) {
+    size_t bound = ZSTD_compressBound(data.size);
+    ZSTD_CCtx *packer = buffer_reserve(room, bound) ? ZSTD_createCCtx() : NULL;
+    if (!packer)
+        return false;
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
+    size_t size = ZSTD_compress2(packer, room->data, bound, data.data, data.size);
+    ZSTD_freeCCtx(packer);
+    room->size = ZSTD_isError(size) ? 0 : size;
+    return !ZSTD_isError(size);
+}
+
+static span pack(const output *out, span data, buffer *room) {
+    buffer_reset(room);
+    if (!(out->pack == PACK_GZIP ? pack_gzip(data, room) : pack_zstd(data, room)))
+        fail_memory(out->error);
+    return buffer_span(room);
+}
+
+span output_pack(const output *out, span data, buffer *room) {
+    return out->pack == PACK_NONE || !data.size ? data : pack(out, data, room);
+}
+
+static bool write_out(output *out, span data) {
+    if (failed(out->error) || !file_write(out->fd, data, AT_CURRENT, out->name, out->error))
+        return false;
+    out->written += data.size;
+    if (out->file.path && out->written - out->syncing >= 2 * SYNC_STEP) {
+        /* Whole steps only: a page on its way to the disk may block the next write to it. */
+        uint64_t size = (out->written - out->syncing) / SYNC_STEP * SYNC_STEP;
+        file_start_sync(out->fd, out->syncing, size);
+        out->syncing += size;
+    }
+    return true;
+}
+
+bool output_flush(output *out) {
+    span packed = output_pack(out, buffer_span(&out->waiting), &out->packed);
+    out->waiting.size = 0;
+    return write_out(out, packed);
+}
+
+bool output_write_packed(output *out, span packed) {
+    return output_flush(out) && write_out(out, packed);
+}
+
+bool output_write(output *out, span data) {
+    while (data.size) {
+        span piece = span_head(data, WAITING_MAX - out->waiting.size);
+        buffer_append(&out->waiting, piece);
+        if (!buffer_ok(&out->waiting, out->error) ||
+            (out->waiting.size == WAITING_MAX && !output_flush(out)))
+            return false;
+        data = span_from(data, piece.size);
+    }
+    return !failed(out->error);
+}
+
+bool output_finish(output *out) {
+    if (!output_flush(out))
+        return false;
+    /* No bytes at all would not be a compressed file. */
+    if (out->pack != PACK_NONE && !out->written &&
+        !write_out(out, pack(out, span_of(""), &out->packed)))
+        return false;
+    return !out->file.path || pending_sync(&out->file, out->error);
+}
+
+bool output_publish(output *out) {
+    return !out->file.path || pending_publish(&out->file, out->error);
+}
+
+void output_free(output *out) {
+    if (!out->file.path && out->fd >= 0)
+        close(out->fd);
+    pending_discard(&out->file);
+    buffer_free(&out->waiting);
+    buffer_free(&out->packed);
+}

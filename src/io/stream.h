@@ -1,0 +1,49 @@
+/* Bytes read in order: from a descriptor, or through a decompressor from another stream. */
+#pragma once
+
+#include "base/failure.h"
+
+typedef struct stream stream;
+
+struct stream {
+    /* Reads some bytes; none only at the end. */
+    bool (*fill)(stream *self, char *into, size_t room, size_t *got);
+    void (*release)(stream *self);
+    stream *inner;
+    const char *name;
+    failure *error;
+    char peeked[16];
+    size_t peeked_size;
+    bool ended;
+};
+
+/* A zeroed struct of `size` bytes that starts with a stream. It owns `inner`, even on failure. */
+void *stream_wrap(stream *inner, size_t size);
+
+/* The descriptor stays the caller's. */
+stream *stream_of_descriptor(int fd, const char *name, failure *error);
+
+/* These own `inner`, even on failure. */
+stream *stream_gunzip(stream *inner);
+stream *stream_unzstd(stream *inner);
+stream *stream_unxz_or_bunzip(stream *inner);
+
+/* A zip archive reads as its current member. */
+stream *stream_unzip(stream *inner);
+
+/* Moves to the next file in the archive; NULL after the last, and on failure. */
+const char *zip_next_member(stream *zip);
+
+/* The first bytes, which a later read still delivers. */
+span stream_peek(stream *from);
+
+/* Fills `into` unless the stream ends first. */
+bool stream_read(stream *from, char *into, size_t room, size_t *got);
+
+/* Closes the streams from `top` down to `kept`, which may be NULL. */
+void stream_close(stream *top, const stream *kept);
+
+/* Returns false. */
+bool stream_fail(stream *broken, const char *format, const char *cause);
+
+#define PACKED_READ_SIZE (128 * KIB)
