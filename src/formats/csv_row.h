@@ -1,0 +1,40 @@
+/* Rows and cells by RFC 4180. Spaces may stand around a quoted cell, and a quote inside an unquoted
+ * one is text. Written here because an unclosed quote must cost one line, not the rest of the file.
+ */
+#pragma once
+
+#include "formats/form.h"
+
+#define CELLS_MAX 16384
+
+typedef struct {
+    span text; /* trimmed and without its quotes; inner quotes are still doubled */
+    bool quoted;
+} csv_cell;
+
+typedef enum { ROW_WHOLE, ROW_UNCLOSED, ROW_TOO_WIDE, ROW_NEEDS_MORE } row_status;
+
+typedef struct {
+    row_status status;
+    span raw;
+    const char *fault;
+    bool spans_lines;
+    const csv_cell *cells;
+    size_t count;
+} csv_row;
+
+/* Takes a row off `text`. Unless `is_all`, a quote still open at the end is ROW_NEEDS_MORE. */
+csv_row csv_take_row(const kernel *simd, span *text, char separator, bool is_all, buffer *cells);
+
+static inline span csv_cell_text(const csv_row *row, size_t column) {
+    return column < row->count ? row->cells[column].text : (span){0};
+}
+
+/* How many cells hold anything. */
+size_t csv_filled_cells(const csv_row *row);
+
+/* `# note` and `// note` are comments; `#12,FEN` is a row with an id. */
+bool csv_is_comment(span line, char separator);
+
+/* Never 0; the same in any letter case and quoting. */
+uint64_t csv_header_hash(const csv_row *row);

@@ -1,0 +1,46 @@
+/* PGN as tokens, and the one rule for where a game ends: at a tag after its moves or with the name
+ * of its first tag, at a word after its result, or at a new "1." that starts a line. */
+#pragma once
+
+#include "chess/notation.h"
+
+typedef enum { PGN_TAG, PGN_WORD, PGN_OPEN, PGN_CLOSE, PGN_RESULT, PGN_BAD, PGN_END } pgn_kind;
+
+typedef struct {
+    pgn_kind kind;
+    span text;  /* a tag's name */
+    span value; /* a tag's value, still escaped, or what is wrong with a PGN_BAD */
+    game_result result;
+} pgn_token;
+
+typedef struct {
+    const char *begin;
+    const char *at;
+    const char *end;
+    bool is_all;            /* else a comment that is open at `end` may yet close */
+    const char *next_brace; /* the next }, remembered so that unclosed comments cost no rescans */
+    /* The game being read: */
+    const char *game;
+    span first_tag;
+    size_t depth;
+    size_t words;
+    bool has_result;
+} pgn_lexer;
+
+static inline pgn_lexer pgn_begin(span text, bool is_all) {
+    return (pgn_lexer){
+        .begin = text.data, .at = text.data, .end = span_end(text), .is_all = is_all};
+}
+
+/* Call after PGN_END, which leaves `game` NULL if there was no game. */
+static inline void pgn_next_game(pgn_lexer *lexer) {
+    lexer->game = NULL;
+    lexer->first_tag = (span){0};
+    lexer->depth = lexer->words = 0;
+    lexer->has_result = false;
+}
+
+pgn_token pgn_next(pgn_lexer *lexer);
+
+/* True when `text` starts with `[Name "`. */
+bool pgn_starts_tag(span text);
