@@ -1,0 +1,45 @@
+/* The unit of grouping: a key and a payload, ordered by hash, then key, then `order`. */
+#pragma once
+
+#include "base/span.h"
+
+/* Entries lie back to back, at any alignment. */
+typedef struct __attribute__((packed, may_alias)) {
+    int64_t hash;
+    uint64_t order;
+    uint32_t key_size;
+    uint32_t payload_size;
+} entry;
+
+static inline span entry_key(const entry *of) {
+    return (span){(const char *)(of + 1), of->key_size};
+}
+
+static inline span entry_payload(const entry *of) {
+    return (span){(const char *)(of + 1) + of->key_size, of->payload_size};
+}
+
+static inline size_t entry_size(const entry *of) {
+    return sizeof *of + of->key_size + of->payload_size;
+}
+
+static inline span entry_bytes(const entry *of) {
+    return (span){(const char *)of, entry_size(of)};
+}
+
+/* Fills in all but the payload, and returns where that goes. */
+static inline char *entry_start(entry *to, int64_t hash, uint64_t order, span key) {
+    *to = (entry){hash, order, (uint32_t)key.size, 0};
+    return span_copy((char *)(to + 1), key);
+}
+
+static inline void entry_end(entry *filled, const char *end) {
+    filled->payload_size = (uint32_t)(end - entry_payload(filled).data);
+}
+
+static inline bool entry_before(const entry *a, const entry *b) {
+    if (a->hash != b->hash)
+        return a->hash < b->hash;
+    int keys = span_compare(entry_key(a), entry_key(b));
+    return keys ? keys < 0 : a->order < b->order;
+}

@@ -1,0 +1,143 @@
+#include "group/partitions.h"
+
+#include <stdlib.h>
+
+#define BLOCK_MIN (512)
+#define BLOCK_MAX (32 * KIB)
+#define LOAD_STEP (256 * KIB)
+
+struct block {
+    block *next;
+    size_t size; /* the capacity, until the block is closed */
+    char entries[];
+};
+
+/* A spill writes every bucket in turn; the extents hold the offset of each, and the end. */
+static const uint64_t *extents_of(const partitions *all, const scatter *own, size_t spill_number) {
+    return BUFFER_ITEMS(uint64_t, &own->extents) + spill_number * (all->count + 1);
+}
+
+static size_t spill_count(const partitions *all, const scatter *own) {
+    return BUFFER_COUNT(uint64_t, &own->extents) / (all->count + 1);
+}
+
+bool partitions_init(partitions *all, size_t count, size_t workers, size_t memory,
+                     const char *folder, failure *error) {
+    *all =
+        (partitions){count, 0, memory / workers, allocate(workers, sizeof(scatter), error), error};
+    while (!failed(error) && all->workers < workers)
+        all->scatters[all->workers++] = (scatter){.buckets = allocate(count, sizeof(bucket), error),
+                                                  .file = spill_new(folder, error)};
+    return !failed(error);
+}
+
+static span block_entries(const bucket *home, const block *of) {
+    return of == home->last ? span_between(of->entries, home->next) : (span){of->entries, of->size};
+}
+
+static bool spill_all(partitions *all, scatter *own) {
+    for (size_t part = 0; part < all->count; part++) {
+        bucket *home = &own->buckets[part];
+        BUFFER_PUSH(&own->extents, &(uint64_t){spill_size(&own->file)});
+        for (const block *next = home->first; next; next = next->next)
+            if (!spill_append(&own->file, block_entries(home, next)))
+                return false;
+        *home = (bucket){0};
+    }
+    BUFFER_PUSH(&own->extents, &(uint64_t){spill_size(&own->file)});
+    arena_reset(&own->blocks);
+    return buffer_ok(&own->extents, all->error);
+}
+
+bool partitions_open_block(partitions *all, scatter *own, bucket *full, size_t least) {
+    if (failed(all->error) || (own->blocks.used > all->share && !spill_all(all, own)))
+        return false;
+    /* Blocks double, so that a small job touches little memory. */
+    size_t largest = MIN(MAX(all->share / all->count / 8, BLOCK_MIN), BLOCK_MAX);
+    size_t size = MAX(least, full->last ? MIN(2 * full->last->size, largest) : BLOCK_MIN);
+    block *opened = arena_take(&own->blocks, sizeof *opened + size);
+    if (!opened)
+        return fail_memory(all->error);
+    *opened = (block){.size = size};
+    if (full->last) {
+        full->last->size -= full->room;
+        full->last->next = opened;
+    }
+    *full = (bucket){opened->entries, size, full->first ? full->first : opened, opened};
+    return true;
+}
+
+static void spill_rest(void *context, size_t worker, size_t task) {
+    (void)worker;
+    partitions *all = context;
+    spill_all(all, &all->scatters[task]);
+    arena_free(&all->scatters[task].blocks);
+}
+
+size_t partitions_close(partitions *all) {
+    size_t held = 0;
+    bool any_spilled = false;
+    for (size_t i = 0; i < all->workers; i++) {
+        held += all->scatters[i].blocks.used;
+        any_spilled |= all->scatters[i].extents.size > 0;
+    }
+    if (!any_spilled)
+        return held;
+    workers_for(all->workers, all->workers, spill_rest, all, all->error);
+    return 0;
+}
+
+static size_t whole_entries(span bytes) {
+    size_t size = 0;
+    while (bytes.size - size >= sizeof(entry) &&
+           bytes.size - size >= entry_size((const entry *)(bytes.data + size)))
+        size += entry_size((const entry *)(bytes.data + size));
+    return size;
+}
+
+static bool load_extent(const spill *file, uint64_t begin, uint64_t end, sorter *into) {
+    for (size_t step = LOAD_STEP; begin < end;) {
+        size_t size = MIN(step, end - begin);
+        char *room = sorter_take_room(into, size);
+        if (!room || !spill_read(file, begin, room, size))
+            return false;
+        size_t whole = size == end - begin ? size : whole_entries((span){room, size});
+        step = whole ? LOAD_STEP : entry_size((const entry *)room);
+        if (whole && !sorter_lend(into, (span){room, whole}))
+            return false;
+        begin += whole;
+    }
+    return true;
+}
+
+bool partitions_load(const partitions *all, size_t part, sorter *into) {
+    for (size_t i = 0; i < all->workers; i++) {
+        const scatter *own = &all->scatters[i];
+        for (size_t number = 0; number < spill_count(all, own); number++) {
+            const uint64_t *extent = extents_of(all, own, number) + part;
+            if (!load_extent(&own->file, extent[0], extent[1], into))
+                return false;
+        }
+        const bucket *home = &own->buckets[part];
+        for (const block *next = home->first; next; next = next->next)
+            if (!sorter_lend(into, block_entries(home, next)))
+                return false;
+    }
+    return true;
+}
+
+static void free_scatter(void *context, size_t worker, size_t task) {
+    (void)worker;
+    scatter *own = &((partitions *)context)->scatters[task];
+    free(own->buckets);
+    arena_free(&own->blocks);
+    spill_free(&own->file);
+    buffer_free(&own->extents);
+}
+
+void partitions_free(partitions *all) {
+    for (size_t i = 0; i < all->workers; i++)
+        free_scatter(all, 0, i);
+    free(all->scatters);
+    *all = (partitions){0};
+}

@@ -1,0 +1,209 @@
+#include "group/seen.h"
+
+#include <stdlib.h>
+
+/* A slot holds 26 bits of hash and a 38-bit reference. The hash bits alone place it in a table. */
+#define TAG_BITS 26
+#define REFERENCE_BITS (64 - TAG_BITS)
+#define SLAB_BITS 16
+#define SLAB_SIZE ((size_t)1 << SLAB_BITS)
+#define LIMIT_MAX ((size_t)1 << 35)
+#define FIRST_TABLE_BITS 6
+#define PREFETCH_AHEAD 16
+/* A kept key starts with its size, and this flag. */
+#define REPEATED 0x80
+/* A table is 1/4 to 1/2 full, and the old one exists beside it while it grows. */
+#define SLOT_BYTES_PER_KEY 34
+
+static size_t shard_of(int64_t hash) {
+    return (uint64_t)hash % SEEN_SHARDS;
+}
+
+static uint64_t tag_of(int64_t hash) {
+    return (uint64_t)hash >> REFERENCE_BITS << REFERENCE_BITS;
+}
+
+static size_t table_bytes(unsigned bits) {
+    return sizeof(uint64_t) << bits;
+}
+
+bool seen_init(seen_set *set, size_t limit, failure *error) {
+    *set = (seen_set){.admission = TURNSTILE_INIT, .limit = MIN(limit, LIMIT_MAX), .error = error};
+    for (size_t i = 0; i < SEEN_SHARDS; i++)
+        set->shards[i].gate = TURNSTILE_INIT;
+    /* Slab 0 stays unused, so that no slot in use is 0. Each worker may leave one nearly empty. */
+    set->slab_count = 1;
+    set->slabs = allocate(2 * set->limit / SLAB_SIZE + 4096, sizeof *set->slabs, error);
+    return set->slabs != NULL;
+}
+
+static bool make_room(seen_shard *shard, size_t more) {
+    unsigned bits = MAX(shard->bits, FIRST_TABLE_BITS);
+    while (2 * (shard->count + more) > (size_t)1 << bits)
+        bits++;
+    if (bits == shard->bits)
+        return true;
+    uint64_t *slots = pages_map(table_bytes(bits));
+    if (!slots)
+        return false;
+    size_t mask = ((size_t)1 << bits) - 1;
+    for (size_t i = 0; shard->slots && i < (size_t)1 << shard->bits; i++) {
+        size_t place = tag_of((int64_t)shard->slots[i]) >> (64 - bits);
+        while (shard->slots[i] && slots[place])
+            place = (place + 1) & mask;
+        slots[place] |= shard->slots[i];
+    }
+    pages_unmap(shard->slots, table_bytes(shard->bits));
+    shard->slots = slots;
+    shard->bits = bits;
+    return true;
+}
+
+static char *key_at(const seen_set *set, uint64_t slot) {
+    uint64_t reference = slot << TAG_BITS >> TAG_BITS;
+    return set->slabs[reference >> SLAB_BITS] + reference % SLAB_SIZE;
+}
+
+/* Returns the key's reference, or 0 when out of memory. */
+static uint64_t keep_key(seen_set *set, seen_worker *own, const seen_query *query) {
+    if (own->room <= query->size) {
+        char *slab = arena_take(&own->memory, SLAB_SIZE - BUFFER_SLACK);
+        if (!slab)
+            return 0;
+        size_t number = set->slab_count++;
+        set->slabs[number] = slab;
+        own->next = number << SLAB_BITS;
+        own->room = SLAB_SIZE - BUFFER_SLACK;
+    }
+    uint64_t reference = own->next;
+    char *copy = set->slabs[reference >> SLAB_BITS] + reference % SLAB_SIZE;
+    copy[0] = (char)query->size;
+    memcpy(copy + 1, query->key, query->size);
+    own->next += query->size + 1U;
+    own->room -= query->size + 1U;
+    return reference;
+}
+
+/* The slot that holds the key, or the free one where it belongs. */
+static uint64_t *find_slot(const seen_set *set, const seen_shard *shard, const seen_query *query) {
+    uint64_t tag = tag_of(query->hash);
+    size_t mask = ((size_t)1 << shard->bits) - 1;
+    for (size_t place = tag >> (64 - shard->bits);; place = (place + 1) & mask) {
+        uint64_t *slot = &shard->slots[place];
+        if (!*slot)
+            return slot;
+        const char *key = tag_of((int64_t)*slot) == tag ? key_at(set, *slot) : NULL;
+        if (key && ((uint8_t)key[0] & ~REPEATED) == query->size &&
+            memcmp(key + 1, query->key, query->size) == 0)
+            return slot;
+    }
+}
+
+static const uint64_t *home_slot(const seen_shard *shard, const seen_query *query) {
+    return &shard->slots[tag_of(query->hash) >> (64 - shard->bits)];
+}
+
+/* First the slot, and later the key that it probably refers to. */
+static void prefetch(const seen_set *set, const seen_shard *shard, seen_query *const *queries,
+                     size_t count, size_t number) {
+    if (number < count)
+        __builtin_prefetch(home_slot(shard, queries[number]));
+    if (number >= PREFETCH_AHEAD / 2 && number - PREFETCH_AHEAD / 2 < count) {
+        const seen_query *query = queries[number - PREFETCH_AHEAD / 2];
+        uint64_t slot = *home_slot(shard, query);
+        if (slot && tag_of((int64_t)slot) == tag_of(query->hash)) {
+            __builtin_prefetch(key_at(set, slot));
+            __builtin_prefetch(key_at(set, slot) + query->size);
+        }
+    }
+}
+
+static void note_repeat(char *kept, seen_query *query) {
+    query->was_seen = true;
+    query->is_first_repeat = !(kept[0] & REPEATED);
+    kept[0] = (char)(kept[0] | REPEATED);
+}
+
+static bool visit_shard(seen_set *set, seen_worker *own, seen_shard *shard,
+                        seen_query *const *queries, size_t count, bool adding) {
+    if (!count || !(adding || shard->slots))
+        return true;
+    if (adding && !make_room(shard, count))
+        return false;
+    for (size_t i = 0; i < PREFETCH_AHEAD; i++)
+        prefetch(set, shard, queries, count, i);
+    for (size_t i = 0; i < count; i++) {
+        prefetch(set, shard, queries, count, i + PREFETCH_AHEAD);
+        uint64_t *slot = find_slot(set, shard, queries[i]);
+        if (*slot)
+            note_repeat(key_at(set, *slot), queries[i]);
+        if (*slot || !adding)
+            continue;
+        uint64_t reference = keep_key(set, own, queries[i]);
+        if (!reference)
+            return false;
+        *slot = tag_of(queries[i]->hash) | reference;
+        shard->count++;
+    }
+    return true;
+}
+
+static size_t cost_of(const seen_query *query) {
+    return query->size + 1U + SLOT_BYTES_PER_KEY;
+}
+
+/* Reserves memory as if every key were new; what repeats did not need comes back with `refund`. */
+static bool admit(seen_set *set, size_t cost, size_t refund) {
+    set->reserved -= refund;
+    set->is_full |= set->reserved + cost > set->limit;
+    set->reserved += set->is_full ? 0 : cost;
+    return !set->is_full;
+}
+
+bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, seen_query *queries,
+                size_t count) {
+    size_t ends[SEEN_SHARDS + 1] = {0};
+    size_t cost = 0;
+    for (size_t i = 0; i < count; i++) {
+        ends[shard_of(queries[i].hash) + 1]++;
+        cost += cost_of(&queries[i]);
+    }
+    for (size_t i = 1; i < SEEN_SHARDS; i++)
+        ends[i] += ends[i - 1];
+    seen_query **ordered = (void *)buffer_reserve(&own->ordered, count * sizeof(seen_query *));
+    if (!ordered)
+        return fail_memory(set->error);
+    for (size_t i = 0; i < count; i++)
+        ordered[ends[shard_of(queries[i].hash)]++] = &queries[i];
+
+    if (!turnstile_enter(&set->admission, ticket, set->error))
+        return false;
+    bool adding = admit(set, cost, own->refund);
+    turnstile_leave(&set->admission);
+    for (size_t i = 0, begin = 0; i < SEEN_SHARDS; begin = ends[i++]) {
+        seen_shard *shard = &set->shards[i];
+        if (!turnstile_enter(&shard->gate, ticket, set->error))
+            return false;
+        if (!visit_shard(set, own, shard, ordered + begin, ends[i] - begin, adding))
+            return fail_memory(set->error);
+        turnstile_leave(&shard->gate);
+    }
+    own->refund = 0;
+    for (size_t i = 0; adding && i < count; i++)
+        own->refund += queries[i].was_seen * cost_of(&queries[i]);
+    return adding;
+}
+
+void seen_free(seen_set *set) {
+    for (size_t i = 0; i < SEEN_SHARDS; i++) {
+        pages_unmap(set->shards[i].slots, table_bytes(set->shards[i].bits));
+        set->shards[i].slots = NULL;
+    }
+    free(set->slabs);
+    set->slabs = NULL;
+}
+
+void seen_worker_free(seen_worker *own) {
+    arena_free(&own->memory);
+    buffer_free(&own->ordered);
+}

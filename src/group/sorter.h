@@ -1,0 +1,53 @@
+/* Sorts any number of entries within a memory limit: add them all, call sorter_sort(), then take
+ * them in order. What does not fit is written out in sorted runs, which are merged. */
+#pragma once
+
+#include "base/arena.h"
+#include "group/sort.h"
+#include "io/spill.h"
+
+typedef struct {
+    size_t limit;
+    failure *error;
+    arena copies;
+    buffer refs;
+    buffer spare;
+    buffer buckets;
+    const entry_ref *next;
+    const entry_ref *end;
+    spill runs_file;
+    buffer runs;
+    size_t runs_left; /* the first runs, as a heap */
+    bool is_merging;
+} sorter;
+
+static inline sorter sorter_new(size_t limit, const char *folder, failure *error) {
+    return (sorter){.limit = limit, .error = error, .runs_file = spill_new(folder, error)};
+}
+
+/* Adds an entry and returns room for its payload, which the caller fills; NULL on failure. */
+char *sorter_add(sorter *to, int64_t hash, uint64_t order, span key, size_t payload_size);
+
+/* Adds the entries in `block`, which must outlast the sorter's use of them. */
+bool sorter_lend(sorter *to, span block);
+
+/* Room for a block that is filled and then lent. */
+char *sorter_take_room(sorter *of, size_t size);
+
+bool sorter_sort(sorter *filled);
+const entry *sorter_merge_next(sorter *from);
+
+/* Valid until the next call. NULL at the end and on failure. */
+static inline const entry *sorter_next(sorter *from) {
+    enum { AHEAD = 12 };
+    if (from->next == from->end)
+        return from->runs_left ? sorter_merge_next(from) : NULL;
+    if (from->end - from->next > AHEAD) {
+        __builtin_prefetch(from->next[AHEAD].target);
+        __builtin_prefetch((const char *)from->next[AHEAD].target + 64);
+    }
+    return from->next++->target;
+}
+
+void sorter_reset(sorter *emptied);
+void sorter_free(sorter *freed);
