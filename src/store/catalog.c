@@ -1,0 +1,166 @@
+#include "store/catalog.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+bool catalog_add_source(catalog *to, const source_info *added, failure *error) {
+    source_info copy = *added;
+    if (!buffer_reserve(&to->sources, sizeof copy) ||
+        !(copy.path = allocate_text(error, "%s", added->path)))
+        return fail_memory(error);
+    BUFFER_PUSH(&to->sources, &copy);
+    return true;
+}
+
+void source_counts_add(source_counts *to, const source_counts *more) {
+    to->records += more->records;
+    to->rejected += more->rejected;
+    to->ep_dropped += more->ep_dropped;
+    to->castling_dropped += more->castling_dropped;
+}
+
+source_counts catalog_counts(const catalog *of) {
+    source_counts sum = {0};
+    for (uint64_t id = 1; id <= catalog_source_count(of); id++)
+        source_counts_add(&sum, &catalog_source(of, id)->counts);
+    return sum;
+}
+
+static uint64_t mix(uint64_t hash, const char *text) {
+    return XXH3_64bits_withSeed(text, strlen(text), hash);
+}
+
+uint64_t catalog_build_id(const catalog *of) {
+    uint64_t hash = of->shards;
+    for (rule which = 0; which < RULE_COUNT; which++)
+        hash = mix(hash, rules_get(&of->rules, which));
+    for (uint64_t id = 1; id <= catalog_source_count(of); id++) {
+        const source_info *source = catalog_source(of, id);
+        hash =
+            mix(mix(hash + source->recipe, source->path) + source->counts.records, source->digest);
+    }
+    return hash >> 1;
+}
+
+static bool read_meta(catalog *into, database *db) {
+    const struct {
+        const char *name;
+        uint64_t *value;
+    } numbers[] = {{"records", &into->totals.records}, {"positions", &into->totals.positions},
+                   {"groups", &into->totals.groups},   {"shard", &into->shard},
+                   {"shards", &into->shards},          {"build", &into->build}};
+    unsigned rules_found = 0;
+    sqlite3_stmt *row = database_statement(db, "SELECT name, value FROM fx_meta");
+    while (database_step(db, row)) {
+        span name = column_bytes(row, 0);
+        rule which = rule_named(name);
+        if (which != RULE_COUNT &&
+            rules_set(&into->rules, which, column_bytes(row, 1), &(failure){0}))
+            rules_found |= 1U << which;
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            if (span_is(name, numbers[i].name))
+                *numbers[i].value = column_count(row, 1);
+    }
+    return rules_found == (1U << RULE_COUNT) - 1 ||
+           database_damaged(db, "its key options are lost");
+}
+
+static bool read_sources(catalog *into, database *db) {
+    sqlite3_stmt *row = database_statement(
+        db, "SELECT id, path, digest, records, rejected, ep_dropped, castling_dropped, chess960,"
+            " slice, recipe FROM fx_source ORDER BY id");
+    while (database_step(db, row)) {
+        if (column_count(row, 0) != catalog_source_count(into) + 1)
+            return database_damaged(db, "source %zu is missing", catalog_source_count(into) + 1);
+        span path = column_bytes(row, 1);
+        source_info source = {.path = allocate_text(db->error, "%.*s", (int)path.size, path.data),
+                              .counts = {column_count(row, 3), column_count(row, 4),
+                                         column_count(row, 5), column_count(row, 6)},
+                              .chess960 = column_count(row, 7),
+                              .slice = column_count(row, 8),
+                              .recipe = column_count(row, 9)};
+        span_copy(source.digest, span_head(column_bytes(row, 2), DIGEST_DIGITS));
+        if (source.path)
+            catalog_add_source(into, &source, db->error);
+        free(source.path);
+    }
+    return !failed(db->error);
+}
+
+bool catalog_read(catalog *into, database *db) {
+    if (!read_meta(into, db) || !read_sources(into, db))
+        return false;
+    sqlite3_stmt *row = database_statement(
+        db, "SELECT id, key, count FROM fx_largest CROSS JOIN fx_position USING (id)");
+    while (database_step(db, row))
+        tally_rank(&into->totals, sqlite3_column_int64(row, 0), column_bytes(row, 1),
+                   column_count(row, 2));
+    return !failed(db->error);
+}
+
+bool catalog_write_sources(const catalog *from, uint64_t first, database *db) {
+    for (uint64_t id = first; id <= catalog_source_count(from); id++) {
+        const source_info *source = catalog_source(from, id);
+        sqlite3_stmt *insert =
+            database_statement(db, "INSERT INTO fx_source VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        if (!insert)
+            return false;
+        const source_counts *counts = &source->counts;
+        uint64_t numbers[] = {
+            counts->records,  counts->rejected, counts->ep_dropped, counts->castling_dropped,
+            source->chess960, source->slice,    source->recipe};
+        bind_counts(insert, 1, &id, 1);
+        bind_bytes(insert, 2, span_of(source->path));
+        bind_bytes(insert, 3, span_of(source->digest));
+        bind_counts(insert, 4, numbers, COUNT_OF(numbers));
+        database_finish(db, insert);
+    }
+    return !failed(db->error);
+}
+
+static void write_meta(database *db, const char *name, const char *text, uint64_t number) {
+    sqlite3_stmt *insert = database_statement(db, "INSERT INTO fx_meta VALUES (?, ?)");
+    if (!insert)
+        return;
+    bind_bytes(insert, 1, span_of(name));
+    if (text)
+        bind_bytes(insert, 2, span_of(text));
+    else
+        bind_counts(insert, 2, &number, 1);
+    database_finish(db, insert);
+}
+
+bool catalog_write_totals(const catalog *from, database *db) {
+    const tally *totals = &from->totals;
+    /* What belongs to no position stands in the first shard, so that the shards add up. */
+    source_counts counts = from->shard == 0 ? catalog_counts(from) : (source_counts){0};
+    database_run(db, "DELETE FROM fx_meta; DELETE FROM fx_largest");
+    for (rule which = 0; which < RULE_COUNT; which++)
+        write_meta(db, rule_name(which), rules_get(&from->rules, which), 0);
+    write_meta(db, "records", NULL, totals->records);
+    write_meta(db, "positions", NULL, totals->positions);
+    write_meta(db, "duplicates", NULL, totals->records - totals->positions);
+    write_meta(db, "groups", NULL, totals->groups);
+    write_meta(db, "rejected", NULL, counts.rejected);
+    write_meta(db, "ep_dropped", NULL, counts.ep_dropped);
+    write_meta(db, "castling_dropped", NULL, counts.castling_dropped);
+    if (from->shards) {
+        write_meta(db, "shard", NULL, from->shard);
+        write_meta(db, "shards", NULL, from->shards);
+        write_meta(db, "build", NULL, from->build);
+    }
+    for (size_t i = 0; i < totals->largest_count; i++) {
+        sqlite3_stmt *insert = database_statement(db, "INSERT INTO fx_largest VALUES (?)");
+        if (insert)
+            sqlite3_bind_int64(insert, 1, totals->largest[i].id);
+        database_finish(db, insert);
+    }
+    return !failed(db->error);
+}
+
+void catalog_free(catalog *freed) {
+    for (uint64_t id = 1; id <= catalog_source_count(freed); id++)
+        free(catalog_source(freed, id)->path);
+    buffer_free(&freed->sources);
+}

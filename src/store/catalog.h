@@ -1,0 +1,58 @@
+/* The small tables of an index: its key options, sources and totals. */
+#pragma once
+
+#include "chess/rules.h"
+#include "store/database.h"
+#include "store/tally.h"
+
+#define DIGEST_DIGITS 32
+
+typedef struct {
+    uint64_t records;
+    uint64_t rejected;
+    uint64_t ep_dropped;
+    uint64_t castling_dropped;
+} source_counts;
+
+typedef struct {
+    char *path;
+    char digest[DIGEST_DIGITS + 1];
+    source_counts counts;
+    bool chess960;
+    uint64_t slice;  /* 1 + the offset of the part that was read, or 0 for all of it */
+    uint64_t recipe; /* a hash of the options that it was read with */
+} source_info;
+
+typedef struct {
+    key_rules rules;
+    buffer sources;
+    tally totals;
+    uint64_t shard;
+    uint64_t shards; /* 0 for a whole index */
+    uint64_t build;
+} catalog;
+
+static inline size_t catalog_source_count(const catalog *of) {
+    return BUFFER_COUNT(source_info, &of->sources);
+}
+
+/* Ids count from 1. */
+static inline source_info *catalog_source(const catalog *of, uint64_t id) {
+    return &BUFFER_ITEMS(source_info, &of->sources)[id - 1];
+}
+
+/* Copies the path. */
+bool catalog_add_source(catalog *to, const source_info *added, failure *error);
+
+void source_counts_add(source_counts *to, const source_counts *more);
+source_counts catalog_counts(const catalog *of);
+
+/* Equal for the shards of one build, wherever each was made. */
+uint64_t catalog_build_id(const catalog *of);
+
+bool catalog_read(catalog *into, database *db);
+
+/* Writes the sources from id `first` on. */
+bool catalog_write_sources(const catalog *from, uint64_t first, database *db);
+bool catalog_write_totals(const catalog *from, database *db);
+void catalog_free(catalog *freed);

@@ -1,0 +1,95 @@
+/* SQLite's record format ("Database File Format", section 2.1). The writers may store up to 8 bytes
+ * past what they report. */
+#pragma once
+
+#include "base/text.h"
+
+#define SQL_VARINT_MAX ((size_t)9)
+
+static inline void put_big_endian(char *to, uint64_t value, size_t size) {
+    uint64_t bytes = __builtin_bswap64(value << (64 - 8 * size));
+    memcpy(to, &bytes, size);
+}
+
+static inline uint32_t get_page_number(const char *from) {
+    uint32_t bytes;
+    memcpy(&bytes, from, 4);
+    return __builtin_bswap32(bytes);
+}
+
+static inline size_t sql_varint_size(uint64_t value) {
+    return value < 0x80 ? 1 : MIN((size_t)(70 - __builtin_clzll(value)) / 7, SQL_VARINT_MAX);
+}
+
+/* Spreads 56 bits over the low seven bits of each byte. */
+static inline uint64_t spread_by_sevens(uint64_t value) {
+    value = (value & 0x000000000FFFFFFF) | (value & 0x00FFFFFFF0000000) << 4;
+    value = (value & 0x00003FFF00003FFF) | (value & 0x0FFFC0000FFFC000) << 2;
+    return (value & 0x007F007F007F007F) | (value & 0x3F803F803F803F80) << 1;
+}
+
+/* Writes exactly sql_varint_size() bytes. */
+static inline char *put_sql_varint(char *to, uint64_t value) {
+    if (value >> 56) {
+        put_big_endian(to, spread_by_sevens(value >> 8) | 0x8080808080808080, 8);
+        to[8] = (char)value;
+        return to + 9;
+    }
+    size_t size = sql_varint_size(value);
+    for (size_t i = size; i-- > 0; value >>= 7)
+        to[i] = (char)((value & 0x7F) | (i + 1 < size ? 0x80 : 0));
+    return to + size;
+}
+
+static inline size_t sql_varint_size_at(const char *from) {
+    size_t size = 1;
+    while (size < SQL_VARINT_MAX && (from[size - 1] & 0x80))
+        size++;
+    return size;
+}
+
+/* Writes a record's serial types and its values side by side. */
+typedef struct {
+    char *type;
+    char *value;
+} row_writer;
+
+/* The bytes that a text's serial type takes beyond the first. */
+static inline size_t text_type_extra(span text) {
+    return sql_varint_size(2 * text.size + 13) - 1;
+}
+
+/* `type_bytes` must be under 127. */
+static inline row_writer row_begin(char *to, size_t type_bytes) {
+    *to = (char)(type_bytes + 1);
+    return (row_writer){to + 1, to + 1 + type_bytes};
+}
+
+static inline void row_null(row_writer *row) {
+    *row->type++ = 0;
+}
+
+static inline void row_integer(row_writer *row, int64_t value) {
+    static const uint8_t TYPES[8] = {1, 2, 3, 4, 5, 5, 6, 6};
+    static const uint8_t SIZES[8] = {1, 2, 3, 4, 6, 6, 8, 8};
+    size_t class = (size_t)(63 - __builtin_clrsbll(value)) / 8;
+    bool is_constant = (uint64_t)value < 2;
+    put_big_endian(row->value, (uint64_t)value << (64 - 8 * SIZES[class]), 8);
+    *row->type++ = (char)(is_constant ? 8 + value : TYPES[class]);
+    row->value += is_constant ? 0 : SIZES[class];
+}
+
+static inline void row_count(row_writer *row, uint64_t value) {
+    row_integer(row, (int64_t)value);
+}
+
+static inline void row_text(row_writer *row, span text) {
+    row->type = put_sql_varint(row->type, 2 * text.size + 13);
+    row->value = span_copy(row->value, text);
+}
+
+/* As bind_bytes(): a blob where it is not UTF-8. */
+static inline void row_bytes(row_writer *row, span bytes) {
+    row->type = put_sql_varint(row->type, 2 * bytes.size + 12 + text_is_utf8(bytes));
+    row->value = span_copy(row->value, bytes);
+}

@@ -1,0 +1,65 @@
+/* One SQLite connection, with its errors worded for users. */
+#pragma once
+
+#include "base/failure.h"
+
+#include <sqlite3.h>
+
+#define STATEMENTS_MAX 24
+
+typedef struct {
+    sqlite3 *connection;
+    char *path;
+    failure *error;
+    bool is_damaged;
+    int patience_ms; /* how long to wait for a lock */
+    size_t statement_count;
+    struct {
+        const char *sql;
+        sqlite3_stmt *prepared;
+    } statements[STATEMENTS_MAX];
+} database;
+
+typedef enum { FOR_READING, FOR_WRITING } access_mode;
+
+/* Opens an index and starts a transaction that lasts until it is closed. Refuses a file that is not
+ * ours or is too new. Call database_close() whatever the result, for all the openers. */
+bool database_open(database *db, const char *path, access_mode mode, failure *error);
+bool database_open_memory(database *db, failure *error);
+
+/* A new, nameless file in `folder`, to be written through `*fd` and then read through `db`. */
+bool database_open_scratch(database *db, const char *folder, int *fd, failure *error);
+
+/* Before a file is replaced: keeps writers away from it, and removes any journal that SQLite would
+ * replay over its successor. */
+bool database_retire(database *db, const char *path, failure *error);
+
+/* Rolls back what was not committed. */
+void database_close(database *db);
+
+void database_limit_cache(database *db, size_t bytes);
+bool database_run(database *db, const char *sql);
+bool database_number(database *db, const char *sql, int64_t *number);
+
+/* `sql` is a string constant; its statement is prepared once and reset. NULL on failure. */
+sqlite3_stmt *database_statement(database *db, const char *sql);
+
+/* True for a row. False at the end, on failure, and for a NULL statement. */
+bool database_step(database *db, sqlite3_stmt *statement);
+
+/* Runs a statement to its end. */
+bool database_finish(database *db, sqlite3_stmt *statement);
+
+/* Returns false. */
+PRINTF_LIKE(2) bool database_damaged(database *db, const char *format, ...);
+
+/* Bytes that are not UTF-8 are bound as a blob, which no client fails to decode. */
+void bind_bytes(sqlite3_stmt *statement, int parameter, span bytes);
+void bind_counts(sqlite3_stmt *statement, int first_parameter, const uint64_t *counts,
+                 size_t count);
+
+span column_bytes(sqlite3_stmt *row, int column);
+
+static inline uint64_t column_count(sqlite3_stmt *row, int column) {
+    return (uint64_t)sqlite3_column_int64(row, column);
+}

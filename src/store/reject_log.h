@@ -1,0 +1,22 @@
+/* Rejected records on their way to an index. */
+#pragma once
+
+#include "io/spill.h"
+
+#define REJECT_TEXT_MAX KIB
+
+typedef struct {
+    uint64_t source;
+    uint64_t line;
+    span code;
+    span message;
+    span text;
+} stored_reject;
+
+typedef bool reject_fn(void *context, const stored_reject *rejected);
+
+bool reject_log_add(spill *log, const stored_reject *rejected);
+
+/* `source_ids[n]` replaces the source number n; rejects whose id is 0 are left out. */
+bool reject_log_replay(const spill *log, const uint64_t *source_ids, reject_fn *call,
+                       void *context);
