@@ -1,0 +1,120 @@
+/* Seeded corpora from random legal games.
+ *
+ *     generate fen LINES [SEED]   positions, a quarter of them repeats in other spellings
+ *     generate pgn PLIES [SEED]   games
+ */
+#include "chess/key.h"
+#include "chess/notation.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define GAME_PLIES_MAX 200
+/* Earlier positions would repeat by themselves. */
+#define FIRST_PLY_USED 8
+#define POOL_SIZE ((size_t)1 << 20)
+
+static uint64_t random_state;
+
+/* SplitMix64. */
+static size_t random_below(size_t limit) {
+    uint64_t mixed = random_state += 0x9E3779B97F4A7C15;
+    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9;
+    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB;
+    return (size_t)((mixed ^ mixed >> 31) % limit);
+}
+
+static bool random_move(const board *position, move *chosen) {
+    move moves[MOVES_MAX];
+    size_t count = legal_moves(position, moves);
+    if (count)
+        *chosen = moves[random_below(count)];
+    return count > 0;
+}
+
+static span spell(const board *position, ep_mode mode, position_key *room) {
+    key_make(position, &(key_rules){.ep = mode}, room);
+    return key_with_clocks(room, position);
+}
+
+static void reverse_castling(position_key *key) {
+    char *first = strchr(key->text, ' ') + 3;
+    for (char *last = strchr(first, ' ') - 1; first < last; first++, last--) {
+        char held = *first;
+        *first = *last;
+        *last = held;
+    }
+}
+
+/* Other clocks; and often no idle en passant square, or castling letters in another order. */
+static span respell(board position, position_key *room) {
+    position.fullmove += 1 + (uint32_t)random_below(9);
+    span text = spell(&position, random_below(2) ? EP_LEGAL : EP_WRITTEN, room);
+    if (random_below(8) == 0)
+        reverse_castling(room);
+    return text;
+}
+
+static void write_line(span text) {
+    fwrite_unlocked(text.data, 1, text.size, stdout);
+    putchar_unlocked('\n');
+}
+
+static void write_positions(uint64_t lines) {
+    static board pool[POOL_SIZE];
+    size_t pooled = 0;
+    board position = board_start();
+    position_key room;
+    for (int ply = 0; lines;) {
+        move next = NULL_MOVE;
+        if (ply == GAME_PLIES_MAX || !random_move(&position, &next)) {
+            position = board_start();
+            ply = 0;
+            continue;
+        }
+        move_play(&position, next);
+        if (++ply < FIRST_PLY_USED)
+            continue;
+        pool[pooled < POOL_SIZE ? pooled++ : random_below(POOL_SIZE)] = position;
+        write_line(spell(&position, EP_WRITTEN, &room));
+        for (lines--; lines && random_below(4) == 0; lines--)
+            write_line(respell(pool[random_below(pooled)], &room));
+    }
+}
+
+static uint64_t write_game(uint64_t number) {
+    const char *result = (const char *[]){"1-0", "1/2-1/2", "0-1"}[random_below(3)];
+    printf("[Event \"Random\"]\n[Site \"?\"]\n[Date \"2024.01.01\"]\n[Round \"%llu\"]\n[White "
+           "\"White %zu\"]\n",
+           (unsigned long long)number, random_below(1000));
+    printf("[Black \"Black %zu\"]\n[Result \"%s\"]\n\n", random_below(1000), result);
+    board position = board_start();
+    uint64_t plies = 0;
+    move next = NULL_MOVE;
+    for (uint64_t most = 40 + random_below(80); plies < most && random_move(&position, &next);
+         plies++) {
+        char san[MOVE_TEXT_ROOM];
+        move_write_san(&position, next, san);
+        if (position.turn == WHITE)
+            printf("%u. ", position.fullmove);
+        printf("%s%c", san, plies % 12 == 11 ? '\n' : ' ');
+        move_play(&position, next);
+    }
+    printf("%s\n\n", result);
+    return plies;
+}
+
+int main(int count, char **words) {
+    if (count < 3 || (strcmp(words[1], "fen") != 0 && strcmp(words[1], "pgn") != 0)) {
+        fputs("usage: generate fen|pgn COUNT [SEED]\n", stderr);
+        return 2;
+    }
+    uint64_t wanted = strtoull(words[2], NULL, 10);
+    random_state = count > 3 ? strtoull(words[3], NULL, 10) : 1;
+    if (strcmp(words[1], "fen") == 0)
+        write_positions(wanted);
+    else
+        for (uint64_t plies = 0, game = 1; plies < wanted; game++)
+            plies += write_game(game);
+    return fflush(stdout) == 0 ? 0 : 2;
+}

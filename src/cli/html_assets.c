@@ -1,0 +1,58 @@
+#include "cli/html.h"
+
+/* Pieces are drawn, not typed, so that the page needs no chess font. */
+#define BASE "M9 40h27v-4l-4-3H13l-4 3z"
+
+const char HTML_HEAD[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
+    "<title>Duplicate positions</title>\n<link rel=\"icon\" href=\"data:,\">\n<style>\n"
+    "body{font:15px/1.45 system-ui,sans-serif;color:#1f2933;background:#f6f7f9;max-width:68rem;"
+    "margin:0 auto;padding:1.5rem;display:flex;flex-direction:column}\n"
+    "header{order:-1}h1{margin:0 0 .8rem}h2{font-size:1rem;margin:1rem 0 .4rem}\n"
+    ".totals{display:flex;flex-wrap:wrap;gap:.6rem}\n"
+    ".totals div,.group{background:#fff;border:1px solid #d9dee4;border-radius:6px;padding:.7rem "
+    "1rem}\n"
+    ".totals b{display:block;font-size:1.4rem}\n"
+    ".chart{display:grid;grid-template-columns:7rem 1fr 6rem;gap:.25rem "
+    ".6rem;align-items:center;max-width:42rem}\n"
+    ".bar{height:.9rem;min-width:2px;background:#3573b9;border-radius:2px}\n"
+    "input{font:inherit;width:100%;box-sizing:border-box;padding:.5rem;margin-bottom:.8rem}\n"
+    ".group{display:flex;flex-wrap:wrap;gap:1.2rem;margin-bottom:.7rem}.group[hidden]{display:none}"
+    "\n"
+    ".group>div{flex:1;min-width:16rem;overflow-wrap:anywhere}figure{margin:0}\n"
+    "figcaption,.place,.note{color:#5b6773;font-size:.85rem}.place{margin-left:2.2rem}\n"
+    "code{font:.85rem ui-monospace,monospace;white-space:pre-wrap}.spelling{margin-top:.5rem}\n"
+    "mark{background:#ffd966}.label{color:#1f2933}\n"
+    ".why{background:#e3edf9;border-radius:1rem;padding:0 "
+    ".5rem;font-size:.8rem;white-space:nowrap}\n"
+    ".board{width:200px;height:200px;display:block;background:#f0d9b5}\n"
+    ".w{fill:#fff;stroke:#111}.b{fill:#2b2b2b;stroke:#000}.w,.b{stroke-width:1.6;stroke-linejoin:"
+    "round}\n"
+    "</style>\n<svg width=\"0\" height=\"0\" aria-hidden=\"true\"><defs>\n"
+    "<pattern id=\"dark\" width=\"90\" height=\"90\" patternUnits=\"userSpaceOnUse\">"
+    "<path fill=\"#b58863\" d=\"M45 0h45v45H45zM0 45h45v45H0z\"/></pattern>\n"
+    "<path id=\"p\" d=\"M12 39c0-7 5-8 7-17a6.2 6.2 0 1 1 7 0c2 9 7 10 7 17z\"/>\n"
+    "<path id=\"r\" d=\"" BASE "M14 33l1-16-4-3V7h5v3h4V7h5v3h4V7h5v7l-4 3 1 16z\"/>\n"
+    "<path id=\"n\" d=\"" BASE "M14 33c0-6 7-8 7-14l-9 6-5-4 9-12 1-5 4 4c11 1 14 12 11 25z\"/>\n"
+    "<path id=\"b\" d=\"" BASE
+    "M16 33c-6-9-1-16 5-23a2.8 2.8 0 1 1 3 0c6 7 11 14 5 23zM26 16l-4 7\"/>\n"
+    "<path id=\"q\" d=\"" BASE "M13 33L5 12l9 10 1-15 5 13 2.5-16L25 20l5-13 1 15 9-10-8 21z\"/>\n"
+    "<path id=\"k\" d=\"" BASE
+    "M13 33C1 20 12 13 20.5 19v-7H17V8h3.5V4h4v4H28v4h-3.5v7C33 13 44 20 32 33z\"/>\n"
+    "</defs></svg>\n";
+
+const char HTML_SCRIPT[] =
+    "<script>\n"
+    "const filter = document.getElementById('filter');\n"
+    "const groups = [...document.querySelectorAll('.group')];\n"
+    "filter.addEventListener('input', () => {\n"
+    "  const words = filter.value.toLowerCase().split(/\\s+/);\n"
+    "  for (const group of groups) {\n"
+    "    const text = group.textContent.toLowerCase();\n"
+    "    group.hidden = !words.every(word => text.includes(word));\n"
+    "  }\n"
+    "  const left = groups.filter(group => !group.hidden).length;\n"
+    "  document.getElementById('matches').textContent = filter.value ? `Matching: ${left}.` : '';\n"
+    "});\n"
+    "</script>\n</html>\n";

@@ -1,0 +1,98 @@
+/* Runs one command, and turns its outcome into an exit status. */
+#include "cli/arguments.h"
+#include "cli/messages.h"
+#include "cli/totals.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <sys/resource.h>
+
+static fendex_job *_Atomic running_job;
+static _Atomic int caught_signal;
+
+static void cancel_job(int number) {
+    caught_signal = number;
+    fendex_job *job = running_job;
+    if (job)
+        fendex_job_cancel(job); /* NOLINT(bugprone-signal-handler): it only sets an atomic */
+}
+
+/* A job that writes a file gets to roll back first. A second signal ends it at once. */
+static void catch_signals(fendex_job *job) {
+    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+    running_job = job;
+    for (size_t i = 0; i < sizeof SIGNALS / sizeof SIGNALS[0]; i++) {
+        struct sigaction action = {0};
+        if (sigaction(SIGNALS[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaction(SIGNALS[i],
+                      &(struct sigaction){.sa_handler = cancel_job, .sa_flags = (int)SA_RESETHAND},
+                      NULL);
+    }
+}
+
+static void prepare_process(void) {
+    setlocale(LC_CTYPE, "C.UTF-8");
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* Each shard stays open until all are complete. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+bool open_report(invocation *call) {
+    print_flush(begin_message());
+    if (call->output && !call->out.output)
+        call->out.output = fendex_output_open(call->job, call->output);
+    return fendex_job_status(call->job) == FENDEX_OK;
+}
+
+static fendex_status run(invocation *call) {
+    listen_to_job(call);
+    if (call->output && strcmp(call->output, "-") != 0)
+        catch_signals(call->job);
+    printer summary = {.output =
+                           call->summary ? fendex_output_open(call->job, call->summary) : NULL};
+    if (fendex_job_status(call->job) == FENDEX_OK)
+        call->command->run(call);
+    print_flush(&call->out);
+    print(&summary, "{");
+    print_total_members(&summary, call->job);
+    print(&summary, "}\n");
+    print_flush(&summary);
+    return fendex_job_commit(call->job);
+}
+
+static int conclude(invocation *call, fendex_status status) {
+    if (status != FENDEX_CLOSED_PIPE && status != FENDEX_CANCELLED)
+        say_rejection_total(call);
+    if (status != FENDEX_OK) {
+        if (status != FENDEX_CLOSED_PIPE)
+            say("error", fendex_job_error(call->job));
+        return EXIT_NOT_DONE;
+    }
+    caught_signal = 0;
+    if (call->command->after_commit && !call->quiet)
+        call->command->after_commit(call);
+    bool has_rejections = fendex_job_rejections(call->job) && !call->skip_bad;
+    return call->has_findings || has_rejections ? EXIT_FINDINGS : EXIT_DONE;
+}
+
+int main(int count, char **words) {
+    prepare_process();
+    invocation call = {.job = fendex_job_new()};
+    if (!call.job) {
+        say("error", "out of memory");
+        return EXIT_NOT_DONE;
+    }
+    arguments_result arguments = read_arguments(count, words, &call);
+    int status = arguments == ARGUMENTS_ANSWERED && fflush(stdout) == 0 ? EXIT_DONE : EXIT_NOT_DONE;
+    if (arguments == ARGUMENTS_RUN)
+        status = conclude(&call, run(&call));
+    running_job = NULL;
+    fendex_job_free(call.job);
+    /* Dying of the signal lets a shell loop stop too. */
+    if (caught_signal && status == EXIT_NOT_DONE)
+        raise(caught_signal);
+    return status;
+}

@@ -1,0 +1,107 @@
+/* What the pipelines share: a job's options, callbacks, totals and uncommitted files. */
+#pragma once
+
+#include "formats/form.h"
+#include "io/output.h"
+#include "store/target.h"
+
+#define TOTALS_MAX 64
+#define MEMORY_FLOOR (32 * MIB)
+#define NO_SHARD UINT64_MAX
+
+typedef enum { KEEP_FIRST, KEEP_LAST, KEEP_MAX, KEEP_MIN } keep_rule;
+typedef enum { ORDER_ID, ORDER_COUNT } position_order;
+
+typedef struct {
+    read_options reading;
+    unsigned rules_given; /* a bit for each rule */
+    const char *output;
+    const char *tmp;
+    const char *rejects;
+    const char *removed;
+    const char *slice;
+    buffer excluded; /* path lists */
+    buffer only;
+    uint64_t threads;
+    uint64_t memory;
+    uint64_t shards;
+    uint64_t shard;
+    uint64_t slice_size;
+    uint64_t limit;
+    uint64_t min_count;
+    unsigned keep;
+    unsigned order;
+    bool force;
+    bool append;
+    bool skip_bad;
+    bool fix;
+    bool hash;
+    bool conflicts;
+    bool count_positions;
+} job_options;
+
+struct fendex_job {
+    failure error;
+    job_options options;
+    buffer inputs;  /* a path list, as given */
+    buffer files;   /* the same with folders expanded, once prepared */
+    buffer strings; /* a path list of everything else that the job owns */
+    bool is_prepared;
+    buffer outputs;
+    index_target target;
+    uint64_t rejections;
+    size_t total_count;
+    struct {
+        const char *name;
+        uint64_t value;
+    } totals[TOTALS_MAX];
+    fendex_problem_fn *on_problem;
+    fendex_notice_fn *on_notice;
+    fendex_progress_fn *on_progress;
+    void *problem_context;
+    void *notice_context;
+    void *progress_context;
+};
+
+static inline fendex_status job_status(const fendex_job *job) {
+    return failure_status(&job->error);
+}
+
+static inline size_t path_count(const buffer *paths) {
+    return BUFFER_COUNT(char *, paths);
+}
+
+static inline const char *path_at(const buffer *paths, size_t number) {
+    return BUFFER_ITEMS(char *, paths)[number];
+}
+
+/* Settles the defaults and expands the inputs. Every pipeline starts with it. */
+bool job_prepare(fendex_job *job);
+
+/* The bytes that the job's tables and buffers may take, after what its threads need. */
+size_t job_budget(const fendex_job *job);
+
+/* A copy that lasts as long as the job; NULL on failure. */
+const char *job_keep_text(fendex_job *job, const char *text);
+
+/* The job's one input if that is an index, else NULL. Fails the job if it also has options for
+ * reading text, which could have no effect. */
+const char *job_index_input(fendex_job *job);
+
+/* Refuses a path that the job also reads, or already writes. */
+bool job_check_output(fendex_job *job, const char *path);
+
+/* NULL where `path` is, and on failure. */
+output *job_open_output(fendex_job *job, const char *path);
+
+/* Takes the key options of an index, and refuses those given that differ. --chess960 only says how
+ * text is read, so it may be added where the job `reads_text`. */
+bool job_adopt_rules(fendex_job *job, const key_rules *rules, const char *path, bool reads_text);
+
+/* `name` is a string constant. */
+void job_set_total(fendex_job *job, const char *name, uint64_t value);
+void job_set_summary(fendex_job *job, const tally *totals, const source_counts *counts);
+
+PRINTF_LIKE(3) void job_notice(fendex_job *job, bool is_warning, const char *format, ...);
+void job_problem(fendex_job *job, const fendex_problem *found);
+void job_progress(fendex_job *job, const char *stage, uint64_t done, uint64_t total);
