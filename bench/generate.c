@@ -3,13 +3,14 @@
  *     generate fen LINES [SEED]   positions, a quarter of them repeats in other spellings
  *     generate pgn PLIES [SEED]   games
  */
+#include "chess/attacks.h"
 #include "chess/key.h"
 #include "chess/notation.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#define GAME_PLIES_MAX 200
+#define GAME_PLIES_MAX 140
 /* Earlier positions would repeat by themselves. */
 #define FIRST_PLY_USED 8
 #define POOL_SIZE ((size_t)1 << 20)
@@ -82,23 +83,32 @@ static void write_positions(uint64_t lines) {
     }
 }
 
-static uint64_t write_game(uint64_t number) {
-    const char *result = (const char *[]){"1-0", "1/2-1/2", "0-1"}[random_below(3)];
-    printf("[Event \"Random\"]\n[Site \"?\"]\n[Date \"2024.01.01\"]\n[Round \"%llu\"]\n[White "
-           "\"White %zu\"]\n",
-           (unsigned long long)number, random_below(1000));
-    printf("[Black \"Black %zu\"]\n[Result \"%s\"]\n\n", random_below(1000), result);
+/* A mate decides the result; elsewhere it is drawn by lot. */
+static const char *result_of(const board *last) {
+    move replies[MOVES_MAX];
+    if (legal_moves(last, replies))
+        return (const char *[]){"1-0", "1/2-1/2", "0-1"}[random_below(3)];
+    return !checkers(last, last->turn) ? "1/2-1/2" : last->turn == WHITE ? "0-1" : "1-0";
+}
+
+static size_t write_game(uint64_t number) {
+    char sans[GAME_PLIES_MAX][MOVE_TEXT_ROOM];
     board position = board_start();
-    uint64_t plies = 0;
+    size_t plies = 0;
     move next = NULL_MOVE;
-    for (uint64_t most = 40 + random_below(80); plies < most && random_move(&position, &next);
-         plies++) {
-        char san[MOVE_TEXT_ROOM];
-        move_write_san(&position, next, san);
-        if (position.turn == WHITE)
-            printf("%u. ", position.fullmove);
-        printf("%s%c", san, plies % 12 == 11 ? '\n' : ' ');
+    for (size_t most = 40 + random_below(80); plies < most && random_move(&position, &next);) {
+        move_write_san(&position, next, sans[plies++]);
         move_play(&position, next);
+    }
+    const char *result = result_of(&position);
+    printf("[Event \"Random\"]\n[Site \"?\"]\n[Date \"2024.01.01\"]\n[Round \"%llu\"]\n",
+           (unsigned long long)number);
+    printf("[White \"White %zu\"]\n", random_below(1000));
+    printf("[Black \"Black %zu\"]\n[Result \"%s\"]\n\n", random_below(1000), result);
+    for (size_t ply = 0; ply < plies; ply++) {
+        if (ply % 2 == 0)
+            printf("%zu. ", ply / 2 + 1);
+        printf("%s%c", sans[ply], ply % 12 == 11 ? '\n' : ' ');
     }
     printf("%s\n\n", result);
     return plies;

@@ -39,9 +39,17 @@ static inline void *buffer_extend(buffer *to, size_t more) {
 
 static inline void buffer_append(buffer *to, span text) {
     char *room = buffer_extend(to, text.size);
-    if (room)
-        span_copy(room, text);
+    if (room && text.size)
+        memcpy(room, text.data, text.size);
 }
+
+/* For hot loops: BUFFER_PUSH builds the item on the stack first, and reading it back stalls. */
+#define BUFFER_ADD(type, array, ...)                                                               \
+    do {                                                                                           \
+        void *room_ = buffer_extend((array), sizeof(type));                                        \
+        if (room_)                                                                                 \
+            *(type *)room_ = (type){__VA_ARGS__};                                                  \
+    } while (0)
 
 static inline void buffer_append_byte(buffer *to, char byte) {
     buffer_append(to, (span){&byte, 1});

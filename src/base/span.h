@@ -10,6 +10,7 @@ typedef fendex_text span;
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 
@@ -68,10 +69,17 @@ static inline size_t span_common_prefix(span a, span b) {
     return size;
 }
 
-/* Returns the end of the copy. */
-static inline char *span_copy(char *to, span text) {
-    if (text.size)
+/* Returns the end of the copy. Keys and clocks are short enough for a call to memcpy() to show. */
+static ALWAYS_INLINE char *span_copy(char *to, span text) {
+    if (text.size - 32 <= 32) {
+        memcpy(to, text.data, 32);
+        memcpy(to + text.size - 32, text.data + text.size - 32, 32);
+    } else if (text.size - 4 <= 4) {
+        memcpy(to, text.data, 4);
+        memcpy(to + text.size - 4, text.data + text.size - 4, 4);
+    } else if (text.size) {
         memcpy(to, text.data, text.size);
+    }
     return to + text.size;
 }
 

@@ -99,10 +99,14 @@ char *text_write_count(char *to, uint64_t count) {
 }
 
 static bool is_plain_ascii(span text) {
-    unsigned char seen = 0;
-    for (size_t i = 0; i < text.size; i++)
-        seen |= (unsigned char)(text.data[i] | (text.data[i] - 1));
-    return seen < 0x80;
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t seen = 0;
+    for (size_t i = 0; text.size >= 8 && i < text.size; i += 8) {
+        uint64_t bytes;
+        memcpy(&bytes, text.data + MIN(i, text.size - 8), 8);
+        seen |= bytes | (bytes - ones);
+    }
+    return text.size >= 8 && !(seen & ones * 0x80);
 }
 
 bool text_is_utf8(span text) {

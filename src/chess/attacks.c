@@ -1,7 +1,7 @@
 #include "chess/attacks.h"
 
 static bitboard shift_ranks(bitboard squares, int ranks) {
-    return ranks >= 0 ? squares << (8 * ranks) : squares >> (-8 * ranks);
+    return squares << (8 * MAX(ranks, 0)) >> (8 * MAX(-ranks, 0));
 }
 
 static bitboard diagonal(int square) {
@@ -58,12 +58,17 @@ bitboard piece_attacks(int kind, int square, bitboard blockers) {
 
 bitboard attackers(const board *position, int side, int square, bitboard present) {
     const bitboard *kinds = position->kinds;
+    bitboard own = position->sides[side] & present;
     bitboard found = (pawn_attacks(!side, square) & kinds[PAWN]) |
                      (knight_attacks(square) & kinds[KNIGHT]) |
-                     (king_attacks(square) & kinds[KING]) |
-                     (bishop_attacks(square, present) & (kinds[BISHOP] | kinds[QUEEN])) |
-                     (rook_attacks(square, present) & (kinds[ROOK] | kinds[QUEEN]));
-    return found & position->sides[side] & present;
+                     (king_attacks(square) & kinds[KING]);
+    bitboard bishops = own & (kinds[BISHOP] | kinds[QUEEN]);
+    bitboard rooks = own & (kinds[ROOK] | kinds[QUEEN]);
+    if (bishops & (diagonal(square) | antidiagonal(square)))
+        found |= bishop_attacks(square, present) & bishops;
+    if (rooks & (rank_squares(rank_of(square)) | file_squares(file_of(square))))
+        found |= rook_attacks(square, present) & rooks;
+    return found & own;
 }
 
 bitboard checkers_of(const board *position, int side, bitboard kings, bitboard present) {

@@ -49,3 +49,23 @@ char *board_write_placement(char *to, const board *position) {
     }
     return to - 1;
 }
+
+char *board_write_placement_cached(char *to, const board *position, placement_cache *cache) {
+    uint64_t letters[8];
+    memcpy(letters, position->letters, sizeof letters);
+    bitboard changed = cache->sizes[0] ? 0 : 0xFF;
+    for (int rank = 0; rank < 8; rank++)
+        changed |= (bitboard)(letters[rank] != cache->letters[rank]) << rank;
+    while (changed) {
+        int rank = take_square(&changed);
+        char *end = write_rank(cache->text[rank], &position->letters[square_at(0, rank)]);
+        *end++ = '/';
+        cache->sizes[rank] = (uint8_t)(end - cache->text[rank]);
+        cache->letters[rank] = letters[rank];
+    }
+    for (int rank = 7; rank >= 0; rank--) {
+        memcpy(to, cache->text[rank], sizeof cache->text[rank]);
+        to += cache->sizes[rank];
+    }
+    return to - 1;
+}

@@ -89,10 +89,11 @@ static inline bitboard pieces(const board *position, int side, int kind) {
     return position->sides[side] & position->kinds[kind];
 }
 
+static const unsigned char KIND_PLUS_ONE[256] = {
+    ['P'] = 1, ['N'] = 2, ['B'] = 3, ['R'] = 4, ['Q'] = 5, ['K'] = 6,
+    ['p'] = 1, ['n'] = 2, ['b'] = 3, ['r'] = 4, ['q'] = 5, ['k'] = 6};
+
 static inline int kind_of(char letter) {
-    static const unsigned char KIND_PLUS_ONE[256] = {
-        ['P'] = 1, ['N'] = 2, ['B'] = 3, ['R'] = 4, ['Q'] = 5, ['K'] = 6,
-        ['p'] = 1, ['n'] = 2, ['b'] = 3, ['r'] = 4, ['q'] = 5, ['k'] = 6};
     int entry = KIND_PLUS_ONE[(unsigned char)letter];
     return entry ? entry - 1 : NO_KIND;
 }
@@ -109,17 +110,21 @@ static inline const char *side_name(int side) {
     return side == WHITE ? "White" : "Black";
 }
 
+/* `letter` must be a piece's. */
+static inline void board_toggle(board *position, int square, char letter) {
+    position->sides[side_of(letter)] ^= bit(square);
+    position->kinds[KIND_PLUS_ONE[(unsigned char)letter] - (letter != 0)] ^= bit(square);
+}
+
 static inline void board_put(board *position, int square, char letter) {
     position->letters[square] = letter;
-    position->sides[side_of(letter)] |= bit(square);
-    position->kinds[kind_of(letter) % NO_KIND] |= bit(square);
+    board_toggle(position, square, letter);
 }
 
 static inline char board_lift(board *position, int square) {
     char letter = position->letters[square];
     position->letters[square] = 0;
-    position->sides[side_of(letter)] &= ~bit(square);
-    position->kinds[kind_of(letter) % NO_KIND] &= ~bit(square);
+    board_toggle(position, square, letter);
     return letter;
 }
 
@@ -134,6 +139,16 @@ static inline int square_named(char file, char rank) {
     bool valid = file >= 'a' && file <= 'h' && rank >= '1' && rank <= '8';
     return valid ? square_at(file - 'a', rank - '1') : NO_SQUARE;
 }
+
+/* The ranks of the placement that was written last. A move changes at most three of them. */
+typedef struct {
+    uint64_t letters[8];
+    char text[8][16];
+    uint8_t sizes[8]; /* 0 until the rank is first written */
+} placement_cache;
+
+/* As board_write_placement(), with room for 16 more bytes. */
+char *board_write_placement_cached(char *to, const board *position, placement_cache *cache);
 
 board board_start(void);
 board board_image(const board *position, int image);

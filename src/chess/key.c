@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "chess/fen.h"
 
-static void write_key(const board *position, int ep, position_key *key) {
-    char *to = board_write_placement(key->text, position);
+/* `to` is the end of the placement. */
+static void write_fields(char *to, const board *position, int ep, position_key *key) {
     to = span_copy(to, span_of(position->turn == WHITE ? " w " : " b "));
     to = castling_write(to, position);
     *to++ = ' ';
@@ -13,6 +13,17 @@ static void write_key(const board *position, int ep, position_key *key) {
     else
         to = square_write(to, ep);
     key->size = (size_t)(to - key->text);
+}
+
+static void write_key(const board *position, int ep, position_key *key) {
+    write_fields(board_write_placement(key->text, position), position, ep, key);
+}
+
+void key_make_exact(const board *position, ep_mode mode, placement_cache *cache,
+                    position_key *key) {
+    key->image = IMAGE_SAME;
+    write_fields(board_write_placement_cached(key->text, position, cache), position,
+                 ep_resolve(position, mode), key);
 }
 
 static void apply_ignore(board *position, unsigned ignore) {

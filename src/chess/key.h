@@ -20,6 +20,9 @@ static inline span key_span(const position_key *key) {
 /* The board's castling rights must be resolved. */
 void key_make(const board *position, const key_rules *rules, position_key *key);
 
+/* The key without the looser matches, made faster where the board is near the previous one. */
+void key_make_exact(const board *position, ep_mode mode, placement_cache *cache, position_key *key);
+
 /* Turns an exact key into the spelling of a position reached by moves. Leaves `size` alone. */
 span key_with_clocks(position_key *exact, const board *position);
 

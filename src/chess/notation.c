@@ -165,7 +165,13 @@ static bool is_annotation(span word) {
     return !is_null_move(word);
 }
 
+static bool is_surely_move(span word) {
+    return word.size > 1 && is_letter(word.data[0]) && word.data[1] != '.' && word.data[1] != 'p';
+}
+
 span move_in_word(span word) {
+    if (is_surely_move(word))
+        return word;
     size_t digits = 0;
     while (digits < word.size && is_digit(word.data[digits]))
         digits++;
@@ -174,9 +180,7 @@ span move_in_word(span word) {
         return span_is(word, "0000") ? word : rest;
     while (span_starts(rest, ".") || span_starts(rest, "\xE2\x80\xA6"))
         word = rest = span_from(rest, rest.data[0] == '.' ? 1 : 3);
-    bool surely_move =
-        word.size > 1 && is_letter(word.data[0]) && word.data[1] != '.' && word.data[1] != 'p';
-    return surely_move || !word.size || !is_annotation(word) ? word : span_head(word, 0);
+    return !word.size || !is_annotation(word) ? word : span_head(word, 0);
 }
 
 static bool separates_moves(char c) {

@@ -27,8 +27,3 @@ bool rules_set(key_rules *rules, rule which, span value, failure *error);
 
 /* Reads "--ep pseudo --chess960"; the dashes are optional, and = may stand for a space. */
 bool rules_parse(key_rules *rules, span text, failure *error);
-
-/* The same rules without the looser matches. */
-static inline key_rules rules_exact(const key_rules *rules) {
-    return (key_rules){.ep = rules->ep, .chess960 = rules->chess960};
-}

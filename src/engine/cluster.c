@@ -20,7 +20,7 @@ static void note_boundary(scan_worker *worker) {
     }
     if (buffer_ok(slices, &job->error))
         BUFFER_ITEMS(slice, slices)
-        [BUFFER_COUNT(slice, slices) - 1].size += piece_text(current).size;
+    [BUFFER_COUNT(slice, slices) - 1].size += piece_text(current).size;
 }
 
 static bool is_plain_file(fendex_job *job) {

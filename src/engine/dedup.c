@@ -36,25 +36,23 @@ static dedup_worker *own_state(const scan_worker *worker) {
 }
 
 static void add_verdict(scan_worker *worker, span raw, size_t fixed_size, fate decided) {
-    verdict added = {(uint32_t)(raw.data - worker->current.preamble.data), (uint32_t)raw.size,
-                     (uint32_t)fixed_size, decided};
-    BUFFER_PUSH(&own_state(worker)->verdicts, &added);
+    BUFFER_ADD(verdict, &own_state(worker)->verdicts,
+               (uint32_t)(raw.data - worker->current.preamble.data), (uint32_t)raw.size,
+               (uint32_t)fixed_size, decided);
 }
 
 static void add_query(dedup *d, dedup_worker *own, const record *read, size_t number) {
-    seen_query query = {hash_of(read->key),      read->key.data, (uint32_t)number,
-                        (uint8_t)read->key.size, false,          false};
-    if (read->key.data != read->spelling.data || read->played || read->escaped.size ||
-        !read->written.size) {
-        char *copy = arena_take(&own->keys, read->key.size);
+    span key = read->key;
+    if ((uintptr_t)key.data - (uintptr_t)read->raw.data >= read->raw.size) {
+        char *copy = arena_take(&own->keys, key.size);
         if (!copy) {
             fail_memory(&d->job->error);
             return;
         }
-        span_copy(copy, read->key);
-        query.key = copy;
+        key = span_between(copy, span_copy(copy, key));
     }
-    BUFFER_PUSH(&own->queries, &query);
+    BUFFER_ADD(seen_query, &own->queries, hash_of(read->key), key.data, (uint32_t)number,
+               (uint8_t)key.size, false, false);
 }
 
 static void accept(scan_worker *worker, const record *read) {

@@ -38,6 +38,7 @@ static void visit_partition(void *context, size_t worker, size_t task) {
                                : partitions_load(&groups->scattered, part, entries);
     if (loaded && sorter_sort(entries))
         plan->visit(plan->context, worker, part, entries);
+    partitions_release(&groups->scattered, part);
     size_t done = ++groups->parts_done;
     if (worker == 0)
         job_progress(groups->job, "grouping", done, groups->scattered.count);

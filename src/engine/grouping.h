@@ -34,8 +34,10 @@ static inline void grouping_add(grouping *groups, size_t worker, int64_t hash, u
     open_entry opened;
     char *to =
         partitions_start_entry(&groups->scattered, worker, hash, order, key, payload.size, &opened);
+    if (to && payload.size)
+        memcpy(to, payload.data, payload.size);
     if (to)
-        partitions_end_entry(&opened, span_copy(to, payload));
+        partitions_end_entry(&opened, to + payload.size);
 }
 
 /* Ends the adding, and shares what is left of the memory among the sorters. */

@@ -122,8 +122,8 @@ static bool is_counted(counted_moves *seen, const entry *of, const occurrence *n
 }
 
 /* The next entry to be written, with its occurrence; NULL at the end. */
-static inline const entry *next_occurrence(const index_draft *draft, sorter *sorted,
-                                           counted_moves *seen, occurrence *found) {
+static ALWAYS_INLINE const entry *next_occurrence(const index_draft *draft, sorter *sorted,
+                                                  counted_moves *seen, occurrence *found) {
     for (const entry *next; (next = sorter_next(sorted));) {
         *found = occurrence_unpack(entry_payload(next));
         found->source = draft_source_id(draft, found->source);
@@ -151,7 +151,8 @@ static void write_partition(void *context, size_t worker, size_t part, sorter *s
     counted_moves seen = {0};
     occurrence found;
     for (const entry *next; (next = next_occurrence(plan->draft, sorted, &seen, &found));)
-        if (!bulk_segment_add(segment, next->hash, entry_key(next), &found))
+        if (!bulk_segment_add(segment, next->hash, entry_key(next), &found,
+                              sorter_may_repeat(sorted, next)))
             return;
     bulk_segment_end(segment);
 }

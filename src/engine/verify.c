@@ -44,7 +44,7 @@ static bool has_key(verifier *v, span text, bool chess960, span key) {
     keyed_fen keyed;
     fen parsed;
     problem found;
-    return (key_quickly(v->job->options.reading.simd, text, &rules, &keyed) ||
+    return (v->job->options.reading.simd->key_tidy_fen(text, &rules, &keyed) ||
             key_plainly(text, &rules, &keyed, &parsed, &found)) &&
            span_equal(keyed.key, key);
 }

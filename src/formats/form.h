@@ -65,6 +65,7 @@ typedef struct {
     record_sink sink;
     keyed_fen keyed;
     position_key exact;
+    placement_cache ranks;
     buffer items; /* cells, strings or moves, as the form likes */
     buffer boards;
     buffer fen_room;

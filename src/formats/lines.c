@@ -40,7 +40,7 @@ static span numbered_field(span rest, uint64_t number) {
 }
 
 static span label_of(const read_options *options, span rest) {
-    if (options->no_labels)
+    if (options->no_labels || !rest.size)
         return span_head(rest, 0);
     rest = span_trim(rest);
     uint64_t number;

@@ -48,8 +48,10 @@ static size_t cut_games(const layout *shape, const kernel *simd, span text, bool
     }
 }
 
-static void advance(line_of_play *line, move played) {
-    line->before = line->now;
+static void advance(game *g, move played) {
+    line_of_play *line = &g->line;
+    if (g->in->options->variations)
+        line->before = line->now;
     move_play(&line->now, played);
     line->ply++;
     line->has_move = true;
@@ -99,7 +101,7 @@ static bool take_move(game *g, span word) {
     move played = NULL_MOVE;
     if (!move_parse(&g->line.now, word, &played, &g->fault))
         return false;
-    advance(&g->line, played);
+    advance(g, played);
     add_step(g, played);
     return true;
 }
@@ -208,7 +210,7 @@ static void replay(game *g) {
             leave_side_line(g);
         } else {
             yield(g, &g->line.now, &steps[i], !g->line.is_pending);
-            advance(&g->line, steps[i]);
+            advance(g, steps[i]);
             g->line.is_pending = true;
         }
     }

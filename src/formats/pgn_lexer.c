@@ -121,7 +121,7 @@ static bool starts_first_move(const pgn_lexer *lexer) {
     if (!span_starts(left_of(lexer), "1.") || !at_line_start(lexer) || lexer->depth)
         return false;
     span rest = skip_indent(span_from(left_of(lexer), 2));
-    return lexer->words > 0 && rest.size && is_letter(rest.data[0]);
+    return lexer->has_words && rest.size && is_letter(rest.data[0]);
 }
 
 static pgn_token start_game_with(pgn_lexer *lexer, const char *at, pgn_token token) {
@@ -142,8 +142,7 @@ static pgn_token read_word(pgn_lexer *lexer) {
     } else if (first == '}' || first == '[' || first == ']') {
         token.kind = PGN_BAD;
         token.value = span_of("this bracket matches none");
-    } else if (!is_letter(first) && !(token.text.size > 1 && lexer->at[1] == '.' && first == '1') &&
-               result_parse(token.text, &token.result)) {
+    } else if (!is_letter(first) && result_parse(token.text, &token.result)) {
         token.kind = PGN_RESULT;
     } else if (lexer->has_result ? is_letter(first) || is_digit(first) : starts_first_move(lexer)) {
         return (pgn_token){.kind = PGN_END};
@@ -151,7 +150,7 @@ static pgn_token read_word(pgn_lexer *lexer) {
     lexer->depth += token.kind == PGN_OPEN;
     lexer->depth -= token.kind == PGN_CLOSE && lexer->depth;
     lexer->has_result |= token.kind == PGN_RESULT && !lexer->depth;
-    lexer->words += token.kind == PGN_WORD;
+    lexer->has_words |= token.kind == PGN_WORD;
     lexer->at += token.text.size;
     return start_game_with(lexer, token.text.data, token);
 }
@@ -161,11 +160,26 @@ static pgn_token read_bracket(pgn_lexer *lexer) {
     span name = tag_name(left_of(lexer));
     if (!name.size)
         return read_word(lexer);
-    if (lexer->words || lexer->has_result || span_equal(name, lexer->first_tag))
+    if (lexer->has_words || lexer->has_result || span_equal(name, lexer->first_tag))
         return (pgn_token){.kind = PGN_END};
     if (!lexer->first_tag.size)
         lexer->first_tag = name;
     return start_game_with(lexer, begin, read_tag(lexer, name));
+}
+
+/* Passes a move number, which says nothing once a game's moves are under way. */
+static bool skip_move_number(pgn_lexer *lexer) {
+    const char *at = lexer->at;
+    while (at < lexer->end && is_digit(*at))
+        at++;
+    bool could_start_game = at - lexer->at == 1 && *lexer->at <= '1';
+    if (at == lexer->end || *at != '.' || could_start_game || !lexer->has_words ||
+        lexer->has_result)
+        return false;
+    while (at < lexer->end && *at == '.')
+        at++;
+    lexer->at = at;
+    return true;
 }
 
 pgn_token pgn_next(pgn_lexer *lexer) {
@@ -173,11 +187,16 @@ pgn_token pgn_next(pgn_lexer *lexer) {
         const char *at = lexer->at;
         if (is_space(*at) || *at == ',' || *at == '\0') {
             lexer->at++;
+        } else if (is_letter(*at) && lexer->has_words && !lexer->has_result) {
+            span word = word_at(lexer);
+            lexer->at += word.size;
+            return (pgn_token){.kind = PGN_WORD, .text = word};
         } else if (is_letter(*at) || is_digit(*at)) {
-            return read_word(lexer);
+            if (is_letter(*at) || !skip_move_number(lexer))
+                return read_word(lexer);
         } else if (*at == '{') {
             if (!skip_comment(lexer)) {
-                lexer->words++;
+                lexer->has_words = true;
                 pgn_token bad = {PGN_BAD, {at, 1}, span_of("this comment is never closed"), 0};
                 return start_game_with(lexer, at, bad);
             }

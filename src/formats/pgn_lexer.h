@@ -23,7 +23,7 @@ typedef struct {
     const char *game;
     span first_tag;
     size_t depth;
-    size_t words;
+    bool has_words;
     bool has_result;
 } pgn_lexer;
 
@@ -36,8 +36,8 @@ static inline pgn_lexer pgn_begin(span text, bool is_all) {
 static inline void pgn_next_game(pgn_lexer *lexer) {
     lexer->game = NULL;
     lexer->first_tag = (span){0};
-    lexer->depth = lexer->words = 0;
-    lexer->has_result = false;
+    lexer->depth = 0;
+    lexer->has_words = lexer->has_result = false;
 }
 
 pgn_token pgn_next(pgn_lexer *lexer);

@@ -28,18 +28,12 @@ bool reader_check_size(reader *in, const record *checked) {
            reader_reject_as(in, checked, PROBLEM_TOO_LONG, text.data, TOO_LONG_MESSAGE);
 }
 
-static void take_keyed(const reader *in, record *read) {
-    read->key = in->keyed.key;
-    read->spelling = in->keyed.spelling;
-    read->dropped = in->keyed.dropped;
-}
-
 bool reader_parse(reader *in, record *read, span text, fen *parsed, problem *found) {
     key_rules rules = in->options->rules;
     rules.chess960 = read->chess960;
     if (!key_plainly(text, &rules, &in->keyed, parsed, found))
         return false;
-    take_keyed(in, read);
+    reader_take_keyed(in, read);
     if (in->options->strict) {
         findings errors;
         errors.count = 0;
@@ -54,8 +48,7 @@ bool reader_parse(reader *in, record *read, span text, fen *parsed, problem *fou
 
 int reader_identify_played(reader *in, record *read, const board *position) {
     const key_rules *rules = &in->options->rules;
-    key_rules exact = rules_exact(rules);
-    key_make(position, &exact, &in->exact);
+    key_make_exact(position, rules->ep, &in->ranks, &in->exact);
     read->played = true;
     read->spelling = key_with_clocks(&in->exact, position);
     const position_key *key = &in->exact;
@@ -69,8 +62,8 @@ int reader_identify_played(reader *in, record *read, const board *position) {
 
 /* Splits `moves e2e4 e7e5 | 0.5` into the list and what follows it. */
 static bool take_move_list(span *rest, span *moves) {
-    span text = rest->size > 5 ? skip_gaps(*rest) : span_head(*rest, 0);
-    if (!text.size || to_lower(text.data[0]) != 'm' || !span_is(first_field(text), "moves"))
+    span text = skip_gaps(*rest);
+    if (!span_is(first_field(text), "moves"))
         return false;
     size_t size = 5;
     while (size < text.size && !is_one_of(text.data[size], ";|[\""))
@@ -80,21 +73,12 @@ static bool take_move_list(span *rest, span *moves) {
     return true;
 }
 
-bool reader_identify(reader *in, record *read, span text, span moves, span *rest) {
+bool reader_identify_plainly(reader *in, record *read, span moves, span *rest) {
     const read_options *options = in->options;
-    read->written = text;
-    read->chess960 = options->rules.chess960;
+    span text = read->written;
+    span listed;
     if (!reader_check_size(in, read))
         return false;
-    span listed;
-    if (!moves.size && !options->strict && options->simd &&
-        key_quickly(options->simd, text, &options->rules, &in->keyed)) {
-        *rest = in->keyed.rest;
-        if (!rest->size || !take_move_list(rest, &listed)) {
-            take_keyed(in, read);
-            return true;
-        }
-    }
     bool from_start = options->moves && moves.data && !span_trim(text).size;
     fen parsed;
     problem found;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "chess/notation.h"
-#include "kernel/keyer.h"
+#include "kernel/kernel.h"
 
 #define RECORD_MAX (16 * MIB)
 #define NESTING_MAX 256

@@ -5,6 +5,8 @@
 #define BLOCK_MIN (512)
 #define BLOCK_MAX (32 * KIB)
 #define LOAD_STEP (256 * KIB)
+/* Each band may leave a huge page partly used. */
+#define BAND_MEMORY_MIN (32 * MIB)
 
 struct block {
     block *next;
@@ -21,10 +23,29 @@ static size_t spill_count(const partitions *all, const scatter *own) {
     return BUFFER_COUNT(uint64_t, &own->extents) / (all->count + 1);
 }
 
+static size_t band_of(const partitions *all, size_t part) {
+    return part * all->bands / all->count;
+}
+
+static size_t memory_used(const scatter *own) {
+    size_t used = 0;
+    for (size_t band = 0; band < BANDS_MAX; band++)
+        used += own->blocks[band].used;
+    return used;
+}
+
+static void for_each_band(scatter *own, void (*call)(arena *blocks)) {
+    for (size_t band = 0; band < BANDS_MAX; band++)
+        call(&own->blocks[band]);
+}
+
 bool partitions_init(partitions *all, size_t count, size_t workers, size_t memory,
                      const char *folder, failure *error) {
-    *all =
-        (partitions){count, 0, memory / workers, allocate(workers, sizeof(scatter), error), error};
+    *all = (partitions){.count = count,
+                        .share = memory / workers,
+                        .scatters = allocate(workers, sizeof(scatter), error),
+                        .error = error};
+    all->bands = MIN(MAX(all->share / BAND_MEMORY_MIN, 1), BANDS_MAX);
     while (!failed(error) && all->workers < workers)
         all->scatters[all->workers++] = (scatter){.buckets = allocate(count, sizeof(bucket), error),
                                                   .file = spill_new(folder, error)};
@@ -45,17 +66,18 @@ static bool spill_all(partitions *all, scatter *own) {
         *home = (bucket){0};
     }
     BUFFER_PUSH(&own->extents, &(uint64_t){spill_size(&own->file)});
-    arena_reset(&own->blocks);
+    for_each_band(own, arena_reset);
     return buffer_ok(&own->extents, all->error);
 }
 
 bool partitions_open_block(partitions *all, scatter *own, bucket *full, size_t least) {
-    if (failed(all->error) || (own->blocks.used > all->share && !spill_all(all, own)))
+    if (failed(all->error) || (memory_used(own) > all->share && !spill_all(all, own)))
         return false;
     /* Blocks double, so that a small job touches little memory. */
     size_t largest = MIN(MAX(all->share / all->count / 8, BLOCK_MIN), BLOCK_MAX);
     size_t size = MAX(least, full->last ? MIN(2 * full->last->size, largest) : BLOCK_MIN);
-    block *opened = arena_take(&own->blocks, sizeof *opened + size);
+    block *opened = arena_take(&own->blocks[band_of(all, (size_t)(full - own->buckets))],
+                               sizeof *opened + size);
     if (!opened)
         return fail_memory(all->error);
     *opened = (block){.size = size};
@@ -71,14 +93,14 @@ static void spill_rest(void *context, size_t worker, size_t task) {
     (void)worker;
     partitions *all = context;
     spill_all(all, &all->scatters[task]);
-    arena_free(&all->scatters[task].blocks);
+    for_each_band(&all->scatters[task], arena_free);
 }
 
 size_t partitions_close(partitions *all) {
     size_t held = 0;
     bool any_spilled = false;
     for (size_t i = 0; i < all->workers; i++) {
-        held += all->scatters[i].blocks.used;
+        held += memory_used(&all->scatters[i]);
         any_spilled |= all->scatters[i].extents.size > 0;
     }
     if (!any_spilled)
@@ -126,18 +148,22 @@ bool partitions_load(const partitions *all, size_t part, sorter *into) {
     return true;
 }
 
-static void free_scatter(void *context, size_t worker, size_t task) {
-    (void)worker;
-    scatter *own = &((partitions *)context)->scatters[task];
-    free(own->buckets);
-    arena_free(&own->blocks);
-    spill_free(&own->file);
-    buffer_free(&own->extents);
+void partitions_release(partitions *all, size_t part) {
+    size_t band = band_of(all, part);
+    size_t first = (band * all->count + all->bands - 1) / all->bands;
+    size_t end = ((band + 1) * all->count + all->bands - 1) / all->bands;
+    if (++all->parts_released[band] == end - first)
+        for (size_t i = 0; i < all->workers; i++)
+            arena_free(&all->scatters[i].blocks[band]);
 }
 
 void partitions_free(partitions *all) {
-    for (size_t i = 0; i < all->workers; i++)
-        free_scatter(all, 0, i);
+    for (scatter *own = all->scatters; all->workers--; own++) {
+        free(own->buckets);
+        for_each_band(own, arena_free);
+        spill_free(&own->file);
+        buffer_free(&own->extents);
+    }
     free(all->scatters);
     *all = (partitions){0};
 }

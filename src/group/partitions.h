@@ -7,6 +7,7 @@
 #include "group/sorter.h"
 
 #define PARTITIONS 256
+#define BANDS_MAX 8
 
 typedef struct block block;
 
@@ -19,7 +20,7 @@ typedef struct {
 
 typedef struct {
     bucket *buckets;
-    arena blocks;
+    arena blocks[BANDS_MAX];
     spill file;
     buffer extents;
     cache_gap gap;
@@ -30,6 +31,11 @@ typedef struct {
     size_t workers;
     size_t share;
     scatter *scatters;
+    /* Neighbouring partitions form a band, whose blocks are given back together as soon as they
+     * have been used. The system then reuses that memory for the output's pages, which is several
+     * times faster than touching fresh memory. */
+    size_t bands;
+    atomic_size_t parts_released[BANDS_MAX];
     failure *error;
 } partitions;
 
@@ -72,5 +78,8 @@ size_t partitions_close(partitions *all);
 
 /* Adds one partition's entries to a sorter. Any thread may, once adding has ended. */
 bool partitions_load(const partitions *all, size_t part, sorter *into);
+
+/* Says that a partition's entries are no longer needed. */
+void partitions_release(partitions *all, size_t part);
 
 void partitions_free(partitions *all);

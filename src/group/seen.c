@@ -12,8 +12,8 @@
 #define PREFETCH_AHEAD 16
 /* A kept key starts with its size, and this flag. */
 #define REPEATED 0x80
-/* A table is 1/4 to 1/2 full, and the old one exists beside it while it grows. */
-#define SLOT_BYTES_PER_KEY 34
+/* A table is 5/16 to 5/8 full, and the old one exists beside it while it grows. */
+#define SLOT_BYTES_PER_KEY 27
 
 static size_t shard_of(int64_t hash) {
     return (uint64_t)hash % SEEN_SHARDS;
@@ -39,19 +39,25 @@ bool seen_init(seen_set *set, size_t limit, failure *error) {
 
 static bool make_room(seen_shard *shard, size_t more) {
     unsigned bits = MAX(shard->bits, FIRST_TABLE_BITS);
-    while (2 * (shard->count + more) > (size_t)1 << bits)
+    while (8 * (shard->count + more) > (size_t)5 << bits)
         bits++;
     if (bits == shard->bits)
         return true;
     uint64_t *slots = pages_map(table_bytes(bits));
     if (!slots)
         return false;
+    /* A page that is read before it is written faults twice. */
+    for (size_t i = 0; i < (size_t)1 << bits; i += 512)
+        ((volatile uint64_t *)slots)[i] = 0;
     size_t mask = ((size_t)1 << bits) - 1;
     for (size_t i = 0; shard->slots && i < (size_t)1 << shard->bits; i++) {
-        size_t place = tag_of((int64_t)shard->slots[i]) >> (64 - bits);
-        while (shard->slots[i] && slots[place])
+        uint64_t moved = shard->slots[i];
+        size_t place = tag_of((int64_t)moved) >> (64 - bits);
+        if (!moved)
+            continue;
+        while (slots[place])
             place = (place + 1) & mask;
-        slots[place] |= shard->slots[i];
+        slots[place] = moved;
     }
     pages_unmap(shard->slots, table_bytes(shard->bits));
     shard->slots = slots;
@@ -78,7 +84,8 @@ static uint64_t keep_key(seen_set *set, seen_worker *own, const seen_query *quer
     uint64_t reference = own->next;
     char *copy = set->slabs[reference >> SLAB_BITS] + reference % SLAB_SIZE;
     copy[0] = (char)query->size;
-    memcpy(copy + 1, query->key, query->size);
+    span_copy(copy + 1, (span){query->key, query->size});
+    __builtin_prefetch(copy + 512, 1);
     own->next += query->size + 1U;
     own->room -= query->size + 1U;
     return reference;
@@ -103,9 +110,10 @@ static const uint64_t *home_slot(const seen_shard *shard, const seen_query *quer
     return &shard->slots[tag_of(query->hash) >> (64 - shard->bits)];
 }
 
-/* First the slot, and later the key that it probably refers to. */
-static void prefetch(const seen_set *set, const seen_shard *shard, seen_query *const *queries,
-                     size_t count, size_t number) {
+/* First the slot, and later the key that it probably refers to. Out of line, GCC would drop this as
+ * having no effect. */
+static ALWAYS_INLINE void prefetch(const seen_set *set, const seen_shard *shard,
+                                   seen_query *const *queries, size_t count, size_t number) {
     if (number < count)
         __builtin_prefetch(home_slot(shard, queries[number]));
     if (number >= PREFETCH_AHEAD / 2 && number - PREFETCH_AHEAD / 2 < count) {

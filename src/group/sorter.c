@@ -54,7 +54,7 @@ static bool add_refs(sorter *to, span block) {
         const entry *added = (const entry *)at;
         __builtin_prefetch(at + 1024);
         __builtin_prefetch(at + 1088);
-        BUFFER_PUSH(&to->refs, (&(entry_ref){added->hash, added}));
+        BUFFER_ADD(entry_ref, &to->refs, added->hash, added);
         at += entry_size(added);
     }
     return buffer_ok(&to->refs, to->error);

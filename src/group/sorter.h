@@ -44,9 +44,15 @@ static inline const entry *sorter_next(sorter *from) {
         return from->runs_left ? sorter_merge_next(from) : NULL;
     if (from->end - from->next > AHEAD) {
         __builtin_prefetch(from->next[AHEAD].target);
-        __builtin_prefetch((const char *)from->next[AHEAD].target + 64);
+        __builtin_prefetch((const char *)from->next[AHEAD].target + 48);
+        __builtin_prefetch((const char *)from->next[AHEAD].target + 96);
     }
     return from->next++->target;
+}
+
+/* False where no entry after the one just taken can have its key. */
+static inline bool sorter_may_repeat(const sorter *from, const entry *taken) {
+    return from->next == from->end || from->next->hash == taken->hash;
 }
 
 void sorter_reset(sorter *emptied);

@@ -66,4 +66,4 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel AVX2_KERNEL = {"avx2", cpu_has_avx2, scan_placement, find_line_end, count_line_ends};
+const kernel AVX2_KERNEL = {"avx2", cpu_has_avx2, key_tidy_fen, find_line_end, count_line_ends};

@@ -49,5 +49,5 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel AVX512_KERNEL = {"avx512", cpu_has_avx512, scan_placement, find_line_end,
+const kernel AVX512_KERNEL = {"avx512", cpu_has_avx512, key_tidy_fen, find_line_end,
                               count_line_ends};

@@ -2,21 +2,14 @@
  * the end of its text, and gives the same answers as the scalar one. */
 #pragma once
 
-#include "base/span.h"
-
-/* Bit i of each mask speaks of byte i. */
-typedef struct {
-    uint64_t slashes;
-    uint64_t on_e_file; /* the pieces that stand there; other bytes' bits mean nothing */
-} placement_marks;
+#include "kernel/keyer.h"
 
 typedef struct {
     const char *name;
     bool (*is_supported)(void);
 
-    /* The size of the placement at `text` if it is valid, has no adjacent digits, and a space
-     * follows it within 64 bytes. Else 0. */
-    size_t (*scan_placement)(const char *text, placement_marks *marks);
+    /* As key_plainly(). False for anything unusual, which that must then decide. */
+    bool (*key_tidy_fen)(span text, const key_rules *rules, keyed_fen *keyed);
 
     /* The first LF or CR, or `end`. */
     const char *(*find_line_end)(const char *text, const char *end);

@@ -56,4 +56,4 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel NEON_KERNEL = {"neon", always, scan_placement, find_line_end, count_line_ends};
+const kernel NEON_KERNEL = {"neon", always, key_tidy_fen, find_line_end, count_line_ends};

@@ -1,5 +1,5 @@
 /* The kernel for any CPU, and the reference for the others. */
-#include "kernel/kernel.h"
+#include "kernel/tidy.h"
 
 #define DIGIT 0x10
 
@@ -15,7 +15,7 @@ static bool always(void) {
 }
 
 /* Ranks end at unpredictable places, so the loop has no branch on them. */
-static size_t scan_placement(const char *text, placement_marks *marks) {
+static ALWAYS_INLINE size_t scan_placement(const char *text, placement_marks *marks) {
     const char *space = memchr(text, ' ', 64);
     if (!space)
         return 0;
@@ -69,4 +69,4 @@ static size_t count_line_ends(const char *text, const char *end) {
     return count;
 }
 
-const kernel SCALAR_KERNEL = {"scalar", always, scan_placement, find_line_end, count_line_ends};
+const kernel SCALAR_KERNEL = {"scalar", always, key_tidy_fen, find_line_end, count_line_ends};

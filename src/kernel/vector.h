@@ -2,7 +2,7 @@
  * A kernel defines `line_masks_at` and `placement_masks_at`, and gets its three functions. */
 #pragma once
 
-#include "kernel/kernel.h"
+#include "kernel/tidy.h"
 
 typedef struct {
     uint64_t feeds;
@@ -32,7 +32,7 @@ enum { CLASS_PIECE = 0x03, CLASS_DIGIT = 0x04, CLASS_SLASH = 0x08, CLASS_SPACE =
 static inline line_masks line_masks_at(const char *text);
 static inline placement_masks placement_masks_at(const char *text);
 
-static size_t scan_placement(const char *text, placement_marks *marks) {
+static ALWAYS_INLINE size_t scan_placement(const char *text, placement_marks *marks) {
     placement_masks masks = placement_masks_at(text);
     uint64_t space = masks.spaces & -masks.spaces;
     uint64_t inside = space - 1;

@@ -1,7 +1,5 @@
 #include "store/btree.h"
 
-#include "store/cell.h"
-
 enum { INDEX_INTERIOR = 2, TABLE_INTERIOR = 5, INDEX_LEAF = 10, TABLE_LEAF = 13 };
 
 #define POINTER_SIZE ((size_t)4)
@@ -128,17 +126,6 @@ void stretch_begin(stretch *leaves, const btree *of) {
     queue_clear(&leaves->parents);
 }
 
-char *stretch_start_row(stretch *leaves, int64_t rowid, size_t most, failure *error) {
-    char *cell = buffer_reserve(&leaves->filling->bytes, 2 * SQL_VARINT_MAX + most + POINTER_SIZE);
-    if (!cell) {
-        fail_memory(error);
-        return NULL;
-    }
-    /* One byte is left for the record's size, which is nearly always enough. */
-    leaves->record = leaves->is_index ? cell + 1 : put_sql_varint(cell + 1, (uint64_t)rowid);
-    return leaves->record;
-}
-
 /* Moves what a page may not hold to a chain of overflow pages; returns the cell's new end. */
 static char *spill_overflow(char *record, size_t size, size_t local_max, page_run *run) {
     size_t local = LOCAL_MIN + (size - LOCAL_MIN) % OVERFLOW_ROOM;
@@ -183,6 +170,9 @@ bool stretch_end_row(stretch *leaves, page_run *run, const char *end) {
         leaves->filling = queue->bytes.size < HEAD_BYTES ? queue : &leaves->tail;
         return true;
     }
+    /* Cheaper than counting what fits, and nearly always enough to tell. */
+    if (queue->bytes.size + queue->sizes.size <= PAGE_SIZE_BYTES - header_size(TABLE_LEAF))
+        return true;
     int type = page_type(leaves->is_index, 0);
     return !is_overfull(queue, type) ||
            emit_page(queue, type, queue->fitting, &leaves->parents, run, true);

@@ -5,6 +5,7 @@
  * stretches waste no pages, and an index tree always has a row to stand between two leaves. */
 #pragma once
 
+#include "store/cell.h"
 #include "store/pages.h"
 
 #define TREE_LEVELS_MAX 24
@@ -34,7 +35,19 @@ typedef struct {
 void stretch_begin(stretch *leaves, const btree *of);
 
 /* Room for a record of at most `most` bytes; NULL on failure. `rowid` counts only in a table. */
-char *stretch_start_row(stretch *leaves, int64_t rowid, size_t most, failure *error);
+static ALWAYS_INLINE char *stretch_start_row(stretch *leaves, int64_t rowid, size_t most,
+                                             failure *error) {
+    char *cell =
+        buffer_reserve(&leaves->filling->bytes, 2 * SQL_VARINT_MAX + most + sizeof(uint32_t));
+    if (!cell) {
+        fail_memory(error);
+        return NULL;
+    }
+    /* One byte is left for the record's size, which is nearly always enough. */
+    leaves->record = leaves->is_index ? cell + 1 : put_sql_varint(cell + 1, (uint64_t)rowid);
+    return leaves->record;
+}
+
 bool stretch_end_row(stretch *leaves, page_run *run, const char *end);
 
 /* These two need the turn. */

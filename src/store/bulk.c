@@ -46,8 +46,7 @@ static inline size_t occurrence_type_bytes(const occurrence *of) {
     return occurrence_columns(of) + text_type_extra(of->tail) + text_type_extra(of->label);
 }
 
-static inline __attribute__((always_inline)) void row_occurrence(row_writer *row,
-                                                                 const occurrence *of) {
+static ALWAYS_INLINE void row_occurrence(row_writer *row, const occurrence *of) {
     size_t columns = occurrence_columns(of);
     row_count(row, of->source);
     row_count(row, of->line);
@@ -65,23 +64,30 @@ static inline __attribute__((always_inline)) void row_occurrence(row_writer *row
     }
 }
 
-static bool write_position(bulk_segment *segment) {
-    span key = {segment->first_text.data, segment->key_size};
+static ALWAYS_INLINE bool write_position(bulk_segment *segment, span key, const occurrence *first) {
     tally_position(&segment->totals, segment->id, key, 0, segment->count);
     if (segment->writer->duplicates_only && segment->count < 2)
         return true;
-    char *record =
-        stretch_start_row(&segment->positions, segment->id, ROW_OVERHEAD + segment->first_text.size,
-                          segment->writer->file.error);
+    char *record = stretch_start_row(&segment->positions, segment->id,
+                                     ROW_OVERHEAD + key.size + first->tail.size + first->label.size,
+                                     segment->writer->file.error);
     if (!record)
         return false;
-    row_writer row =
-        row_begin(record, 3 + text_type_extra(key) + occurrence_type_bytes(&segment->first));
+    row_writer row = row_begin(record, 3 + text_type_extra(key) + occurrence_type_bytes(first));
     row_null(&row);
     row_text(&row, key);
     row_count(&row, segment->count);
-    row_occurrence(&row, &segment->first);
+    row_occurrence(&row, first);
     return stretch_end_row(&segment->positions, &segment->run, row.value);
+}
+
+static span held_key(const bulk_segment *segment) {
+    return (span){segment->first_text.data, segment->key_size};
+}
+
+static bool write_held_position(bulk_segment *segment) {
+    segment->holds_position = false;
+    return write_position(segment, held_key(segment), &segment->first);
 }
 
 static bool write_repeat(bulk_segment *segment, const occurrence *added) {
@@ -129,20 +135,26 @@ void bulk_segment_begin(bulk_segment *segment, bulk_writer *writer, uint64_t num
     stretch_begin(&segment->repeats, &writer->trees[TREE_REPEATS]);
 }
 
-bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occurrence *added) {
-    if (segment->rows && hash == segment->hash &&
-        span_equal(key, (span){segment->first_text.data, segment->key_size}))
-        return write_repeat(segment, added);
-    if (segment->rows ? !write_position(segment) || !give_next_id(segment, hash)
-                      : !give_first_id(segment, hash))
+bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occurrence *added,
+                      bool may_repeat) {
+    if (segment->holds_position) {
+        if (hash == segment->hash && span_equal(key, held_key(segment)))
+            return write_repeat(segment, added);
+        if (!write_held_position(segment))
+            return false;
+    }
+    if (!(segment->rows ? give_next_id(segment, hash) : give_first_id(segment, hash)))
         return false;
+    segment->count = segment->rows = 1;
+    if (!may_repeat)
+        return write_position(segment, key, added);
     segment->first_text.size = 0;
     char *text =
         buffer_extend(&segment->first_text, key.size + added->tail.size + added->label.size);
     if (!text)
         return fail_memory(segment->writer->file.error);
+    segment->holds_position = true;
     segment->hash = hash;
-    segment->count = segment->rows = 1;
     segment->key_size = key.size;
     segment->first = *added;
     segment->first.tail.data = text = span_copy(text, key);
@@ -153,7 +165,7 @@ bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occur
 
 bool bulk_segment_end(bulk_segment *segment) {
     bulk_writer *writer = segment->writer;
-    if (failed(writer->file.error) || (segment->rows && !write_position(segment)) ||
+    if (failed(writer->file.error) || (segment->holds_position && !write_held_position(segment)) ||
         !page_run_take_turn(&segment->run) ||
         !btree_join(&writer->trees[TREE_POSITIONS], &segment->positions, &segment->run) ||
         !btree_join(&writer->trees[TREE_REPEATS], &segment->repeats, &segment->run))

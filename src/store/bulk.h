@@ -35,6 +35,7 @@ typedef struct {
     uint64_t rows;
     int64_t hash;
     int64_t id;
+    bool holds_position; /* until its count is known */
     size_t key_size;
     occurrence first;
     buffer first_text; /* its key, tail and label */
@@ -48,8 +49,10 @@ bool bulk_begin(bulk_writer *writer, int fd, const char *name, catalog *contents
 void bulk_segment_begin(bulk_segment *segment, bulk_writer *writer, uint64_t number,
                         hash_range range);
 
-/* In the order of hash, key and occurrence. */
-bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occurrence *added);
+/* In the order of hash, key and occurrence. `may_repeat` is false where the next key is known to
+ * differ. */
+bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occurrence *added,
+                      bool may_repeat);
 bool bulk_segment_end(bulk_segment *segment);
 void bulk_segment_free(bulk_segment *segment);
 

@@ -56,7 +56,8 @@ typedef struct {
 
 /* The bytes that a text's serial type takes beyond the first. */
 static inline size_t text_type_extra(span text) {
-    return sql_varint_size(2 * text.size + 13) - 1;
+    size_t type = 2 * text.size + 13;
+    return type >> 14 ? sql_varint_size(type) - 1 : type >= 0x80;
 }
 
 /* `type_bytes` must be under 127. */
@@ -72,24 +73,39 @@ static inline void row_null(row_writer *row) {
 static inline void row_integer(row_writer *row, int64_t value) {
     static const uint8_t TYPES[8] = {1, 2, 3, 4, 5, 5, 6, 6};
     static const uint8_t SIZES[8] = {1, 2, 3, 4, 6, 6, 8, 8};
-    size_t class = (size_t)(63 - __builtin_clrsbll(value)) / 8;
-    bool is_constant = (uint64_t)value < 2;
+    if ((uint64_t)value < 2) {
+        *row->type++ = (char)(8 + value);
+        return;
+    }
+    size_t class = (size_t)(64 - __builtin_clzll((uint64_t)(value ^ value >> 63) | 1)) / 8;
     put_big_endian(row->value, (uint64_t)value << (64 - 8 * SIZES[class]), 8);
-    *row->type++ = (char)(is_constant ? 8 + value : TYPES[class]);
-    row->value += is_constant ? 0 : SIZES[class];
+    *row->type++ = (char)TYPES[class];
+    row->value += SIZES[class];
 }
 
 static inline void row_count(row_writer *row, uint64_t value) {
     row_integer(row, (int64_t)value);
 }
 
-static inline void row_text(row_writer *row, span text) {
-    row->type = put_sql_varint(row->type, 2 * text.size + 13);
+static ALWAYS_INLINE void row_type(row_writer *row, uint64_t type) {
+    if (type >> 14) {
+        row->type = put_sql_varint(row->type, type);
+        return;
+    }
+    /* Keys are near the size where a second byte is needed, so a branch on that would often miss.
+     */
+    *row->type = (char)(type >> 7 | 0x80);
+    row->type += type >= 0x80;
+    *row->type++ = (char)(type & 0x7F);
+}
+
+static ALWAYS_INLINE void row_text(row_writer *row, span text) {
+    row_type(row, 2 * text.size + 13);
     row->value = span_copy(row->value, text);
 }
 
 /* As bind_bytes(): a blob where it is not UTF-8. */
 static inline void row_bytes(row_writer *row, span bytes) {
-    row->type = put_sql_varint(row->type, 2 * bytes.size + 12 + text_is_utf8(bytes));
+    row_type(row, 2 * bytes.size + 12 + text_is_utf8(bytes));
     row->value = span_copy(row->value, bytes);
 }
