@@ -1,0 +1,48 @@
+find_library(CMOCKA_LIBRARY cmocka)
+find_package(Python3 COMPONENTS Interpreter)
+if(NOT CMOCKA_LIBRARY OR NOT Python3_FOUND)
+  message(STATUS "The tests need cmocka and Python 3, and are left out")
+  return()
+endif()
+
+file(GLOB PROPERTY_SOURCES CONFIGURE_DEPENDS properties/*.c)
+add_library(properties STATIC ${PROPERTY_SOURCES})
+target_include_directories(properties PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(properties PUBLIC fendex_static)
+
+file(GLOB UNIT_TESTS CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${UNIT_TESTS})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE properties ${CMOCKA_LIBRARY})
+  target_compile_definitions(${name} PRIVATE FINDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/finds")
+  add_test(NAME unit/${name} COMMAND ${name})
+endforeach()
+
+add_executable(perft perft.c)
+target_link_libraries(perft PRIVATE properties)
+
+# The program, with a way to make its Nth allocation or write fail.
+add_executable(fendex_faulty faults.c $<TARGET_OBJECTS:fendex_cli>)
+target_link_libraries(fendex_faulty PRIVATE fendex_static)
+foreach(call calloc realloc mmap64 write pwrite64 fsync open64)
+  target_link_options(fendex_faulty PRIVATE LINKER:--wrap=${call})
+endforeach()
+
+file(GLOB CLI_TESTS CONFIGURE_DEPENDS cli/test_*.py)
+foreach(source ${CLI_TESTS})
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME cli/${name} COMMAND Python3::Interpreter -B -m unittest ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT
+                       "FENDEX_BUILD=${PROJECT_BINARY_DIR};FENDEX_SANITIZE=${FENDEX_SANITIZE}")
+endforeach()
+
+if(FENDEX_FUZZ)
+  foreach(property fen kernels csv json pgn san writers)
+    add_executable(fuzz_${property} fuzz/fuzz.c)
+    target_compile_definitions(fuzz_${property} PRIVATE PROPERTY=check_${property})
+    target_link_libraries(fuzz_${property} PRIVATE properties)
+    target_link_options(fuzz_${property} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()

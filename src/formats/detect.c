@@ -47,6 +47,10 @@ static span take_content_line(span *text) {
     return *text;
 }
 
+static span first_line(span text) {
+    return text_take_line(&text);
+}
+
 static bool starts_json(span text) {
     if (!span_starts(text, "{") && !span_starts(text, "["))
         return false;
@@ -114,7 +118,7 @@ static bool detect_form(span sample, span content, const char *name, const read_
         shape->form = &PGN_FORM;
     } else if (from || wants_table) {
         return !wants_table || csv_detect(sample, name, options, true, shape, error);
-    } else if (starts_like_placement(content)) {
+    } else if (starts_like_placement(first_line(content))) {
         return !fen_starts_row(content) || csv_detect(sample, name, options, true, shape, error);
     } else {
         if (!csv_detect(sample, name, options, false, shape, error))

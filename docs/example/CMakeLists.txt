@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.18)
+project(example C)
+
+if(FENDEX_URL)
+  include(FetchContent)
+  FetchContent_Declare(fendex GIT_REPOSITORY ${FENDEX_URL} GIT_TAG HEAD)
+  FetchContent_MakeAvailable(fendex)
+else()
+  find_package(fendex REQUIRED COMPONENTS static)
+endif()
+
+add_executable(example example.c)
+target_link_libraries(example PRIVATE fendex::fendex)
+add_executable(example_static example.c)
+target_link_libraries(example_static PRIVATE fendex::static)

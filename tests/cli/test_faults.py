@@ -1,0 +1,143 @@
+"""Whatever goes wrong, each file is the old one or the complete new one."""
+import contextlib
+import itertools
+import os
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import time
+from pathlib import Path
+
+from support import BAD, BUILD, E4, FENDEX, KINGS, ROOK, Case, generated, lines
+
+WRITERS = [["index", "new.epd", "-o", "target.db", "--force"], ["index", "new.epd", "-o", "target.db", "--append"],
+           ["merge", "one.db", "two.db", "-o", "target.db", "--force"], ["dedup", "new.epd", "-o", "target.epd", "--force"]]
+
+
+class Faults(Case):
+    def prepare(self, size):
+        self.write("new.epd", generated("fen", size) + lines(E4, E4 + " 0 1 label", BAD).encode())
+        self.write("target.epd", "old")
+        self.run_fendex("index", "-", "-o", "one.db", stdin=lines(ROOK, E4))
+        self.run_fendex("index", "new.epd", "-o", "two.db", "--skip-bad")
+        shutil.copy("one.db", "target.db")
+        self.before = self.files()
+
+    def restore(self):
+        for name, content in self.files().items():
+            if name not in self.before:
+                os.remove(name)
+            elif content != self.before[name]:
+                self.write(name, self.before[name])
+
+    def outcome(self, words):
+        done = self.run_fendex(*words, "--skip-bad", "--quiet")
+        after = self.files()
+        self.restore()
+        return after, done.stdout
+
+    def fail_in_turn(self, words, kind, step=1):
+        after, out = self.outcome(words)
+        for number in itertools.count(1, step):
+            done = self.run_fendex(*words, "--skip-bad", "--quiet", "--threads", "1", program=BUILD / "tests/fendex_faulty",
+                                   env={"FENDEX_FAULT": f"{kind}:{number}"}, status=None)
+            context = f"{words} {kind}:{number}: {done.err}"
+            self.assertIn(done.returncode, [0, 2], context)
+            if done.returncode == 2:
+                self.assertIn("fendex: error: ", done.err, context)
+                self.assertTrue(self.files() == self.before, context)
+            else:
+                self.assertTrue((self.files(), done.stdout) == (after, out), context)
+                self.restore()
+            if "fault struck" not in done.err:
+                return number
+
+    def test_each_allocation_and_write_fails_in_turn(self):
+        self.prepare(40)
+        self.write("mixed/a.csv", lines("id,fen", f'1,"{ROOK}"'))
+        self.write("mixed/b.jsonl", '{"fen": "%s", "id": "\\n"}' % ROOK.replace("/", "\\/"))
+        self.write("mixed/c.pgn", '[White "a"]\n1. e4 (1. d4) *')
+        self.before = self.files()
+        others = [["dupes", "mixed", "--variations"], ["stats", "two.db"], ["lookup", "two.db", E4], ["verify", "two.db"],
+                  ["index", "new.epd", "--shards", "2", "-o", "shards"],
+                  ["dedup", "new.epd", "--keep", "last", "--fix", "--exclude", "one.db", "-o", "out.gz", "--rejects", "bad"]]
+        for words in WRITERS + others:
+            for kind in ["alloc", "write", "full"]:
+                self.assertGreater(self.fail_in_turn(words, kind), 1)
+            self.fail_in_turn(words, "sqlite", step=int(os.environ.get("FENDEX_FAULT_STEP", 53)))
+
+    def test_signals_at_many_moments(self):
+        self.prepare(60000)
+        for words in WRITERS:
+            start = time.monotonic()
+            after, _ = self.outcome(words)
+            duration = time.monotonic() - start
+            for step, number in zip(range(18), itertools.cycle([signal.SIGKILL, signal.SIGINT, signal.SIGTERM])):
+                with subprocess.Popen([FENDEX, *words, "--memory", "32M", "--skip-bad"], stderr=subprocess.DEVNULL) as child:
+                    time.sleep(duration * step / 18)
+                    child.send_signal(number)
+                if number == signal.SIGKILL:
+                    self.run_fendex("verify", "target.db")
+                # A kill may catch a complete new file just before its rename, or an empty journal.
+                left = {name: content for name, content in self.files().items()
+                        if number != signal.SIGKILL or name in after or (content not in after.values() and any(content[:8]))}
+                if "--append" in words and left["target.db"] != self.before["target.db"]:
+                    self.assertEqual(self.summary("verify", "target.db")["records"], 60004)
+                    left["target.db"] = after["target.db"]
+                self.assertTrue(left in [self.before, after], f"{words}, signal {number} at step {step}")
+                self.restore()
+
+    def test_a_file_size_limit_is_a_full_disk(self):
+        self.prepare(20000)
+        for words in WRITERS:
+            self.refused(*words, saying="target.", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200000, 200000)))
+
+    def test_a_file_system_without_unnamed_files(self):
+        self.prepare(20000)
+        for words in [WRITERS[0], WRITERS[3], ["index", "new.epd", "--shards", "2", "-o", "shards"]]:
+            after, _ = self.outcome(words)
+            done = self.run_fendex(*words, "--skip-bad", program=BUILD / "tests/fendex_faulty", env={"FENDEX_FAULT": "unnamed:0"})
+            self.assertIn("fault struck", done.err)
+            self.assert_same(self.files(), after)
+            self.restore()
+
+    def test_an_input_that_shrinks(self):
+        self.write("a.epd", generated("fen", 60000))
+        with subprocess.Popen([FENDEX, "canon", "a.epd", "--threads", "2"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+            child.stdout.read(1)
+            os.truncate("a.epd", 1000)
+            _, err = child.communicate()
+        self.assertEqual((child.returncode, err), (2, b"fendex: error: a.epd changed while it was being read\n"))
+
+    def test_a_closed_pipe_ends_the_run_quietly(self):
+        self.write("a.epd", generated("fen", 60000))
+        for command in ["canon", "dedup", "dupes"]:
+            with subprocess.Popen([FENDEX, command, "a.epd"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+                child.stdout.read(1)
+                child.stdout.close()
+                self.assertEqual((child.stderr.read(), child.wait()), (b"", 2))
+
+    def test_a_read_only_folder(self):
+        self.prepare(40)
+        program = shutil.copy(FENDEX, "fendex")
+        os.chmod("target.db", 0o666)
+        os.chmod(".", 0o555)
+        self.addCleanup(os.chmod, Path.cwd(), 0o755)
+        user = {"user": 65534} if os.geteuid() == 0 else {}
+        for words in WRITERS:
+            self.refused(*words, saying="error", program=f"./{program}", **user)
+        self.run_fendex("lookup", "one.db", ROOK, program=f"./{program}", **user)
+
+    def test_a_stale_journal_is_not_replayed_over_a_new_index(self):
+        for mode, suffix in [("WAL", "-wal"), ("DELETE", "-journal")]:
+            with contextlib.closing(sqlite3.connect(mode, isolation_level=None)) as db:
+                db.executescript(f"PRAGMA journal_mode = {mode}; PRAGMA cache_size = 1; CREATE TABLE t(x); BEGIN;"
+                                 "INSERT INTO t VALUES (zeroblob(500000))")
+                stale = Path(mode + suffix).read_bytes()
+            for _ in ["without an old index", "beside one"]:
+                self.write(f"{mode}.db{suffix}", stale)
+                self.run_fendex("index", "-", "-o", f"{mode}.db", "--force", stdin=KINGS)
+                self.assertEqual(self.sql(f"{mode}.db", "SELECT key FROM positions"), [(KINGS,)])
+                self.run_fendex("verify", f"{mode}.db")

@@ -1,0 +1,142 @@
+"""index, --append, merge and verify."""
+import contextlib
+import shutil
+import sqlite3
+
+from support import BAD, E4, E4_IDLE, FIXTURES, KINGS, ROOK, START, VIEWS, Case, generated, lines
+
+
+class Index(Case):
+    def test_views(self):
+        self.write("a.epd", lines(E4_IDLE + " 0 1 first", ROOK, BAD, E4 + " 0 1", E4_IDLE + " 0 1"))
+        done = self.run_fendex("index", "a.epd", "-o", "a.db", status=1)
+        self.assertRegex(done.out, r"4  records\n +2  positions\n +2  duplicates\n +1  groups\n +2  en passant")
+        e4 = 0x8bdfea71173f1045 - 2**64
+        self.assertEqual(self.sql("a.db", "SELECT * FROM occurrences WHERE position_id = ?", e4),
+                         [(e4, E4_IDLE + " 0 1", "a.epd", 1, "first", None, None), (e4, E4 + " 0 1", "a.epd", 4, None, None, None),
+                          (e4, E4_IDLE + " 0 1", "a.epd", 5, None, None, None)])
+        views = self.views("a.db")
+        self.assertEqual(views["duplicates"], [(e4, E4, 3, 2)])
+        self.assertEqual({row[1:] for row in views["spellings"]}, {(E4_IDLE + " 0 1", 2), (E4 + " 0 1", 1), (ROOK, 1)})
+        self.assertEqual(views["rejects"], [("a.epd", 3, "rank-width", "rank 7 has 9 squares, not 8", BAD)])
+        self.assertLessEqual({("ep", "legal"), ("records", 4), ("rejected", 1)}, set(views["meta"]))
+
+    def test_a_search_by_id_does_not_scan(self):
+        self.run_fendex("index", "-", "-o", "a.db", stdin=generated("pgn", 20000))
+        with contextlib.closing(sqlite3.connect("a.db")) as db:
+            [[wanted]] = db.execute("SELECT id FROM positions WHERE count = 2 LIMIT 1")
+            for view, column in zip(VIEWS, ["id", "position_id", "position_id", "id", "position_id"]):
+                steps = []
+                db.set_progress_handler(lambda: steps.append(1), 1)
+                self.assertTrue(db.execute(f"SELECT * FROM {view} WHERE {column} = ?", [wanted]).fetchall())
+                self.assertLess(len(steps), 1000, view)
+
+    def test_colliding_hashes_get_neighbouring_ids(self):
+        self.run_fendex("index", FIXTURES / "collision.fen", "-o", "a.db")
+        (first, key, count), (second, other, _) = self.sql("a.db", "SELECT * FROM positions ORDER BY id")
+        self.assertEqual((second - first, key < other, count), (1, True, 2))
+        self.assertEqual(self.json_lines("lookup", "a.db", other, "--format", "json")[0]["count"], 1)
+        self.assertEqual(self.run_fendex("dedup", FIXTURES / "collision.fen").out.count("\n"), 2)
+        self.run_fendex("verify", "a.db")
+
+    def test_files_are_not_replaced_lightly(self):
+        self.run_fendex("index", self.write("a.epd", ROOK), "-o", "a.db")
+        self.refused("index", "a.epd", "-o", "a.db", saying="--force")
+        self.refused("index", "a.epd", "-o", "a.epd", "--force", saying="also an input")
+        self.refused("index", "a.epd", "-o", "b.db", "--summary", "b.db", saying="two outputs")
+        self.refused("index", "-", "-o", "a.db", "--force", stdin=BAD, saying="every record was rejected")
+        self.refused("index", "a.db", "-o", "b.db", saying="merge")
+        self.assertEqual(self.summary("index", "-", "-o", "a.db", "--force")["records"], 0)
+
+    def test_format_version_1_still_opens_and_grows(self):
+        shutil.copy(FIXTURES / "format-1.db", "old.db")
+        self.run_fendex("verify", "old.db")
+        self.assertEqual(self.run_fendex("dupes", "old.db", "--format", "json").stdout,
+                         (FIXTURES / "format-1.jsonl").read_bytes())
+        self.assertEqual(self.sql("old.db", "SELECT uci, games FROM moves JOIN positions ON id = position_id"
+                                            " WHERE key = ? ORDER BY 1", START), [("d2d4", 1), ("e2e4", 2)])
+        self.assertEqual(self.summary("index", "-", "-o", "old.db", "--append", stdin=KINGS)["appended"], 1)
+        self.run_fendex("verify", "old.db")
+
+
+class Growing(Case):
+    def parts(self):
+        first, second, _ = (FIXTURES / "collision.fen").read_bytes().splitlines(keepends=True)
+        corpus = generated("fen", 9000).splitlines(keepends=True)
+        return [self.write("a.epd", b"".join([first, *corpus[:5000], b"junk\n"])),
+                self.write("b.pgn", generated("pgn", 3000) + b"1. e4 (1. d4) *"),
+                self.write("c.epd", b"".join([b"junk\n", second, *corpus[4000:], START.encode(), b" " + b"x" * 9000]))]
+
+    def test_append_and_merge_give_the_views_of_one_build(self):
+        parts = self.parts()
+        options = ["--skip-bad", "--variations"]
+        self.run_fendex("index", *parts, "-o", "whole.db", *options)
+        for part in parts:
+            self.run_fendex("index", part, "-o", "grown.db", "--append", *options)
+            self.run_fendex("index", part, "-o", part + ".db", *options)
+        self.run_fendex("merge", *(part + ".db" for part in parts), "a.epd.db", "-o", "merged.db")
+        for path in ["grown.db", "merged.db"]:
+            self.assert_same(self.views(path), self.views("whole.db"))
+            self.assertEqual(*(self.run_fendex("dupes", each, "--limit", "9").out for each in [path, "whole.db"]))
+            self.run_fendex("verify", path)
+
+    def test_append_keeps_ids_tables_and_options(self):
+        first, second, _ = (FIXTURES / "collision.fen").read_text().splitlines()
+        self.run_fendex("index", self.write("a", second), "-o", "a.db", "--ep", "written")
+        [kept] = self.sql("a.db", "SELECT * FROM positions")
+        self.sql("a.db", "CREATE TABLE notes AS SELECT 'mine' AS note")
+        self.run_fendex("index", self.write("b", lines(first, E4_IDLE)), "-o", "a.db", "--append")
+        positions = self.sql("a.db", "SELECT * FROM positions")
+        self.assertLessEqual({kept, (kept[0] + 1, first[:-4], 1)}, set(positions))
+        self.assertIn(E4_IDLE, [key for _, key, _ in positions])
+        self.assertEqual(self.sql("a.db", "SELECT * FROM notes"), [("mine",)])
+        self.run_fendex("verify", "a.db")
+        self.refused("index", "a", "-o", "a.db", "--append", "--ep", "legal", saying="made with --ep written")
+        self.run_fendex("index", "a", "-o", "other.db")
+        self.refused("merge", "a.db", "other.db", "-o", "m.db", saying="--ep")
+
+    def test_an_input_that_is_there_already_is_skipped(self):
+        self.run_fendex("index", self.write("a", ROOK), "-o", "a.db")
+        self.assertIn("skipped", self.run_fendex("index", "a", "-o", "a.db", "--append").err)
+        self.assertEqual(self.summary("index", self.write("a", ROOK + " 0 1"), "a", "-o", "a.db", "--append")["records"], 2)
+
+    def test_a_second_writer_is_told(self):
+        self.run_fendex("index", self.write("a", ROOK), "-o", "a.db")
+        with contextlib.closing(sqlite3.connect("a.db", isolation_level=None)) as db:
+            db.execute("BEGIN IMMEDIATE")
+            for how in ["--append", "--force"]:
+                self.assertIn("another process", self.run_fendex("index", "-", "-o", "a.db", how, stdin=KINGS, status=2).err)
+            self.run_fendex("lookup", "a.db", ROOK)
+
+
+class Verify(Case):
+    def setUp(self):
+        super().setUp()
+        self.run_fendex("index", self.write("a", generated("fen", 3000)), "-o", "good.db")
+
+    def test_each_kind_of_damage_is_named(self):
+        first = " WHERE id = (SELECT min(id) FROM fx_position WHERE count = 1)"
+        for change, saying in [("UPDATE fx_position SET count = 9" + first, "[count]"),
+                               ("UPDATE fx_position SET id = id - 1" + first, "[id]"),
+                               ("UPDATE fx_position SET cut = 20" + first, "spelling at a:"),
+                               ("DELETE FROM fx_position" + first, "[total]"),
+                               ("DELETE FROM fx_position WHERE count = 3", "is missing"),
+                               ("UPDATE fx_position SET source = 5" + first, "unreadable"),
+                               ("DROP TABLE fx_repeat", "fx_repeat")]:
+            shutil.copy("good.db", "bad.db")
+            self.sql("bad.db", change)
+            self.assertIn(saying, self.run_fendex("verify", "bad.db", status=1).out)
+
+    def test_damaged_pages(self):
+        good = self.files()["good.db"]
+        for content in [good[:len(good) // 2], good[:81920] + b"\xff" * 4096 + good[86016:]]:
+            self.assertIn("[file]", self.run_fendex("verify", self.write("bad.db", content), status=1).out)
+            self.refused("merge", "bad.db", "-o", "m.db", saying="damaged")
+            self.refused("export", "bad.db", saying="damaged")
+
+    def test_what_is_not_our_index_is_refused(self):
+        self.sql("other.db", "CREATE TABLE t(x)")
+        self.sql("good.db", "PRAGMA user_version = 2")
+        for path, saying in [("other.db", "not a fendex index"), ("a", "not a fendex index"), ("good.db", "newer format")]:
+            for words in [["verify", path], ["lookup", path, ROOK], ["index", "-", "--append", "-o", path]]:
+                self.refused(*words, saying=saying)

@@ -1,0 +1,108 @@
+/* Makes one call fail, as FENDEX_FAULT says: "alloc:N", "sqlite:N" (SQLite's allocations),
+ * "write:N" or "full:N" (that write and all later ones that grow a file). "unnamed:0" takes away
+ * O_TMPFILE. Says on standard error when the fault struck. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *fault = "";
+static long fault_number;
+static atomic_long calls;
+static sqlite3_mem_methods sqlite_memory;
+
+static bool is_kind(const char *kind) {
+    return strncmp(fault, kind, strlen(kind)) == 0;
+}
+
+static bool strikes(const char *kind, int cause) {
+    if (!is_kind(kind))
+        return false;
+    long number = ++calls;
+    if (number != fault_number && !(is_kind("full") && number > fault_number))
+        return false;
+    fputs("fault struck\n", stderr);
+    errno = cause;
+    return true;
+}
+
+static bool write_fails(int fd, size_t size, off_t offset) {
+    struct stat file;
+    bool grows = offset < 0 || fstat(fd, &file) != 0 || offset + (off_t)size > file.st_size;
+    return strikes("write", EIO) || (grows && strikes("full", ENOSPC));
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names */
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *old, size_t size);
+void *__real_mmap64(void *at, size_t size, int access, int flags, int fd, off_t offset);
+ssize_t __real_write(int fd, const void *data, size_t size);
+ssize_t __real_pwrite64(int fd, const void *data, size_t size, off_t offset);
+int __real_fsync(int fd);
+int __real_open64(const char *path, int flags, ...);
+
+void *__wrap_calloc(size_t count, size_t size) {
+    return strikes("alloc", ENOMEM) ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *old, size_t size) {
+    return strikes("alloc", ENOMEM) ? NULL : __real_realloc(old, size);
+}
+
+void *__wrap_mmap64(void *at, size_t size, int access, int flags, int fd, off_t offset) {
+    return strikes("alloc", ENOMEM) ? MAP_FAILED
+                                    : __real_mmap64(at, size, access, flags, fd, offset);
+}
+
+ssize_t __wrap_write(int fd, const void *data, size_t size) {
+    return write_fails(fd, size, -1) ? -1 : __real_write(fd, data, size);
+}
+
+ssize_t __wrap_pwrite64(int fd, const void *data, size_t size, off_t offset) {
+    return write_fails(fd, size, offset) ? -1 : __real_pwrite64(fd, data, size, offset);
+}
+
+int __wrap_fsync(int fd) {
+    return strikes("write", EIO) ? -1 : __real_fsync(fd);
+}
+
+int __wrap_open64(const char *path, int flags, ...) {
+    if (is_kind("unnamed") && (flags & O_TMPFILE) == O_TMPFILE) {
+        fputs("fault struck\n", stderr);
+        errno = EOPNOTSUPP;
+        return -1;
+    }
+    return __real_open64(path, flags, 0666);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void *sqlite_allocate(int size) {
+    return strikes("sqlite", ENOMEM) ? NULL : sqlite_memory.xMalloc(size);
+}
+
+static void *sqlite_reallocate(void *old, int size) {
+    return strikes("sqlite", ENOMEM) ? NULL : sqlite_memory.xRealloc(old, size);
+}
+
+__attribute__((constructor)) static void arm_fault(void) {
+    const char *setting = getenv("FENDEX_FAULT");
+    if (!setting || !strchr(setting, ':'))
+        return;
+    fault_number = strtol(strchr(setting, ':') + 1, NULL, 10);
+    sqlite3_config(SQLITE_CONFIG_GETMALLOC, &sqlite_memory);
+    sqlite3_mem_methods failing = sqlite_memory;
+    failing.xMalloc = sqlite_allocate;
+    failing.xRealloc = sqlite_reallocate;
+    sqlite3_config(SQLITE_CONFIG_MALLOC, &failing);
+    sqlite3_vfs *files = sqlite3_vfs_find(NULL);
+    files->xSetSystemCall(files, "write", (sqlite3_syscall_ptr)__wrap_write);
+    files->xSetSystemCall(files, "pwrite64", (sqlite3_syscall_ptr)__wrap_pwrite64);
+    fault = setting;
+}

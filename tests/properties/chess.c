@@ -1,0 +1,140 @@
+#include "base/text.h"
+#include "chess/difference.h"
+#include "chess/notation.h"
+#include "chess/validity.h"
+#include "kernel/kernel.h"
+#include "properties/properties.h"
+
+size_t tidy_fens_seen;
+
+static const key_rules RULES[] = {
+    {0},
+    {.ep = EP_PSEUDO, .chess960 = true},
+    {.ep = EP_WRITTEN, .ignore = IGNORE_CASTLING},
+    {.ignore = IGNORE_EP | IGNORE_TURN},
+    {.symmetry = SYMMETRY_FLIP | SYMMETRY_MIRROR},
+    {.ignore = IGNORE_EP | IGNORE_TURN | IGNORE_CASTLING, .symmetry = SYMMETRY_FLIP},
+};
+
+static bool keys_to(span text, const key_rules *rules, span key) {
+    keyed_fen keyed;
+    fen parsed;
+    problem found;
+    return key_plainly(text, rules, &keyed, &parsed, &found) && span_equal(keyed.key, key);
+}
+
+/* A key is its own key with or without --chess960, and so is the key of the spelling alone. */
+void check_fen(span input) {
+    for (size_t i = 0; i < COUNT_OF(RULES); i++) {
+        keyed_fen keyed;
+        fen parsed;
+        problem found;
+        if (!key_plainly(input, &RULES[i], &keyed, &parsed, &found)) {
+            REQUIRE(found.at >= input.data && found.at <= input.data + input.size);
+            REQUIRE(text_is_utf8(span_of(found.message)));
+            continue;
+        }
+        key_rules other = RULES[i];
+        other.chess960 = !other.chess960;
+        REQUIRE(keyed.key.size <= KEY_MAX);
+        REQUIRE(keys_to(keyed.key, &RULES[i], keyed.key) && keys_to(keyed.key, &other, keyed.key));
+        REQUIRE(keys_to(keyed.spelling, &RULES[i], keyed.key));
+        REQUIRE(text_is_utf8(keyed.spelling));
+        REQUIRE(spelling_differences((spelled){keyed.key}, (spelled){keyed.spelling}, &RULES[i]));
+        findings list = {0};
+        find_errors(&parsed, &list);
+        find_warnings(&parsed, RULES[i].chess960, &list);
+    }
+}
+
+static void check_tidy(const kernel *simd, span text, const key_rules *rules) {
+    keyed_fen quick;
+    keyed_fen plain;
+    keyed_fen scalar;
+    fen parsed;
+    problem found;
+    bool is_tidy = simd->key_tidy_fen(text, rules, &quick);
+    REQUIRE(is_tidy == SCALAR_KERNEL.key_tidy_fen(text, rules, &scalar));
+    if (!is_tidy)
+        return;
+    tidy_fens_seen++;
+    REQUIRE(key_plainly(text, rules, &plain, &parsed, &found));
+    REQUIRE(span_equal(quick.key, plain.key) && quick.dropped == plain.dropped);
+    REQUIRE(span_equal(quick.spelling, plain.spelling) && span_equal(quick.rest, plain.rest));
+}
+
+static void check_lines(const kernel *simd, span text) {
+    size_t ends = 0;
+    for (span left = text; left.size;) {
+        span line = text_take_line(&left);
+        REQUIRE(simd->find_line_end(line.data, text.data + text.size) == line.data + line.size);
+        ends += left.data != line.data + line.size;
+    }
+    REQUIRE(simd->count_line_ends(text.data, text.data + text.size) == ends);
+}
+
+/* What lies past the end of the text must not matter, so it is made to look like more of a FEN. */
+void check_kernels(span input) {
+    static const char *const PADDINGS[] = {" w KQkq e6 0 1\n", "- 1 1\r", "3 0 1 ", "8/"};
+    const char *padding = PADDINGS[input.size % COUNT_OF(PADDINGS)];
+    char *padded = malloc(input.size + BUFFER_SLACK);
+    REQUIRE(padded);
+    span text = span_between(padded, span_copy(padded, input));
+    for (size_t i = 0; i < BUFFER_SLACK; i++)
+        padded[input.size + i] = padding[i % strlen(padding)];
+    for (size_t number = 0; kernel_at(number); number++) {
+        if (!kernel_at(number)->is_supported())
+            continue;
+        check_lines(kernel_at(number), text);
+        for (size_t i = 0; i < COUNT_OF(RULES); i++)
+            check_tidy(kernel_at(number), text, &RULES[i]);
+    }
+    free(padded);
+}
+
+static bool parses_to(const board *position, const char *text, move wanted) {
+    move parsed;
+    problem found;
+    return move_parse(position, span_of(text), &parsed, &found) && parsed == wanted;
+}
+
+static bool is_legal(const board *position, move tried) {
+    move moves[MOVES_MAX];
+    for (size_t count = legal_moves(position, moves); count--;)
+        if (moves[count] == tried)
+            return true;
+    return tried == NULL_MOVE;
+}
+
+/* A FEN or nothing, then words. What parses is legal, and survives both notations. */
+void check_san(span input) {
+    fen parsed;
+    problem found;
+    board position = board_start();
+    if (fen_parse(input, false, &parsed, &found)) {
+        fen_resolve_castling(&parsed, true);
+        position = parsed.position;
+        input = parsed.rest;
+    }
+    uint64_t played;
+    moves_play(&(board[]){position}[0], input, UINT64_MAX, &played, &found);
+    placement_cache cache = {0};
+    for (span word; (word = text_take_word(&input)).size;) {
+        move next;
+        if (!(word = move_in_word(word)).size || !move_parse(&position, word, &next, &found))
+            continue;
+        REQUIRE(is_legal(&position, next));
+        char text[MOVE_TEXT_ROOM];
+        move_write_san(&position, next, text);
+        REQUIRE(parses_to(&position, text, next));
+        move_write_uci(move_for_key(&position, next, IMAGE_SAME), text);
+        REQUIRE(parses_to(&position, text, next));
+        move_play(&position, next);
+        position_key plain;
+        position_key cached;
+        key_make(&position, &RULES[0], &plain);
+        key_make_exact(&position, EP_LEGAL, &cache, &cached);
+        REQUIRE(span_equal(key_span(&plain), key_span(&cached)));
+        REQUIRE(keys_to(key_span(&plain), &RULES[0], key_span(&plain)));
+    }
+}

@@ -1,0 +1,86 @@
+/* Reading a text in two chunks, wherever the form cuts it, gives what reading it whole does. */
+#include "formats/form.h"
+#include "properties/properties.h"
+
+typedef struct {
+    buffer events;
+    const read_options *options;
+    bool logs_labels;
+} event_log;
+
+static void log_record(void *context, const record *read) {
+    event_log *log = context;
+    uint64_t numbers[] = {read->line, read->game.number, read->game.ply, read->game.next};
+    BUFFER_PUSH(&log->events, &numbers);
+    buffer_append(&log->events, read->key);
+    buffer_append(&log->events, read->spelling);
+    if (log->logs_labels)
+        buffer_append(&log->events, read->label);
+    buffer fixed = {0};
+    record_append_fixed(&fixed, read, &log->options->rules);
+    REQUIRE(fixed.size > 0);
+    buffer_free(&fixed);
+}
+
+static void log_rejection(void *context, const rejection *rejected) {
+    uint64_t numbers[] = {rejected->line, rejected->code, rejected->fault_line};
+    REQUIRE(rejected->fault_line >= rejected->line && rejected->fault_column >= 1);
+    BUFFER_PUSH(&((event_log *)context)->events, &numbers);
+}
+
+static void log_aside(void *context, span raw, aside_kind kind) {
+    (void)kind;
+    buffer_append(&((event_log *)context)->events, raw);
+}
+
+static void read_in_two(span text, size_t visible, const layout *shape, event_log *log) {
+    const kernel *simd = log->options->simd;
+    reader in = {.options = log->options,
+                 .layout = shape,
+                 .sink = {log_record, log_rejection, log_aside, log}};
+    text_place place = {.line = 1};
+    size_t cut = shape->form->cut(shape, simd, span_head(text, visible), false, &place);
+    REQUIRE(cut <= visible);
+    shape->form->read(&in, &(chunk){span_head(text, cut), {.line = 1}, false});
+    place.line += simd->count_line_ends(text.data, text.data + cut);
+    shape->form->read(&in, &(chunk){span_from(text, cut), place, true});
+    reader_free(&in);
+}
+
+static void check_form(span input, const char *from) {
+    buffer padded = {0};
+    span text = buffer_assign(&padded, input);
+    read_options options = {.simd = kernel_choose(),
+                            .from = input.size % 4 ? from : NULL,
+                            .max_ply = input.size % 5 ? UNLIMITED : 3,
+                            .variations = input.size % 2};
+    layout shape;
+    if (layout_detect(text, "input", &options, &shape, &(failure){0})) {
+        text = span_from(text, shape.preamble);
+        /* A document's label may lie across a cut, but only in an object larger than a block. */
+        bool is_document = shape.form == &JSON_DOCUMENT_FORM;
+        shape.moves_member = is_document ? NULL : shape.moves_member;
+        event_log whole = {.options = &options, .logs_labels = !is_document};
+        read_in_two(text, 0, &shape, &whole);
+        for (size_t quarters = 1; quarters <= 4; quarters++) {
+            event_log halves = {.options = &options, .logs_labels = !is_document};
+            read_in_two(text, text.size * quarters / 4, &shape, &halves);
+            REQUIRE(span_equal(buffer_span(&whole.events), buffer_span(&halves.events)));
+            buffer_free(&halves.events);
+        }
+        buffer_free(&whole.events);
+    }
+    buffer_free(&padded);
+}
+
+void check_csv(span input) {
+    check_form(input, "csv");
+}
+
+void check_json(span input) {
+    check_form(input, "json");
+}
+
+void check_pgn(span input) {
+    check_form(input, "pgn");
+}

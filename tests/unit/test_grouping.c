@@ -1,0 +1,117 @@
+#include "unit.h"
+
+#include "base/machine.h"
+#include "group/partitions.h"
+#include "group/seen.h"
+#include "properties/properties.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define ENTRIES 120000
+
+/* Few hashes for many keys, so that the keys must be compared. */
+static void sort_through_partitions(size_t memory, size_t hashes) {
+    static const char LARGE[600 * KIB] = {0};
+    failure error = {0};
+    partitions all;
+    assert_true(partitions_init(&all, 7, 2, memory, ".", &error));
+    uint64_t seed = hashes;
+    for (uint64_t order = 0; order < ENTRIES; order++) {
+        uint32_t key = (uint32_t)random_below(&seed, ENTRIES / 2);
+        span payload = {LARGE, order % 30000 ? order % 50 : sizeof LARGE};
+        open_entry opened;
+        char *to = partitions_start_entry(
+            &all, order / 1000 % 2, hash_of((span){(char *)&(size_t){key % hashes}, 8}), order,
+            (span){(char *)&key, sizeof key}, payload.size, &opened);
+        assert_non_null(to);
+        partitions_end_entry(&opened, span_copy(to, payload));
+    }
+    assert_int_equal(partitions_close(&all) == 0, memory < 8 * MIB);
+    sorter entries = sorter_new(memory / 4, ".", &error);
+    buffer previous = {0};
+    uint64_t order_sum = 0;
+    for (size_t part = 0; part < 7; part++) {
+        sorter_reset(&entries);
+        assert_true(partitions_load(&all, part, &entries) && sorter_sort(&entries));
+        for (const entry *next; (next = sorter_next(&entries));) {
+            assert_true(!previous.size || entry_before(BUFFER_ITEMS(entry, &previous), next));
+            assert_int_equal(next->payload_size,
+                             next->order % 30000 ? next->order % 50 : sizeof LARGE);
+            order_sum += next->order + 1;
+            buffer_assign(&previous, entry_bytes(next));
+        }
+        partitions_release(&all, part);
+    }
+    assert_int_equal(order_sum, (uint64_t)ENTRIES * (ENTRIES + 1) / 2);
+    buffer_free(&previous);
+    sorter_free(&entries);
+    partitions_free(&all);
+}
+
+TEST(entries_come_back_in_order_at_any_memory) {
+    for (size_t hashes = 1; hashes <= ENTRIES; hashes *= 300) {
+        sort_through_partitions(512 * MIB, hashes);
+        sort_through_partitions(MIB, hashes);
+    }
+}
+
+TEST(the_seen_set_compares_keys_and_stops_when_full) {
+    failure error = {0};
+    seen_set set;
+    seen_worker worker = {0};
+    assert_true(seen_init(&set, 150, &error));
+    seen_query first[] = {{7, "a", 0, 1}, {7, "b", 1, 1}, {7, "a", 2, 1}, {7, "a", 3, 1}};
+    assert_true(seen_visit(&set, &worker, 0, first, 4));
+    for (size_t i = 0; i < 4; i++) {
+        assert_int_equal(first[i].was_seen, i >= 2);
+        assert_int_equal(first[i].is_first_repeat, i == 2);
+    }
+    seen_query second[] = {{7, "b", 0, 1}, {7, "c", 1, 1}, {7, "c", 2, 1}, {8, "d", 3, 1}};
+    assert_false(seen_visit(&set, &worker, 1, second, 4));
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(second[i].was_seen, i == 0);
+    seen_worker_free(&worker);
+    seen_free(&set);
+}
+
+TEST(hash_ranges_tile_the_signed_order) {
+    for (size_t parts = 1; parts < 5000; parts = parts * 3 + 1) {
+        assert_true(hash_part_range(0, parts).first == INT64_MIN);
+        assert_true(hash_part_range(parts - 1, parts).last == INT64_MAX);
+        for (size_t part = 0; part < parts; part++) {
+            hash_range range = hash_part_range(part, parts);
+            assert_int_equal(hash_part(range.first, parts), part);
+            assert_int_equal(hash_part(range.last, parts), part);
+            assert_true(part == 0 || hash_part_range(part - 1, parts).last == range.first - 1);
+        }
+    }
+}
+
+TEST(the_lowest_cgroup_limit_on_the_way_up_counts) {
+    static const char *const FILES[][2] = {{"groups/self", "0::/a/b\n"},
+                                           {"groups/a/memory.max", "5000\n"},
+                                           {"groups/a/b/memory.max", "max\n"}};
+    static const char *const FOLDERS[] = {"groups", "groups/a", "groups/a/b"};
+    for (size_t i = 0; i < 3; i++) {
+        mkdir(FOLDERS[i], 0777);
+        FILE *file = fopen(FILES[i][0], "w");
+        assert_non_null(file);
+        fputs(FILES[i][1], file);
+        fclose(file);
+    }
+    assert_int_equal(cgroup_memory_limit("groups/self", "groups"), 5000);
+    assert_int_equal(cgroup_memory_limit("groups/self", "elsewhere"), UINT64_MAX);
+    for (size_t i = 3; i-- > 0;) {
+        unlink(FILES[i][0]);
+        rmdir(FOLDERS[i]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {RUN(entries_come_back_in_order_at_any_memory),
+                                       RUN(the_seen_set_compares_keys_and_stops_when_full),
+                                       RUN(hash_ranges_tile_the_signed_order),
+                                       RUN(the_lowest_cgroup_limit_on_the_way_up_counts)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

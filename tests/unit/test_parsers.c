@@ -1,0 +1,59 @@
+/* The fuzzers' properties on their seeds and finds, and on seeded mutants of those. */
+#include "unit.h"
+
+#include "io/file.h"
+#include "properties/properties.h"
+
+#define MUTANTS 1500
+
+static void check_folder(const char *name, void (*property)(span input)) {
+    failure error = {0};
+    char *folder = allocate_text(&error, "%s/%s", FINDS, name);
+    buffer paths = {0};
+    buffer room = {0};
+    assert_true(folder_list(folder, &paths, &error) && paths.size);
+    uint64_t seed = 3;
+    for (size_t i = 0; i < BUFFER_COUNT(char *, &paths); i++) {
+        char text[8192];
+        FILE *file = fopen(BUFFER_ITEMS(char *, &paths)[i], "rb");
+        assert_non_null(file);
+        span sample = {text, fread(text, 1, sizeof text, file)};
+        fclose(file);
+        property(sample);
+        for (size_t round = 0; round < MUTANTS; round++)
+            property(mutate(&seed, sample, &room));
+    }
+    path_list_free(&paths);
+    buffer_free(&room);
+    free(folder);
+}
+
+TEST(fen) {
+    check_folder("fen", check_fen);
+}
+
+TEST(kernels) {
+    check_folder("kernels", check_kernels);
+}
+
+TEST(san) {
+    check_folder("san", check_san);
+}
+
+TEST(csv) {
+    check_folder("csv", check_csv);
+}
+
+TEST(json) {
+    check_folder("json", check_json);
+}
+
+TEST(pgn) {
+    check_folder("pgn", check_pgn);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {RUN(fen), RUN(kernels), RUN(san),
+                                       RUN(csv), RUN(json),    RUN(pgn)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
