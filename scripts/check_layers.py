@@ -1,0 +1,31 @@
+"""Checks that each folder of src/ includes only what the table in docs/architecture.md allows."""
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# What only some layers may use.
+RESERVED = {r"<\w*intrin\.h>|<arm_neon\.h>": {"kernel"}, r"\bsqlite3_\w+\(": {"store", "sqlite"},
+            r"\b(f?printf|f?puts|perror|exit|abort)\(": {"cli"}}
+
+
+def allowed_layers() -> dict[str, set[str]]:
+    rows = re.findall(r"^\| `src/(\w+)` \|.*\| (.*) \|$", (ROOT / "docs/architecture.md").read_text(), re.M)
+    return {layer: {layer, *uses.split(", ")} for layer, uses in rows}
+
+
+def violations() -> list[str]:
+    allowed = allowed_layers()
+    found = []
+    for path in sorted(ROOT.glob("src/*/*.[ch]")):
+        layer, text = path.parent.name, path.read_text()
+        for used in set(re.findall(r'#include "(\w+)/', text)) - allowed.get(layer, set()):
+            found.append(f"{path.relative_to(ROOT)}: {layer} may not include {used}")
+        for pattern, owners in RESERVED.items():
+            if layer not in owners and (match := re.search(pattern, text)):
+                found.append(f"{path.relative_to(ROOT)}: {match[0]} belongs in {' or '.join(sorted(owners))}")
+    return found
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(violations()) or 0)

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# What the scripts share: installing missing packages, and building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# Debian's own Python, whose sqlite3 module can load extensions.
+python=/usr/bin/python3
+
+install_packages() {
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+install_build_packages() {
+    install_packages gcc libc6-dev make cmake libsqlite3-dev libxxhash-dev libarchive-dev \
+        zlib1g-dev libzstd-dev
+}
+
+install_test_packages() {
+    install_build_packages
+    install_packages libcmocka-dev python3 sqlite3 zstd
+}
+
+# install_conda DIR PROGRAM PACKAGE...: conda-forge packages, unless DIR/bin/PROGRAM is there.
+install_conda() {
+    [[ -x $1/bin/$2 ]] && return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "micromamba is needed to install ${*:3} from conda-forge" >&2
+        return 1
+    fi
+    micromamba create -y -q -p "$1" -c conda-forge "${@:3}" >&2
+}
+
+# build DIR TARGET [CMAKE-OPTION...]
+build() {
+    cmake -S "$root" -B "$1" -DPython3_EXECUTABLE="$python" --no-warn-unused-cli "${@:3}" >/dev/null
+    cmake --build "$1" --target "$2" --parallel "$(nproc)" >/dev/null
+}

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Runs the Spark job on a local cluster, once undisturbed and once with a worker killed in the middle
+# of a task, and compares each result with a build on one machine. Needs micromamba.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+# shellcheck source=scripts/cluster.sh
+source "$root/scripts/cluster.sh"
+
+install_test_packages
+build "$root/build" all
+fendex=$root/build/fendex
+scratch=$(mktemp -d)
+trap 'stop_cluster; rm -rf "$scratch"' EXIT
+cd "$scratch"
+start_cluster "$scratch"
+
+mkdir data
+{ "$root/build/bench/generate" fen 100000 && echo junk; } >data/a.epd
+"$root/build/bench/generate" pgn 200000 >data/b.pgn
+"$root/build/bench/generate" fen 20000 | gzip >data/c.epd.gz
+options=(--shards 3 --ep pseudo --skip-bad)
+"$fendex" index data -o expected "${options[@]}" --quiet 2>/dev/null
+
+contents() {
+    for shard in "$1"/shard-*.db; do
+        for view in positions occurrences moves rejects sources meta; do
+            sqlite3 "$shard" "SELECT * FROM $view"
+        done
+    done
+    cat "$1/manifest.json"
+}
+
+# run_job OUTPUT PROGRAM
+run_job() {
+    submit "$root/scripts/spark_index.py" data -o "$1" "${options[@]}" --slice-size 1M --fendex "$2" 2>"$1.log" ||
+        { tail -n 40 "$1.log" >&2 && return 1; }
+    cmp <(contents expected) <(contents "$1")
+    "$fendex" verify "$1"
+}
+
+run_job calm "$fendex"
+grep -E 'indexing ([89]|1[0-9]) parts' calm.log
+
+# This stand-in holds one task back after it has written its part, and names the worker it runs on.
+cat >stalling <<END
+#!/bin/bash
+"$fendex" "\$@" || exit
+if [[ \$1 == index && \$* == *000000003.db* ]] && mkdir stalled 2>/dev/null; then
+    ps -o sess= -p \$\$ >stalled/worker
+    sleep 120
+fi
+END
+chmod +x stalling
+run_job disturbed "$scratch/stalling" &
+job=$!
+wait_for stalled/worker '[0-9]'
+read -r victim <stalled/worker
+[[ " ${cluster_pids[*]:1} " == *" $victim "* ]]
+kill_daemon "$victim"
+wait "$job"
+grep -m 1 -o 'Lost executor [0-9]*' disturbed.log
+echo "2 passed, 0 failed"
