@@ -33,7 +33,7 @@ contents() {
 
 # run_job OUTPUT PROGRAM
 run_job() {
-    submit "$root/scripts/spark_index.py" data -o "$1" "${options[@]}" --slice-size 1M --fendex "$2" 2>"$1.log" ||
+    submit "$root/scripts/spark_index.py" data -o "$1" "${options[@]}" --slice-size 1M --fendex "$2" &>"$1.log" ||
         { tail -n 40 "$1.log" >&2 && return 1; }
     cmp <(contents expected) <(contents "$1")
     "$fendex" verify "$1"

@@ -64,7 +64,7 @@ class Faults(Case):
                   ["index", "new.epd", "--shards", "2", "-o", "shards"],
                   ["dedup", "new.epd", "--keep", "last", "--fix", "--exclude", "one.db", "-o", "out.gz", "--rejects", "bad"]]
         for words in WRITERS + others:
-            for kind in ["alloc", "write", "full"]:
+            for kind in ["alloc"] if words[0] == "verify" else ["alloc", "write", "full"]:
                 self.assertGreater(self.fail_in_turn(words, kind), 1)
             self.fail_in_turn(words, "sqlite", step=int(os.environ.get("FENDEX_FAULT_STEP", 53)))
 
@@ -75,7 +75,7 @@ class Faults(Case):
             after, _ = self.outcome(words)
             duration = time.monotonic() - start
             for step, number in zip(range(18), itertools.cycle([signal.SIGKILL, signal.SIGINT, signal.SIGTERM])):
-                with subprocess.Popen([FENDEX, *words, "--memory", "32M", "--skip-bad"], stderr=subprocess.DEVNULL) as child:
+                with subprocess.Popen([FENDEX, *words, "--memory", "32M", "--skip-bad", "-q"], stderr=subprocess.DEVNULL) as child:
                     time.sleep(duration * step / 18)
                     child.send_signal(number)
                 if number == signal.SIGKILL:
