@@ -16,6 +16,7 @@ SETTLE_SECONDS = 3
 @dataclass
 class Run:
     """A shell command that writes only under `out/`."""
+
     name: str
     command: str
     found: Callable[[], object] = lambda: ""
@@ -68,9 +69,12 @@ def race(title: str, runs: list[Run], rounds: int, settle: float = SETTLE_SECOND
     print("| Run | Seconds | Range | CPU seconds | Peak MiB | Wrote MB | Found |\n|" + " --- |" * 7)
     for run in runs:
         found = f"{run.result:,}" if isinstance(run.result, int) else run.result
-        print(f"| {run.name} | {run.seconds:.3g} | {min(run.times) * run.scale:.3g} to {max(run.times) * run.scale:.3g}"
-              f" | {statistics.median(run.cpu_times) * run.scale:.3g} | {run.peak_mib:,.0f} | {run.written_mb:,.0f}"
-              f" | {found} |", flush=True)
+        print(
+            f"| {run.name} | {run.seconds:.3g} | {min(run.times) * run.scale:.3g} to {max(run.times) * run.scale:.3g}"
+            f" | {statistics.median(run.cpu_times) * run.scale:.3g} | {run.peak_mib:,.0f} | {run.written_mb:,.0f}"
+            f" | {found} |",
+            flush=True,
+        )
     print()
 
 

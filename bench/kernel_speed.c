@@ -52,7 +52,7 @@ int main(int count, char **words) {
     for (size_t number = 0; kernel_at(number); number++) {
         const kernel *simd = kernel_at(number);
         double best = 1e9;
-        totals sum;
+        totals sum = {0};
         for (int round = 0; simd->is_supported() && round < ROUNDS; round++) {
             double time = time_one_round(simd, text, &sum);
             best = MIN(best, time);

@@ -12,19 +12,21 @@ LINES = int(os.environ.get("FENDEX_BENCH_LINES", 10_000_000))
 SAMPLE = min(100_000, LINES)
 COMMON = "--threads 2 --summary -"
 COLUMNS = ", ".join(f"{name}: 'VARCHAR'" for name in "abcdef")
-GROUP_BY = (f"SELECT a, b, c, d, count(*) FROM read_csv('corpus.epd', delim = ' ', header = false, auto_detect = false,"
-            f" columns = {{{COLUMNS}}}) GROUP BY ALL")
+GROUP_BY = (
+    f"SELECT a, b, c, d, count(*) FROM read_csv('corpus.epd', delim = ' ', header = false, auto_detect = false,"
+    f" columns = {{{COLUMNS}}}) GROUP BY ALL"
+)
 RECIPES = {
     "corpus.epd": f"generate fen {LINES}",
     "corpus.epd.zst": "zstd -c corpus.epd",
-    "corpus.csv": "awk 'BEGIN {print \"id,fen\"} {print NR \",\" $0}' corpus.epd",
+    "corpus.csv": 'awk \'BEGIN {print "id,fen"} {print NR "," $0}\' corpus.epd',
     "sample.epd": f"head -n {SAMPLE} corpus.epd",
     "small.epd": "head -n 1000 corpus.epd",
     "queries.epd": f"awk 'NR % {LINES // SAMPLE} == 0' corpus.epd",
     "games.pgn": f"generate pgn {LINES * 3 // 10}",
     "lenient.epd": "tr ' ' _ < corpus.epd",
     "rejected.epd": "sed '1!s/ [wb] / x /' corpus.epd",
-    "same.epd": f"yes \"$(head -n 1 corpus.epd)\" | head -n {LINES}",
+    "same.epd": f'yes "$(head -n 1 corpus.epd)" | head -n {LINES}',
 }
 
 
@@ -55,14 +57,28 @@ def index(rounds: int) -> None:
     need("sample.epd")
     ours = fendex("`fendex index`", "index corpus.epd -o out/a.db")
     single = fendex("`fendex index`, 1 thread", "index corpus.epd -o out/a.db --threads 1")
-    duckdb = Run("DuckDB, into a table", f'duckdb out/a.db "SET threads = 2; CREATE TABLE t AS {GROUP_BY}"',
-                 counted("duckdb -noheader -list out/a.db 'SELECT count(*) FROM t'"))
-    others = [Run("`sort -u`", "LC_ALL=C sort -u -t ' ' -k 1,4 --parallel 2 -S 4G corpus.epd -o out/a",
-                  counted("wc -l < out/a"), rounds=1),
-              Run("`awk`", "awk '!seen[$1 FS $2 FS $3 FS $4]++' corpus.epd > out/a", counted("wc -l < out/a"), rounds=1),
-              Run(f"python-chess, scaled from {SAMPLE:,} lines", f"chess-python {HERE}/chess_peer.py count sample.epd",
-                  lambda: f"{output_of('cat stdout')} in the sample; fendex "
-                          f"{output_of('fendex canon sample.epd | sort -u | wc -l')}", rounds=1, scale=LINES / SAMPLE)]
+    duckdb = Run(
+        "DuckDB, into a table",
+        f'duckdb out/a.db "SET threads = 2; CREATE TABLE t AS {GROUP_BY}"',
+        counted("duckdb -noheader -list out/a.db 'SELECT count(*) FROM t'"),
+    )
+    others = [
+        Run(
+            "`sort -u`",
+            "LC_ALL=C sort -u -t ' ' -k 1,4 --parallel 2 -S 4G corpus.epd -o out/a",
+            counted("wc -l < out/a"),
+            rounds=1,
+        ),
+        Run("`awk`", "awk '!seen[$1 FS $2 FS $3 FS $4]++' corpus.epd > out/a", counted("wc -l < out/a"), rounds=1),
+        Run(
+            f"python-chess, scaled from {SAMPLE:,} lines",
+            f"chess-python {HERE}/chess_peer.py count sample.epd",
+            lambda: f"{output_of('cat stdout')} in the sample; fendex "
+            f"{output_of('fendex canon sample.epd | sort -u | wc -l')}",
+            rounds=1,
+            scale=LINES / SAMPLE,
+        ),
+    ]
     copy = floor()
     race("Index", [ours, single, duckdb, copy, *others], rounds)
     for peer in [duckdb, *others]:
@@ -84,11 +100,16 @@ def kernels(_: int) -> None:
 
 def dedup(rounds: int) -> None:
     need("corpus.csv", "corpus.epd.zst")
-    plain, table, packed = (fendex(f"`fendex dedup`, {kind}", f"dedup corpus.{suffix} -o out/a")
-                            for kind, suffix in [("lines", "epd"), ("CSV", "csv"), ("zstd", "epd.zst")])
+    plain, table, packed = (
+        fendex(f"`fendex dedup`, {kind}", f"dedup corpus.{suffix} -o out/a")
+        for kind, suffix in [("lines", "epd"), ("CSV", "csv"), ("zstd", "epd.zst")]
+    )
     single = fendex("`fendex dedup`, 1 thread", "dedup corpus.epd -o out/a --threads 1")
-    duckdb = Run("DuckDB, `COPY` to a file", f"duckdb -c \"SET threads = 2; COPY ({GROUP_BY}) TO 'out/a' (HEADER false)\"",
-                 counted("wc -l < out/a"))
+    duckdb = Run(
+        "DuckDB, `COPY` to a file",
+        f"duckdb -c \"SET threads = 2; COPY ({GROUP_BY}) TO 'out/a' (HEADER false)\"",
+        counted("wc -l < out/a"),
+    )
     unpack = Run("`zstd -d`", "zstd -dc corpus.epd.zst > /dev/null")
     copy = floor()
     race("Dedup", [plain, single, table, packed, duckdb, unpack, copy], rounds)
@@ -108,7 +129,9 @@ def openings(rounds: int) -> None:
     output_of("fendex index corpus.epd -o corpus.db --force")
     hits = counted("grep -c '\"found\": *true' out/a")
     ours = Run("`fendex lookup`", "fendex lookup corpus.db --format json < queries.epd > out/a", hits)
-    peer = Run("python-chess and sqlite3", f"chess-python {HERE}/chess_peer.py lookup corpus.db < queries.epd > out/a", hits, 1)
+    peer = Run(
+        "python-chess and sqlite3", f"chess-python {HERE}/chess_peer.py lookup corpus.db < queries.epd > out/a", hits, 1
+    )
     race("Lookup", [ours, peer], rounds)
     ratio("Python / fendex", peer, ours)
     os.remove("corpus.db")
@@ -124,28 +147,50 @@ def small(rounds: int) -> None:
 
 def slow(_: int) -> None:
     need("lenient.epd", "rejected.epd", "same.epd")
-    cases = [("tidy", "corpus"), ("lenient", "lenient"), ("but one rejected", "rejected"), ("the same position", "same")]
-    race("Slow cases", [fendex(f"`{verb}`, every line {kind}", f"{verb} {name}.epd -o out/a")
-                        for verb in ["index", "dedup"] for kind, name in cases], 1)
+    cases = [
+        ("tidy", "corpus"),
+        ("lenient", "lenient"),
+        ("but one rejected", "rejected"),
+        ("the same position", "same"),
+    ]
+    race(
+        "Slow cases",
+        [
+            fendex(f"`{verb}`, every line {kind}", f"{verb} {name}.epd -o out/a")
+            for verb in ["index", "dedup"]
+            for kind, name in cases
+        ],
+        1,
+    )
 
 
 def memory(_: int) -> None:
     need()
-    race("Under --memory 128M", [fendex(f"`{verb}`", f"{verb} corpus.epd -o out/a --memory 128M")
-                                 for verb in ["index", "dedup", "dupes", "stats"]], 1)
+    race(
+        "Under --memory 128M",
+        [
+            fendex(f"`{verb}`", f"{verb} corpus.epd -o out/a --memory 128M")
+            for verb in ["index", "dedup", "dupes", "stats"]
+        ],
+        1,
+    )
 
 
 def huge(_: int) -> None:
     need()
     if not Path("huge.epd").exists():
-        output_of(f"for half in 1 2; do generate fen {5 * LINES} 1$half > half$half & done; wait;"
-                  "cat half2 >> half1 && rm half2 && mv half1 huge.epd")
+        output_of(
+            f"for half in 1 2; do generate fen {5 * LINES} 1$half > half$half & done; wait;"
+            "cat half2 >> half1 && rm half2 && mv half1 huge.epd"
+        )
     base = fendex(f"`index`, {LINES:,} lines", "index corpus.epd -o out/a.db --memory 1G")
     large = fendex(f"`index`, {10 * LINES:,} lines", "index huge.epd -o out/a.db --memory 1G")
     copy = Run("Copy of the large file with fsync", "dd if=huge.epd of=out/copy bs=1M conv=fsync")
-    same = Run(f"`index`, one position {5 * LINES:,} times, from a pipe",
-               f'yes "$(head -n 1 corpus.epd)" | head -n {5 * LINES} | fendex index - -o out/a.db --memory 128M {COMMON}',
-               printed("positions"))
+    same = Run(
+        f"`index`, one position {5 * LINES:,} times, from a pipe",
+        f'yes "$(head -n 1 corpus.epd)" | head -n {5 * LINES} | fendex index - -o out/a.db --memory 128M {COMMON}',
+        printed("positions"),
+    )
     race("Under --memory 1G (the last row: 128M)", [base, large, copy, same], 1)
     print(f"- time a line, large / small: {large.seconds / base.seconds / 10:.2f}")
 
@@ -161,10 +206,18 @@ def spark(_: int) -> None:
         return f"{summary['positions']:,}; {summary['seconds']} s once Spark has started"
 
     half = Path("corpus.epd").stat().st_size // 2
-    ours = Run("`spark_index.py`", f"{submit} {HERE.parent}/scripts/spark_index.py corpus.epd -o out/a --shards 2"
-               f" --slice-size {half} --fendex {output_of('command -v fendex')}", totals)
+    ours = Run(
+        "`spark_index.py`",
+        f"{submit} {HERE.parent}/scripts/spark_index.py corpus.epd -o out/a --shards 2"
+        f" --slice-size {half} --fendex {output_of('command -v fendex')}",
+        totals,
+    )
     peer = Run("Spark's `groupBy`", f"{submit} {HERE}/spark_peer.py $PWD/corpus.epd $PWD/out/a", totals)
-    race("Spark (CPU and memory: the driver alone)", [fendex("One machine", "index corpus.epd -o out/a --shards 2"), ours, peer], 1)
+    race(
+        "Spark (CPU and memory: the driver alone)",
+        [fendex("One machine", "index corpus.epd -o out/a --shards 2"), ours, peer],
+        1,
+    )
     ratio("groupBy / fendex, whole command", peer, ours)
     print(f"- groupBy / fendex, once Spark has started: {seconds[1] / seconds[0]:.2f}")
 

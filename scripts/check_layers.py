@@ -5,8 +5,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # What only some layers may use.
-RESERVED = {r"<\w*intrin\.h>|<arm_neon\.h>": {"kernel"}, r"\bsqlite3_\w+\(": {"store", "sqlite"},
-            r"\b(f?printf|f?puts|perror|exit|abort)\(": {"cli"}}
+RESERVED = {
+    r"<\w*intrin\.h>|<arm_neon\.h>": {"kernel"},
+    r"\bsqlite3_\w+\(": {"store", "sqlite"},
+    r"\b(f?printf|f?puts|perror|exit|abort)\(": {"cli"},
+}
 
 
 def allowed_layers() -> dict[str, set[str]]:

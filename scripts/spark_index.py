@@ -8,6 +8,7 @@ Options that are not listed here, such as --ep or --label, go to `fendex index`.
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -28,8 +29,17 @@ class Fendex:
 
     def run(self, *words: str) -> subprocess.CompletedProcess[bytes]:
         task = TaskContext.get()
-        command = [self.program, words[0], "--threads", str(task.cpus() if task else 1), "--memory", self.memory,
-                   "--skip-bad", "--quiet", *words[1:]]
+        command = [
+            self.program,
+            words[0],
+            "--threads",
+            str(task.cpus() if task else 1),
+            "--memory",
+            self.memory,
+            "--skip-bad",
+            "--quiet",
+            *words[1:],
+        ]
         done = subprocess.run(command, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, check=False)
         if done.returncode != 0:
             raise RuntimeError(done.stderr.decode(errors="replace").strip() or f"fendex ended with {done.returncode}")
@@ -46,9 +56,11 @@ def files_under(path: str) -> Iterator[str]:
             yield from files_under(os.path.join(path, name))
 
 
-def plan_parts(spark: SparkContext, fendex: Fendex, arguments: argparse.Namespace,
-               options: list[str]) -> list[list[str]]:
+def plan_parts(
+    spark: SparkContext, fendex: Fendex, arguments: argparse.Namespace, options: list[str]
+) -> list[list[str]]:
     """The words that name each part: a whole file, or a slice of a large one."""
+
     def parts_of(path: str) -> list[list[str]]:
         slices = fendex.run("split", "--size", arguments.slice_size, *options, "--", path).stdout.decode().split()
         return [["--slice", text, "--", path] for text in slices] or [["--", path]]
@@ -72,8 +84,17 @@ def build(spark: SparkContext, fendex: Fendex, arguments: argparse.Namespace, op
         return fendex.run("index", "-o", output, "--force", *options, *words).stderr.splitlines()
 
     def merge_shard(shard: int) -> None:
-        fendex.run("merge", str(parts_folder), "--shards", str(shards), "--shard", str(shard), "--force",
-                   "-o", f"{shards_folder}/shard-{shard:05}.db")
+        fendex.run(
+            "merge",
+            str(parts_folder),
+            "--shards",
+            str(shards),
+            "--shard",
+            str(shard),
+            "--force",
+            "-o",
+            f"{shards_folder}/shard-{shard:05}.db",
+        )
 
     parts = plan_parts(spark, fendex, arguments, options)
     print(f"fendex: indexing {len(parts)} parts", file=sys.stderr, flush=True)
@@ -85,8 +106,9 @@ def build(spark: SparkContext, fendex: Fendex, arguments: argparse.Namespace, op
 
 
 def read_arguments() -> tuple[argparse.Namespace, list[str]]:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False,
-                                     usage="%(prog)s INPUT... -o DIR --shards N [OPTION...]")
+    parser = argparse.ArgumentParser(
+        description=__doc__, allow_abbrev=False, usage="%(prog)s INPUT... -o DIR --shards N [OPTION...]"
+    )
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files or folders")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="a new folder")
     parser.add_argument("--shards", type=int, required=True, metavar="N")
@@ -114,8 +136,8 @@ def main() -> int:
             sealed = fendex.run("seal", str(work / "shards"), "--shards", str(arguments.shards), "--summary", "-")
             (work / "shards").rename(arguments.output)
         except Exception as failure:  # Spark wraps a task's error in several kinds of its own
-            causes = [line for line in str(failure).splitlines() if "fendex: error: " in line]
-            print(causes[0][causes[0].index("fendex: "):] if causes else f"fendex: error: {failure}", file=sys.stderr)
+            cause = re.search("fendex: error: .*", str(failure))
+            print(cause[0] if cause else f"fendex: error: {failure}", file=sys.stderr)
             return 2
         finally:
             shutil.rmtree(work, ignore_errors=True)

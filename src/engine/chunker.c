@@ -57,7 +57,7 @@ static bool open_source(chunker *c, char *block) {
         free(in.name);
         return fail_memory(c->error);
     }
-    BUFFER_PUSH(&c->sources, &opened);
+    BUFFER_ADD(source *, &c->sources, opened);
     *opened = (source){.in = in,
                        .number = chunker_source_count(c),
                        .info = {.path = in.name, .chess960 = c->reading->rules.chess960},

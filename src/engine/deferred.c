@@ -199,7 +199,7 @@ static void write_chunk(void *context, size_t worker, size_t number) {
     buffer_reset(&own->stored);
     char *room =
         buffer_extend(&own->stored, verdict_bytes + stored->text_size + stored->fixed_size);
-    if (!buffer_ok(&own->stored, &job->error) ||
+    if (!buffer_ok(&own->stored, &job->error) || !room ||
         !spill_read(&plan->later->chunks, stored->offset, room, own->stored.size))
         return;
     judged_chunk judged = {stored->source,

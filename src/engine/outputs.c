@@ -79,7 +79,7 @@ output *job_open_output(fendex_job *job, const char *path) {
         fail_memory(&job->error);
         return NULL;
     }
-    BUFFER_PUSH(&job->outputs, &opened);
+    BUFFER_ADD(output *, &job->outputs, opened);
     return output_open(opened, path, job->options.force, &job->error) ? opened : NULL;
 }
 

@@ -244,10 +244,11 @@ bool bulk_finish(bulk_writer *writer, const spill *rejects, const uint64_t *sour
         return false;
     sqlite3_int64 size = 0;
     char *image = (char *)sqlite3_serialize(writer->image.connection, "main", &size, 0);
-    bool done = image && (size_t)size == writer->image_size &&
-                        sqlite3_errcode(writer->image.connection) != SQLITE_NOMEM
-                    ? finish_trees(writer, rejects, source_ids, image)
-                    : fail_memory(writer->file.error);
+    bool is_whole = image && (size_t)size == writer->image_size &&
+                    sqlite3_errcode(writer->image.connection) != SQLITE_NOMEM;
+    if (!is_whole)
+        fail_memory(writer->file.error);
+    bool done = is_whole && finish_trees(writer, rejects, source_ids, image);
     if (done) {
         set_page_count(image, page_number(writer->file.pages - 1));
         done = page_file_write(&writer->file, 1, (span){image, writer->image_size});

@@ -26,8 +26,9 @@ BAD = "4k3/9/8/8/8/8/8/4K3 w - -"
 
 @functools.lru_cache
 def generated(kind, count, seed=1):
-    return subprocess.run([BUILD / "bench/generate", kind, str(count), str(seed)], check=True,
-                          capture_output=True).stdout
+    return subprocess.run(
+        [BUILD / "bench/generate", kind, str(count), str(seed)], check=True, capture_output=True
+    ).stdout
 
 
 def lines(*texts):
@@ -53,8 +54,14 @@ class Case(unittest.TestCase):
         return name
 
     def run_fendex(self, *words, stdin=b"", status=0, env=None, program=FENDEX, **options):
-        done = subprocess.run([program, *map(str, words)], input=as_bytes(stdin), capture_output=True,
-                              env={**os.environ, **(env or {})}, timeout=600, **options)
+        done = subprocess.run(
+            [program, *map(str, words)],
+            input=as_bytes(stdin),
+            capture_output=True,
+            env={**os.environ, **(env or {})},
+            timeout=600,
+            **options,
+        )
         done.out = done.stdout.decode(errors="replace")
         done.err = done.stderr.decode(errors="replace")
         self.assertNotIn("Sanitizer", done.err, done.err)
@@ -86,11 +93,15 @@ class Case(unittest.TestCase):
 
     def records(self, content, *options, status=0):
         """(line, key, label) of each record, and the rejects as (line, code)."""
-        self.done = self.run_fendex("index", self.write("input", content), "-o", "records.db", "--force", *options,
-                                    status=status)
+        self.done = self.run_fendex(
+            "index", self.write("input", content), "-o", "records.db", "--force", *options, status=status
+        )
         self.rejects = self.sql("records.db", "SELECT line, code FROM rejects")
-        return self.sql("records.db", "SELECT line, key, label FROM occurrences JOIN positions ON id = position_id"
-                                      " ORDER BY line, game, ply, key")
+        return self.sql(
+            "records.db",
+            "SELECT line, key, label FROM occurrences JOIN positions ON id = position_id"
+            " ORDER BY line, game, ply, key",
+        )
 
     def assert_same(self, one, other):
         """For values too large to diff."""

@@ -10,8 +10,11 @@ from support import BAD, E4, E4_IDLE, FENDEX, FIXTURES, KINGS, ROOK, START, Case
 class Canon(Case):
     def kernels(self):
         names = ["scalar", "avx2", "avx512", "neon"]
-        return [name for name in names
-                if f"kernel: {name}" in self.run_fendex("--version", env={"FENDEX_KERNEL": name}, status=None).out]
+        return [
+            name
+            for name in names
+            if f"kernel: {name}" in self.run_fendex("--version", env={"FENDEX_KERNEL": name}, status=None).out
+        ]
 
     def test_worked_cases(self):
         with open(FIXTURES / "keys.tsv", encoding="utf-8") as file:
@@ -55,21 +58,37 @@ class Canon(Case):
         self.assertEqual(self.run_fendex("canon", "--chess960", stdin=text).err, "")
 
     def test_a_summary_takes_standard_output_for_itself(self):
-        self.assertEqual(self.summary("canon", stdin=lines(E4, E4_IDLE, KINGS.replace("- -", "K -"))),
-                         {"records": 3, "positions": 2, "duplicates": 1, "groups": 1, "rejected": 0,
-                          "ep_dropped": 1, "castling_dropped": 1})
+        self.assertEqual(
+            self.summary("canon", stdin=lines(E4, E4_IDLE, KINGS.replace("- -", "K -"))),
+            {
+                "records": 3,
+                "positions": 2,
+                "duplicates": 1,
+                "groups": 1,
+                "rejected": 0,
+                "ep_dropped": 1,
+                "castling_dropped": 1,
+            },
+        )
 
     def test_bad_usage(self):
-        for words, saying in [(["frobnicate"], "no command"), (["canon", "--keep", "last"], "no option --keep"),
-                              (["canon", "--nope"], "--nope"), (["canon", "--ep", "x"], "legal, pseudo or written"),
-                              (["canon", "--memory", "1M"], "at least 32M"), (["canon", "--threads", "0"], "at least 1"),
-                              (["canon", "missing"], "cannot read missing"), (["index", "-"], "-o")]:
+        for words, saying in [
+            (["frobnicate"], "no command"),
+            (["canon", "--keep", "last"], "no option --keep"),
+            (["canon", "--nope"], "--nope"),
+            (["canon", "--ep", "x"], "legal, pseudo or written"),
+            (["canon", "--memory", "1M"], "at least 32M"),
+            (["canon", "--threads", "0"], "at least 1"),
+            (["canon", "missing"], "cannot read missing"),
+            (["index", "-"], "-o"),
+        ]:
             self.refused(*words, saying=saying)
 
     def test_progress_shows_only_on_a_terminal(self):
         reader, terminal = pty.openpty()
-        with subprocess.Popen([FENDEX, "canon"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL,
-                              stderr=terminal) as child:
+        with subprocess.Popen(
+            [FENDEX, "canon"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=terminal
+        ) as child:
             child.stdin.write(generated("fen", 60000))
             time.sleep(0.7)
         os.close(terminal)

@@ -21,15 +21,23 @@ MISTAKES = {
     ROOK + " -1 3": ["clock"],
     ROOK[:-2]: ["missing-field"],
 }
-FINE = [START + " 0 1", E4_IDLE + " 0 1", ITALIAN + " w KQkq - 4 4", "8/8/8/8/3pP3/8/R6k/4K3 b - e3",
-        "4k3/8/8/8/8/5n2/8/r3K3 w - -", "8/1K6/P7/8/8/p7/1k6/8 w - -"]
+FINE = [
+    START + " 0 1",
+    E4_IDLE + " 0 1",
+    ITALIAN + " w KQkq - 4 4",
+    "8/8/8/8/3pP3/8/R6k/4K3 b - e3",
+    "4k3/8/8/8/8/5n2/8/r3K3 w - -",
+    "8/1K6/P7/8/8/p7/1k6/8 w - -",
+]
 
 
 class Check(Case):
     def test_each_mistake_has_its_code(self):
         found = self.json_lines("check", "-", "--format", "json", stdin=lines(*MISTAKES), status=1)
-        self.assertEqual([(each["line"], each["code"]) for each in found],
-                         [(line, code) for line, codes in enumerate(MISTAKES.values(), 1) for code in codes])
+        self.assertEqual(
+            [(each["line"], each["code"]) for each in found],
+            [(line, code) for line, codes in enumerate(MISTAKES.values(), 1) for code in codes],
+        )
         self.assertIn(f"did you mean {ITALIAN} w - -", found[1]["message"])
         self.assertTrue(all(each["hint"] for each in found))
 
@@ -39,8 +47,10 @@ class Check(Case):
 
     def test_text_is_compiler_style(self):
         self.write("t.csv", lines("id,fen", "17,4k3/8/8/8/8/8/8/R2K4 w Q -"))
-        self.assertRegex(self.run_fendex("check", "t.csv", status=1).out,
-                         r"(?s)^t.csv:2:27: warning: castling is Q.*\[stale-castling\]\n  hint: .* 1  stale-castling\n")
+        self.assertRegex(
+            self.run_fendex("check", "t.csv", status=1).out,
+            r"(?s)^t.csv:2:27: warning: castling is Q.*\[stale-castling\]\n  hint: .* 1  stale-castling\n",
+        )
 
     def test_strict_rejects_the_errors_alone(self):
         text = lines(E4, "4k3/8/8/8/8/8/8/8 w - -", ROOK + " 0 0")

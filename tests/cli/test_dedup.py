@@ -17,25 +17,49 @@ class Dedup(Case):
         chance = random.Random(5)
         fens = generated("fen", 12000).decode().splitlines()
         keys = self.run_fendex("canon", stdin=lines(*fens)).out.splitlines()
-        rows = [(None, 0, f"junk #{n}") if chance.random() < 0.02 else (key, score, f"{fen} | {score} #{n}")
-                for n, (fen, key) in enumerate(zip(fens, keys)) for score in [chance.randint(-3, 3)]]
+        rows = [
+            (None, 0, f"junk #{n}") if chance.random() < 0.02 else (key, score, f"{fen} | {score} #{n}")
+            for n, (fen, key) in enumerate(zip(fens, keys))
+            for score in [chance.randint(-3, 3)]
+        ]
         self.write("in", lines(*(row[2] for row in rows)))
         excluded, only = set(chance.sample(keys, 2000)), set(chance.sample(keys, 7000))
         self.write("excluded", lines(*excluded))
         self.run_fendex("index", "-", "-o", "only.db", stdin=lines(*only))
-        orders = {"first": rows, "last": rows[::-1], "max": sorted(rows, key=lambda row: -row[1]),
-                  "min": sorted(rows, key=lambda row: row[1])}
+        orders = {
+            "first": rows,
+            "last": rows[::-1],
+            "max": sorted(rows, key=lambda row: -row[1]),
+            "min": sorted(rows, key=lambda row: row[1]),
+        }
         for keep, ordered in orders.items():
             for filters in [[], ["--exclude", "excluded", "--only", "only.db"]]:
                 best = {}
                 for key, _, text in ordered:
                     if key and (not filters or key in only and key not in excluded):
                         best.setdefault(key, text)
-                totals = self.summary("dedup", "in", "-o", "kept", "--removed", "removed", "--rejects", "bad", "--force",
-                                      "--keep", keep, *filters, status=1)
+                totals = self.summary(
+                    "dedup",
+                    "in",
+                    "-o",
+                    "kept",
+                    "--removed",
+                    "removed",
+                    "--rejects",
+                    "bad",
+                    "--force",
+                    "--keep",
+                    keep,
+                    *filters,
+                    status=1,
+                )
                 files = self.files()
-                self.assert_same(files["kept"].decode(), lines(*(text for key, _, text in rows if best.get(key) == text)))
-                self.assert_same(files["removed"].decode(), lines(*(text for key, _, text in rows if key and best.get(key) != text)))
+                self.assert_same(
+                    files["kept"].decode(), lines(*(text for key, _, text in rows if best.get(key) == text))
+                )
+                self.assert_same(
+                    files["removed"].decode(), lines(*(text for key, _, text in rows if key and best.get(key) != text))
+                )
                 self.assert_same(files["bad"].decode(), lines(*(text for key, _, text in rows if not key)))
                 self.assertEqual((totals["kept"], totals["positions"]), (len(best), len({row[0] for row in rows}) - 1))
 
@@ -48,27 +72,45 @@ class Dedup(Case):
 
     def test_what_cannot_be_joined_is_refused(self):
         self.write("a.csv", lines("id,fen", f"1,{ROOK}"))
-        for content, saying in [(lines("name,fen", f"1,{ROOK}"), "headers"), (ROOK, "one form"), (json.dumps([ROOK]), "JSON document")]:
+        for content, saying in [
+            (lines("name,fen", f"1,{ROOK}"), "headers"),
+            (ROOK, "one form"),
+            (json.dumps([ROOK]), "JSON document"),
+        ]:
             self.refused("dedup", "a.csv", self.write("b", content), "-o", "out", saying=saying)
         self.refused("dedup", "a.csv", "-o", "a.csv", "--force", saying="also an input")
         self.refused("dedup", "-", "--keep", "max", "-o", "out", stdin=ROOK, saying="--label")
 
     def test_fix_touches_only_the_first_four_fields(self):
         dirty = "4k3/44/8/8/8/8/8/R3K3 w KQ e6"
-        for form in ["fen {}  3 9 bm  Ra8;\r\n", 'id,fen\n1,"{} 3 9"\n', '{{"fen": "{}", "a": 1}}\n', "fen {} 3 9\nresult 1\ne\n",
-                     '[FEN "{} 3 9"]\n\n9. Ra8+ *\n']:
+        for form in [
+            "fen {}  3 9 bm  Ra8;\r\n",
+            'id,fen\n1,"{} 3 9"\n',
+            '{{"fen": "{}", "a": 1}}\n',
+            "fen {} 3 9\nresult 1\ne\n",
+            '[FEN "{} 3 9"]\n\n9. Ra8+ *\n',
+        ]:
             for keep in ["first", "last"]:
-                self.assertEqual(self.run_fendex("dedup", "--fix", "--keep", keep, "--symmetry", "all", stdin=form.format(dirty)).out,
-                                 form.format(ROOK))
+                self.assertEqual(
+                    self.run_fendex(
+                        "dedup", "--fix", "--keep", keep, "--symmetry", "all", stdin=form.format(dirty)
+                    ).out,
+                    form.format(ROOK),
+                )
         escaped = '{"fen": "%s 3 9"}' % dirty.replace("/", "\\/")
         self.assertEqual(json.loads(self.run_fendex("dedup", "--fix", stdin=escaped).out), {"fen": ROOK + " 3 9"})
 
     def test_games_are_kept_whole(self):
-        games = [f'[Event "{n}"]\n\n{moves} *\n\n' for n, moves in enumerate(["1.c4 e6 2.d4", "1.d4 e6 2.c4", "1.d4 e6 2.e4"])]
+        games = [
+            f'[Event "{n}"]\n\n{moves} *\n\n'
+            for n, moves in enumerate(["1.c4 e6 2.d4", "1.d4 e6 2.c4", "1.d4 e6 2.e4"])
+        ]
         self.assertEqual(self.run_fendex("dedup", stdin="".join(games)).out, games[0] + games[2])
         self.assertEqual(self.run_fendex("dedup", "--max-ply", "2", stdin="".join(games)).out, games[0] + games[1])
-        self.assertEqual(self.run_fendex("dedup", "--exclude", self.write("g.pgn", "1. e4 e5 *"), stdin=lines(START, E4, ROOK)).out,
-                         lines(ROOK))
+        self.assertEqual(
+            self.run_fendex("dedup", "--exclude", self.write("g.pgn", "1. e4 e5 *"), stdin=lines(START, E4, ROOK)).out,
+            lines(ROOK),
+        )
 
     def test_compressed_output(self):
         for text in [generated("fen", 12000), b""]:

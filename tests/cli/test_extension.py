@@ -23,9 +23,16 @@ class Extension(Case):
         with contextlib.closing(sqlite3.connect("a.db")) as db:
             db.enable_load_extension(True)
             db.load_extension(str(BUILD / "fendex_sqlite.so"))
-            self.assertEqual(db.execute("SELECT key FROM positions WHERE id = fen_id(?)", [E4_IDLE]).fetchall(), [(E4,)])
-            self.assertEqual(db.execute("SELECT fen_key(?1, '--ep written'), fen_key(?1, 'ignore=turn,castling'), fen_id(?2),"
-                                        " fen_key(NULL)", [E4_IDLE, BAD]).fetchone(),
-                             (E4_IDLE, E4.replace("b KQkq", "w -"), None, None))
+            self.assertEqual(
+                db.execute("SELECT key FROM positions WHERE id = fen_id(?)", [E4_IDLE]).fetchall(), [(E4,)]
+            )
+            self.assertEqual(
+                db.execute(
+                    "SELECT fen_key(?1, '--ep written'), fen_key(?1, 'ignore=turn,castling'), fen_id(?2),"
+                    " fen_key(NULL)",
+                    [E4_IDLE, BAD],
+                ).fetchone(),
+                (E4_IDLE, E4.replace("b KQkq", "w -"), None, None),
+            )
             with self.assertRaisesRegex(sqlite3.OperationalError, "no key option"):
                 db.execute("SELECT fen_key(?, '--colour red')", [E4])

@@ -12,8 +12,12 @@ from pathlib import Path
 
 from support import BAD, BUILD, E4, FENDEX, KINGS, ROOK, Case, generated, lines
 
-WRITERS = [["index", "new.epd", "-o", "target.db", "--force"], ["index", "new.epd", "-o", "target.db", "--append"],
-           ["merge", "one.db", "two.db", "-o", "target.db", "--force"], ["dedup", "new.epd", "-o", "target.epd", "--force"]]
+WRITERS = [
+    ["index", "new.epd", "-o", "target.db", "--force"],
+    ["index", "new.epd", "-o", "target.db", "--append"],
+    ["merge", "one.db", "two.db", "-o", "target.db", "--force"],
+    ["dedup", "new.epd", "-o", "target.epd", "--force"],
+]
 
 
 class Faults(Case):
@@ -41,8 +45,16 @@ class Faults(Case):
     def fail_in_turn(self, words, kind, step=1):
         after, out = self.outcome(words)
         for number in itertools.count(1, step):
-            done = self.run_fendex(*words, "--skip-bad", "--quiet", "--threads", "1", program=BUILD / "tests/fendex_faulty",
-                                   env={"FENDEX_FAULT": f"{kind}:{number}"}, status=None)
+            done = self.run_fendex(
+                *words,
+                "--skip-bad",
+                "--quiet",
+                "--threads",
+                "1",
+                program=BUILD / "tests/fendex_faulty",
+                env={"FENDEX_FAULT": f"{kind}:{number}"},
+                status=None,
+            )
             context = f"{words} {kind}:{number}: {done.err}"
             self.assertIn(done.returncode, [0, 2], context)
             if done.returncode == 2:
@@ -60,9 +72,14 @@ class Faults(Case):
         self.write("mixed/b.jsonl", '{"fen": "%s", "id": "\\n"}' % ROOK.replace("/", "\\/"))
         self.write("mixed/c.pgn", '[White "a"]\n1. e4 (1. d4) *')
         self.before = self.files()
-        others = [["dupes", "mixed", "--variations"], ["stats", "two.db"], ["lookup", "two.db", E4], ["verify", "two.db"],
-                  ["index", "new.epd", "--shards", "2", "-o", "shards"],
-                  ["dedup", "new.epd", "--keep", "last", "--fix", "--exclude", "one.db", "-o", "out.gz", "--rejects", "bad"]]
+        others = [
+            ["dupes", "mixed", "--variations"],
+            ["stats", "two.db"],
+            ["lookup", "two.db", E4],
+            ["verify", "two.db"],
+            ["index", "new.epd", "--shards", "2", "-o", "shards"],
+            ["dedup", "new.epd", "--keep", "last", "--fix", "--exclude", "one.db", "-o", "out.gz", "--rejects", "bad"],
+        ]
         for words in WRITERS + others:
             for kind in ["alloc"] if words[0] == "verify" else ["alloc", "write", "full"]:
                 self.assertGreater(self.fail_in_turn(words, kind), 1)
@@ -75,14 +92,19 @@ class Faults(Case):
             after, _ = self.outcome(words)
             duration = time.monotonic() - start
             for step, number in zip(range(18), itertools.cycle([signal.SIGKILL, signal.SIGINT, signal.SIGTERM])):
-                with subprocess.Popen([FENDEX, *words, "--memory", "32M", "--skip-bad", "-q"], stderr=subprocess.DEVNULL) as child:
+                with subprocess.Popen(
+                    [FENDEX, *words, "--memory", "32M", "--skip-bad", "-q"], stderr=subprocess.DEVNULL
+                ) as child:
                     time.sleep(duration * step / 18)
                     child.send_signal(number)
                 if number == signal.SIGKILL:
                     self.run_fendex("verify", "target.db")
                 # A kill may catch a complete new file just before its rename, or an empty journal.
-                left = {name: content for name, content in self.files().items()
-                        if number != signal.SIGKILL or name in after or (content not in after.values() and any(content[:8]))}
+                left = {
+                    name: content
+                    for name, content in self.files().items()
+                    if number != signal.SIGKILL or name in after or (content not in after.values() and any(content[:8]))
+                }
                 if "--append" in words and left["target.db"] != self.before["target.db"]:
                     self.assertEqual(self.summary("verify", "target.db")["records"], 60004)
                     left["target.db"] = after["target.db"]
@@ -92,20 +114,26 @@ class Faults(Case):
     def test_a_file_size_limit_is_a_full_disk(self):
         self.prepare(20000)
         for words in WRITERS:
-            self.refused(*words, saying="target.", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200000, 200000)))
+            self.refused(
+                *words, saying="target.", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200000, 200000))
+            )
 
     def test_a_file_system_without_unnamed_files(self):
         self.prepare(20000)
         for words in [WRITERS[0], WRITERS[3], ["index", "new.epd", "--shards", "2", "-o", "shards"]]:
             after, _ = self.outcome(words)
-            done = self.run_fendex(*words, "--skip-bad", program=BUILD / "tests/fendex_faulty", env={"FENDEX_FAULT": "unnamed:0"})
+            done = self.run_fendex(
+                *words, "--skip-bad", program=BUILD / "tests/fendex_faulty", env={"FENDEX_FAULT": "unnamed:0"}
+            )
             self.assertIn("fault struck", done.err)
             self.assert_same(self.files(), after)
             self.restore()
 
     def test_an_input_that_shrinks(self):
         self.write("a.epd", generated("fen", 60000))
-        with subprocess.Popen([FENDEX, "canon", "a.epd", "--threads", "2"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        with subprocess.Popen(
+            [FENDEX, "canon", "a.epd", "--threads", "2"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as child:
             child.stdout.read(1)
             os.truncate("a.epd", 1000)
             _, err = child.communicate()
@@ -133,8 +161,10 @@ class Faults(Case):
     def test_a_stale_journal_is_not_replayed_over_a_new_index(self):
         for mode, suffix in [("WAL", "-wal"), ("DELETE", "-journal")]:
             with contextlib.closing(sqlite3.connect(mode, isolation_level=None)) as db:
-                db.executescript(f"PRAGMA journal_mode = {mode}; PRAGMA cache_size = 1; CREATE TABLE t(x); BEGIN;"
-                                 "INSERT INTO t VALUES (zeroblob(500000))")
+                db.executescript(
+                    f"PRAGMA journal_mode = {mode}; PRAGMA cache_size = 1; CREATE TABLE t(x); BEGIN;"
+                    "INSERT INTO t VALUES (zeroblob(500000))"
+                )
                 stale = Path(mode + suffix).read_bytes()
             for _ in ["without an old index", "beside one"]:
                 self.write(f"{mode}.db{suffix}", stale)

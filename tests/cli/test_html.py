@@ -39,8 +39,20 @@ class Html(Case):
     @unittest.skipUnless(shutil.which("chromium"), "Chromium is not installed")
     def test_in_a_browser(self):
         self.write("page.html", self.page(lines(E4, f"{E4_IDLE} {LABEL}", ROOK, ROOK + " 0 1")) + PROBE)
-        words = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                 "--disable-component-update", "--disable-sync", "--user-data-dir=profile", "--dump-dom"]
+        words = [
+            "chromium",
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            "--user-data-dir=profile",
+            "--dump-dom",
+        ]
         words += ["--no-sandbox"] if os.geteuid() == 0 else []
-        dom = subprocess.run([*words, Path("page.html").resolve().as_uri()], capture_output=True, text=True, timeout=120).stdout
+        dom = subprocess.run(
+            [*words, Path("page.html").resolve().as_uri()], capture_output=True, text=True, timeout=120
+        ).stdout
         self.assertEqual(re.findall("<title>(.*)</title>", dom), ["probe 1 0 32 true"])

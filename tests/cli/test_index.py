@@ -11,10 +11,15 @@ class Index(Case):
         self.write("a.epd", lines(E4_IDLE + " 0 1 first", ROOK, BAD, E4 + " 0 1", E4_IDLE + " 0 1"))
         done = self.run_fendex("index", "a.epd", "-o", "a.db", status=1)
         self.assertRegex(done.out, r"4  records\n +2  positions\n +2  duplicates\n +1  groups\n +2  en passant")
-        e4 = 0x8bdfea71173f1045 - 2**64
-        self.assertEqual(self.sql("a.db", "SELECT * FROM occurrences WHERE position_id = ?", e4),
-                         [(e4, E4_IDLE + " 0 1", "a.epd", 1, "first", None, None), (e4, E4 + " 0 1", "a.epd", 4, None, None, None),
-                          (e4, E4_IDLE + " 0 1", "a.epd", 5, None, None, None)])
+        e4 = 0x8BDFEA71173F1045 - 2**64
+        self.assertEqual(
+            self.sql("a.db", "SELECT * FROM occurrences WHERE position_id = ?", e4),
+            [
+                (e4, E4_IDLE + " 0 1", "a.epd", 1, "first", None, None),
+                (e4, E4 + " 0 1", "a.epd", 4, None, None, None),
+                (e4, E4_IDLE + " 0 1", "a.epd", 5, None, None, None),
+            ],
+        )
         views = self.views("a.db")
         self.assertEqual(views["duplicates"], [(e4, E4, 3, 2)])
         self.assertEqual({row[1:] for row in views["spellings"]}, {(E4_IDLE + " 0 1", 2), (E4 + " 0 1", 1), (ROOK, 1)})
@@ -51,10 +56,17 @@ class Index(Case):
     def test_format_version_1_still_opens_and_grows(self):
         shutil.copy(FIXTURES / "format-1.db", "old.db")
         self.run_fendex("verify", "old.db")
-        self.assertEqual(self.run_fendex("dupes", "old.db", "--format", "json").stdout,
-                         (FIXTURES / "format-1.jsonl").read_bytes())
-        self.assertEqual(self.sql("old.db", "SELECT uci, games FROM moves JOIN positions ON id = position_id"
-                                            " WHERE key = ? ORDER BY 1", START), [("d2d4", 1), ("e2e4", 2)])
+        self.assertEqual(
+            self.run_fendex("dupes", "old.db", "--format", "json").stdout, (FIXTURES / "format-1.jsonl").read_bytes()
+        )
+        self.assertEqual(
+            self.sql(
+                "old.db",
+                "SELECT uci, games FROM moves JOIN positions ON id = position_id" " WHERE key = ? ORDER BY 1",
+                START,
+            ),
+            [("d2d4", 1), ("e2e4", 2)],
+        )
         self.assertEqual(self.summary("index", "-", "-o", "old.db", "--append", stdin=KINGS)["appended"], 1)
         self.run_fendex("verify", "old.db")
 
@@ -63,9 +75,11 @@ class Growing(Case):
     def parts(self):
         first, second, _ = (FIXTURES / "collision.fen").read_bytes().splitlines(keepends=True)
         corpus = generated("fen", 9000).splitlines(keepends=True)
-        return [self.write("a.epd", b"".join([first, *corpus[:5000], b"junk\n"])),
-                self.write("b.pgn", generated("pgn", 3000) + b"1. e4 (1. d4) *"),
-                self.write("c.epd", b"".join([b"junk\n", second, *corpus[4000:], START.encode(), b" " + b"x" * 9000]))]
+        return [
+            self.write("a.epd", b"".join([first, *corpus[:5000], b"junk\n"])),
+            self.write("b.pgn", generated("pgn", 3000) + b"1. e4 (1. d4) *"),
+            self.write("c.epd", b"".join([b"junk\n", second, *corpus[4000:], START.encode(), b" " + b"x" * 9000])),
+        ]
 
     def test_append_and_merge_give_the_views_of_one_build(self):
         parts = self.parts()
@@ -98,14 +112,18 @@ class Growing(Case):
     def test_an_input_that_is_there_already_is_skipped(self):
         self.run_fendex("index", self.write("a", ROOK), "-o", "a.db")
         self.assertIn("skipped", self.run_fendex("index", "a", "-o", "a.db", "--append").err)
-        self.assertEqual(self.summary("index", self.write("a", ROOK + " 0 1"), "a", "-o", "a.db", "--append")["records"], 2)
+        self.assertEqual(
+            self.summary("index", self.write("a", ROOK + " 0 1"), "a", "-o", "a.db", "--append")["records"], 2
+        )
 
     def test_a_second_writer_is_told(self):
         self.run_fendex("index", self.write("a", ROOK), "-o", "a.db")
         with contextlib.closing(sqlite3.connect("a.db", isolation_level=None)) as db:
             db.execute("BEGIN IMMEDIATE")
             for how in ["--append", "--force"]:
-                self.assertIn("another process", self.run_fendex("index", "-", "-o", "a.db", how, stdin=KINGS, status=2).err)
+                self.assertIn(
+                    "another process", self.run_fendex("index", "-", "-o", "a.db", how, stdin=KINGS, status=2).err
+                )
             self.run_fendex("lookup", "a.db", ROOK)
 
 
@@ -116,20 +134,22 @@ class Verify(Case):
 
     def test_each_kind_of_damage_is_named(self):
         first = " WHERE id = (SELECT min(id) FROM fx_position WHERE count = 1)"
-        for change, saying in [("UPDATE fx_position SET count = 9" + first, "[count]"),
-                               ("UPDATE fx_position SET id = id - 1" + first, "[id]"),
-                               ("UPDATE fx_position SET cut = 20" + first, "spelling at a:"),
-                               ("DELETE FROM fx_position" + first, "[total]"),
-                               ("DELETE FROM fx_position WHERE count = 3", "is missing"),
-                               ("UPDATE fx_position SET source = 5" + first, "unreadable"),
-                               ("DROP TABLE fx_repeat", "fx_repeat")]:
+        for change, saying in [
+            ("UPDATE fx_position SET count = 9" + first, "[count]"),
+            ("UPDATE fx_position SET id = id - 1" + first, "[id]"),
+            ("UPDATE fx_position SET cut = 20" + first, "spelling at a:"),
+            ("DELETE FROM fx_position" + first, "[total]"),
+            ("DELETE FROM fx_position WHERE count = 3", "is missing"),
+            ("UPDATE fx_position SET source = 5" + first, "unreadable"),
+            ("DROP TABLE fx_repeat", "fx_repeat"),
+        ]:
             shutil.copy("good.db", "bad.db")
             self.sql("bad.db", change)
             self.assertIn(saying, self.run_fendex("verify", "bad.db", status=1).out)
 
     def test_damaged_pages(self):
         good = self.files()["good.db"]
-        for content in [good[:len(good) // 2], good[:81920] + b"\xff" * 4096 + good[86016:]]:
+        for content in [good[: len(good) // 2], good[:81920] + b"\xff" * 4096 + good[86016:]]:
             self.assertIn("[file]", self.run_fendex("verify", self.write("bad.db", content), status=1).out)
             self.refused("merge", "bad.db", "-o", "m.db", saying="damaged")
             self.refused("export", "bad.db", saying="damaged")
@@ -137,6 +157,10 @@ class Verify(Case):
     def test_what_is_not_our_index_is_refused(self):
         self.sql("other.db", "CREATE TABLE t(x)")
         self.sql("good.db", "PRAGMA user_version = 2")
-        for path, saying in [("other.db", "not a fendex index"), ("a", "not a fendex index"), ("good.db", "newer format")]:
+        for path, saying in [
+            ("other.db", "not a fendex index"),
+            ("a", "not a fendex index"),
+            ("good.db", "newer format"),
+        ]:
             for words in [["verify", path], ["lookup", path, ROOK], ["index", "-", "--append", "-o", path]]:
                 self.refused(*words, saying=saying)

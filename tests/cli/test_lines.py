@@ -18,8 +18,13 @@ def zipped(members):
     return data.getvalue()
 
 
-PACKERS = {"gzip": gzip.compress, "xz": lzma.compress, "bzip2": bz2.compress, "zip": lambda data: zipped({"a": data}),
-           "zstd": lambda data: subprocess.run(["zstd"], input=data, capture_output=True, check=True).stdout}
+PACKERS = {
+    "gzip": gzip.compress,
+    "xz": lzma.compress,
+    "bzip2": bz2.compress,
+    "zip": lambda data: zipped({"a": data}),
+    "zstd": lambda data: subprocess.run(["zstd"], input=data, capture_output=True, check=True).stdout,
+}
 
 
 class Lines(Case):
@@ -35,8 +40,12 @@ class Lines(Case):
 
     def test_labels(self):
         text = lines(f'{ROOK} bm Ra8+; id "a; 1";', f"{KINGS} 0 1 | 12 | 0.5")
-        for label, expected in [("id", ["a; 1", None]), ("bm", ["Ra8+", None]), ("2", ['id "a; 1"', "0.5"]),
-                                ("none", [None, None])]:
+        for label, expected in [
+            ("id", ["a; 1", None]),
+            ("bm", ["Ra8+", None]),
+            ("2", ['id "a; 1"', "0.5"]),
+            ("none", [None, None]),
+        ]:
             self.assertEqual([row[2] for row in self.records(text, "--label", label)], expected)
         self.records(text, "--label", "ce")
         self.assertIn("no record of input has a 'ce'", self.done.err)
@@ -50,8 +59,20 @@ class Lines(Case):
         self.assertEqual(self.records(ROOK.encode() + b" caf\xe9"), [(1, ROOK, b"caf\xe9")])
 
     def test_plain_entries(self):
-        text = lines(f"fen {ROOK} 0 1", "move a1a8", "score 31", "ply 0", "result -1", "e", f"fen {E4} 0 1", "result 0",
-                     f"fen {KINGS} 0 1", "score 7", "result 1", "e")
+        text = lines(
+            f"fen {ROOK} 0 1",
+            "move a1a8",
+            "score 31",
+            "ply 0",
+            "result -1",
+            "e",
+            f"fen {E4} 0 1",
+            "result 0",
+            f"fen {KINGS} 0 1",
+            "score 7",
+            "result 1",
+            "e",
+        )
         self.assertEqual(self.records(text, status=1), [(1, ROOK, "-1"), (9, KINGS, "1")])
         self.assertEqual(self.rejects, [(7, "syntax")])
         self.assertEqual([row[2] for row in self.records(text, "--label", "score", status=1)], ["31", "7"])
@@ -59,8 +80,12 @@ class Lines(Case):
         self.assertEqual([row[0] for row in self.records(entry * 9000)], list(range(1, 36000, 4)))
 
     def test_what_is_not_text_stops_the_run(self):
-        for content, saying in [(ROOK.encode("utf-16"), "iconv"), (ROOK.encode("utf-16-be"), "UTF-16"),
-                                (bytes(range(256)) * 9, "binary"), (zipped({"xl/workbook.xml": "<a/>"}), "save it as CSV")]:
+        for content, saying in [
+            (ROOK.encode("utf-16"), "iconv"),
+            (ROOK.encode("utf-16-be"), "UTF-16"),
+            (bytes(range(256)) * 9, "binary"),
+            (zipped({"xl/workbook.xml": "<a/>"}), "save it as CSV"),
+        ]:
             self.refused("index", self.write("input", content), "-o", "x.db", "--skip-bad", saying=saying)
 
 
@@ -80,7 +105,7 @@ class Containers(Case):
         for name, pack in PACKERS.items():
             whole = pack(generated("fen", 12000))
             checksum = {"gzip": -6, "zstd": -2, "zip": 15, "xz": -30, "bzip2": -3}[name]
-            damaged = [whole[:len(whole) // 2], whole[:20], whole[:-80 if name == "zip" else -1]]
+            damaged = [whole[: len(whole) // 2], whole[:20], whole[: -80 if name == "zip" else -1]]
             for at in [len(whole) // 2, checksum]:
                 changed = bytearray(whole)
                 changed[at] ^= 0x55
@@ -95,8 +120,10 @@ class Containers(Case):
         self.write("d/.hidden", "junk")
         os.symlink("..", "d/a/loop")
         self.run_fendex("index", "d", "-o", "x.db")
-        self.assertEqual(self.sql("x.db", "SELECT path, records FROM sources"),
-                         [("d/a/c.epd", 1), ("d/b.zip/x.epd", 1), ("d/b.zip/sub/y.gz", 1)])
+        self.assertEqual(
+            self.sql("x.db", "SELECT path, records FROM sources"),
+            [("d/a/c.epd", 1), ("d/b.zip/x.epd", 1), ("d/b.zip/sub/y.gz", 1)],
+        )
 
     def test_the_longest_record_and_one_longer(self):
         longest = ROOK + " " + "x" * (16 * 2**20 - len(ROOK) - 1)

@@ -18,8 +18,17 @@ class SameBytes(Case):
         self.write("in/a.epd", generated("fen", 40000).replace(b"/8/8/", b"/8/9/", 30))
         self.write("in/b.pgn", generated("pgn", 60000))
         self.run_fendex("index", "in", "-o", "a.db", "--skip-bad")
-        for words in [["index", "in"], ["canon", "in"], ["check", "in"], ["stats", "in"], ["stats", "a.db"], ["merge", "a.db"],
-                      ["dupes", "in"], ["dedup", "in/a.epd"], ["dedup", "in/a.epd", "--keep", "last"]]:
+        for words in [
+            ["index", "in"],
+            ["canon", "in"],
+            ["check", "in"],
+            ["stats", "in"],
+            ["stats", "a.db"],
+            ["merge", "a.db"],
+            ["dupes", "in"],
+            ["dedup", "in/a.epd"],
+            ["dedup", "in/a.epd", "--keep", "last"],
+        ]:
             expected = self.result(words, "--threads", 1)
             for threads in [2, 3, 7, 64]:
                 with self.subTest(words, threads=threads):
@@ -33,11 +42,19 @@ class SameBytes(Case):
         self.write("some.epd", corpus[:3000000])
         self.run_fendex("index", "a.epd", "same.epd", "-o", "a.db")
         os.mkdir("spill")
-        for words in [["index", "a.epd", "b.pgn", "same.epd"], ["dupes", "a.db", "--format", "json", "--min-count", "1"],
-                      ["stats", "a.epd", "same.epd"], ["merge", "a.db"], ["dedup", "-", "--summary", "-"],
-                      ["dedup", "-", "--exclude", "some.epd", "--keep", "last"]]:
+        for words in [
+            ["index", "a.epd", "b.pgn", "same.epd"],
+            ["dupes", "a.db", "--format", "json", "--min-count", "1"],
+            ["stats", "a.epd", "same.epd"],
+            ["merge", "a.db"],
+            ["dedup", "-", "--summary", "-"],
+            ["dedup", "-", "--exclude", "some.epd", "--keep", "last"],
+        ]:
             with self.subTest(words):
-                self.assert_same(self.result(words, "--memory", "32M", "--tmp", "spill", stdin=corpus), self.result(words, stdin=corpus))
+                self.assert_same(
+                    self.result(words, "--memory", "32M", "--tmp", "spill", stdin=corpus),
+                    self.result(words, stdin=corpus),
+                )
                 self.assertEqual(os.listdir("spill"), [])
 
     def test_spill_files_go_to_tmp(self):
@@ -56,6 +73,8 @@ class SameBytes(Case):
             file.write(lines("", KINGS).encode())
         self.write("deep", "[" * 40000000)
         for path, last in [("huge", lines(KINGS)), ("deep", "")]:
-            done = subprocess.run([FENDEX, "canon", path, "--threads", "2"], capture_output=True, text=True, preexec_fn=cap)
+            done = subprocess.run(
+                [FENDEX, "canon", path, "--threads", "2"], capture_output=True, text=True, preexec_fn=cap
+            )
             self.assertEqual((done.returncode, done.stdout.endswith(last)), (1, True), done.stderr)
             self.assertIn("[too-long]", done.stderr)

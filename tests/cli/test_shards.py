@@ -7,7 +7,10 @@ from support import E4, START, Case, generated, lines
 class Shards(Case):
     def setUp(self):
         super().setUp()
-        self.inputs = [self.write("a.epd", generated("fen", 9000) + b"junk\n"), self.write("b.pgn", generated("pgn", 4000))]
+        self.inputs = [
+            self.write("a.epd", generated("fen", 9000) + b"junk\n"),
+            self.write("b.pgn", generated("pgn", 4000)),
+        ]
         self.run_fendex("index", *self.inputs, "-o", "one.db", "--skip-bad")
         self.run_fendex("index", *self.inputs, "-o", "five", "--shards", "5", "--skip-bad")
 
@@ -16,14 +19,29 @@ class Shards(Case):
         self.run_fendex("merge", "many", "-o", "again.db")
         self.assert_same(self.views("again.db"), self.views("one.db"))
         queries = lines(START, *self.files()["a.epd"].decode().splitlines()[:300])
-        for words in [["dupes", "{}"], ["dupes", "{}", "--limit", "4"], ["stats", "{}"], ["export", "{}"], ["verify", "{}"],
-                      ["export", "{}", "--order", "count"], ["lookup", "{}"], ["dedup", "--only", "{}"], ["dedup", "--exclude", "{}"]]:
-            outputs = {self.run_fendex(*(word.format(path) for word in words), stdin=queries).stdout for path in ["one.db", "five", "many"]}
+        for words in [
+            ["dupes", "{}"],
+            ["dupes", "{}", "--limit", "4"],
+            ["stats", "{}"],
+            ["export", "{}"],
+            ["verify", "{}"],
+            ["export", "{}", "--order", "count"],
+            ["lookup", "{}"],
+            ["dedup", "--only", "{}"],
+            ["dedup", "--exclude", "{}"],
+        ]:
+            outputs = {
+                self.run_fendex(*(word.format(path) for word in words), stdin=queries).stdout
+                for path in ["one.db", "five", "many"]
+            }
             self.assertEqual(len(outputs), 1, words)
 
     def test_each_shard_is_an_ordinary_index(self):
         shards = [f"five/shard-{number:05}.db" for number in range(5)]
-        self.assertEqual(sum((self.sql(shard, "SELECT * FROM positions") for shard in shards), []), self.sql("one.db", "SELECT * FROM positions"))
+        self.assertEqual(
+            sum((self.sql(shard, "SELECT * FROM positions") for shard in shards), []),
+            self.sql("one.db", "SELECT * FROM positions"),
+        )
         self.run_fendex("verify", shards[3])
         self.refused("merge", *shards, "-o", "m.db", saying="name its folder")
         self.refused("index", "-", "-o", shards[0], "--append", saying="one shard")
