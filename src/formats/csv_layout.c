@@ -6,6 +6,7 @@
 #include "formats/csv_row.h"
 
 #define ROWS_SAMPLED 200
+#define PUZZLE_ROWS_SAMPLED 5
 #define FEN_NAMES "fen epd"
 
 /* What the sample looks like under one separator. */
@@ -171,26 +172,36 @@ static bool pick_column(detector *d, const csv_row *header, const char *option, 
                 d->name, wanted, option, (int)names.size, names.data);
 }
 
-/* PuzzleId, FEN, Moves, Rating, RatingDeviation, Popularity, NbPlays, Themes, GameUrl, ... */
+static size_t puzzle_id_column(const csv_row *header) {
+    for (size_t i = 0; i < header->count; i++)
+        if (puzzle_id_name(header->cells[i].text))
+            return i;
+    return NO_COLUMN;
+}
+
+/* An id, the FEN, UCI moves, and six to eight more cells, which a spreadsheet may have reworded. */
 static bool is_puzzle_row(const csv_row *row) {
-    uint64_t number;
     span moves = csv_cell_text(row, 2);
     return row->count >= 9 && row->count <= 11 && starts_like_placement(row->cells[1].text) &&
-           moves.size >= 4 && square_named(moves.data[0], moves.data[1]) != NO_SQUARE &&
-           square_named(moves.data[2], moves.data[3]) != NO_SQUARE &&
-           text_to_count(row->cells[3].text, &number) && text_to_count(row->cells[4].text, &number);
+           moves.size >= 9 && square_named(moves.data[0], moves.data[1]) != NO_SQUARE &&
+           square_named(moves.data[2], moves.data[3]) != NO_SQUARE;
 }
 
 static void find_puzzle_columns(detector *d, const guess *g, layout *shape) {
-    span text = g->header.data ? g->header : g->first_data;
-    if (!text.size)
-        return;
-    csv_row row = take_row(d, &text, g->separator);
-    size_t id = g->header.data ? only_column_named(&row, "PuzzleId puzzle_id") : 0;
-    size_t moves = g->header.data ? column_named(&row, "Moves") : 2;
-    shape->has_puzzles = g->header.data ? id != NO_COLUMN && moves != NO_COLUMN &&
-                                              column_named(&row, "FEN") != NO_COLUMN
-                                        : is_puzzle_row(&row);
+    size_t id = 0;
+    size_t moves = 2;
+    if (g->header.data) {
+        csv_row header = take_row(d, &(span){g->header.data, g->header.size}, g->separator);
+        id = puzzle_id_column(&header);
+        moves = column_named(&header, "Moves");
+        shape->has_puzzles =
+            id != NO_COLUMN && moves != NO_COLUMN && column_named(&header, "FEN") != NO_COLUMN;
+    }
+    span text = g->first_data;
+    for (int rows = 0; !g->header.data && text.size && rows < PUZZLE_ROWS_SAMPLED; rows++) {
+        csv_row row = take_row(d, &text, g->separator);
+        shape->has_puzzles |= is_puzzle_row(&row);
+    }
     if (shape->has_puzzles) {
         shape->label_column = id;
         shape->moves_column = moves;
@@ -250,8 +261,7 @@ static bool lay_out(detector *d, guess g, layout *shape) {
     if (!shape->has_puzzles)
         shape->label_column = column_named(&header, "id");
     if (shape->label_column == NO_COLUMN)
-        shape->label_column =
-            only_column_named(&header, "PuzzleId puzzle_id PositionId position_id");
+        shape->label_column = puzzle_id_column(&header);
     return pick_fen_column(d, &g, &header, shape) &&
            pick_column(d, &header, "moves", d->options->moves, &shape->moves_column) &&
            pick_column(d, &header, "label", d->options->label, &shape->label_column);

@@ -9,6 +9,14 @@
 #define BINARY_SAMPLE (4 * KIB)
 #define LINES_SAMPLED 50
 
+const char *puzzle_id_name(span name) {
+    static const char *const NAMES[] = {"PuzzleId", "Puzzle_Id", "Puzzle Id", "Puzzle-Id"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (span_is(name, NAMES[i]))
+            return NAMES[i];
+    return NULL;
+}
+
 static bool check_is_text(span sample, const char *name, failure *error) {
     span head = span_head(sample, BINARY_SAMPLE);
     size_t controls = 0;

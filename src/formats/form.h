@@ -93,6 +93,9 @@ extern const form LINES_FORM, CSV_FORM, JSON_LINES_FORM, JSON_DOCUMENT_FORM, PLA
 bool layout_detect(span sample, const char *name, const read_options *options, layout *shape,
                    failure *error);
 
+/* The spelling of `PuzzleId` that a column or member has, or NULL. */
+const char *puzzle_id_name(span name);
+
 /* The size of the whole lines that `text` starts with. A last CR may yet be half a CRLF. */
 size_t whole_lines(span text);
 size_t cut_at_line(const layout *shape, const kernel *simd, span text, bool give_up,

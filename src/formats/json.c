@@ -35,9 +35,10 @@ void json_reject_token(reader *in, const record *bad, json_token token) {
     reader_reject(in, bad, &found);
 }
 
-/* What the first object with an id, or else the first value, is made of. */
+/* What the first value is made of. */
 typedef struct {
-    bool has_puzzle_id, has_fen, has_moves;
+    const char *puzzle_id;
+    bool has_fen, has_moves;
     size_t fen_members;
     size_t placements;
     bool fills_one_line;
@@ -51,7 +52,8 @@ static survey survey_start(span sample, const char *fen_member) {
     do {
         token = json_next(&state, &left);
         bool is_name = token.kind == JSON_NAME;
-        seen.has_puzzle_id |= is_name && span_is(token.text, "PuzzleId");
+        if (is_name && !seen.puzzle_id)
+            seen.puzzle_id = puzzle_id_name(token.text);
         seen.has_fen |= is_name && span_is(token.text, "FEN");
         seen.has_moves |= is_name && span_is(token.text, "Moves");
         seen.fen_members += is_name && span_is(token.text, fen_member);
@@ -83,8 +85,8 @@ static bool is_json_lines(span sample, const survey *first, const read_options *
 void json_detect(span sample, const read_options *options, layout *shape) {
     survey first = survey_start(sample, options->column ? options->column : "fen");
     shape->form = is_json_lines(sample, &first, options) ? &JSON_LINES_FORM : &JSON_DOCUMENT_FORM;
-    shape->has_puzzles = first.has_puzzle_id && first.has_fen && first.has_moves;
-    shape->label_member = shape->has_puzzles ? "PuzzleId" : "id";
+    shape->has_puzzles = first.puzzle_id && first.has_fen && first.has_moves;
+    shape->label_member = shape->has_puzzles ? first.puzzle_id : "id";
     shape->moves_member = shape->has_puzzles ? "Moves" : NULL;
     if (options->label || options->no_labels)
         shape->label_member = options->no_labels ? NULL : options->label;

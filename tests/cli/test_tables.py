@@ -116,6 +116,8 @@ class Puzzles(Case):
         shapes += [
             saved([row + [1500, 80, 90, 100, "mate", "url", "", ""][:extra] for row in PUZZLES]) for extra in (6, 7, 8)
         ]
+        shapes += [shapes[0].replace("PuzzleId", "Puzzle ID"), shapes[1].replace("PuzzleId", "puzzle_id")]
+        shapes += [shapes[-3].replace("1500", "1 500.0")]
         for text in shapes:
             self.assertEqual([row[1:] for row in self.records(text)], [(PUZZLE, "aaaaa"), (PUZZLE, "bbbbb")])
             self.assertIn("--play 0", self.done.err)
