@@ -3,35 +3,45 @@
 #define INSERTION_MAX 12
 #define BUCKET_BITS_MAX 18
 
-static inline bool ref_before(entry_ref a, entry_ref b) {
-    return a.hash != b.hash ? a.hash < b.hash : entry_before(a.target, b.target);
+typedef enum { BY_HASH, BY_ENTRY } ordering;
+
+static inline bool ref_before(entry_ref a, entry_ref b, ordering by) {
+    return by == BY_HASH ? a.hash < b.hash : entry_before(a.target, b.target);
 }
 
-static void insertion_sort(entry_ref *refs, size_t count) {
+static ALWAYS_INLINE void insertion_sort(entry_ref *refs, size_t count, ordering by) {
     for (size_t i = 1; i < count; i++) {
         entry_ref moved = refs[i];
         size_t place = i;
-        for (; place > 0 && ref_before(moved, refs[place - 1]); place--)
+        for (; place > 0 && ref_before(moved, refs[place - 1], by); place--)
             refs[place] = refs[place - 1];
         refs[place] = moved;
     }
 }
 
 /* Repeats of one key arrive as a few ordered runs, which this passes in linear time. */
-static void merge_sort(entry_ref *refs, entry_ref *spare, size_t count) {
+static void merge_sort(entry_ref *refs, entry_ref *spare, size_t count, ordering by) {
     if (count <= INSERTION_MAX) {
-        insertion_sort(refs, count);
+        insertion_sort(refs, count, by);
         return;
     }
     size_t half = count / 2;
-    merge_sort(refs, spare, half);
-    merge_sort(refs + half, spare, count - half);
-    if (!ref_before(refs[half], refs[half - 1]))
+    merge_sort(refs, spare, half, by);
+    merge_sort(refs + half, spare, count - half, by);
+    if (!ref_before(refs[half], refs[half - 1], by))
         return;
     memcpy(spare, refs, half * sizeof *refs);
     for (size_t left = 0, right = half, to = 0; left < half; to++)
-        refs[to] =
-            right < count && ref_before(refs[right], spare[left]) ? refs[right++] : spare[left++];
+        refs[to] = right < count && ref_before(refs[right], spare[left], by) ? refs[right++]
+                                                                             : spare[left++];
+}
+
+const entry_ref *sort_ties(entry_ref *first, const entry_ref *end, entry_ref *spare) {
+    size_t count = 1;
+    while (first + count < end && first[count].hash == first->hash)
+        count++;
+    merge_sort(first, spare, count, BY_ENTRY);
+    return first + count;
 }
 
 static unsigned bit_width(uint64_t value) {
@@ -41,7 +51,7 @@ static unsigned bit_width(uint64_t value) {
 /* Hashes are uniform, so one counting pass leaves about one entry in each bucket. */
 entry_ref *sort_refs(entry_ref *refs, entry_ref *spare, size_t count, buffer *buckets) {
     if (count <= 4 * INSERTION_MAX) {
-        merge_sort(refs, spare, count);
+        merge_sort(refs, spare, count, BY_HASH);
         return refs;
     }
     int64_t least = INT64_MAX;
@@ -72,7 +82,7 @@ entry_ref *sort_refs(entry_ref *refs, entry_ref *spare, size_t count, buffer *bu
         spare[ends[((uint64_t)refs[i].hash - (uint64_t)least) >> shift]++] = refs[i];
     for (size_t i = 0, begin = 0; largest > INSERTION_MAX && i < bucket_count; begin = ends[i++])
         if (ends[i] - begin > INSERTION_MAX)
-            merge_sort(spare + begin, refs, ends[i] - begin);
-    insertion_sort(spare, count);
+            merge_sort(spare + begin, refs, ends[i] - begin, BY_HASH);
+    insertion_sort(spare, count, BY_HASH);
     return spare;
 }

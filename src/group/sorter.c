@@ -14,8 +14,9 @@ static bool sort_in_memory(sorter *s) {
     entry_ref *spare = buffer_extend(&s->spare, s->refs.size);
     if (!spare || s->refs.failed)
         return fail_memory(s->error);
-    s->next = s->end =
-        count ? sort_refs(BUFFER_ITEMS(entry_ref, &s->refs), spare, count, &s->buckets) : spare;
+    entry_ref *refs = BUFFER_ITEMS(entry_ref, &s->refs);
+    s->end = s->ties_end = s->next = count ? sort_refs(refs, spare, count, &s->buckets) : spare;
+    s->unused = s->next == spare ? refs : spare;
     if (!s->next)
         return fail_memory(s->error);
     s->end += count;
@@ -101,7 +102,7 @@ static void free_memory_run(sorter *s) {
     buffer_free(&s->refs);
     buffer_free(&s->spare);
     buffer_free(&s->buckets);
-    s->next = s->end = NULL;
+    s->end = s->next = NULL;
 }
 
 bool sorter_sort(sorter *filled) {
@@ -144,7 +145,7 @@ void sorter_reset(sorter *emptied) {
     if (emptied->runs.size)
         spill_clear(&emptied->runs_file);
     emptied->refs.size = emptied->runs.size = emptied->runs_left = 0;
-    emptied->next = emptied->end = NULL;
+    emptied->end = emptied->next = NULL;
     emptied->is_merging = false;
 }
 

@@ -13,8 +13,10 @@ typedef struct {
     buffer refs;
     buffer spare;
     buffer buckets;
-    const entry_ref *next;
+    entry_ref *next;
+    const entry_ref *ties_end;
     const entry_ref *end;
+    entry_ref *unused; /* whichever of `refs` and `spare` the sort left free */
     spill runs_file;
     buffer runs;
     size_t runs_left; /* the first runs, as a heap */
@@ -47,6 +49,10 @@ static inline const entry *sorter_next(sorter *from) {
         __builtin_prefetch((const char *)from->next[AHEAD].target + 48);
         __builtin_prefetch((const char *)from->next[AHEAD].target + 96);
     }
+    /* Equal hashes are put in order only now, when their entries have been fetched. */
+    if (from->next >= from->ties_end && from->next + 1 < from->end &&
+        from->next[0].hash == from->next[1].hash)
+        from->ties_end = sort_ties(from->next, from->end, from->unused);
     return from->next++->target;
 }
 
