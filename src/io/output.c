@@ -11,6 +11,7 @@
 
 #define WAITING_MAX (256 * KIB)
 #define SYNC_STEP (4 * MIB)
+#define CACHED_TAIL (4 * SYNC_STEP)
 #define GZIP_WINDOW_BITS (15 + 16)
 
 bool output_open(output *out, const char *path, bool replace, failure *error) {
@@ -76,6 +77,10 @@ static bool write_out(output *out, span data) {
         uint64_t size = (out->written - out->syncing) / SYNC_STEP * SYNC_STEP;
         file_start_sync(out->fd, out->syncing, size);
         out->syncing += size;
+        /* Pages that have reached the disk then serve the next writes, which is several times
+         * faster than fresh memory. */
+        if (out->syncing > CACHED_TAIL)
+            posix_fadvise(out->fd, 0, (off_t)(out->syncing - CACHED_TAIL), POSIX_FADV_DONTNEED);
     }
     return true;
 }
