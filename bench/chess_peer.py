@@ -6,9 +6,16 @@ import sys
 import chess
 
 
+def key_of(line: str) -> str:
+    # python-chess refuses castling letters in an unusual order.
+    fields = line.split()
+    fields[2] = "".join(sorted(fields[2]))
+    return str(chess.Board(" ".join(fields)).epd())
+
+
 def count(path: str) -> None:
     with open(path, encoding="ascii") as file:
-        print(len({chess.Board(line).epd() for line in file}))
+        print(len({key_of(line) for line in file}))
 
 
 def lookup(path: str) -> None:
@@ -16,7 +23,7 @@ def lookup(path: str) -> None:
 
     db = sqlite3.connect(path)
     for line in sys.stdin:
-        key = chess.Board(line).epd()
+        key = key_of(line)
         position_id = int.from_bytes(xxhash.xxh3_64_digest(key.encode()), "big", signed=True)
         row = db.execute("SELECT count FROM positions WHERE id = ? AND key = ?", (position_id, key)).fetchone()
         places = db.execute("SELECT fen, source, line, label FROM occurrences WHERE position_id = ?", (position_id,))

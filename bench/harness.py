@@ -9,8 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-# Each run starts on an idle disk, and on memory that the run before it has not just warmed.
-SETTLE_SECONDS = 3
+# A virtual machine may hand free memory back to its host within seconds, and is slow to get it again.
+# Without a pause, each run starts on memory that the run before it has just warmed.
+PAUSE_SECONDS = float(os.environ.get("FENDEX_BENCH_PAUSE", 0))
 
 
 @dataclass
@@ -33,11 +34,11 @@ class Run:
     def seconds(self) -> float:
         return statistics.median(self.times) * self.scale
 
-    def once(self, settle: float) -> None:
+    def once(self) -> None:
         shutil.rmtree("out", ignore_errors=True)
         os.mkdir("out")
         os.sync()
-        time.sleep(settle)
+        time.sleep(PAUSE_SECONDS)
         with open("stdout", "wb") as out, open("stderr", "wb") as err:
             start = time.perf_counter()
             child = subprocess.Popen(self.command, shell=True, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
@@ -59,13 +60,13 @@ def is_installed(run: Run) -> bool:
     return shutil.which(program) is not None
 
 
-def race(title: str, runs: list[Run], rounds: int, settle: float = SETTLE_SECONDS) -> None:
+def race(title: str, runs: list[Run], rounds: int) -> None:
     print(f"\n## {title}\n", flush=True)
     runs = [run for run in runs if is_installed(run)]
     for number in range(rounds):
         for run in runs:
             if number < (run.rounds or rounds):
-                run.once(settle)
+                run.once()
     print("| Run | Seconds | Range | CPU seconds | Peak MiB | Wrote MB | Found |\n|" + " --- |" * 7)
     for run in runs:
         found = f"{run.result:,}" if isinstance(run.result, int) else run.result

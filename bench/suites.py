@@ -141,7 +141,7 @@ def small(rounds: int) -> None:
     need("small.epd")
     ours = fendex("`fendex index`", "index small.epd -o out/a.db")
     peer = Run("`sqlite3` importing the lines", "sqlite3 out/a.db 'CREATE TABLE t(fen)' '.import small.epd t'")
-    race("1,000 lines", [ours, peer], 20 * rounds, settle=0.02)
+    race("1,000 lines", [ours, peer], 20 * rounds)
     ratio("sqlite3 / fendex", peer, ours)
 
 
