@@ -28,44 +28,62 @@ board board_image(const board *position, int image) {
     return result;
 }
 
-/* Free of branches on the pieces, which no predictor could learn. */
-static char *write_rank(char *to, const char *letters) {
-    unsigned run = 0;
+/* Free of branches on the pieces, which no predictor could learn. The text is built in a register,
+ * since a wide load of bytes just stored one by one would stall. */
+static ALWAYS_INLINE rank_text text_of_rank(uint64_t letters) {
+    uint64_t bytes = 0;
+    uint64_t size = 0;
+    uint64_t was_empty = 0;
 #pragma GCC unroll 8
-    for (int file = 0; file < 8; file++) {
-        unsigned letter = (unsigned char)letters[file];
-        unsigned empty = letter == 0;
-        to -= empty & (run != 0);
-        run = (run + 1) & -empty;
-        *to++ = (char)(letter | (('0' + run) & -empty));
+    for (int file = 7; file >= 0; file--) {
+        uint64_t letter = letters >> 8 * file & 0xFF;
+        uint64_t empty = letter == 0;
+        uint64_t joins = empty & was_empty;
+        uint64_t longer = bytes << 8 | letter | ('1' & -empty);
+        bytes = longer ^ ((longer ^ (bytes + 1)) & -joins);
+        size += 1 - joins;
+        was_empty = empty;
     }
-    return to;
+    return (rank_text){bytes, size};
+}
+
+static char *write_rank(char *to, rank_text text) {
+    memcpy(to, &text.bytes, 8);
+    to[text.size] = '/';
+    return to + text.size + 1;
+}
+
+static uint64_t letters_of_rank(const board *position, int rank) {
+    uint64_t letters;
+    memcpy(&letters, &position->letters[square_at(0, rank)], 8);
+    return letters;
 }
 
 char *board_write_placement(char *to, const board *position) {
-    for (int rank = 7; rank >= 0; rank--) {
-        to = write_rank(to, &position->letters[square_at(0, rank)]);
-        *to++ = '/';
-    }
+    for (int rank = 7; rank >= 0; rank--)
+        to = write_rank(to, text_of_rank(letters_of_rank(position, rank)));
     return to - 1;
 }
 
+static ALWAYS_INLINE void refresh_rank(placement_cache *cache, const board *position, int rank) {
+    cache->letters[rank] = letters_of_rank(position, rank);
+    cache->texts[rank] = text_of_rank(cache->letters[rank]);
+}
+
 char *board_write_placement_cached(char *to, const board *position, placement_cache *cache) {
-    uint64_t letters[8];
-    memcpy(letters, position->letters, sizeof letters);
-    bitboard changed = cache->sizes[0] ? 0 : 0xFF;
+    bitboard changed = cache->texts[0].size ? 0 : 0xFF;
     for (int rank = 0; rank < 8; rank++)
-        changed |= (bitboard)(letters[rank] != cache->letters[rank]) << rank;
+        changed |= (bitboard)(letters_of_rank(position, rank) != cache->letters[rank]) << rank;
+    /* From both ends at once, so that a move takes one round whether or not it stays on its rank.
+     */
     while (changed) {
-        int rank = take_square(&changed);
-        char *end = write_rank(cache->text[rank], &position->letters[square_at(0, rank)]);
-        *end++ = '/';
-        cache->sizes[rank] = (uint8_t)(end - cache->text[rank]);
-        cache->letters[rank] = letters[rank];
+        int low = lowest_square(changed);
+        int high = highest_square(changed);
+        refresh_rank(cache, position, low);
+        refresh_rank(cache, position, high);
+        changed &= ~(bit(low) | bit(high));
     }
-    for (int rank = 7; rank >= 0; rank--) {
-        memcpy(to, cache->text[rank], sizeof cache->text[rank]);
-        to += cache->sizes[rank];
-    }
+    for (int rank = 7; rank >= 0; rank--)
+        to = write_rank(to, cache->texts[rank]);
     return to - 1;
 }

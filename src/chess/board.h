@@ -140,14 +140,18 @@ static inline int square_named(char file, char rank) {
     return valid ? square_at(file - 'a', rank - '1') : NO_SQUARE;
 }
 
-/* The ranks of the placement that was written last. A move changes at most three of them. */
+typedef struct {
+    uint64_t bytes;
+    uint64_t size;
+} rank_text;
+
+/* The ranks of the placement that was written last. A move changes at most two of them. */
 typedef struct {
     uint64_t letters[8];
-    char text[8][16];
-    uint8_t sizes[8]; /* 0 until the rank is first written */
+    rank_text texts[8]; /* of size 0 until first written */
 } placement_cache;
 
-/* As board_write_placement(), with room for 16 more bytes. */
+/* As board_write_placement(). */
 char *board_write_placement_cached(char *to, const board *position, placement_cache *cache);
 
 board board_start(void);
