@@ -34,7 +34,7 @@ find_package(ZLIB REQUIRED)
 find_package(LibArchive REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-include_directories(SYSTEM ${XXHASH_INCLUDE_DIR})
+include_directories(SYSTEM ${XXHASH_INCLUDE_DIR} ${LibArchive_INCLUDE_DIRS})
 
 add_subdirectory(src)
 if(FENDEX_TESTS)

@@ -139,7 +139,7 @@ def openings(rounds: int) -> None:
 
 def small(rounds: int) -> None:
     need("small.epd")
-    ours = fendex("`fendex index`", "index small.epd -o out/a.db")
+    ours = Run("`fendex index`", "fendex index small.epd -o out/a.db --summary -", printed("positions"))
     peer = Run("`sqlite3` importing the lines", "sqlite3 out/a.db 'CREATE TABLE t(fen)' '.import small.epd t'")
     race("1,000 lines", [ours, peer], 20 * rounds)
     ratio("sqlite3 / fendex", peer, ours)

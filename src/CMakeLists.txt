@@ -17,7 +17,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND LIBRARY_SOURCES kernel/neon.c)
 endif()
 
-set(DEPENDENCIES SQLite::SQLite3 ZLIB::ZLIB LibArchive::LibArchive ${ZSTD_LIBRARY} OpenMP::OpenMP_C)
+set(DEPENDENCIES SQLite::SQLite3 ZLIB::ZLIB ${ZSTD_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 add_library(fendex_objects OBJECT ${LIBRARY_SOURCES})
 target_link_libraries(fendex_objects PRIVATE ${DEPENDENCIES})
 

@@ -1,7 +1,6 @@
 #include "engine/job.h"
 
 #include "base/machine.h"
-#include "io/file.h"
 #include "io/inputs.h"
 
 #include <stdarg.h>
@@ -11,6 +10,8 @@
 /* Chunks, huge pages partly used, stacks and the like. */
 #define MEMORY_PER_THREAD (6 * MIB)
 #define MEMORY_FOR_PROGRAM (8 * MIB)
+/* Below this many bytes of input, starting threads takes longer than the work. */
+#define SMALL_INPUT (256 * KIB)
 
 fendex_job *fendex_job_new(void) {
     fendex_job *job = calloc(1, sizeof *job);
@@ -68,6 +69,11 @@ static bool choose_tmp(fendex_job *job) {
     return options->tmp != NULL;
 }
 
+static bool is_small(const fendex_job *job) {
+    uint64_t size = inputs_size(&job->files);
+    return size && size < SMALL_INPUT && !job->options.excluded.size && !job->options.only.size;
+}
+
 bool job_prepare(fendex_job *job) {
     job_options *options = &job->options;
     if (job->is_prepared || failed(&job->error))
@@ -81,10 +87,12 @@ bool job_prepare(fendex_job *job) {
         uint64_t half = machine_memory() / 2;
         options->memory = MAX(half, MEMORY_FLOOR);
     }
+    if (!choose_tmp(job) || !inputs_expand(&job->inputs, &job->files, &job->error))
+        return false;
     if (!options->threads)
-        options->threads = machine_threads();
+        options->threads = is_small(job) ? 1 : machine_threads();
     options->threads = MIN(options->threads, options->memory / (2 * MEMORY_PER_THREAD));
-    return choose_tmp(job) && inputs_expand(&job->inputs, &job->files, &job->error);
+    return true;
 }
 
 size_t job_budget(const fendex_job *job) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/form.h"
+#include "io/file.h"
 #include "io/output.h"
 #include "store/target.h"
 
@@ -65,14 +66,6 @@ struct fendex_job {
 
 static inline fendex_status job_status(const fendex_job *job) {
     return failure_status(&job->error);
-}
-
-static inline size_t path_count(const buffer *paths) {
-    return BUFFER_COUNT(char *, paths);
-}
-
-static inline const char *path_at(const buffer *paths, size_t number) {
-    return BUFFER_ITEMS(char *, paths)[number];
 }
 
 /* Settles the defaults and expands the inputs. Every pipeline starts with it. */

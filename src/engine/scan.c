@@ -207,14 +207,6 @@ static void work(void *context, size_t number) {
     reader_free(&worker->records);
 }
 
-static uint64_t total_size(const buffer *files) {
-    uint64_t size = 0;
-    struct stat status;
-    for (size_t i = 0; i < path_count(files); i++)
-        size += stat(path_at(files, i), &status) == 0 ? (uint64_t)status.st_size : 0;
-    return size;
-}
-
 static void warn_of_findings(const scan *state) {
     if (state->chess960_like)
         job_notice(state->job, true,
@@ -235,7 +227,7 @@ static bool run(scan *state, const buffer *files, const char *slice) {
     fendex_job *job = state->job;
     state->committing = TURNSTILE_INIT;
     state->chunks = chunker_new(files, &state->reading, slice, &job->error);
-    state->bytes_total = job->on_progress ? total_size(files) : 0;
+    state->bytes_total = job->on_progress ? inputs_size(files) : 0;
     state->workers = allocate(job->options.threads, sizeof *state->workers, &job->error);
     if (failed(&job->error))
         return false;

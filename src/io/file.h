@@ -29,6 +29,14 @@ bool folder_list(const char *folder, buffer *paths, failure *error);
 bool path_list_add(buffer *paths, char *path, failure *error);
 void path_list_free(buffer *paths);
 
+static inline size_t path_count(const buffer *paths) {
+    return BUFFER_COUNT(char *, paths);
+}
+
+static inline const char *path_at(const buffer *paths, size_t number) {
+    return BUFFER_ITEMS(char *, paths)[number];
+}
+
 bool is_folder(const char *path);
 bool is_sqlite_file(const char *path);
 

@@ -26,8 +26,8 @@ static bool expand_folder(const char *path, const ancestor *self, buffer *files,
 }
 
 static bool expand(const buffer *paths, const ancestor *parent, buffer *files, failure *error) {
-    for (size_t i = 0; i < BUFFER_COUNT(char *, paths) && !failed(error); i++) {
-        const char *path = BUFFER_ITEMS(char *, paths)[i];
+    for (size_t i = 0; i < path_count(paths) && !failed(error); i++) {
+        const char *path = path_at(paths, i);
         ancestor self = {.parent = parent};
         if (strcmp(path, "-") != 0 && stat(path, &self.status) != 0)
             fail_errno(error, "read", path);
@@ -130,9 +130,9 @@ bool inputs_next(input_walk *walk, input *next) {
         if (walk->zip && next_member(walk, next))
             return true;
         inputs_end(walk);
-        if (failed(walk->error) || walk->next == BUFFER_COUNT(char *, walk->files))
+        if (failed(walk->error) || walk->next == path_count(walk->files))
             break;
-        if (open_file(walk, BUFFER_ITEMS(char *, walk->files)[walk->next++], next))
+        if (open_file(walk, path_at(walk->files, walk->next++), next))
             return true;
     }
     return false;
@@ -144,4 +144,16 @@ void inputs_end(input_walk *walk) {
         close(walk->fd);
     walk->top = walk->zip = NULL;
     walk->fd = -1;
+}
+
+uint64_t inputs_size(const buffer *files) {
+    uint64_t size = 0;
+    struct stat status;
+    for (size_t i = 0; i < path_count(files); i++) {
+        const char *path = path_at(files, i);
+        if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+            return 0;
+        size += (uint64_t)status.st_size;
+    }
+    return size;
 }

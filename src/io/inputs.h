@@ -9,6 +9,9 @@
 /* Replaces each folder by the files under it. `files` is a path list. */
 bool inputs_expand(const buffer *paths, buffer *files, failure *error);
 
+/* The bytes that the files hold; 0 where one is a pipe or the like, whose size nobody knows. */
+uint64_t inputs_size(const buffer *files);
+
 typedef struct {
     char *name; /* the receiver frees it */
     /* A plain file, which workers read side by side. The receiver closes it. Else -1. */
