@@ -3,6 +3,7 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 
+#include <fnmatch.h>
 #include <getopt.h>
 #include <stdlib.h>
 
@@ -28,12 +29,23 @@ static arguments_result print_version(void) {
     return ARGUMENTS_ANSWERED;
 }
 
+static const char *const FORMAT_NAMES[] = {"text", "json", "csv", "html"};
+
 static arguments_result set_format(invocation *call, const char *value) {
-    static const char *const NAMES[] = {"text", "json", "csv", "html"};
+    call->has_format = true;
     for (call->format = FORMAT_TEXT; call->format <= call->command->last_format; call->format++)
-        if (strcmp(value, NAMES[call->format]) == 0)
+        if (strcmp(value, FORMAT_NAMES[call->format]) == 0)
             return ARGUMENTS_RUN;
     return complain(call, "--format cannot be ", value);
+}
+
+static void take_format_from_name(invocation *call) {
+    for (report_format format = FORMAT_JSON; format <= call->command->last_format; format++) {
+        char pattern[32];
+        snprintf(pattern, sizeof pattern, "*.%s?(l)?(.gz|.zst)", FORMAT_NAMES[format]);
+        if (fnmatch(pattern, call->output, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            call->format = format;
+    }
 }
 
 static arguments_result take_option(invocation *call, const char *name, const char *value) {
@@ -74,6 +86,8 @@ static arguments_result route_output(invocation *call, int standard_users) {
         call->output = "-";
     if (call->output)
         fendex_job_set(call->job, "output", call->output);
+    if (call->output && !call->has_format)
+        take_format_from_name(call);
     if (call->summary)
         fendex_job_set(call->job, "count-positions", NULL);
     return ARGUMENTS_RUN;

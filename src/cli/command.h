@@ -20,6 +20,7 @@ typedef struct {
     bool quiet;
     bool skip_bad;
     bool has_standard_output_taken;
+    bool has_format;
     bool has_limit;
     bool has_findings;
     uint64_t rejections_shown;

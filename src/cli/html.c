@@ -1,5 +1,6 @@
 #include "cli/html.h"
 
+#include "cli/abridge.h"
 #include "cli/report.h"
 
 #include <inttypes.h>
@@ -19,6 +20,7 @@ typedef struct {
     uint64_t same_text;
     /* The group being listed: */
     uint64_t spellings;
+    abridgement shown;
     char first[256];
     size_t first_size;
 } page;
@@ -129,14 +131,15 @@ static bool add_place(void *context, const fendex_spelling *spelling, const fend
     p->same_text += number > 0;
     for (unsigned bit = 0; number == 0 && bit < DIFFERENCES_MAX; bit++)
         p->by_difference[bit] += spelling->differs >> bit & 1;
-    if (p->groups > p->most_shown || p->spellings > SPELLINGS_SHOWN)
+    if (p->groups > p->most_shown)
         return true;
-    if (number == 0)
+    to_show show = abridge(&p->shown, spelling, place, number);
+    if (show.spelling)
         print_spelling(p, spelling);
-    if (number < PLACES_SHOWN)
+    if (show.place)
         print_place(&p->call->out, place);
-    else if (number == PLACES_SHOWN)
-        print_rest(&p->call->out, "place", spelling->count - number, "more place");
+    if (show.places_left_out)
+        print_rest(&p->call->out, "place", show.places_left_out, "more place");
     return true;
 }
 
@@ -145,6 +148,7 @@ static bool add_group(void *context, const fendex_position *position) {
     printer *to = &p->call->out;
     bool is_shown = ++p->groups <= p->most_shown;
     p->spellings = 0;
+    p->shown = (abridgement){.spellings_most = SPELLINGS_SHOWN, .places_most = PLACES_SHOWN};
     if (is_shown) {
         print(to, "<section class=\"group\">");
         draw_board(to, position->key);
@@ -157,8 +161,8 @@ static bool add_group(void *context, const fendex_position *position) {
         print(to, "</code>\n");
     }
     fendex_status status = fendex_index_places(p->index, position, add_place, p);
-    if (is_shown && p->spellings > SPELLINGS_SHOWN)
-        print_rest(to, "note", p->spellings - SPELLINGS_SHOWN, "more spelling");
+    if (is_shown && p->spellings > p->shown.spellings_shown)
+        print_rest(to, "note", p->spellings - p->shown.spellings_shown, "more spelling");
     print(to, is_shown ? "</div></section>\n" : "");
     return status == FENDEX_OK;
 }

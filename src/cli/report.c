@@ -1,5 +1,7 @@
 #include "cli/report.h"
 
+#include "cli/abridge.h"
+
 #define SPELLINGS_SHOWN 50
 #define PLACES_SHOWN 10
 
@@ -7,7 +9,7 @@ typedef struct {
     printer *to;
     const fendex_position *position;
     uint64_t spellings;
-    uint64_t records; /* in the spellings so far */
+    abridgement shown;
 } listing;
 
 void print_differences(printer *to, unsigned differs, const char *quote, const char *separator) {
@@ -60,12 +62,8 @@ static bool text_place(void *context, const fendex_spelling *spelling, const fen
                        uint64_t number) {
     listing *list = context;
     printer *to = list->to;
-    if (number == 0) {
-        if (list->spellings++ == SPELLINGS_SHOWN) {
-            print_rest(to, "    ", list->position->count - list->records, "more record");
-            return false;
-        }
-        list->records += spelling->count;
+    to_show show = abridge(&list->shown, spelling, place, number);
+    if (show.spelling) {
         print_count(to, spelling->count, 5);
         print(to, " x ");
         print_visible(to, spelling->fen);
@@ -73,10 +71,10 @@ static bool text_place(void *context, const fendex_spelling *spelling, const fen
         print_differences(to, spelling->differs, "", ", ");
         print(to, "\n");
     }
-    if (number < PLACES_SHOWN)
+    if (show.place)
         print_place(to, place);
-    else if (number == PLACES_SHOWN)
-        print_rest(to, "          ", spelling->count - number, "more place");
+    if (show.places_left_out)
+        print_rest(to, "          ", show.places_left_out, "more place");
     return true;
 }
 
@@ -90,7 +88,11 @@ void report_heading(printer *to, const fendex_position *position) {
 }
 
 void report_text(printer *to, fendex_index *index, const fendex_position *position) {
-    fendex_index_places(index, position, text_place, &(listing){.to = to, .position = position});
+    listing list = {.to = to,
+                    .shown = {.spellings_most = SPELLINGS_SHOWN, .places_most = PLACES_SHOWN}};
+    fendex_index_places(index, position, text_place, &list);
+    if (list.shown.records_left_out)
+        print_rest(to, "    ", list.shown.records_left_out, "more record");
 }
 
 static bool json_place(void *context, const fendex_spelling *spelling, const fendex_place *place,

@@ -81,6 +81,28 @@ class Dupes(Case):
             groups = self.json_lines("dupes", "-", "--conflicts", "--format", "json", *options, stdin=text)
             self.assertEqual([group["key"] for group in groups], keys)
 
+    def test_a_shortened_report_still_shows_what_is_new(self):
+        self.write("same", lines(*[f"{ROOK} 0 1 win"] * 30, f"{ROOK} 0 1 loss", *[f"{ROOK} 0 1 win"] * 4))
+        self.write("clocks", lines(*(f"{ROOK} 0 {n} {'loss' if n == 60 else 'win'}" for n in range(1, 71))))
+        self.write("other", lines(f"{ROOK} 0 1 name"))
+        for inputs, form, expected in [
+            (["same", "other"], "text", ["same:31  loss", "other:1  name", "24 more places"]),
+            (["same", "other"], "html", ["same:31 ", "other:1 ", "28 more places"]),
+            (["clocks"], "text", ["0 60 ", "clocks:60  loss", "19 more records"]),
+            (["clocks"], "html", ["clocks:60 ", "57 more spellings"]),
+        ]:
+            out = self.run_fendex("dupes", *inputs, "--conflicts", "--format", form).out
+            for text in expected:
+                self.assertIn(text, out)
+
+    def test_the_output_name_picks_the_format(self):
+        self.write("a", lines(ROOK, ROOK))
+        for name, form in [("r.HTML", "html"), ("r.jsonl", "json"), ("r.csv", "csv"), ("csv", "text")]:
+            self.run_fendex("dupes", "a", "-o", name)
+            self.assertEqual(self.files()[name], self.run_fendex("dupes", "a", "--format", form).stdout)
+        self.run_fendex("dupes", "a", "-o", "r.csv", "--force", "--format", "text")
+        self.assertEqual(self.files()["r.csv"], self.files()["csv"])
+
     def test_labels_and_paths_stay_text(self):
         path = self.write(
             "=a\x1b[2J.epd", lines(ROOK + ' =1+1,"x"', ROOK + " \x1b]0;t\x07\u202e").encode() + ROOK.encode() + b" \xff"
