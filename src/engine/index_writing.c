@@ -8,6 +8,7 @@
 
 /* Enough partitions in a shard that is built alone to keep its workers busy. */
 #define LONE_SHARD_PARTS_MIN 32
+#define PATH_CHAINS 32768
 
 typedef struct {
     uint64_t source_id;
@@ -27,15 +28,35 @@ bool draft_init(index_draft *draft, fendex_job *job) {
     draft->rejects = spill_new(job->options.tmp, &job->error);
     BUFFER_PUSH(&draft->source_ids, &(uint64_t){0});
     size_t parts = parts_per_shard(&job->options) * MAX(job->options.shards, 1);
-    return buffer_ok(&draft->source_ids, &job->error) &&
+    draft->last_in_chain = allocate(PATH_CHAINS, sizeof *draft->last_in_chain, &job->error);
+    return draft->last_in_chain && buffer_ok(&draft->source_ids, &job->error) &&
            grouping_init(&draft->groups, job, parts, job_budget(job));
 }
 
-static uint64_t find_source(const catalog *contents, const source_info *wanted) {
-    for (uint64_t id = catalog_source_count(contents); id > 0; id--) {
-        const source_info *held = catalog_source(contents, id);
-        if (held->digest[0] == wanted->digest[0] && strcmp(held->digest, wanted->digest) == 0 &&
-            strcmp(held->path, wanted->path) == 0)
+/* Chains the sources by path, so that a folder of many files takes no quadratic time. */
+static size_t path_chain(const char *path) {
+    return (uint64_t)hash_of(span_of(path)) % PATH_CHAINS;
+}
+
+static bool chain_new_sources(index_draft *draft) {
+    for (uint64_t id = BUFFER_COUNT(uint64_t, &draft->earlier_in_chain) + 1;
+         id <= catalog_source_count(&draft->contents); id++) {
+        uint64_t *last =
+            &draft->last_in_chain[path_chain(catalog_source(&draft->contents, id)->path)];
+        BUFFER_PUSH(&draft->earlier_in_chain, last);
+        *last = id;
+    }
+    return buffer_ok(&draft->earlier_in_chain, &draft->job->error);
+}
+
+static uint64_t find_source(const index_draft *draft, const source_info *wanted, bool *holds_path) {
+    for (uint64_t id = draft->last_in_chain[path_chain(wanted->path)]; id;
+         id = BUFFER_ITEMS(uint64_t, &draft->earlier_in_chain)[id - 1]) {
+        const source_info *held = catalog_source(&draft->contents, id);
+        if (strcmp(held->path, wanted->path) != 0)
+            continue;
+        *holds_path = true;
+        if (strcmp(held->digest, wanted->digest) == 0)
             return id;
     }
     return 0;
@@ -54,8 +75,16 @@ static bool is_new_slice(const index_draft *draft, uint64_t id, uint64_t slice) 
 
 bool draft_add_source(index_draft *draft, const source_info *added) {
     failure *error = &draft->job->error;
-    uint64_t id = find_source(&draft->contents, added);
+    if (!chain_new_sources(draft))
+        return false;
+    bool holds_path = false;
+    uint64_t id = find_source(draft, added, &holds_path);
     if (!id) {
+        if (holds_path && strcmp(added->path, "-") != 0)
+            job_notice(draft->job, true,
+                       "%s is already in the index, with other content; records that both versions "
+                       "have now count twice",
+                       added->path);
         if (!catalog_add_source(&draft->contents, added, error))
             return false;
         id = catalog_source_count(&draft->contents);
@@ -259,4 +288,6 @@ void draft_free(index_draft *draft) {
     spill_free(&draft->rejects);
     buffer_free(&draft->source_ids);
     buffer_free(&draft->slices);
+    buffer_free(&draft->earlier_in_chain);
+    free(draft->last_in_chain);
 }

@@ -11,6 +11,8 @@ typedef struct {
     /* For each source number in entries and rejects, its id in `contents`, or 0 to leave it out. */
     buffer source_ids;
     buffer slices; /* the parts of sources that are in `contents` */
+    uint64_t *last_in_chain;
+    buffer earlier_in_chain; /* for each source in `contents` */
 } index_draft;
 
 /* Call draft_free() whatever the result. */

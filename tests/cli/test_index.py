@@ -116,6 +116,12 @@ class Growing(Case):
             self.summary("index", self.write("a", ROOK + " 0 1"), "a", "-o", "a.db", "--append")["records"], 2
         )
 
+    def test_an_input_that_has_grown_is_added_with_a_warning(self):
+        self.run_fendex("index", self.write("a", lines(ROOK)), "-o", "db")
+        done = self.run_fendex("index", self.write("a", lines(ROOK, KINGS)), "-o", "db", "--append")
+        self.assertIn("count twice", done.err)
+        self.assertEqual(self.sql("db", "SELECT path, records FROM sources"), [("a", 1), ("a", 2)])
+
     def test_a_second_writer_is_told(self):
         self.run_fendex("index", self.write("a", ROOK), "-o", "a.db")
         with contextlib.closing(sqlite3.connect("a.db", isolation_level=None)) as db:
