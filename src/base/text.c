@@ -48,13 +48,14 @@ bool text_to_count(span text, uint64_t *count) {
     return text.size > 0;
 }
 
-static double exponent_scale(const char *at, const char *end) {
+static double take_exponent(const char **from, const char *end) {
+    const char *at = *from;
     if (end - at < 2 || to_lower(*at++) != 'e')
         return 1;
     double step = *at == '-' ? 0.1 : 10;
     at += *at == '-' || *at == '+';
     int exponent = 0;
-    for (; at < end && is_digit(*at) && exponent < 30; at++)
+    for (; at < end && is_digit(*at) && exponent < 30; *from = ++at)
         exponent = exponent * 10 + (*at - '0');
     double scale = 1;
     while (exponent-- > 0)
@@ -63,20 +64,14 @@ static double exponent_scale(const char *at, const char *end) {
 }
 
 /* strtod() would need a terminator, and follows the locale of the program that embeds us. */
-bool text_first_number(span text, double *number) {
-    const char *at = text.data;
-    const char *end = span_end(text);
-    while (at < end && !is_digit(*at))
-        at++;
-    if (at == end)
-        return false;
-    at -= at > text.data && at[-1] == '.' && (at - 1 == text.data || !is_letter(at[-2]));
-    bool negative = at > text.data && at[-1] == '-';
+double text_take_number(span *text, char point) {
+    const char *at = text->data;
+    const char *end = span_end(*text);
     double value = 0;
     double divisor = 1;
     for (; at < end && is_digit(*at); at++)
         value = value * 10 + (*at - '0');
-    if (at < end && *at == '.') {
+    if (at < end && *at == point) {
         for (at++; at < end && is_digit(*at); at++) {
             if (divisor < 1e18) {
                 value = value * 10 + (*at - '0');
@@ -84,9 +79,9 @@ bool text_first_number(span text, double *number) {
             }
         }
     }
-    value = value / divisor * exponent_scale(at, end);
-    *number = negative ? 0 - value : value;
-    return true;
+    value = value / divisor * take_exponent(&at, end);
+    *text = span_between(at, end);
+    return value;
 }
 
 char *text_write_count(char *to, uint64_t count) {

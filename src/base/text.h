@@ -24,8 +24,8 @@ static inline size_t text_line_end_size(const char *at, const char *end) {
 /* False unless `text` is all digits. Saturates. */
 bool text_to_count(span text, uint64_t *count);
 
-/* The first decimal number anywhere in `text`. */
-bool text_first_number(span text, double *number);
+/* Takes an unsigned decimal number off the start of `text`; 0 where there is none. */
+double text_take_number(span *text, char point);
 
 /* Writes at most 20 digits; returns their end. */
 char *text_write_count(char *to, uint64_t count);

@@ -16,6 +16,7 @@ typedef struct {
     bool follows_content; /* an earlier source was not empty */
     source_info info;
     uint64_t labelled;
+    uint64_t played;
     /* For whoever claims blocks: */
     uint64_t next_offset;
     uint64_t end_offset;

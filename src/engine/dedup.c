@@ -1,9 +1,10 @@
 /* `dedup`. While the first of each key is kept and the keys fit in memory, a chunk is judged and
  * written as soon as it is read. Otherwise it goes to deferred.h. */
-#include "base/text.h"
 #include "engine/deferred.h"
+#include "engine/score.h"
 #include "group/seen.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     bool is_decided;
     dedup_counts counts;
     uint64_t scored;
+    uint64_t scored_by_first; /* of several numbers */
     cache_gap gap;
 } dedup_worker;
 
@@ -55,6 +57,20 @@ static void add_query(dedup *d, dedup_worker *own, const record *read, size_t nu
                (uint8_t)key.size, false, false);
 }
 
+static bool read_score(scan_worker *worker, const record *read, double *score) {
+    const source *from = worker->current.from;
+    bool is_joined = from->shape.form == &CSV_FORM && from->shape.label_column == NO_COLUMN;
+    score_kind kind = score_read(read->label, is_joined, score);
+    if (kind == SCORE_AMBIGUOUS)
+        return fail(&((dedup *)scan_context(worker))->job->error, FENDEX_BAD_INPUT,
+                    "%s:%" PRIu64 ": the comma in '%s' may mark thousands or decimals; write the "
+                                  "numbers with a point and no thousands separator",
+                    from->in.name, read->line, excerpt_of(read->label).text);
+    own_state(worker)->scored += kind != SCORE_NONE;
+    own_state(worker)->scored_by_first += kind == SCORE_FIRST_OF_SEVERAL;
+    return kind != SCORE_NONE;
+}
+
 static void accept(scan_worker *worker, const record *read) {
     dedup *d = scan_context(worker);
     dedup_worker *own = &d->workers[worker->number];
@@ -69,8 +85,7 @@ static void accept(scan_worker *worker, const record *read) {
         return;
     }
     double score;
-    bool has_score = options->keep >= KEEP_MAX && text_first_number(read->label, &score);
-    own->scored += has_score;
+    bool has_score = options->keep >= KEEP_MAX && read_score(worker, read, &score);
     deferred_add_record(&d->later, worker->number, worker->current.ticket, number,
                         hash_of(read->key), read->key, has_score ? &score : NULL);
 }
@@ -192,9 +207,11 @@ static void finish(dedup *d, const scan *state) {
     fendex_job *job = d->job;
     dedup_counts counts = {0};
     uint64_t scored = 0;
+    uint64_t scored_by_first = 0;
     for (size_t i = 0; i < job->options.threads; i++) {
         dedup_counts_add(&counts, &d->workers[i].counts);
         scored += d->workers[i].scored;
+        scored_by_first += d->workers[i].scored_by_first;
     }
     if (job->options.keep >= KEEP_MAX && state->counts.records && !scored) {
         fail(&job->error, FENDEX_BAD_INPUT,
@@ -202,6 +219,11 @@ static void finish(dedup *d, const scan *state) {
              "one; pick it with --label");
         return;
     }
+    if (scored_by_first)
+        job_notice(job, true,
+                   "--keep went by the first of several numbers in %" PRIu64
+                   " label%s; --label picks one",
+                   scored_by_first, scored_by_first == 1 ? "" : "s");
     release_workers(d);
     d->later.groups.memory = job_budget(job);
     deferred_finish(&d->later, &d->outputs, &counts);

@@ -65,6 +65,7 @@ static void add_files(deferred *later, const buffer *paths, uint64_t order) {
     reading.no_labels = true;
     reading.strict = false;
     reading.min_elo = 0;
+    reading.max_ply = UNLIMITED;
     buffer files = {0};
     scan state = {0};
     if (paths->size && inputs_expand(paths, &files, &job->error) &&

@@ -60,8 +60,9 @@ static bool parse_size(span text, uint64_t *size) {
     static const char *const UNITS[] = {"b", "k kb kib", "m mb mib", "g gb gib", "t tb tib"};
     size_t digits = strspn(text.data, "0123456789.");
     span unit = span_trim(span_from(text, digits));
-    double number = 0;
-    if (!text_first_number(span_head(text, digits), &number))
+    span written = span_head(text, digits);
+    double number = text_take_number(&written, '.');
+    if (!digits || written.size)
         return false;
     for (size_t power = 0; power < COUNT_OF(UNITS); power++, number *= 1024) {
         if (!unit.size || text_is_any(unit, UNITS[power])) {

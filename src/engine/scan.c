@@ -131,6 +131,7 @@ static void accept(void *context, const record *accepted) {
     worker->counts.castling_dropped += (accepted->dropped & DROPPED_CASTLING) != 0;
     worker->chess960_like += (accepted->dropped & DROPPED_CHESS960) != 0;
     worker->labelled += accepted->label.size > 0;
+    worker->played += accepted->played;
     sink->accept(worker, accepted);
     worker->next_order++;
 }
@@ -173,10 +174,11 @@ static void commit(scan_worker *worker) {
     source_counts_add(&from->info.counts, &worker->counts);
     source_counts_add(&state->counts, &worker->counts);
     from->labelled += worker->labelled;
+    from->played += worker->played;
     state->chess960_like += worker->chess960_like;
     state->filtered += worker->filtered;
     worker->counts = (source_counts){0};
-    worker->labelled = worker->chess960_like = worker->filtered = 0;
+    worker->labelled = worker->played = worker->chess960_like = worker->filtered = 0;
     state->bytes_read += worker->current.block_size;
     if (worker->current.from->in.text)
         state->bytes_total = 0;
@@ -207,20 +209,39 @@ static void work(void *context, size_t number) {
     reader_free(&worker->records);
 }
 
+/* An option that found nothing to act on is probably mistyped, or meant for another file. */
+static void check_options_took_effect(const scan *state, const source *from) {
+    const read_options *reading = &state->reading;
+    const char *name = from->in.name;
+    if (!from->info.counts.records) {
+        if (reading->column && from->shape.form == &JSON_DOCUMENT_FORM &&
+            !from->info.counts.rejected)
+            fail(error_of(state), FENDEX_BAD_INPUT, "%s has no FEN in a member '%s' for --column",
+                 name, reading->column);
+        return;
+    }
+    if (reading->label && !from->labelled)
+        job_notice(state->job, true, "no record of %s has a '%s' for --label", name,
+                   reading->label);
+    if (from->played || !from->shape.play || from->shape.form == &PGN_FORM)
+        return;
+    if (reading->moves)
+        job_notice(state->job, true, "no record of %s has moves in '%s' for --moves", name,
+                   reading->moves);
+    else if (reading->has_play)
+        job_notice(state->job, true,
+                   "no record of %s has moves for --play; name their column with --moves", name);
+}
+
 static void warn_of_findings(const scan *state) {
     if (state->chess960_like)
         job_notice(state->job, true,
-                   "%" PRIu64
-                   " record%s lost castling rights that would hold in Chess960; if this is "
-                   "Chess960 data, use --chess960",
-                   state->chess960_like, state->chess960_like == 1 ? "" : "s");
-    for (uint64_t number = 1;
-         state->reading.label && number <= chunker_source_count(&state->chunks); number++) {
-        const source *from = chunker_source(&state->chunks, number);
-        if (from->info.counts.records && !from->labelled)
-            job_notice(state->job, true, "no record of %s has a '%s' for --label", from->in.name,
-                       state->reading.label);
-    }
+                   "%" PRIu64 " record%s lost castling rights that would hold in Chess960%s; if "
+                              "this is Chess960 data, use --chess960",
+                   state->chess960_like, state->chess960_like == 1 ? "" : "s",
+                   state->job->options.fix ? ", and --fix leaves them out of the output" : "");
+    for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++)
+        check_options_took_effect(state, chunker_source(&state->chunks, number));
 }
 
 static bool run(scan *state, const buffer *files, const char *slice) {

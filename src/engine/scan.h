@@ -18,6 +18,7 @@ typedef struct {
     reader records;
     source_counts counts;
     uint64_t labelled;
+    uint64_t played;
     uint64_t chess960_like;
     uint64_t filtered;
     buffer problems;

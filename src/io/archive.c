@@ -7,13 +7,13 @@
 #include <dlfcn.h>
 
 #define LIBRARY "libarchive.so.13"
-#define FUNCTIONS(X)                                                                               \
-    X(entry_filetype)                                                                              \
-    X(entry_pathname)                                                                              \
-    X(error_string) X(filter_code) X(read_data) X(read_free) X(read_new) X(read_next_header)       \
-        X(read_open) X(read_support_filter_bzip2) X(read_support_filter_xz)                        \
-            X(read_support_format_empty) X(read_support_format_raw)                                \
-                X(read_support_format_zip_streamable)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(entry_filetype) X(entry_pathname) X(error_string) X(filter_code) X(read_data) X(read_free) \
+    X(read_new) X(read_next_header) X(read_open) X(read_support_filter_bzip2) \
+    X(read_support_filter_xz) X(read_support_format_empty) X(read_support_format_raw) \
+    X(read_support_format_zip_streamable)
+/* clang-format on */
 #define DECLARE(name) __typeof__(archive_##name) *(name);
 #define RESOLVE(name) *(void **)&self->name = dlsym(library, "archive_" #name);
 

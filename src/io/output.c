@@ -16,6 +16,10 @@
 
 bool output_open(output *out, const char *path, bool replace, failure *error) {
     *out = (output){.name = path, .error = error, .fd = -1};
+    span name = span_of(path);
+    if (span_ends(name, ".xz") || span_ends(name, ".bz2") || span_ends(name, ".zip"))
+        return fail(error, FENDEX_BAD_USAGE,
+                    "cannot write %s: for compressed output, end the name in .gz or .zst", path);
     struct stat old;
     if (strcmp(path, "-") == 0) {
         out->name = "standard output";
@@ -25,9 +29,9 @@ bool output_open(output *out, const char *path, bool replace, failure *error) {
     } else if (pending_open(&out->file, path, replace, error)) {
         out->fd = out->file.fd;
     }
-    if (span_ends(span_of(path), ".gz"))
+    if (span_ends(name, ".gz"))
         out->pack = PACK_GZIP;
-    else if (span_ends(span_of(path), ".zst"))
+    else if (span_ends(name, ".zst"))
         out->pack = PACK_ZSTD;
     return out->fd >= 0 || fail_errno(error, "write", out->name);
 }

@@ -63,6 +63,39 @@ class Dedup(Case):
                 self.assert_same(files["bad"].decode(), lines(*(text for key, _, text in rows if not key)))
                 self.assertEqual((totals["kept"], totals["positions"]), (len(best), len({row[0] for row in rows}) - 1))
 
+    def test_numbers_as_people_write_them(self):
+        for low, high in [
+            ("0,25", "0,75"),
+            ("1,5", "1,75"),
+            ("1234,500", "1234,6"),
+            ("\u221250", "20"),
+            ("-.5", "-0,125"),
+            ("9", "1e1"),
+            ("e7e5 10", "e2e4 30"),
+            ("none", "-3"),
+        ]:
+            for rows in [(low, high), (high, low)]:
+                table = lines("fen;eval", *(f"{ROOK};{cell}" for cell in rows))
+                done = self.run_fendex("dedup", "--label", "eval", "--keep", "max", "--quiet", stdin=table)
+                self.assertEqual((done.out, done.err), (lines("fen;eval", f"{ROOK};{high}"), ""))
+        for unclear in ["18,768", "1,234,567", "1.234,5", "1,234.5"]:
+            self.write("t", lines("fen;eval", f"{ROOK};{unclear}"))
+            self.refused("dedup", "t", "--label", "eval", "--keep", "min", "-o", "out", saying="t:2: the comma")
+        done = self.run_fendex("dedup", "--keep", "max", stdin=lines("fen,a,b", f"{ROOK},1,900", f"{ROOK},2,100"))
+        self.assertEqual(done.out, lines("fen,a,b", f"{ROOK},2,100"))
+        self.assertIn("first of several numbers in 2 labels", done.err)
+
+    def test_options_that_find_nothing_are_named(self):
+        self.write("t.csv", lines("fen,pv", f"{START},e2e4"))
+        self.write("t.jsonl", lines(*[json.dumps({"fen": START, "pv": "e2e4"})] * 2))
+        self.write("names.json", json.dumps({START: "start"}))
+        self.refused("dedup", "t.csv", "--column", "fen", "--exclude", "names.json", "-o", "out", saying="--column")
+        self.assertIn("name their column with --moves", self.run_fendex("dedup", "t.csv", "--play", "1").err)
+        self.assertIn("has moves in 'line'", self.run_fendex("dedup", "t.jsonl", "--moves", "line").err)
+        for options in [["--moves", "pv"], ["--moves", "pv", "--play", "0"], ["--play", "0"]]:
+            self.assertEqual(self.run_fendex("dedup", "t.jsonl", "--quiet", *options).err, "")
+        self.assertIn("--fix leaves", self.run_fendex("dedup", "--fix", stdin="4k3/8/8/8/8/8/8/RK6 w Q -").err)
+
     def test_tables_keep_one_header(self):
         self.write("a.csv", f"Title\nid,fen\n1,{ROOK}\nid,fen\n2,{KINGS}")
         self.write("b.csv", lines('"ID","FEN"', f"3,{ROOK} 0 1", f"4,{E4}"))
@@ -112,7 +145,12 @@ class Dedup(Case):
             lines(ROOK),
         )
 
+    def test_max_ply_does_not_shorten_a_filter(self):
+        self.write("g.pgn", "1. e4 e5 *")
+        self.assertEqual(self.run_fendex("dedup", "--exclude", "g.pgn", "--max-ply", "0", stdin=E4).out, "")
+
     def test_compressed_output(self):
+        self.refused("dedup", "-o", "out.xz", stdin=ROOK, saying=".gz or .zst")
         for text in [generated("fen", 12000), b""]:
             plain = self.run_fendex("dedup", stdin=text).stdout
             self.run_fendex("dedup", "-o", "out.gz", "--force", stdin=text)
