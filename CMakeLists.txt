@@ -10,6 +10,8 @@ set(FENDEX_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 if(FENDEX_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O3) # the enclosing project's build type is not ours to set
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)

@@ -264,9 +264,9 @@ static char *write_ordinary(char *to, const board *position, move written) {
 void move_write_san(const board *position, move written, char text[MOVE_TEXT_ROOM]) {
     char *to;
     if (written == NULL_MOVE)
-        to = span_copy(text, span_of("--"));
+        to = stpcpy(text, "--");
     else if (move_is_castling(position, written))
-        to = span_copy(text, span_of(move_to(written) > move_from(written) ? "O-O" : "O-O-O"));
+        to = stpcpy(text, move_to(written) > move_from(written) ? "O-O" : "O-O-O");
     else
         to = write_ordinary(text, position, written);
     board next = *position;

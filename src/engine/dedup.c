@@ -64,7 +64,7 @@ static bool read_score(scan_worker *worker, const record *read, double *score) {
     if (kind == SCORE_AMBIGUOUS)
         return fail(&((dedup *)scan_context(worker))->job->error, FENDEX_BAD_INPUT,
                     "%s:%" PRIu64 ": the comma in '%s' may mark thousands or decimals; write the "
-                                  "numbers with a point and no thousands separator",
+                    "numbers with a point and no thousands separator",
                     from->in.name, read->line, excerpt_of(read->label).text);
     own_state(worker)->scored += kind != SCORE_NONE;
     own_state(worker)->scored_by_first += kind == SCORE_FIRST_OF_SEVERAL;

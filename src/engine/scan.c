@@ -237,7 +237,7 @@ static void warn_of_findings(const scan *state) {
     if (state->chess960_like)
         job_notice(state->job, true,
                    "%" PRIu64 " record%s lost castling rights that would hold in Chess960%s; if "
-                              "this is Chess960 data, use --chess960",
+                   "this is Chess960 data, use --chess960",
                    state->chess960_like, state->chess960_like == 1 ? "" : "s",
                    state->job->options.fix ? ", and --fix leaves them out of the output" : "");
     for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++)
