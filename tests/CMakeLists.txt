@@ -38,6 +38,11 @@ foreach(source ${CLI_TESTS})
                        "FENDEX_BUILD=${PROJECT_BINARY_DIR};FENDEX_SANITIZE=${FENDEX_SANITIZE}")
 endforeach()
 
+# Compiled in every build, so that the warnings and linters see it.
+add_library(fuzz_entry OBJECT fuzz/fuzz.c)
+target_compile_definitions(fuzz_entry PRIVATE PROPERTY=check_fen)
+target_link_libraries(fuzz_entry PRIVATE properties)
+
 if(FENDEX_FUZZ)
   foreach(property fen kernels csv json pgn san writers)
     add_executable(fuzz_${property} fuzz/fuzz.c)

@@ -223,7 +223,7 @@ bool moves_play(board *position, span list, uint64_t most, uint64_t *played, pro
 
 void move_write_uci(move written, char text[MOVE_TEXT_ROOM]) {
     char *to = written == NULL_MOVE
-                   ? span_copy(text, span_of("0000"))
+                   ? stpcpy(text, "0000")
                    : square_write(square_write(text, move_from(written)), move_to(written));
     if (move_promotion(written) != PAWN)
         *to++ = letter_of(BLACK, move_promotion(written) % NO_KIND);

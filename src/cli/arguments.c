@@ -40,10 +40,11 @@ static arguments_result set_format(invocation *call, const char *value) {
 }
 
 static void take_format_from_name(invocation *call) {
-    for (report_format format = FORMAT_JSON; format <= call->command->last_format; format++) {
+    for (report_format format = FORMAT_JSON; format <= FORMAT_HTML; format++) {
         char pattern[32];
         snprintf(pattern, sizeof pattern, "*.%s?(l)?(.gz|.zst)", FORMAT_NAMES[format]);
-        if (fnmatch(pattern, call->output, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        if (format <= call->command->last_format &&
+            fnmatch(pattern, call->output, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
             call->format = format;
     }
 }
