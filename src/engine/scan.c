@@ -45,11 +45,16 @@ static void report_held(scan *state, const scan_worker *worker) {
     }
 }
 
+static bool held_ok(const scan_worker *worker) {
+    failure *error = error_of(worker->owner);
+    return buffer_ok(&worker->out, error) && buffer_ok(&worker->problems, error) &&
+           buffer_ok(&worker->rejected_bytes, error) && reader_ok(&worker->records, error);
+}
+
 static bool write_held(scan_worker *worker) {
     scan *state = worker->owner;
     failure *error = error_of(state);
-    if (!buffer_ok(&worker->out, error) || !buffer_ok(&worker->problems, error) ||
-        !buffer_ok(&worker->rejected_bytes, error) || !reader_ok(&worker->records, error))
+    if (!held_ok(worker))
         return false;
     span out = state->sink.out
                    ? output_pack(state->sink.out, buffer_span(&worker->out), &worker->packed)
@@ -164,13 +169,33 @@ static void announce(const scan *state, const source *from) {
                    from->in.name);
 }
 
-static void commit(scan_worker *worker) {
+/* A chunk with nothing to say in order need not wait for a worker that a page fault holds up. */
+static bool takes_turn(const scan_worker *worker) {
+    const scan *state = worker->owner;
+    uint64_t ahead = worker->current.ticket - state->committing.serving;
+    return ahead == 0 || ahead >= CHUNKS_AHEAD || state->sink.commit ||
+           worker->current.starts_source || worker->out.size || worker->problems.size ||
+           worker->rejected_bytes.size;
+}
+
+static bool commit(scan_worker *worker) {
     scan *state = worker->owner;
-    source *from = worker->current.from;
+    if (!write_held(worker))
+        return false;
     if (worker->current.starts_source)
-        announce(state, from);
+        announce(state, worker->current.from);
     if (state->sink.commit)
         state->sink.commit(worker);
+    if (worker->current.from->in.text)
+        state->bytes_total = 0;
+    job_progress(state->job, "reading", state->bytes_read + worker->current.block_size,
+                 state->bytes_total);
+    return true;
+}
+
+static void add_counts(scan_worker *worker) {
+    scan *state = worker->owner;
+    source *from = worker->current.from;
     source_counts_add(&from->info.counts, &worker->counts);
     source_counts_add(&state->counts, &worker->counts);
     from->labelled += worker->labelled;
@@ -180,9 +205,18 @@ static void commit(scan_worker *worker) {
     worker->counts = (source_counts){0};
     worker->labelled = worker->played = worker->chess960_like = worker->filtered = 0;
     state->bytes_read += worker->current.block_size;
-    if (worker->current.from->in.text)
-        state->bytes_total = 0;
-    job_progress(state->job, "reading", state->bytes_read, state->bytes_total);
+}
+
+static void finish_piece(scan_worker *worker) {
+    scan *state = worker->owner;
+    pthread_mutex_lock(&state->finishing);
+    add_counts(worker);
+    state->is_finished[worker->current.ticket % CHUNKS_AHEAD] = true;
+    for (bool *next; *(next = &state->is_finished[state->committing.serving % CHUNKS_AHEAD]);) {
+        *next = false;
+        turnstile_leave(&state->committing);
+    }
+    pthread_mutex_unlock(&state->finishing);
 }
 
 static void work(void *context, size_t number) {
@@ -197,10 +231,9 @@ static void work(void *context, size_t number) {
             read_piece(worker);
         if (state->sink.end_chunk && reader_ok(&worker->records, error_of(state)))
             state->sink.end_chunk(worker);
-        if (!write_held(worker))
+        if (!(takes_turn(worker) ? commit(worker) : held_ok(worker)))
             break;
-        commit(worker);
-        turnstile_leave(&state->committing);
+        finish_piece(worker);
     }
     buffer *owned[] = {&worker->out,         &worker->packed,   &worker->room.block,
                        &worker->room.joined, &worker->problems, &worker->rejected_bytes};
@@ -247,6 +280,7 @@ static void warn_of_findings(const scan *state) {
 static bool run(scan *state, const buffer *files, const char *slice) {
     fendex_job *job = state->job;
     state->committing = TURNSTILE_INIT;
+    state->finishing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state->chunks = chunker_new(files, &state->reading, slice, &job->error);
     state->bytes_total = job->on_progress ? inputs_size(files) : 0;
     state->workers = allocate(job->options.threads, sizeof *state->workers, &job->error);

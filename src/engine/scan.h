@@ -5,6 +5,9 @@
 #include "engine/chunker.h"
 #include "engine/joined.h"
 
+/* How far workers may get ahead of the oldest unfinished chunk. */
+#define CHUNKS_AHEAD 1024
+
 typedef struct scan scan;
 
 typedef struct {
@@ -47,12 +50,14 @@ struct scan {
     chunker chunks;
     scan_worker *workers;
     turnstile committing;
+    pthread_mutex_t finishing;
+    bool is_finished[CHUNKS_AHEAD];
     joined_output rejects;
     source_counts counts;
     uint64_t chess960_like;
     uint64_t filtered;
     uint64_t by_code[PROBLEM_CODES];
-    uint64_t bytes_read;
+    _Atomic uint64_t bytes_read;
     uint64_t bytes_total;
 };
 
