@@ -129,6 +129,8 @@ static void end_chunk(scan_worker *worker) {
     if (!buffer_ok(&own->verdicts, error) || !buffer_ok(&own->queries, error) ||
         !buffer_ok(&own->fixed, error) || !d->decides_at_once || failed(error))
         return;
+    if (worker->current.ticket == 0)
+        seen_expect(&d->seen, inputs_size(&d->job->files) / BLOCK_SIZE * own->judged.count);
     own->is_decided = seen_visit(&d->seen, &own->seen, worker->current.ticket,
                                  BUFFER_ITEMS(seen_query, &own->queries),
                                  BUFFER_COUNT(seen_query, &own->queries));

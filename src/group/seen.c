@@ -14,6 +14,8 @@
 #define REPEATED 0x80
 /* A table is 5/16 to 5/8 full, and the old one exists beside it while it grows. */
 #define SLOT_BYTES_PER_KEY 27
+/* A table takes its expected size once one in this many of the expected keys has come. */
+#define TRUSTED_SHARE 32
 
 static size_t shard_of(int64_t hash) {
     return (uint64_t)hash % SEEN_SHARDS;
@@ -37,12 +39,26 @@ bool seen_init(seen_set *set, size_t limit, failure *error) {
     return set->slabs != NULL;
 }
 
-static bool make_room(seen_shard *shard, size_t more) {
-    unsigned bits = MAX(shard->bits, FIRST_TABLE_BITS);
-    while (8 * (shard->count + more) > (size_t)5 << bits)
-        bits++;
-    if (bits == shard->bits)
+void seen_expect(seen_set *set, size_t keys) {
+    if (keys > set->limit / 4 / SLOT_BYTES_PER_KEY)
+        return;
+    set->limit -= keys * SLOT_BYTES_PER_KEY;
+    set->expected_in_shard = keys / SEEN_SHARDS;
+}
+
+static bool holds(unsigned bits, size_t keys) {
+    return 8 * keys <= (size_t)5 << bits;
+}
+
+static bool make_room(seen_shard *shard, size_t more, size_t expected) {
+    size_t keys = shard->count + more;
+    if (holds(shard->bits, keys))
         return true;
+    if (keys >= expected / TRUSTED_SHARE)
+        keys = MAX(keys, expected);
+    unsigned bits = FIRST_TABLE_BITS;
+    while (!holds(bits, keys))
+        bits++;
     uint64_t *slots = pages_map(table_bytes(bits));
     if (!slots)
         return false;
@@ -136,7 +152,7 @@ static bool visit_shard(seen_set *set, seen_worker *own, seen_shard *shard,
                         seen_query *const *queries, size_t count, bool adding) {
     if (!count || !(adding || shard->slots))
         return true;
-    if (adding && !make_room(shard, count))
+    if (adding && !make_room(shard, count, set->expected_in_shard))
         return false;
     for (size_t i = 0; i < PREFETCH_AHEAD; i++)
         prefetch(set, shard, queries, count, i);

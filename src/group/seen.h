@@ -39,6 +39,7 @@ typedef struct {
     turnstile admission;
     size_t limit;
     size_t reserved;
+    size_t expected_in_shard;
     bool is_full;
     char **slabs;
     atomic_size_t slab_count;
@@ -47,6 +48,10 @@ typedef struct {
 
 /* Call seen_free() whatever the result. */
 bool seen_init(seen_set *set, size_t limit, failure *error);
+
+/* A guess at the number of keys, which saves the tables from growing step by step. Call it before
+ * the first chunk's visit. */
+void seen_expect(seen_set *set, size_t keys);
 
 /* Answers the queries of chunk `ticket`. Returns true if their keys were added too; once a chunk's
  * do not fit, no later chunk's are. Every chunk must call. Keys have under 128 bytes. */
