@@ -45,12 +45,16 @@ static bool ends_field(span text) {
            quote_size(text);
 }
 
+/* A letter, digit or slash. Their order in a placement is random, so this must not branch. */
+static bool is_ordinary(char c) {
+    return ((unsigned char)(c - '/') <= '9' - '/') +
+           ((unsigned char)((c | 0x20) - 'a') <= 'z' - 'a');
+}
+
 span first_field(span text) {
     size_t size = 0;
     for (; size < text.size; size++) {
-        char c = text.data[size];
-        bool ordinary = (c >= '/' && c <= '9') || is_letter(c);
-        if (!ordinary && ends_field(span_from(text, size)))
+        if (!is_ordinary(text.data[size]) && ends_field(span_from(text, size)))
             break;
     }
     return span_head(text, size);
