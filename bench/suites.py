@@ -26,6 +26,7 @@ RECIPES = {
     "games.pgn": f"generate pgn {LINES * 3 // 10}",
     "lenient.epd": "tr ' ' _ < corpus.epd",
     "rejected.epd": "sed '1!s/ [wb] / x /' corpus.epd",
+    "huge.epd": f"(generate fen {5 * LINES} 11 > a & generate fen {5 * LINES} 12 > b; wait; cat a b; rm a b)",
     "same.epd": f'yes "$(head -n 1 corpus.epd)" | head -n {LINES}',
 }
 
@@ -177,12 +178,7 @@ def memory(_: int) -> None:
 
 
 def huge(_: int) -> None:
-    need()
-    if not Path("huge.epd").exists():
-        output_of(
-            f"for half in 1 2; do generate fen {5 * LINES} 1$half > half$half & done; wait;"
-            "cat half2 >> half1 && rm half2 && mv half1 huge.epd"
-        )
+    need("huge.epd")
     base = fendex(f"`index`, {LINES:,} lines", "index corpus.epd -o out/a.db --memory 1G")
     large = fendex(f"`index`, {10 * LINES:,} lines", "index huge.epd -o out/a.db --memory 1G")
     copy = Run("Copy of the large file with fsync", "dd if=huge.epd of=out/copy bs=1M conv=fsync")
@@ -195,8 +191,7 @@ def huge(_: int) -> None:
     print(f"- time a line, large / small: {large.seconds / base.seconds / 10:.2f}")
 
 
-def spark(_: int) -> None:
-    need()
+def race_spark(name: str, lines: int, slices: int) -> None:
     submit = f"spark-submit --master {os.environ['FENDEX_MASTER']} --executor-memory 4G --conf spark.ui.enabled=false"
     seconds: list[float] = []
 
@@ -205,21 +200,27 @@ def spark(_: int) -> None:
         seconds.append(summary["seconds"])
         return f"{summary['positions']:,}; {summary['seconds']} s once Spark has started"
 
-    half = Path("corpus.epd").stat().st_size // 2
+    slice_size = Path(name).stat().st_size // slices
     ours = Run(
         "`spark_index.py`",
-        f"{submit} {HERE.parent}/scripts/spark_index.py corpus.epd -o out/a --shards 2"
-        f" --slice-size {half} --fendex {output_of('command -v fendex')}",
+        f"{submit} {HERE.parent}/scripts/spark_index.py {name} -o out/a --shards 2"
+        f" --slice-size {slice_size} --fendex {output_of('command -v fendex')}",
         totals,
     )
-    peer = Run("Spark's `groupBy`", f"{submit} {HERE}/spark_peer.py $PWD/corpus.epd $PWD/out/a", totals)
+    peer = Run("Spark's `groupBy`", f"{submit} {HERE}/spark_peer.py $PWD/{name} $PWD/out/a", totals)
     race(
-        "Spark (CPU and memory: the driver alone)",
-        [fendex("One machine", "index corpus.epd -o out/a --shards 2"), ours, peer],
+        f"Spark, {lines:,} lines (CPU and memory: the driver alone)",
+        [fendex("One machine", f"index {name} -o out/a --shards 2 --memory 4G"), ours, peer],
         1,
     )
     ratio("groupBy / fendex, whole command", peer, ours)
     print(f"- groupBy / fendex, once Spark has started: {seconds[1] / seconds[0]:.2f}")
+
+
+def spark(_: int) -> None:
+    need("huge.epd")
+    race_spark("corpus.epd", LINES, 2)
+    race_spark("huge.epd", 10 * LINES, 8)
 
 
 def main() -> None:
