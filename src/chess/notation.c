@@ -48,7 +48,7 @@ static span bare_word(span text, char word[WORD_MAX]) {
 }
 
 static bool is_null_move(span text) {
-    while (text.size && is_one_of(text.data[text.size - 1], "+!?"))
+    while (text.size && is_one_of(text.data[text.size - 1], "+#!?"))
         text.size--;
     size_t dash = dash_size(text);
     return (dash && dash_size(span_from(text, dash)) == text.size - dash && text.size > dash) ||

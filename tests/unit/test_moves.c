@@ -51,6 +51,7 @@ TEST(moves_are_read_as_people_write_them) {
         {"Pe6", "e6"},
         {"--", "--"},
         {"Z0", "--"},
+        {"--#", "--"},
         {"Nd2", NULL},
         {"b8", NULL},
         {"b8=K", NULL},
