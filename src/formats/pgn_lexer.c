@@ -16,6 +16,11 @@ static bool at_line_start(const pgn_lexer *lexer) {
     return lexer->at == lexer->begin || is_line_end(lexer->at[-1]);
 }
 
+/* True when text that reaches `at` may continue in the next block. */
+static bool may_go_on(const pgn_lexer *lexer, const char *at) {
+    return at == lexer->end && !lexer->is_all;
+}
+
 static span skip_indent(span text) {
     while (text.size && (text.data[0] == ' ' || text.data[0] == '\t'))
         text = span_from(text, 1);
@@ -66,7 +71,7 @@ static pgn_token read_tag(pgn_lexer *lexer, span name) {
         if (at[-1] != '\\' || at[-2] == '\\')
             break;
     }
-    if (token.kind == PGN_BAD)
+    if (token.kind == PGN_BAD || may_go_on(lexer, at))
         lexer->at = at;
     return token;
 }
@@ -160,7 +165,8 @@ static pgn_token read_bracket(pgn_lexer *lexer) {
     span name = tag_name(left_of(lexer));
     if (!name.size)
         return read_word(lexer);
-    if (lexer->has_words || lexer->has_result || span_equal(name, lexer->first_tag))
+    if (lexer->has_words || lexer->has_result ||
+        (span_equal(name, lexer->first_tag) && !may_go_on(lexer, span_end(name))))
         return (pgn_token){.kind = PGN_END};
     if (!lexer->first_tag.size)
         lexer->first_tag = name;

@@ -17,7 +17,7 @@ typedef struct {
     const char *begin;
     const char *at;
     const char *end;
-    bool is_all;            /* else a comment that is open at `end` may yet close */
+    bool is_all;            /* else a comment or tag that is open at `end` may yet close */
     const char *next_brace; /* the next }, remembered so that unclosed comments cost no rescans */
     /* The game being read: */
     const char *game;
