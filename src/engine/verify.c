@@ -137,7 +137,8 @@ static bool check_shard(verifier *v, size_t shard) {
     v->has_position = false;
     job_progress(v->job, "checking", shard, v->set.shards);
     if (!rows_check_file(db, report_file_damage, v) ||
-        !rows_occurrences(db, ALL_HASHES, catalog_source_count(contents), check_occurrence, v))
+        !rows_occurrences(db, ALL_HASHES, BY_SQL, catalog_source_count(contents), check_occurrence,
+                          v))
         return false;
     end_position(v);
     return rows_rejects(db, count_reject, v);

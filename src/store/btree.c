@@ -1,25 +1,10 @@
 #include "store/btree.h"
 
-enum { INDEX_INTERIOR = 2, TABLE_INTERIOR = 5, INDEX_LEAF = 10, TABLE_LEAF = 13 };
+#include "store/page_layout.h"
 
-#define POINTER_SIZE ((size_t)4)
-#define OVERFLOW_ROOM (PAGE_SIZE_BYTES - POINTER_SIZE)
-#define TABLE_LOCAL_MAX (PAGE_SIZE_BYTES - 35)
-#define INDEX_LOCAL_MAX ((PAGE_SIZE_BYTES - 12) * 64 / 255 - 23)
-#define LOCAL_MIN ((PAGE_SIZE_BYTES - 12) * 32 / 255 - 23)
 #define HEAD_BYTES ((size_t)4 * PAGE_SIZE_BYTES)
 /* A page is made once a separator and the two keys that its neighbour needs are waiting. */
 #define CELLS_BEYOND 3
-
-static int page_type(bool is_index, size_t level) {
-    if (level)
-        return is_index ? INDEX_INTERIOR : TABLE_INTERIOR;
-    return is_index ? INDEX_LEAF : TABLE_LEAF;
-}
-
-static size_t header_size(int type) {
-    return type >= INDEX_LEAF ? 8 : 12;
-}
 
 static size_t queue_count(const cell_queue *queue) {
     return BUFFER_COUNT(uint16_t, &queue->sizes);
@@ -127,9 +112,7 @@ void stretch_begin(stretch *leaves, const btree *of) {
 }
 
 /* Moves what a page may not hold to a chain of overflow pages; returns the cell's new end. */
-static char *spill_overflow(char *record, size_t size, size_t local_max, page_run *run) {
-    size_t local = LOCAL_MIN + (size - LOCAL_MIN) % OVERFLOW_ROOM;
-    local = local <= local_max ? local : LOCAL_MIN;
+static char *spill_overflow(char *record, size_t size, size_t local, page_run *run) {
     if (!page_run_take_turn(run))
         return NULL;
     uint32_t first = page_number(run->first + run->count);
@@ -154,11 +137,10 @@ bool stretch_end_row(stretch *leaves, page_run *run, const char *end) {
         *cell = (char)size;
     } else {
         size_t shift = sql_varint_size(size) - 1;
-        size_t local_max = leaves->is_index ? INDEX_LOCAL_MAX : TABLE_LOCAL_MAX;
+        size_t local = local_size(leaves->is_index, size);
         memmove(cell + 1 + shift, cell + 1, (size_t)(end - cell - 1));
         put_sql_varint(cell, size);
-        end = size > local_max ? spill_overflow(leaves->record + shift, size, local_max, run)
-                               : end + shift;
+        end = size > local ? spill_overflow(leaves->record + shift, size, local, run) : end + shift;
         if (!end)
             return false;
     }

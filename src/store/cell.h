@@ -1,5 +1,5 @@
-/* SQLite's record format ("Database File Format", section 2.1). The writers may store up to 8 bytes
- * past what they report. */
+/* SQLite's record format ("Database File Format", section 2.1). These functions may touch up to 8
+ * bytes past what they report. */
 #pragma once
 
 #include "base/text.h"
@@ -9,6 +9,13 @@
 static inline void put_big_endian(char *to, uint64_t value, size_t size) {
     uint64_t bytes = __builtin_bswap64(value << (64 - 8 * size));
     memcpy(to, &bytes, size);
+}
+
+/* Signed, of 1 to 8 bytes. */
+static inline int64_t get_big_endian(const char *from, size_t size) {
+    uint64_t bytes;
+    memcpy(&bytes, from, 8);
+    return (int64_t)__builtin_bswap64(bytes) >> (64 - 8 * size);
 }
 
 static inline uint32_t get_page_number(const char *from) {
@@ -46,6 +53,17 @@ static inline size_t sql_varint_size_at(const char *from) {
     while (size < SQL_VARINT_MAX && (from[size - 1] & 0x80))
         size++;
     return size;
+}
+
+static inline uint64_t take_sql_varint(const char **from) {
+    uint64_t value = 0;
+    for (size_t i = 1; i < SQL_VARINT_MAX; i++) {
+        uint8_t byte = (uint8_t) * (*from)++;
+        value = value << 7 | (byte & 0x7FU);
+        if (byte < 0x80)
+            return value;
+    }
+    return value << 8 | (uint8_t) * (*from)++;
 }
 
 /* Writes a record's serial types and its values side by side. */

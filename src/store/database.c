@@ -205,6 +205,15 @@ sqlite3_stmt *database_statement(database *db, const char *sql) {
     return prepared;
 }
 
+sqlite3_stmt *database_range(database *db, const char *sql, hash_range ids) {
+    sqlite3_stmt *rows = database_statement(db, sql);
+    if (rows) {
+        sqlite3_bind_int64(rows, 1, ids.first);
+        sqlite3_bind_int64(rows, 2, ids.last);
+    }
+    return rows;
+}
+
 bool database_step(database *db, sqlite3_stmt *statement) {
     if (!statement || failed(db->error))
         return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/failure.h"
+#include "base/hash.h"
 
 #include <sqlite3.h>
 
@@ -43,6 +44,9 @@ bool database_number(database *db, const char *sql, int64_t *number);
 
 /* `sql` is a string constant; its statement is prepared once and reset. NULL on failure. */
 sqlite3_stmt *database_statement(database *db, const char *sql);
+
+/* The same, with the range's ends as its first two parameters. */
+sqlite3_stmt *database_range(database *db, const char *sql, hash_range ids);
 
 /* True for a row. False at the end, on failure, and for a NULL statement. */
 bool database_step(database *db, sqlite3_stmt *statement);

@@ -79,12 +79,13 @@ database *index_reader_shard(index_reader *reader, size_t shard) {
 bool index_reader_occurrences(index_reader *reader, hash_range range, bool by_hash,
                               occurrence_fn *call, void *context) {
     const index_set *set = reader->set;
+    read_route route = range.first == range.last ? BY_SQL : BY_PAGES;
     for (size_t i = hash_part(range.first, set->shards); i <= hash_part(range.last, set->shards);
          i++) {
         database *db = index_reader_shard(reader, i);
         hash_range ids = range;
         if (!db || (by_hash && !rows_id_range(db, &ids)) ||
-            !rows_occurrences(db, ids, catalog_source_count(&set->contents), call, context))
+            !rows_occurrences(db, ids, route, catalog_source_count(&set->contents), call, context))
             return false;
     }
     return true;

@@ -2,18 +2,8 @@
 
 #include "base/text.h"
 #include "chess/key.h"
-#include "store/schema.h"
 
 #include <inttypes.h>
-
-static sqlite3_stmt *in_range(database *db, const char *sql, hash_range ids) {
-    sqlite3_stmt *rows = database_statement(db, sql);
-    if (rows) {
-        sqlite3_bind_int64(rows, 1, ids.first);
-        sqlite3_bind_int64(rows, 2, ids.last);
-    }
-    return rows;
-}
 
 static sqlite3_stmt *with_id(database *db, int64_t id) {
     sqlite3_stmt *row = database_statement(db, "SELECT key, count FROM fx_position WHERE id = ?");
@@ -37,9 +27,7 @@ bool rows_find(database *db, int64_t hash, span key, ranked_position *found) {
     }
 }
 
-static bool read_position(database *db, sqlite3_stmt *row, stored_position *read) {
-    *read =
-        (stored_position){sqlite3_column_int64(row, 0), column_bytes(row, 1), column_count(row, 2)};
+static bool check_position(database *db, const stored_position *read) {
     return (read->key.size && read->key.size <= KEY_MAX && (int64_t)read->count > 0) ||
            database_damaged(db, "position %016" PRIx64 " has no valid key and count",
                             (uint64_t)read->id);
@@ -50,7 +38,7 @@ static bool read_position(database *db, sqlite3_stmt *row, stored_position *read
 
 bool rows_positions(database *db, hash_range ids, uint64_t min_count, bool conflicts,
                     position_fn *call, void *context) {
-    sqlite3_stmt *rows = in_range(
+    sqlite3_stmt *rows = database_range(
         db,
         conflicts ? SELECTED_POSITIONS
             " AND (SELECT min(r.label) <> max(r.label) OR min(r.label) <> p.label FROM fx_repeat r"
@@ -59,55 +47,67 @@ bool rows_positions(database *db, hash_range ids, uint64_t min_count, bool confl
         ids);
     if (rows)
         bind_counts(rows, 3, &(uint64_t){MIN(min_count, INT64_MAX)}, 1);
-    stored_position position;
-    while (database_step(db, rows))
-        if (!read_position(db, rows, &position) || !call(context, &position))
+    while (database_step(db, rows)) {
+        stored_position position = {sqlite3_column_int64(rows, 0), column_bytes(rows, 1),
+                                    column_count(rows, 2)};
+        if (!check_position(db, &position) || !call(context, &position))
             return false;
+    }
     return !failed(db->error);
 }
 
-static bool read_occurrence(database *db, sqlite3_stmt *row, int column,
+static bool read_occurrence(database *db, const stored_value *values,
                             const stored_position *position, uint64_t sources, occurrence *read) {
-    *read = (occurrence){column_count(row, column),     column_count(row, column + 1),
-                         column_count(row, column + 2), column_bytes(row, column + 3),
-                         column_bytes(row, column + 4), column_count(row, column + 5),
-                         column_count(row, column + 6), column_count(row, column + 7)};
+    *read = (occurrence){(uint64_t)values[0].number,
+                         (uint64_t)values[1].number,
+                         (uint64_t)values[2].number,
+                         values[3].bytes,
+                         values[4].bytes,
+                         (uint64_t)values[5].number,
+                         (uint64_t)values[6].number,
+                         (uint64_t)values[7].number};
     return (read->source - 1 < sources && read->cut <= position->key.size) ||
            database_damaged(db, "position %016" PRIx64 " has an unreadable occurrence",
                             (uint64_t)position->id);
 }
 
-bool rows_occurrences(database *db, hash_range ids, uint64_t sources, occurrence_fn *call,
-                      void *context) {
-    sqlite3_stmt *firsts = in_range(db,
-                                    "SELECT id, key, count, " OCCURRENCE_COLUMNS
-                                    " FROM fx_position WHERE id BETWEEN ? AND ?",
-                                    ids);
-    sqlite3_stmt *repeats = in_range(db,
-                                     "SELECT position_id, n, " OCCURRENCE_COLUMNS
-                                     " FROM fx_repeat WHERE position_id BETWEEN ? AND ?",
-                                     ids);
-    bool has_repeat = database_step(db, repeats);
-    stored_position position;
+static bool join_repeats(table_cursor *firsts, table_cursor *repeats, uint64_t sources,
+                         occurrence_fn *call, void *context) {
+    database *db = firsts->db;
+    const stored_value *first = firsts->row;
+    const stored_value *repeat = repeats->row;
+    bool has_repeat = table_cursor_next(repeats);
     occurrence found;
-    while (database_step(db, firsts)) {
-        if (!read_position(db, firsts, &position) ||
-            !read_occurrence(db, firsts, 3, &position, sources, &found) ||
+    while (table_cursor_next(firsts)) {
+        stored_position position = {first[0].number, first[1].bytes, (uint64_t)first[2].number};
+        if (!check_position(db, &position) ||
+            !read_occurrence(db, first + 3, &position, sources, &found) ||
             !call(context, &position, 0, &found))
             return false;
-        for (; has_repeat && sqlite3_column_int64(repeats, 0) == position.id;
-             has_repeat = database_step(db, repeats))
-            if (!read_occurrence(db, repeats, 2, &position, sources, &found) ||
-                !call(context, &position, column_count(repeats, 1), &found))
+        for (; has_repeat && repeat[0].number == position.id;
+             has_repeat = table_cursor_next(repeats))
+            if (!read_occurrence(db, repeat + 2, &position, sources, &found) ||
+                !call(context, &position, (uint64_t)repeat[1].number, &found))
                 return false;
-        if (position.id == ids.last ||
-            (has_repeat && sqlite3_column_int64(repeats, 0) < position.id))
+        if (position.id == firsts->last || (has_repeat && repeat[0].number < position.id))
             break;
     }
     if (has_repeat)
         return database_damaged(db, "position %016" PRIx64 " is missing, but has occurrences",
-                                column_count(repeats, 0));
+                                (uint64_t)repeat[0].number);
     return !failed(db->error);
+}
+
+bool rows_occurrences(database *db, hash_range ids, read_route route, uint64_t sources,
+                      occurrence_fn *call, void *context) {
+    table_cursor firsts;
+    table_cursor repeats;
+    table_cursor_open(&firsts, db, &POSITION_TABLE, ids, route);
+    table_cursor_open(&repeats, db, &REPEAT_TABLE, ids, route);
+    bool done = join_repeats(&firsts, &repeats, sources, call, context);
+    table_cursor_close(&firsts);
+    table_cursor_close(&repeats);
+    return done;
 }
 
 bool rows_id_range(database *db, hash_range *range) {

@@ -6,6 +6,7 @@
 #include "store/catalog.h"
 #include "store/occurrence.h"
 #include "store/reject_log.h"
+#include "store/table_cursor.h"
 
 typedef struct {
     int64_t id;
@@ -28,8 +29,8 @@ bool rows_positions(database *db, hash_range ids, uint64_t min_count, bool confl
                     position_fn *call, void *context);
 
 /* Branches included. Fails on a row that names a source past `sources`, or no position. */
-bool rows_occurrences(database *db, hash_range ids, uint64_t sources, occurrence_fn *call,
-                      void *context);
+bool rows_occurrences(database *db, hash_range ids, read_route route, uint64_t sources,
+                      occurrence_fn *call, void *context);
 
 /* Widens a range of hashes to the ids that their positions may have. */
 bool rows_id_range(database *db, hash_range *range);

@@ -1,7 +1,6 @@
 #include "store/schema.h"
 
 #define TEXT_OF(value) #value
-#define NUMBER(value) TEXT_OF(value)
 
 #define OCCURRENCE_TYPES                                                                           \
     "source INTEGER, line INTEGER, cut INTEGER, tail TEXT, label TEXT, step INTEGER,"              \
@@ -13,11 +12,29 @@
     " FROM fx_position p CROSS JOIN (SELECT 0 AS later UNION ALL SELECT 1) k"                      \
     " LEFT JOIN fx_repeat r ON r.position_id = CASE WHEN k.later THEN p.id END"
 
-static const char TABLES[] =
-    "CREATE TABLE fx_position(id INTEGER PRIMARY KEY, key TEXT, count INTEGER, " OCCURRENCE_TYPES
-    ");"
-    "CREATE TABLE fx_repeat(position_id INTEGER, n INTEGER, " OCCURRENCE_TYPES
-    ", PRIMARY KEY(position_id, n)) WITHOUT ROWID;"
+/* `tail` and `label`, of the occurrence that starts at a column. */
+#define OCCURRENCE_TEXTS(first) (3U << ((first) + 3))
+
+const table_shape POSITION_TABLE = {.name = "fx_position",
+                                    .definition =
+                                        "CREATE TABLE fx_position(id INTEGER PRIMARY KEY, key "
+                                        "TEXT, count INTEGER, " OCCURRENCE_TYPES ")",
+                                    .range_query = "SELECT id, key, count, " OCCURRENCE_COLUMNS
+                                                   " FROM fx_position WHERE id BETWEEN ? AND ?",
+                                    .columns = 11,
+                                    .text_columns = 1U << 1 | OCCURRENCE_TEXTS(3)};
+
+const table_shape REPEAT_TABLE = {
+    .name = "fx_repeat",
+    .definition = "CREATE TABLE fx_repeat(position_id INTEGER, n INTEGER, " OCCURRENCE_TYPES
+                  ", PRIMARY KEY(position_id, n)) WITHOUT ROWID",
+    .range_query = "SELECT position_id, n, " OCCURRENCE_COLUMNS
+                   " FROM fx_repeat WHERE position_id BETWEEN ? AND ?",
+    .is_index = true,
+    .columns = 10,
+    .text_columns = OCCURRENCE_TEXTS(2)};
+
+static const char OTHER_TABLES[] =
     "CREATE TABLE fx_reject(source INTEGER, line INTEGER, code TEXT, message TEXT, text TEXT);"
     "CREATE TABLE fx_source(id INTEGER PRIMARY KEY, path TEXT, digest TEXT, records INTEGER,"
     " rejected INTEGER, ep_dropped INTEGER, castling_dropped INTEGER, chess960 INTEGER,"
@@ -57,13 +74,14 @@ static const char VIEWS[] =
     "CREATE VIEW sources AS SELECT path, records, digest FROM fx_source;"
     "CREATE VIEW meta AS SELECT name, value FROM fx_meta;";
 
-static const char HEADER[] = "PRAGMA page_size = " NUMBER(
-    PAGE_SIZE_BYTES) ";"
-                     "PRAGMA auto_vacuum = NONE;"
-                     "PRAGMA application_id = " NUMBER(
-                         APPLICATION_ID) ";"
-                                         "PRAGMA user_version = " NUMBER(FORMAT_VERSION) ";";
+#define SET_PRAGMA(name, value) "PRAGMA " name " = " TEXT_OF(value) ";"
+
+static const char HEADER[] =
+    SET_PRAGMA("page_size", PAGE_SIZE_BYTES) SET_PRAGMA("auto_vacuum", NONE)
+        SET_PRAGMA("application_id", APPLICATION_ID) SET_PRAGMA("user_version", FORMAT_VERSION);
 
 bool schema_create(database *db) {
-    return database_run(db, HEADER) && database_run(db, TABLES) && database_run(db, VIEWS);
+    return database_run(db, HEADER) && database_run(db, POSITION_TABLE.definition) &&
+           database_run(db, REPEAT_TABLE.definition) && database_run(db, OTHER_TABLES) &&
+           database_run(db, VIEWS);
 }

@@ -160,6 +160,22 @@ class Verify(Case):
             self.refused("merge", "bad.db", "-o", "m.db", saying="damaged")
             self.refused("export", "bad.db", saying="damaged")
 
+    def test_an_index_that_another_client_has_reshaped_is_read_whole(self):
+        expected = self.views("good.db")
+        for change in [
+            "PRAGMA page_size = 1024; VACUUM",
+            "PRAGMA auto_vacuum = FULL; VACUUM",
+            "ALTER TABLE fx_position ADD COLUMN note DEFAULT 'mine'; UPDATE fx_position SET note = 7",
+            "PRAGMA journal_mode = WAL; UPDATE fx_position SET line = line + 1",
+        ]:
+            shutil.copy("good.db", "reshaped.db")
+            if "WAL" in change:
+                self.sql("reshaped.db", "UPDATE fx_position SET line = line - 1")
+            with contextlib.closing(sqlite3.connect("reshaped.db")) as db:
+                db.executescript(change)
+                self.run_fendex("merge", "reshaped.db", "-o", "merged.db", "--force")
+            self.assert_same(self.views("merged.db"), expected)
+
     def test_what_is_not_our_index_is_refused(self):
         self.sql("other.db", "CREATE TABLE t(x)")
         self.sql("good.db", "PRAGMA user_version = 2")

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "chess/moves.h"
+#include "store/database.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,10 @@ void check_csv(span input);
 void check_json(span input);
 void check_pgn(span input);
 void check_writers(span input);
+void check_pages(span input);
+
+/* How often check_pages() has seen the reader notice damage. */
+extern size_t damage_reported;
 
 /* How often check_kernels() has seen a kernel key a FEN itself. */
 extern size_t tidy_fens_seen;
@@ -40,6 +45,9 @@ typedef struct {
 /* Writes the same rows with the bulk and the SQL writer, and compares the files. Returns the size
  * of the bulk one. */
 uint64_t compare_writers(writer_trial trial);
+
+/* Reads both tables by pages and by SQL, in that many ranges. Returns the number of rows. */
+size_t compare_readers(database *db, size_t ranges);
 
 static inline size_t random_below(uint64_t *state, size_t limit) {
     *state = *state * 6364136223846793005 + 1442695040888963407;

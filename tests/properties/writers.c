@@ -163,6 +163,7 @@ uint64_t compare_writers(writer_trial trial) {
     REQUIRE(bulk_finish(&bulk, &rejects, (uint64_t[]){0, 1}) &&
             sql_writer_finish(&plain, &rejects, (uint64_t[]){0, 1}));
     REQUIRE(catalog_write_totals(&contents[1], &db) && database_run(&db, "COMMIT"));
+    REQUIRE(compare_readers(&db, trial.segments) == trial.rows);
     database_close(&db);
     bulk_free(&bulk);
 
@@ -172,6 +173,7 @@ uint64_t compare_writers(writer_trial trial) {
     unlink(paths[0]);
     unlink(paths[1]);
     compare_files(&db, trial.rows);
+    REQUIRE(compare_readers(&db, 3) == trial.rows);
     struct stat file;
     REQUIRE(fstat(bulk_fd, &file) == 0 &&
             file.st_size == number_of(&db, "PRAGMA page_count") * PAGE_SIZE_BYTES);

@@ -52,8 +52,13 @@ TEST(pgn) {
     check_folder("pgn", check_pgn);
 }
 
+TEST(pages) {
+    check_folder("pages", check_pages);
+    assert_true(damage_reported > 100);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {RUN(fen), RUN(kernels), RUN(san),
-                                       RUN(csv), RUN(json),    RUN(pgn)};
+    const struct CMUnitTest tests[] = {RUN(fen),  RUN(kernels), RUN(san),  RUN(csv),
+                                       RUN(json), RUN(pgn),     RUN(pages)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,22 @@
+/* Reads a table's rows straight from its pages, at a fraction of what SQL costs for each column.
+ * It trusts no byte of the file. table_cursor.h has the reference for this reader. */
+#pragma once
+
+#include "store/schema.h"
+
+typedef struct {
+    int64_t number; /* 0 for anything but an integer */
+    span bytes;     /* empty for anything but text or a blob */
+} stored_value;
+
+typedef struct page_cursor page_cursor;
+
+/* Starts before the first row whose first column is at least `first`. `db` must be in a transaction
+ * that has not written. NULL on failure, and where another client has changed the table's columns,
+ * the page size or the journal mode. */
+page_cursor *page_cursor_open(database *db, const table_shape *table, int64_t first);
+
+/* Fills `row`, which is valid until the next call. False at the end, and on failure. */
+bool page_cursor_next(page_cursor *cursor, stored_value *row);
+
+void page_cursor_close(page_cursor *cursor);
