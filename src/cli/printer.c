@@ -76,8 +76,10 @@ void print_id(printer *to, int64_t id) {
 /* Prints a character in its place, and returns true, if it needs an escape. */
 typedef bool escape_fn(printer *to, long character, fendex_text bytes);
 
+/* Without branches: a FEN changes between letters and digits at random. */
 static bool is_ordinary(char c) {
-    return (c >= '?' && c <= '~' && c != '\\') || (c >= '(' && c <= ';') || c == ' ';
+    unsigned code = (unsigned char)c;
+    return ((code - '?' <= '~' - '?') & (code != '\\')) | (code - '(' <= ';' - '(') | (code == ' ');
 }
 
 static void print_escaped(printer *to, fendex_text text, escape_fn *escape) {

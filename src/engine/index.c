@@ -1,4 +1,4 @@
-/* Opening an index, and listing its positions. */
+/* Opening and closing an index. */
 #include "engine/index.h"
 
 #include "engine/index_writing.h"
@@ -95,80 +95,4 @@ void fendex_index_close(fendex_index *index) {
     buffer_free(&index->first_spelling);
     buffer_free(&index->moves);
     free(index);
-}
-
-typedef struct {
-    fendex_position_fn *call;
-    void *context;
-    uint64_t left;
-    sorter ranked;
-} listing;
-
-static bool list_position(void *context, const stored_position *position) {
-    listing *list = context;
-    char key[FENDEX_KEY_CAPACITY];
-    *span_copy(key, position->key) = '\0';
-    return list->left-- > 0 &&
-           list->call(list->context, &(fendex_position){position->id, key, position->count});
-}
-
-/* The largest count sorts first. Below it go the key's first bytes, which spare most comparisons a
- * look at the key itself. */
-static int64_t rank_of_position(const stored_position *position) {
-    enum { PREFIX_BYTES = 5, COUNT_BITS = 62 - 8 * PREFIX_BYTES };
-    if (position->count >> COUNT_BITS)
-        return -(int64_t)(MIN(position->count, INT64_MAX / 2) + ((uint64_t)1 << 62));
-    int64_t rank = -(int64_t)position->count;
-    for (size_t i = 0; i < PREFIX_BYTES; i++)
-        rank = rank * 256 + (i < position->key.size ? (uint8_t)position->key.data[i] : 0);
-    return rank;
-}
-
-static bool rank_position(void *context, const stored_position *position) {
-    listing *list = context;
-    char *payload = sorter_add(&list->ranked, rank_of_position(position), (uint64_t)position->id,
-                               position->key, sizeof position->count);
-    if (payload)
-        memcpy(payload, &position->count, sizeof position->count);
-    return payload != NULL;
-}
-
-static void list_ranked(fendex_index *index, uint64_t min_count, listing *list) {
-    fendex_job *job = index->job;
-    list->ranked =
-        sorter_new(MAX(job_budget(job) / 3, 2 * HUGE_PAGE), job->options.tmp, &job->error);
-    if (index_reader_positions(&index->set.reader, ALL_HASHES, min_count, job->options.conflicts,
-                               rank_position, list) &&
-        sorter_sort(&list->ranked)) {
-        for (const entry *next; (next = sorter_next(&list->ranked));) {
-            stored_position position = {(int64_t)next->order, entry_key(next), 0};
-            memcpy(&position.count, entry_payload(next).data, sizeof position.count);
-            if (!list_position(list, &position) || failed(&job->error))
-                break;
-        }
-    }
-    sorter_free(&list->ranked);
-}
-
-static void list_largest(const tally *totals, uint64_t min_count, listing *list) {
-    for (const ranked_position *next = totals->largest;
-         next < totals->largest + totals->largest_count; next++)
-        if (next->count < min_count ||
-            !list_position(list, &(stored_position){next->id, span_of(next->key), next->count}))
-            return;
-}
-
-fendex_status fendex_index_positions(fendex_index *index, fendex_position_fn *call, void *context) {
-    const job_options *options = &index->job->options;
-    uint64_t min_count =
-        options->min_count ? options->min_count : 1 + (uint64_t)index->is_for_duplicates;
-    listing list = {.call = call, .context = context, .left = options->limit};
-    if (options->order == ORDER_ID && !index->is_for_duplicates)
-        index_reader_positions(&index->set.reader, ALL_HASHES, min_count, options->conflicts,
-                               list_position, &list);
-    else if (options->limit <= LARGEST_KEPT && min_count > 1 && !options->conflicts)
-        list_largest(&index->set.contents.totals, min_count, &list);
-    else
-        list_ranked(index, min_count, &list);
-    return job_status(index->job);
 }

@@ -17,10 +17,9 @@ struct fendex_index {
     buffer spelling;
     buffer first_spelling;
     buffer moves;
+    stored_position listed; /* while a listing calls back with it */
+    span carried;           /* its occurrences, if the listing has them */
 };
 
 /* The occurrences of one position. */
-static inline bool index_occurrences(fendex_index *index, int64_t id, occurrence_fn *call,
-                                     void *context) {
-    return index_reader_occurrences(&index->set.reader, (hash_range){id, id}, false, call, context);
-}
+bool index_occurrences(fendex_index *index, int64_t id, occurrence_fn *call, void *context);

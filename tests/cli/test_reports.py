@@ -39,7 +39,8 @@ class Dupes(Case):
             self.assertEqual([each["differs"] for each in group["spellings"]], [[], differs])
 
     def test_groups_agree_with_a_plain_count(self):
-        text = generated("fen", 20000)
+        # The two added groups lie on either side of the size that travels with its rank.
+        text = generated("fen", 20000) + lines(*[ROOK] * 300, *[KINGS] * 900).encode()
         places = {}
         for number, (key, fen) in enumerate(
             zip(self.run_fendex("canon", stdin=text).out.splitlines(), text.decode().splitlines()), 1
