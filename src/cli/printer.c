@@ -76,10 +76,11 @@ void print_id(printer *to, int64_t id) {
 /* Prints a character in its place, and returns true, if it needs an escape. */
 typedef bool escape_fn(printer *to, long character, fendex_text bytes);
 
-/* Without branches: a FEN changes between letters and digits at random. */
+/* A space, ( to ;, and ? to ~ but for the backslash. A FEN changes between letters and digits at
+ * random, so comparisons would branch badly. */
 static bool is_ordinary(char c) {
-    unsigned code = (unsigned char)c;
-    return ((code - '?' <= '~' - '?') & (code != '\\')) | (code - '(' <= ';' - '(') | (code == ' ');
+    static const uint64_t ORDINARY[4] = {0x8FFFFF0100000000, 0x7FFFFFFFEFFFFFFF};
+    return ORDINARY[(unsigned char)c / 64] >> ((unsigned char)c % 64) & 1;
 }
 
 static void print_escaped(printer *to, fendex_text text, escape_fn *escape) {

@@ -66,7 +66,7 @@ static ALWAYS_INLINE void row_occurrence(row_writer *row, const occurrence *of) 
 
 static ALWAYS_INLINE bool write_position(bulk_segment *segment, span key, const occurrence *first) {
     tally_position(&segment->totals, segment->id, key, 0, segment->count);
-    if (segment->writer->duplicates_only && segment->count < 2)
+    if (segment->writer->duplicates_only && segment->rows < 2)
         return true;
     char *record = stretch_start_row(&segment->positions, segment->id,
                                      ROW_OVERHEAD + key.size + first->tail.size + first->label.size,

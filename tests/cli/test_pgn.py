@@ -63,6 +63,7 @@ class Pgn(Case):
         self.assertEqual(len(self.records(text, "--variations")), 7)
         self.assertEqual(self.moves(START), [("d2d4", 1, 0, 0, 0), ("e2e4", 1, 0, 0, 1)])
         self.run_fendex("verify", "records.db")
+        self.assertEqual(self.json_lines("dupes", "input", "--variations", "--format", "json"), [])
 
     def test_castling_promotion_and_symmetry_in_the_moves_view(self):
         self.records(
