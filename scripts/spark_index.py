@@ -4,19 +4,23 @@
 Spark hands out the work and retries it; the fendex program reads, groups and writes. Each step
 replaces its output whole with the same bytes, so a task that runs twice changes nothing.
 Options that are not listed here, such as --ep or --label, go to `fendex index`.
+Needs PySpark 3.3 and Python 3.9, or later.
 """
 import argparse
+import contextlib
 import json
 import os
 import re
+import secrets
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 
 from pyspark import SparkConf, SparkContext, TaskContext
 
@@ -72,16 +76,53 @@ def plan_parts(
     return parts
 
 
+def shared_folder(path: Path) -> Path:
+    """Executors may run as another user. Only those who are told the work folder's name get here."""
+    path.mkdir()
+    path.chmod(0o777)
+    return path
+
+
+def write_beside(path: Path, pieces: Iterable[bytes]) -> Path:
+    """A hidden file that is ready to be renamed to `path`."""
+    hidden = path.resolve().with_name(f".fendex-{secrets.token_hex(8)}")
+    with hidden.open("xb") as file:
+        file.writelines(pieces)
+        file.flush()
+        os.fsync(file.fileno())
+    return hidden
+
+
+def blocks_of(paths: list[Path]) -> Iterator[bytes]:
+    for path in paths:
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                yield block
+
+
+def publish(work: Path, arguments: argparse.Namespace, summary: bytes) -> None:
+    contents = {arguments.rejects: blocks_of(sorted((work / "rejects").glob("[0-9]*"))), arguments.summary: [summary]}
+    with contextlib.ExitStack() as cleanup:
+        ready = {}
+        for path, pieces in contents.items():
+            if path:
+                ready[path] = write_beside(path, pieces)
+                cleanup.callback(ready[path].unlink, missing_ok=True)
+        (work / "shards").rename(arguments.output)
+        for path, hidden in ready.items():
+            hidden.replace(path.resolve())
+
+
 def build(spark: SparkContext, fendex: Fendex, arguments: argparse.Namespace, options: list[str], work: Path) -> None:
-    parts_folder, shards_folder = work / "parts", work / "shards"
-    parts_folder.mkdir()
-    shards_folder.mkdir()
+    parts_folder, shards_folder, rejects_folder = (shared_folder(work / name) for name in ["parts", "shards", "rejects"])
     shards: int = arguments.shards
+    rejects: Optional[Path] = arguments.rejects
 
     def index_part(numbered: tuple[int, list[str]]) -> list[bytes]:
         number, words = numbered
         output = f"{parts_folder}/{number:09}.db"
-        return fendex.run("index", "-o", output, "--force", *options, *words).stderr.splitlines()
+        own_rejects = ["--rejects", f"{rejects_folder}/{number:09}{rejects.suffix}"] if rejects else []
+        return fendex.run("index", "-o", output, "--force", "--part", *own_rejects, *options, *words).stderr.splitlines()
 
     def merge_shard(shard: int) -> None:
         fendex.run(
@@ -115,7 +156,17 @@ def read_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--slice-size", default="1G", metavar="SIZE", help="of a plain file's parts (default 1G)")
     parser.add_argument("--memory", default="2G", metavar="SIZE", help="for each task (default 2G)")
     parser.add_argument("--fendex", default="fendex", metavar="PATH", help="the program, as the workers find it")
+    parser.add_argument("--rejects", type=Path, metavar="FILE", help="gets the rejected records of all parts")
+    parser.add_argument("--summary", type=Path, metavar="FILE", help="gets the totals too")
+    parser.add_argument("--force", action="store_true", help="replace those two files")
     arguments, options = parser.parse_known_args()
+    if arguments.summary == Path("-"):
+        arguments.summary = None
+    for path in filter(None, [arguments.rejects, arguments.summary]):
+        if path.exists() and not (arguments.force and path.is_file()):
+            parser.error(f"{path} exists; use --force to replace a file")
+        if path.exists() and any(path.samefile(each) for name in arguments.inputs for each in files_under(name)):
+            parser.error(f"{path} is also an input; write to another file")
     if not 1 <= arguments.shards <= 4096:
         parser.error("--shards must be from 1 to 4096")
     if arguments.output.exists() and (not arguments.output.is_dir() or any(arguments.output.iterdir())):
@@ -129,18 +180,23 @@ def main() -> int:
     with SparkContext(conf=SparkConf().setAppName("fendex")) as spark:
         spark.setLogLevel("WARN")
         start = time.monotonic()
-        work = Path(tempfile.mkdtemp(prefix=".fendex-", dir=arguments.output.resolve().parent))
+        outer = Path(tempfile.mkdtemp(prefix=".fendex-", dir=arguments.output.resolve().parent))
         try:
-            work.chmod(0o755)
+            outer.chmod(outer.stat().st_mode | 0o011)
+            work = outer / secrets.token_hex(16)
+            work.mkdir()
+            usual_mode = work.stat().st_mode
+            work.chmod(usual_mode | 0o011)
             build(spark, fendex, arguments, options, work)
             sealed = fendex.run("seal", str(work / "shards"), "--shards", str(arguments.shards), "--summary", "-")
-            (work / "shards").rename(arguments.output)
+            (work / "shards").chmod(usual_mode)
+            publish(work, arguments, sealed.stdout)
         except Exception as failure:  # Spark wraps a task's error in several kinds of its own
             cause = re.search("fendex: error: .*", str(failure))
             print(cause[0] if cause else f"fendex: error: {failure}", file=sys.stderr)
             return 2
         finally:
-            shutil.rmtree(work, ignore_errors=True)
+            shutil.rmtree(outer, ignore_errors=True)
         summary = {**json.loads(sealed.stdout), "seconds": round(time.monotonic() - start, 2)}
     print(json.dumps(summary))
     return int(summary["rejected"] > 0 and "--skip-bad" not in options)

@@ -19,8 +19,9 @@ mkdir data
 { "$root/build/bench/generate" fen 100000 && echo junk; } >data/a.epd
 "$root/build/bench/generate" pgn 200000 >data/b.pgn
 "$root/build/bench/generate" fen 20000 | gzip >data/c.epd.gz
+echo 'These are my games.' >data/README
 options=(--shards 3 --ep pseudo --skip-bad)
-"$fendex" index data -o expected "${options[@]}" --quiet 2>/dev/null
+"$fendex" index data -o expected "${options[@]}" --rejects expected.bad --quiet 2>/dev/null
 
 contents() {
     for shard in "$1"/shard-*.db; do
@@ -33,13 +34,25 @@ contents() {
 
 # run_job OUTPUT PROGRAM
 run_job() {
-    submit "$root/scripts/spark_index.py" data -o "$1" "${options[@]}" --slice-size 1M --fendex "$2" &>"$1.log" ||
+    submit "$root/scripts/spark_index.py" data -o "$1" "${options[@]}" --slice-size 1M --fendex "$2" \
+        --rejects "$1.bad" &>"$1.log" ||
         { tail -n 40 "$1.log" >&2 && return 1; }
     cmp <(contents expected) <(contents "$1")
+    cmp expected.bad "$1.bad"
+    test "$(stat -c %a expected)" = "$(stat -c %a "$1")"
     "$fendex" verify "$1"
 }
 
-run_job calm "$fendex"
+# The tasks run as another user, where this one may become it.
+cp "$fendex" .
+chmod 755 .
+cat >other-user <<END
+#!/bin/bash
+[[ \$1 == seal || \$EUID != 0 ]] || exec setpriv --reuid 65534 --regid 65534 --clear-groups ./fendex "\$@"
+exec ./fendex "\$@"
+END
+chmod +x other-user
+run_job calm "$scratch/other-user"
 grep -E 'indexing ([89]|1[0-9]) parts' calm.log
 
 # This stand-in holds one task back after it has written its part, and names the worker it runs on.

@@ -25,7 +25,8 @@ target_link_libraries(perft PRIVATE properties)
 # The program, with a way to make its Nth allocation or write fail.
 add_executable(fendex_faulty faults.c $<TARGET_OBJECTS:fendex_cli>)
 target_link_libraries(fendex_faulty PRIVATE fendex_static)
-foreach(call calloc realloc mmap64 write pwrite64 fsync open64)
+foreach(call calloc realloc mmap64 write pwrite64 fsync open64 linkat link rename renameat2
+             pthread_create sqlite3_sleep)
   target_link_options(fendex_faulty PRIVATE LINKER:--wrap=${call})
 endforeach()
 

@@ -1,8 +1,12 @@
 /* Makes one call fail, as FENDEX_FAULT says: "alloc:N", "sqlite:N" (SQLite's allocations),
- * "write:N" or "full:N" (that write and all later ones that grow a file). "unnamed:0" takes away
- * O_TMPFILE. Says on standard error when the fault struck. */
+ * "write:N", "full:N" (that write and all later ones that grow a file), "name:N" (a link or rename)
+ * or "thread:N" (that thread and all later ones). "signal:N" sends SIGTERM at the Nth write.
+ * "unnamed:0" takes away O_TMPFILE, hard links and RENAME_EXCHANGE, and "hurry:0" every sleep. Says
+ * on standard error when the fault struck. */
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
 #include <sqlite3.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -26,7 +30,8 @@ static bool strikes(const char *kind, int cause) {
     if (!is_kind(kind))
         return false;
     long number = ++calls;
-    if (number != fault_number && !(is_kind("full") && number > fault_number))
+    if (number != fault_number &&
+        !((is_kind("full") || is_kind("thread")) && number > fault_number))
         return false;
     fputs("fault struck\n", stderr);
     errno = cause;
@@ -34,8 +39,12 @@ static bool strikes(const char *kind, int cause) {
 }
 
 static bool write_fails(int fd, size_t size, off_t offset) {
+    if (fd == STDERR_FILENO)
+        return false;
     struct stat file;
     bool grows = offset < 0 || fstat(fd, &file) != 0 || offset + (off_t)size > file.st_size;
+    if (strikes("signal", 0))
+        raise(SIGTERM);
     return strikes("write", EIO) || (grows && strikes("full", ENOSPC));
 }
 
@@ -47,6 +56,45 @@ ssize_t __real_write(int fd, const void *data, size_t size);
 ssize_t __real_pwrite64(int fd, const void *data, size_t size, off_t offset);
 int __real_fsync(int fd);
 int __real_open64(const char *path, int flags, ...);
+int __real_linkat(int from_folder, const char *from, int to_folder, const char *to, int flags);
+int __real_link(const char *from, const char *to);
+int __real_rename(const char *from, const char *to);
+int __real_renameat2(int from_folder, const char *from, int to_folder, const char *to,
+                     unsigned how);
+int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *context);
+int __real_sqlite3_sleep(int milliseconds);
+
+int __wrap_linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
+    return strikes("name", ENOSPC) ? -1 : __real_linkat(from_folder, from, to_folder, to, flags);
+}
+
+int __wrap_link(const char *from, const char *to) {
+    errno = EPERM;
+    return is_kind("unnamed") || strikes("name", ENOSPC) ? -1 : __real_link(from, to);
+}
+
+int __wrap_rename(const char *from, const char *to) {
+    return strikes("name", ENOSPC) ? -1 : __real_rename(from, to);
+}
+
+int __wrap_renameat2(int from_folder, const char *from, int to_folder, const char *to,
+                     unsigned how) {
+    errno = EINVAL;
+    return is_kind("unnamed") || strikes("name", ENOSPC)
+               ? -1
+               : __real_renameat2(from_folder, from, to_folder, to, how);
+}
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *context) {
+    return strikes("thread", EAGAIN) ? EAGAIN
+                                     : __real_pthread_create(thread, attributes, run, context);
+}
+
+int __wrap_sqlite3_sleep(int milliseconds) {
+    return is_kind("hurry") ? milliseconds : __real_sqlite3_sleep(milliseconds);
+}
 
 void *__wrap_calloc(size_t count, size_t size) {
     return strikes("alloc", ENOMEM) ? NULL : __real_calloc(count, size);

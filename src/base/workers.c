@@ -9,13 +9,53 @@
 /* A failed worker never leaves its turn, and a signal handler cannot wake anyone. */
 #define FAILURE_POLL_NS 10000000L
 
+typedef struct {
+    size_t count;
+    void (*work)(void *context, size_t worker);
+    void *context;
+} team;
+
+static void *wait_for_release(void *held) {
+    pthread_mutex_lock(held);
+    pthread_mutex_unlock(held);
+    return NULL;
+}
+
+/* How many threads, up to `wanted`, can exist at once. libgomp ends the process where it cannot
+ * start one, so they are tried out first. */
+static size_t count_startable(size_t wanted) {
+    pthread_t tried[WORKERS_MAX];
+    pthread_mutex_t held = PTHREAD_MUTEX_INITIALIZER;
+    size_t count = 0;
+    pthread_mutex_lock(&held);
+    while (count < MIN(wanted, WORKERS_MAX) &&
+           pthread_create(&tried[count], NULL, wait_for_release, &held) == 0)
+        count++;
+    pthread_mutex_unlock(&held);
+    for (size_t i = 0; i < count; i++)
+        pthread_join(tried[i], NULL);
+    return count;
+}
+
+static void *lead(void *context) {
+    const team *led = context;
+    size_t startable = count_startable(led->count - 1);
+    /* Near a limit, leave room for the work itself, and for tried threads that are not yet gone. */
+    int size = 1 + (int)(startable == led->count - 1 ? startable : startable / 2);
+#pragma omp parallel num_threads(size)
+    led->work(led->context, (size_t)omp_get_thread_num());
+    return NULL;
+}
+
+/* OpenMP keeps a thread's team for its next region, and after a fork would wait for that team
+ * forever. So each region is led by a new thread, whose team ends with it. */
 void workers_run(size_t count, void (*work)(void *context, size_t worker), void *context) {
-    if (count <= 1) {
+    team led = {count, work, context};
+    pthread_t leader;
+    if (count > 1 && pthread_create(&leader, NULL, lead, &led) == 0)
+        pthread_join(leader, NULL);
+    else
         work(context, 0);
-        return;
-    }
-#pragma omp parallel num_threads((int)count)
-    work(context, (size_t)omp_get_thread_num());
 }
 
 typedef struct {

@@ -5,12 +5,14 @@
 
 #include <pthread.h>
 
+#define WORKERS_MAX 1024
+
 /* Keeps neighbouring workers' state off each other's cache lines. */
 typedef struct {
     char bytes[128];
 } cache_gap;
 
-/* OpenMP may start fewer than `count`, so workers must claim their work, not be assigned it. */
+/* Fewer than `count` may start, so workers must claim their work, not be assigned it. */
 void workers_run(size_t count, void (*work)(void *context, size_t worker), void *context);
 
 /* Calls `work` for each task; tasks start in order. Stops at the first failure. */

@@ -58,7 +58,7 @@ const command INDEX_COMMAND = {
     .purpose = "build an SQLite index of positions and where they occur",
     .usage = "INPUT... -o DB\n\nBuilds the index, then prints the summary and the largest "
              "duplicate groups.\n",
-    .options = " output append shards slice ",
+    .options = " output append shards slice part ",
     .reads_records = true,
     .writes_index = true,
     .run = run_index,

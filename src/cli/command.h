@@ -1,9 +1,8 @@
 /* What a command is, and what it is given to run with. */
 #pragma once
 
+#include "cli/console.h"
 #include "cli/printer.h"
-
-enum { EXIT_DONE = 0, EXIT_FINDINGS = 1, EXIT_NOT_DONE = 2 };
 
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_HTML } report_format;
 

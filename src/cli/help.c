@@ -25,6 +25,7 @@ const option_help OPTIONS[] = {
     {"shards", "N", "a folder of N index files, each with a range of the hash"},
     {"shard", "I", "write only shard I, from 0, to the -o file"},
     {"slice", "TEXT", "read only a part of the file, as printed by split"},
+    {"part", NULL, "the input is one part of a build, and may be rejected whole"},
     {"size", "SIZE", "about this many bytes in a slice (default 256M)"},
     {"limit", "N", "at most N positions"},
     {"min-count", "N", "only positions that occur N times or more"},

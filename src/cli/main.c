@@ -3,34 +3,22 @@
 #include "cli/messages.h"
 #include "cli/totals.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
-static fendex_job *_Atomic running_job;
-static _Atomic int caught_signal;
-
-static void cancel_job(int number) {
-    caught_signal = number;
-    fendex_job *job = running_job;
-    if (job)
-        fendex_job_cancel(job); /* NOLINT(bugprone-signal-handler): it only sets an atomic */
-}
-
-/* A job that writes a file gets to roll back first. A second signal ends it at once. */
-static void catch_signals(fendex_job *job) {
-    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
-    running_job = job;
-    for (size_t i = 0; i < sizeof SIGNALS / sizeof SIGNALS[0]; i++) {
-        struct sigaction action = {0};
-        if (sigaction(SIGNALS[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaction(SIGNALS[i],
-                      &(struct sigaction){.sa_handler = cancel_job, .sa_flags = (int)SA_RESETHAND},
-                      NULL);
-    }
+/* Keeps other files off a standard descriptor that is closed, and still makes its use fail. */
+static void reserve_standard_descriptors(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
 static void prepare_process(void) {
+    reserve_standard_descriptors();
     setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -49,8 +37,7 @@ bool open_report(invocation *call) {
 
 static fendex_status run(invocation *call) {
     listen_to_job(call);
-    if (call->output && strcmp(call->output, "-") != 0)
-        catch_signals(call->job);
+    catch_signals(call->job);
     printer summary = {.output =
                            call->summary ? fendex_output_open(call->job, call->summary) : NULL};
     if (fendex_job_status(call->job) == FENDEX_OK)
@@ -71,7 +58,6 @@ static int conclude(invocation *call, fendex_status status) {
             say("error", fendex_job_error(call->job));
         return EXIT_NOT_DONE;
     }
-    caught_signal = 0;
     if (call->command->after_commit && !call->quiet)
         call->command->after_commit(call);
     bool has_rejections = fendex_job_rejections(call->job) && !call->skip_bad;
@@ -89,7 +75,7 @@ int main(int count, char **words) {
     int status = arguments == ARGUMENTS_ANSWERED && fflush(stdout) == 0 ? EXIT_DONE : EXIT_NOT_DONE;
     if (arguments == ARGUMENTS_RUN)
         status = conclude(&call, run(&call));
-    running_job = NULL;
+    int caught_signal = release_signals();
     fendex_job_free(call.job);
     /* Dying of the signal lets a shell loop stop too. */
     if (caught_signal && status == EXIT_NOT_DONE)

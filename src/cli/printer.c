@@ -1,5 +1,7 @@
 #include "cli/printer.h"
 
+#include "cli/console.h"
+
 #include <stdarg.h>
 #include <wchar.h>
 
@@ -11,7 +13,7 @@ void print_flush(printer *to) {
     if (to->output)
         fendex_output_write(to->output, to->text, to->size);
     else if (to->stream)
-        fwrite(to->text, 1, to->size, to->stream);
+        console_write(fileno(to->stream), to->text, to->size);
     to->size = 0;
 }
 

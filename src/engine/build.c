@@ -60,8 +60,8 @@ bool draft_read_inputs(index_draft *draft) {
     for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++) {
         source_info *info = &chunker_source(&state.chunks, number)->info;
         info->recipe = recipe_of(reading);
-        done = draft_add_source(draft, info);
-        if (done && !draft_source_id(draft, number))
+        done = source_list_add(&draft->sources, info);
+        if (done && !source_list_ids(&draft->sources)[number])
             job->rejections -= info->counts.rejected;
     }
     if (state.filtered)

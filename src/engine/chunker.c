@@ -86,23 +86,6 @@ static bool claim(chunker *c, char *block, piece *next) {
     return true;
 }
 
-/* How much of `text` still belongs to a record that is too long. */
-static size_t skip_oversize(source *from, const kernel *simd, span text, bool is_last) {
-    span resume = span_of(from->shape.form->resume);
-    const char *end = span_end(text);
-    for (const char *at = text.data; (at = simd->find_line_end(at, end)) < end;) {
-        const char *line = at + text_line_end_size(at, end);
-        if (!is_last && (size_t)(end - line) < resume.size + (end[-1] == '\r'))
-            return (size_t)(at - text.data);
-        if (span_starts(span_between(line, end), resume.data)) {
-            from->is_skipping = false;
-            return (size_t)(line - text.data);
-        }
-        at = line;
-    }
-    return text.size;
-}
-
 /* Searches again only when the text has doubled, so that long records cost linear time. */
 static size_t find_cut(source *from, const kernel *simd, span text, bool is_last) {
     bool is_overlong = text.size > LEFTOVER_MAX;
@@ -126,17 +109,19 @@ static void cut_text(const kernel *simd, span *text, piece *next) {
     next->preamble = take(from, simd, text, next->starts_source ? from->shape.preamble : 0);
     next->oversize_line = from->place.line;
     next->records.place = from->place;
-    size_t size = from->is_skipping ? 0 : find_cut(from, simd, *text, is_last);
-    if (!from->is_skipping && !size && text->size > LEFTOVER_MAX) {
-        from->is_skipping = next->oversize_starts = from->place.json.lax = true;
+    size_t size = from->place.is_oversize ? 0 : find_cut(from, simd, *text, is_last);
+    if (!from->place.is_oversize && !size && text->size > LEFTOVER_MAX) {
+        from->place.is_oversize = next->oversize_starts = true;
+        from->place.skip_state = 0;
         from->place.games++;
         from->next_attempt = 0;
     }
     next->oversize = span_head(*text, 0);
-    if (from->is_skipping) {
-        next->oversize = take(from, simd, text, skip_oversize(from, simd, *text, is_last));
+    if (from->place.is_oversize) {
+        next->oversize =
+            take(from, simd, text, from->shape.form->skip(simd, *text, is_last, &from->place));
         next->records.place = from->place;
-        size = from->is_skipping ? 0 : find_cut(from, simd, *text, is_last);
+        size = from->place.is_oversize ? 0 : find_cut(from, simd, *text, is_last);
     }
     next->records.text = take(from, simd, text, size);
 }
@@ -180,10 +165,8 @@ static bool end_source(source *from, failure *error) {
         snprintf(from->info.digest, sizeof from->info.digest, "%016" PRIx64 "%016" PRIx64,
                  from->digest[1], from->digest[0]);
     struct stat now;
-    const struct stat *then = &from->in.status;
-    bool has_changed =
-        from->in.fd >= 0 && (fstat(from->in.fd, &now) != 0 || now.st_size != then->st_size ||
-                             memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) != 0);
+    bool has_changed = from->in.fd >= 0 &&
+                       (fstat(from->in.fd, &now) != 0 || !is_unchanged(&from->in.status, &now));
     release_input(&from->in);
     return !has_changed ||
            fail(error, FENDEX_BAD_INPUT, "%s changed while it was being read", from->in.name);

@@ -25,7 +25,6 @@ typedef struct {
     uint64_t cut_offset;
     uint64_t digest[2];
     size_t next_attempt; /* the size at which a leftover is searched for a cut again */
-    bool is_skipping;    /* in a record that is too long */
 } source;
 
 /* The spans lie back to back. */

@@ -67,9 +67,9 @@ static void write_manifest(fendex_job *job, const index_set *set) {
     job->rejections = counts.rejected;
     char room[MANIFEST_ROOM];
     char *path = allocate_text(&job->error, "%s/" MANIFEST_NAME, set->path);
-    output *manifest = job_open_output(job, path);
-    if (manifest)
-        output_write(manifest, manifest_text(&set->contents, room));
+    output *out = job_open_output(job, path);
+    if (out)
+        output_write(out, manifest_text(&set->contents, room));
     free(path);
 }
 

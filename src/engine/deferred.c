@@ -47,7 +47,7 @@ static void add_indexes(deferred *later, const buffer *paths, uint64_t order, bu
     for (size_t i = 0; i < path_count(paths) && !failed(&job->error); i++) {
         const char *path = path_at(paths, i);
         index_set set = {0};
-        if (!is_index(path))
+        if (!is_index(path, &job->error))
             path_list_add(others, allocate_text(&job->error, "%s", path), &job->error);
         else if (index_set_open(&set, path, &job->error) &&
                  job_adopt_rules(job, &set.contents.rules, path, true))

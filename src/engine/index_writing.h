@@ -2,29 +2,18 @@
 #pragma once
 
 #include "engine/grouping.h"
+#include "engine/source_list.h"
 
 typedef struct {
     fendex_job *job;
     grouping groups; /* entries whose payloads are packed occurrences */
     catalog contents;
     spill rejects;
-    /* For each source number in entries and rejects, its id in `contents`, or 0 to leave it out. */
-    buffer source_ids;
-    buffer slices; /* the parts of sources that are in `contents` */
-    uint64_t *last_in_chain;
-    buffer earlier_in_chain; /* for each source in `contents` */
+    source_list sources;
 } index_draft;
 
 /* Call draft_free() whatever the result. */
 bool draft_init(index_draft *draft, fendex_job *job);
-
-/* Gives the next source number its id. One that is there already is skipped with a warning; the
- * slices of one file become one source. */
-bool draft_add_source(index_draft *draft, const source_info *added);
-
-static inline uint64_t draft_source_id(const index_draft *draft, uint64_t number) {
-    return BUFFER_ITEMS(uint64_t, &draft->source_ids)[number];
-}
 
 /* Opens the job's target as its options say. For --append, reads its catalog and key options. */
 bool draft_open_target(index_draft *draft);

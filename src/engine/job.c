@@ -27,7 +27,7 @@ void fendex_job_free(fendex_job *job) {
     if (!job)
         return;
     for (size_t i = 0; i < BUFFER_COUNT(output *, &job->outputs); i++) {
-        output_free(BUFFER_ITEMS(output *, &job->outputs)[i]);
+        output_close(BUFFER_ITEMS(output *, &job->outputs)[i]);
         free(BUFFER_ITEMS(output *, &job->outputs)[i]);
     }
     buffer_free(&job->outputs);
@@ -53,13 +53,19 @@ const char *job_keep_text(fendex_job *job, const char *text) {
     return path_list_add(&job->strings, copy, &job->error) ? copy : NULL;
 }
 
+static bool is_stream(const char *path) {
+    struct stat status;
+    return path_descriptor(path, 1) >= 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
 static bool choose_tmp(fendex_job *job) {
     job_options *options = &job->options;
     if (options->tmp)
         return is_folder(options->tmp) ||
                fail(&job->error, FENDEX_BAD_USAGE, "--tmp %s is no folder", options->tmp);
     const char *beside = options->output;
-    if (beside && strcmp(beside, "-") != 0 && !span_starts(span_of(beside), "/dev/")) {
+    if (beside && !is_stream(beside)) {
         char *folder = path_folder(beside, &job->error);
         options->tmp = folder;
         return path_list_add(&job->strings, folder, &job->error);
@@ -91,6 +97,7 @@ bool job_prepare(fendex_job *job) {
         return false;
     if (!options->threads)
         options->threads = is_small(job) ? 1 : machine_threads();
+    options->threads = MIN(options->threads, machine_threads_most());
     options->threads = MIN(options->threads, options->memory / (2 * MEMORY_PER_THREAD));
     return true;
 }
@@ -100,7 +107,7 @@ size_t job_budget(const fendex_job *job) {
 }
 
 const char *job_index_input(fendex_job *job) {
-    if (path_count(&job->inputs) != 1 || !is_index(path_at(&job->inputs, 0)))
+    if (path_count(&job->inputs) != 1 || !is_index(path_at(&job->inputs, 0), &job->error))
         return NULL;
     const read_options *r = &job->options.reading;
     if (r->from || r->column || r->label || r->no_labels || r->moves || r->has_play ||

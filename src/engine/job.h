@@ -4,6 +4,7 @@
 #include "formats/form.h"
 #include "io/file.h"
 #include "io/output.h"
+#include "io/path.h"
 #include "store/target.h"
 
 #define TOTALS_MAX 64
@@ -34,6 +35,7 @@ typedef struct {
     unsigned order;
     bool force;
     bool append;
+    bool is_part;
     bool skip_bad;
     bool fix;
     bool hash;

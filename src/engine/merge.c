@@ -95,9 +95,9 @@ static bool add_input(merge *m, size_t number) {
     bool chess960 = contents->rules.chess960 && (number == 0 || m->draft.contents.rules.chess960);
     m->draft.contents.rules = contents->rules;
     m->draft.contents.rules.chess960 = chess960;
-    added->first_source = BUFFER_COUNT(uint64_t, &m->draft.source_ids) - 1;
+    added->first_source = source_list_count(&m->draft.sources);
     for (uint64_t id = 1; id <= catalog_source_count(contents); id++)
-        if (!draft_add_source(&m->draft, catalog_source(contents, id)))
+        if (!source_list_add(&m->draft.sources, catalog_source(contents, id)))
             return false;
     reject_copy copy = {&m->draft.rejects, added, index_reader_shard(&added->set.reader, 0)};
     bool wants_rejects = job->options.shard == NO_SHARD || job->options.shard == 0;
@@ -114,7 +114,7 @@ static bool list_inputs(merge *m, const buffer *paths, bool is_top) {
     for (size_t i = 0; i < path_count(paths) && !failed(error); i++) {
         const char *path = path_at(paths, i);
         buffer entries = {0};
-        if (!is_top || !is_folder(path) || is_index(path))
+        if (!is_top || !is_folder(path) || is_index(path, error))
             path_list_add(&m->paths, allocate_text(error, "%s", path), error);
         else if (folder_list(path, &entries, error))
             list_inputs(m, &entries, false);

@@ -1,11 +1,9 @@
 /* A job's options by name. */
 #include "base/text.h"
+#include "base/workers.h"
 #include "engine/job.h"
-#include "io/file.h"
 
 #include <inttypes.h>
-
-#define THREADS_MAX 1024
 
 typedef enum { FLAG, TEXT, PATHS, NUMBER, SIZE, CHOICE } option_kind;
 
@@ -37,7 +35,7 @@ static const option OPTIONS[] = {
     {"slice", TEXT, AT(slice)},
     {"exclude", PATHS, AT(excluded)},
     {"only", PATHS, AT(only)},
-    {"threads", NUMBER, AT(threads), .least = 1, .most = THREADS_MAX},
+    {"threads", NUMBER, AT(threads), .least = 1, .most = WORKERS_MAX},
     {"memory", SIZE, AT(memory), .least = MEMORY_FLOOR},
     {"shards", NUMBER, AT(shards), .least = 1, .most = SHARDS_MAX},
     {"shard", NUMBER, AT(shard), .most = SHARDS_MAX - 1},
@@ -48,6 +46,7 @@ static const option OPTIONS[] = {
     {"order", CHOICE, AT(order), .choices = "id count"},
     {"force", FLAG, AT(force)},
     {"append", FLAG, AT(append)},
+    {"part", FLAG, AT(is_part)},
     {"skip-bad", FLAG, AT(skip_bad)},
     {"fix", FLAG, AT(fix)},
     {"hash", FLAG, AT(hash)},

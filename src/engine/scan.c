@@ -277,8 +277,21 @@ static void warn_of_findings(const scan *state) {
         check_options_took_effect(state, chunker_source(&state->chunks, number));
 }
 
+/* Merely to open and close a database would drop the locks that this process holds on it. */
+static void refuse_databases(const buffer *files, failure *error) {
+    enum { SMALLEST_PAGE = 512 };
+    struct stat status;
+    for (size_t i = 0; i < path_count(files); i++) {
+        const char *path = path_at(files, i);
+        if (strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
+            status.st_size % SMALLEST_PAGE == 0 && database_kind_of(path, error) != NO_DATABASE)
+            fail_is_database(error, path);
+    }
+}
+
 static bool run(scan *state, const buffer *files, const char *slice) {
     fendex_job *job = state->job;
+    refuse_databases(files, &job->error);
     state->committing = TURNSTILE_INIT;
     state->finishing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state->chunks = chunker_new(files, &state->reading, slice, &job->error);
@@ -287,6 +300,9 @@ static bool run(scan *state, const buffer *files, const char *slice) {
     if (failed(&job->error))
         return false;
     workers_run(job->options.threads, work, state);
+    /* The rejects of a build's parts are joined end to end. */
+    if (job->options.is_part && state->rejects.line_is_open)
+        output_write(state->rejects.out, span_of("\n"));
     job->rejections += state->counts.rejected;
     if (!failed(&job->error))
         warn_of_findings(state);
@@ -310,7 +326,7 @@ bool scan_side_inputs(scan *state, fendex_job *job, const buffer *files,
 bool scan_check_any_accepted(const scan *state) {
     const job_options *options = &state->job->options;
     if (state->counts.records || !state->counts.rejected || state->filtered || options->slice ||
-        !options->output || strcmp(options->output, "-") == 0)
+        options->is_part || !options->output || strcmp(options->output, "-") == 0)
         return true;
     return fail(error_of(state), FENDEX_BAD_INPUT,
                 "every record was rejected, so %s was not written%s", options->output,

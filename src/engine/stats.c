@@ -1,6 +1,7 @@
 /* `stats`: distinct counts on each rung of the ladder, and the overlap between sources. */
 #include "engine/grouping.h"
 #include "engine/ladder.h"
+#include "engine/source_list.h"
 
 #include <stdlib.h>
 
@@ -30,6 +31,7 @@ typedef struct {
     grouping groups;
     index_set set;
     catalog read; /* the sources, when they are files */
+    source_list numbered;
     const catalog *contents;
     stats_worker *workers;
 } stats;
@@ -37,11 +39,11 @@ typedef struct {
 static void add(stats *s, size_t worker, span key, span spelling, uint64_t source_id) {
     stats_worker *own = &s->workers[worker];
     ladder_make(&own->rungs, key, spelling, &s->job->options.reading.rules);
-    own->black_to_move += own->rungs.black_to_move;
     char payload[VARINT_MAX];
     if (buffer_ok(&own->rungs.key, &s->job->error))
-        grouping_add(&s->groups, worker, own->rungs.hash, 0, buffer_span(&own->rungs.key),
-                     span_between(payload, varint_put(payload, source_id - 1)));
+        grouping_add(
+            &s->groups, worker, own->rungs.hash, 0, buffer_span(&own->rungs.key),
+            span_between(payload, varint_put(payload, source_id << 1 | own->rungs.black_to_move)));
 }
 
 static void add_record(scan_worker *worker, const record *read) {
@@ -53,13 +55,17 @@ static bool read_files(stats *s) {
     read_options reading = s->job->options.reading;
     reading.no_labels = true;
     reading.label = NULL;
-    scan state;
+    scan state = {0};
     bool done =
+        source_list_init(&s->numbered, s->job, &s->read) &&
         scan_inputs(&state, s->job, &reading, &(scan_sink){.accept = add_record, .context = s}) &&
         scan_check_any_accepted(&state);
-    for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++)
-        done = catalog_add_source(&s->read, &chunker_source(&state.chunks, number)->info,
-                                  &s->job->error);
+    for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++) {
+        const source_info *info = &chunker_source(&state.chunks, number)->info;
+        done = source_list_add(&s->numbered, info);
+        if (done && !source_list_ids(&s->numbered)[number])
+            s->job->rejections -= info->counts.rejected;
+    }
     scan_free(&state);
     s->contents = &s->read;
     return done;
@@ -119,6 +125,11 @@ static void count_partition(void *context, size_t worker, size_t part, sorter *s
     previous->size = 0;
     uint64_t run = 0;
     for (const entry *next; (next = sorter_next(sorted));) {
+        uint64_t noted = varint_take(&(const char *){entry_payload(next).data});
+        uint64_t id = s->set.path ? noted >> 1 : source_list_ids(&s->numbered)[noted >> 1];
+        if (!id)
+            continue;
+        own->black_to_move += noted & 1;
         size_t agreement = ladder_agreement(entry_key(next), buffer_span(previous));
         buffer_assign(previous, entry_key(next));
         for (size_t rung = agreement; rung < RUNG_COUNT; rung++)
@@ -127,7 +138,7 @@ static void count_partition(void *context, size_t worker, size_t part, sorter *s
         own->groups += run == 2;
         if (run == 1)
             end_position(own, sources);
-        uint64_t member = varint_take(&(const char *){entry_payload(next).data});
+        uint64_t member = id - 1;
         if (own->sources[member].last_position != own->distinct[RUNG_POSITION])
             BUFFER_PUSH(&own->members, &member);
         own->sources[member].last_position = own->distinct[RUNG_POSITION];
@@ -209,6 +220,7 @@ fendex_status fendex_stats(fendex_job *job, fendex_source_fn *call, void *contex
     free(s.workers);
     grouping_free(&s.groups);
     index_set_close(&s.set);
+    source_list_free(&s.numbered);
     catalog_free(&s.read);
     return job_status(job);
 }

@@ -85,4 +85,4 @@ static void read_rows(reader *in, const chunk *piece) {
     }
 }
 
-const form CSV_FORM = {"csv", cut_rows, read_rows, ""};
+const form CSV_FORM = {"csv", cut_rows, read_rows, skip_one_line};

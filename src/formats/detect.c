@@ -4,7 +4,7 @@
 #include "formats/csv_layout.h"
 #include "formats/json.h"
 #include "formats/pgn_lexer.h"
-#include "io/file.h"
+#include "io/inputs.h"
 
 #define BINARY_SAMPLE (4 * KIB)
 #define LINES_SAMPLED 50
@@ -32,10 +32,7 @@ static bool check_is_text(span sample, const char *name, failure *error) {
                     "iconv -f UTF-16 -t UTF-8",
                     name);
     if (span_starts(head, SQLITE_MAGIC))
-        return fail(error, FENDEX_BAD_INPUT,
-                    "%s is an SQLite database, not text; merge joins indexes, and export prints "
-                    "their keys",
-                    name);
+        return fail_is_database(error, name);
     if (head.size > 262 && span_starts(span_from(head, 257), "ustar"))
         return fail(error, FENDEX_BAD_INPUT, "%s is a tar archive; unpack it and name the folder",
                     name);

@@ -50,6 +50,8 @@ typedef struct {
     uint64_t line;
     uint64_t games;
     json_state json;
+    bool is_oversize;
+    uint8_t skip_state; /* the form's own */
 } text_place;
 
 typedef struct {
@@ -83,8 +85,9 @@ struct form {
 
     void (*read)(reader *in, const chunk *piece);
 
-    /* After a record that is too long, reading resumes at a line that starts with this. */
-    const char *resume;
+    /* In a record that is too long to hold: how much of `text` still belongs to it. Clears
+     * `place->is_oversize` at its end. */
+    size_t (*skip)(const kernel *simd, span text, bool is_last, text_place *place);
 };
 
 extern const form LINES_FORM, CSV_FORM, JSON_LINES_FORM, JSON_DOCUMENT_FORM, PLAIN_FORM, PGN_FORM;
@@ -100,6 +103,11 @@ const char *puzzle_id_name(span name);
 size_t whole_lines(span text);
 size_t cut_at_line(const layout *shape, const kernel *simd, span text, bool give_up,
                    text_place *place);
+
+/* Skips to the first later line that `starts_record` accepts. It sees the line's first bytes. */
+size_t skip_lines(const kernel *simd, span text, bool is_last, text_place *place,
+                  bool (*starts_record)(span line, text_place *place));
+size_t skip_one_line(const kernel *simd, span text, bool is_last, text_place *place);
 
 bool reader_ok(const reader *in, failure *error);
 void reader_free(reader *in);

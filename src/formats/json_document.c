@@ -126,4 +126,32 @@ static void read_values(reader *in, const chunk *piece) {
     }
 }
 
-const form JSON_DOCUMENT_FORM = {"a JSON document", cut_values, read_values, ""};
+/* To the next comma, or the end of the document or of an unclosed string's line. Brackets on the
+ * way are counted. */
+static size_t skip_value(const kernel *simd, span text, bool is_last, text_place *place) {
+    enum { OUTSIDE, IN_STRING, AFTER_BACKSLASH };
+    (void)simd, (void)is_last;
+    place->json.lax = true;
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        if (place->skip_state != OUTSIDE && is_line_end(c)) {
+            place->is_oversize = false;
+            return i;
+        }
+        if (place->skip_state == AFTER_BACKSLASH) {
+            place->skip_state = IN_STRING;
+        } else if (c == '"') {
+            place->skip_state = place->skip_state == OUTSIDE ? IN_STRING : OUTSIDE;
+        } else if (place->skip_state == IN_STRING) {
+            place->skip_state = c == '\\' ? AFTER_BACKSLASH : IN_STRING;
+        } else if (is_one_of(c, "[]{},")) {
+            json_next(&place->json, &(span){text.data + i, 1});
+            place->is_oversize = c != ',' && place->json.depth;
+            if (!place->is_oversize)
+                return i + 1;
+        }
+    }
+    return text.size;
+}
+
+const form JSON_DOCUMENT_FORM = {"a JSON document", cut_values, read_values, skip_value};

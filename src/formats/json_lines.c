@@ -59,4 +59,4 @@ static void read_lines(reader *in, const chunk *piece) {
     }
 }
 
-const form JSON_LINES_FORM = {"json", cut_at_line, read_lines, ""};
+const form JSON_LINES_FORM = {"json", cut_at_line, read_lines, skip_one_line};

@@ -66,4 +66,4 @@ static void read_lines(reader *in, const chunk *piece) {
     }
 }
 
-const form LINES_FORM = {"lines", cut_at_line, read_lines, ""};
+const form LINES_FORM = {"lines", cut_at_line, read_lines, skip_one_line};

@@ -253,4 +253,25 @@ static void read_games(reader *in, const chunk *piece) {
     }
 }
 
-const form PGN_FORM = {"pgn", cut_games, read_games, "[Event "};
+enum { IN_TAGS, IN_MOVES, AFTER_MOVES };
+
+/* The next game starts at a tag after moves, or at a first move after those and an empty line. */
+static bool resumes_at(span line, text_place *place) {
+    line = span_trim(line);
+    if (pgn_starts_tag(line))
+        return place->skip_state != IN_TAGS || span_starts(line, "[Event ");
+    if (place->skip_state == AFTER_MOVES && span_starts(line, "1.") && !span_starts(line, "1.."))
+        return true;
+    if (line.size || place->skip_state != IN_TAGS)
+        place->skip_state = line.size ? IN_MOVES : AFTER_MOVES;
+    return false;
+}
+
+static size_t skip_game(const kernel *simd, span text, bool is_last, text_place *place) {
+    /* A game without tags starts with its moves. */
+    if (text.size > RECORD_MAX && !pgn_starts_tag(span_trim(span_head(text, KIB))))
+        place->skip_state = IN_MOVES;
+    return skip_lines(simd, text, is_last, place, resumes_at);
+}
+
+const form PGN_FORM = {"pgn", cut_games, read_games, skip_game};

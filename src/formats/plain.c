@@ -61,4 +61,13 @@ static void read_entries(reader *in, const chunk *piece) {
     }
 }
 
-const form PLAIN_FORM = {"plain", cut_entries, read_entries, "fen "};
+static bool resumes_at(span line, text_place *place) {
+    (void)place;
+    return starts_entry(line);
+}
+
+static size_t skip_entry(const kernel *simd, span text, bool is_last, text_place *place) {
+    return skip_lines(simd, text, is_last, place, resumes_at);
+}
+
+const form PLAIN_FORM = {"plain", cut_entries, read_entries, skip_entry};

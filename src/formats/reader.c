@@ -109,6 +109,28 @@ size_t cut_at_line(const layout *shape, const kernel *simd, span text, bool give
     return whole_lines(text);
 }
 
+size_t skip_lines(const kernel *simd, span text, bool is_last, text_place *place,
+                  bool (*starts_record)(span line, text_place *place)) {
+    enum { LINE_HEAD = 256 };
+    const char *end = span_end(text);
+    for (const char *at = text.data; (at = simd->find_line_end(at, end)) < end;) {
+        const char *line = at + text_line_end_size(at, end);
+        if (!is_last && end - line < LINE_HEAD)
+            return (size_t)(at - text.data);
+        span head = span_head(span_between(line, end), LINE_HEAD);
+        if (!starts_record || starts_record(text_take_line(&head), place)) {
+            place->is_oversize = false;
+            return (size_t)(line - text.data);
+        }
+        at = line;
+    }
+    return text.size;
+}
+
+size_t skip_one_line(const kernel *simd, span text, bool is_last, text_place *place) {
+    return skip_lines(simd, text, is_last, place, NULL);
+}
+
 bool reader_ok(const reader *in, failure *error) {
     return buffer_ok(&in->items, error) && buffer_ok(&in->boards, error) &&
            buffer_ok(&in->fen_room, error) && buffer_ok(&in->label_room, error) &&

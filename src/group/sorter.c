@@ -6,6 +6,7 @@
 typedef struct {
     spill_cursor cursor;
     const entry *head;
+    size_t largest; /* entry */
 } run;
 
 static bool sort_in_memory(sorter *s) {
@@ -23,18 +24,26 @@ static bool sort_in_memory(sorter *s) {
     return true;
 }
 
-static bool write_run(sorter *s) {
+/* Writes out all that sorter_next() gives. */
+static bool drain_to_run(sorter *s, run *written) {
     uint64_t begin = spill_size(&s->runs_file);
-    if (!sort_in_memory(s))
-        return false;
-    for (const entry *next; (next = sorter_next(s));)
+    size_t largest = 0;
+    for (const entry *next; (next = sorter_next(s)); largest = MAX(largest, entry_size(next)))
         if (!spill_append(&s->runs_file, entry_bytes(next)))
             return false;
-    run written = {spill_cursor_at(&s->runs_file, begin, spill_size(&s->runs_file), 0), NULL};
+    *written =
+        (run){spill_cursor_at(&s->runs_file, begin, spill_size(&s->runs_file), 0), NULL, largest};
+    return !failed(s->error);
+}
+
+static bool write_run(sorter *s) {
+    run written;
+    if (!sort_in_memory(s) || !drain_to_run(s, &written))
+        return false;
     BUFFER_PUSH(&s->runs, &written);
     s->refs.size = 0;
     arena_reset(&s->copies);
-    return buffer_ok(&s->runs, s->error) && !failed(s->error);
+    return buffer_ok(&s->runs, s->error);
 }
 
 static bool make_room(sorter *s) {
@@ -105,24 +114,54 @@ static void free_memory_run(sorter *s) {
     s->end = s->next = NULL;
 }
 
+/* How many of the first runs can be open at once: each needs a window for its largest entry. */
+static size_t count_mergeable(const sorter *s) {
+    size_t count = 0;
+    for (size_t needed = 0; count < BUFFER_COUNT(run, &s->runs); count++) {
+        needed += 2 * MAX(BUFFER_ITEMS(run, &s->runs)[count].largest, READ_AHEAD_MIN);
+        if (needed > s->limit && count >= 2)
+            break;
+    }
+    return count;
+}
+
+static bool start_merging(sorter *s, size_t count) {
+    run *heap = BUFFER_ITEMS(run, &s->runs);
+    for (size_t i = 0; i < count; i++) {
+        heap[i].cursor.read_ahead = MIN(MAX(s->limit / count / 2, READ_AHEAD_MIN), READ_AHEAD_MAX);
+        if (!advance(&heap[i]))
+            return false;
+    }
+    for (size_t i = count / 2; i-- > 0;)
+        sift_down(heap, count, i);
+    s->runs_left = count;
+    s->is_merging = false;
+    return true;
+}
+
+/* Replaces the first runs by one at the end. */
+static bool merge_first_runs(sorter *s, size_t count) {
+    run merged;
+    if (!start_merging(s, count) || !drain_to_run(s, &merged))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        spill_cursor_discard(&BUFFER_ITEMS(run, &s->runs)[i].cursor);
+    buffer_drop_front(&s->runs, count * sizeof merged);
+    BUFFER_PUSH(&s->runs, &merged);
+    return true;
+}
+
 bool sorter_sort(sorter *filled) {
     if (!filled->runs.size)
         return sort_in_memory(filled);
     if (filled->refs.size && !write_run(filled))
         return false;
     free_memory_run(filled);
-    run *heap = BUFFER_ITEMS(run, &filled->runs);
-    size_t count = BUFFER_COUNT(run, &filled->runs);
-    for (size_t i = 0; i < count; i++) {
-        heap[i].cursor.read_ahead =
-            MIN(MAX(filled->limit / count / 2, READ_AHEAD_MIN), READ_AHEAD_MAX);
-        if (!advance(&heap[i]))
+    size_t count;
+    while ((count = count_mergeable(filled)) < BUFFER_COUNT(run, &filled->runs))
+        if (!merge_first_runs(filled, count))
             return false;
-    }
-    for (size_t i = count / 2; i-- > 0;)
-        sift_down(heap, count, i);
-    filled->runs_left = count;
-    return true;
+    return start_merging(filled, count);
 }
 
 const entry *sorter_merge_next(sorter *from) {

@@ -4,6 +4,16 @@
 #include "base/failure.h"
 
 #define AT_CURRENT UINT64_MAX
+/* How often a wait for another process looks whether the job was cancelled. */
+#define CANCEL_POLL_MS 50
+
+/* As open() and dup(), but never descriptor 0, 1 or 2: were one of those closed, text meant for it
+ * would land in the file. */
+int file_open(const char *path, int flags);
+int file_duplicate(int fd);
+
+/* Waits for POLLIN or POLLOUT. False once the job has failed. */
+bool file_wait(int fd, short event, failure *error);
 
 /* `offset` may be AT_CURRENT. `name` is for the message. */
 bool file_write(int fd, span data, uint64_t offset, const char *name, failure *error);
@@ -14,30 +24,12 @@ bool file_read(int fd, char *into, size_t size, uint64_t offset, const char *nam
 /* Starts the disk on a range now, so that the final fsync has little left to wait for. */
 void file_start_sync(int fd, uint64_t offset, uint64_t size);
 
+/* A random hidden name in `folder`. Process ids would clash between containers. */
+char *hidden_path(const char *folder, failure *error);
+
 /* A new file in `folder` that vanishes with the process. Where the file system has no such files
  * it gets a hidden name, which `*named` receives; the caller unlinks and frees it. -1 on failure.
  */
 int file_create_hidden(const char *folder, char **named, failure *error);
 
-char *path_folder(const char *path, failure *error);
 bool folder_sync(const char *folder, failure *error);
-
-/* The entries of a folder in byte order, hidden ones left out. Free with path_list_free(). */
-bool folder_list(const char *folder, buffer *paths, failure *error);
-
-/* A path list is a buffer of `char *` that it owns. A NULL `path` is a failure already reported. */
-bool path_list_add(buffer *paths, char *path, failure *error);
-void path_list_free(buffer *paths);
-
-static inline size_t path_count(const buffer *paths) {
-    return BUFFER_COUNT(char *, paths);
-}
-
-static inline const char *path_at(const buffer *paths, size_t number) {
-    return BUFFER_ITEMS(char *, paths)[number];
-}
-
-bool is_folder(const char *path);
-bool is_sqlite_file(const char *path);
-
-#define SQLITE_MAGIC "SQLite format 3"

@@ -1,6 +1,7 @@
 #include "io/inputs.h"
 
 #include "io/file.h"
+#include "io/path.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -16,8 +17,7 @@ static bool expand(const buffer *paths, const ancestor *parent, buffer *files, f
 
 static bool expand_folder(const char *path, const ancestor *self, buffer *files, failure *error) {
     for (const ancestor *above = self->parent; above; above = above->parent)
-        if (above->status.st_dev == self->status.st_dev &&
-            above->status.st_ino == self->status.st_ino)
+        if (is_same_file(&above->status, &self->status))
             return true; /* a link back up */
     buffer entries = {0};
     bool done = folder_list(path, &entries, error) && expand(&entries, self, files, error);
@@ -65,7 +65,8 @@ static void unwrap(input_walk *walk) {
         else if (span_starts(head, "\xFD\x37zXZ") || is_bzip2(head))
             walk->top = stream_unxz_or_bunzip(walk->top);
         else if (!walk->zip && (span_starts(head, "PK\3\4") || span_starts(head, "PK\5\6")))
-            walk->top = walk->zip = stream_unzip(walk->top);
+            walk->top = walk->zip =
+                stream_unzip(walk->top, walk->fd, walk->top->inner ? 0 : walk->seekable_size);
         else
             return;
         if (walk->top == walk->zip)
@@ -73,18 +74,10 @@ static void unwrap(input_walk *walk) {
     }
 }
 
-static bool is_hidden_member(const char *member) {
-    const char *slash = strrchr(member, '/');
-    return (slash ? slash[1] : member[0]) == '.' || span_starts(span_of(member), "__MACOSX/");
-}
-
 static bool next_member(input_walk *walk, input *next) {
     stream_close(walk->top, walk->zip);
     walk->top = walk->zip;
-    const char *member;
-    do
-        member = zip_next_member(walk->zip);
-    while (member && is_hidden_member(member));
+    const char *member = zip_next_member(walk->zip);
     if (!member)
         return false;
     const char *path = BUFFER_ITEMS(char *, walk->files)[walk->next - 1];
@@ -100,10 +93,11 @@ static bool next_member(input_walk *walk, input *next) {
 }
 
 static bool open_file(input_walk *walk, const char *path, input *next) {
-    bool is_standard = strcmp(path, "-") == 0;
-    const char *name = is_standard ? "standard input" : path;
+    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+    int descriptor = path_descriptor(path, STDIN_FILENO);
+    /* Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to a cancel. */
     walk->fd =
-        is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3) : open(path, O_RDONLY | O_CLOEXEC);
+        descriptor >= 0 ? file_duplicate(descriptor) : file_open(path, O_RDONLY | O_NONBLOCK);
     *next = (input){.fd = -1};
     if (walk->fd < 0 || fstat(walk->fd, &next->status) != 0)
         return fail_errno(walk->error, "read", name);
@@ -112,6 +106,7 @@ static bool open_file(input_walk *walk, const char *path, input *next) {
     if (S_ISFIFO(next->status.st_mode))
         fcntl(walk->fd, F_SETPIPE_SZ, (int)MIB);
     walk->top = stream_of_descriptor(walk->fd, name, walk->error);
+    walk->seekable_size = is_whole_file ? (uint64_t)next->status.st_size : 0;
     unwrap(walk);
     if (failed(walk->error) || walk->zip)
         return false;
@@ -156,4 +151,11 @@ uint64_t inputs_size(const buffer *files) {
         size += (uint64_t)status.st_size;
     }
     return size;
+}
+
+bool fail_is_database(failure *error, const char *name) {
+    return fail(error, FENDEX_BAD_INPUT,
+                "%s is an SQLite database, not text; merge joins indexes, and export prints their "
+                "keys",
+                name);
 }

@@ -25,6 +25,7 @@ typedef struct {
     failure *error;
     size_t next;
     int fd;
+    uint64_t seekable_size; /* of that file, or 0 */
     stream *top;
     stream *zip;
 } input_walk;
@@ -36,3 +37,8 @@ static inline input_walk inputs_begin(const buffer *files, failure *error) {
 /* False after the last, and on failure. */
 bool inputs_next(input_walk *walk, input *next);
 void inputs_end(input_walk *walk);
+
+#define SQLITE_MAGIC "SQLite format 3"
+
+/* For a database that is given where records are wanted. Returns false. */
+bool fail_is_database(failure *error, const char *name);

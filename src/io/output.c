@@ -1,9 +1,13 @@
 #include "io/output.h"
 
 #include "io/file.h"
+#include "io/path.h"
 
+#include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
 #include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -14,6 +18,30 @@
 #define CACHED_TAIL (4 * SYNC_STEP)
 #define GZIP_WINDOW_BITS (15 + 16)
 
+/* A write that blocks could not be cancelled. O_NONBLOCK on the descriptor itself would surprise
+ * the processes that share it, so a pipe is opened anew; else it is fed in pieces that fit. */
+static void open_descriptor(output *out, int descriptor) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return;
+    if (S_ISFIFO(status.st_mode) && (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY) {
+        char self[64];
+        snprintf(self, sizeof self, "/proc/self/fd/%d", descriptor);
+        out->fd = file_open(self, O_WRONLY | O_NONBLOCK);
+    }
+    if (out->fd < 0) {
+        out->may_block = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || isatty(descriptor);
+        out->fd = file_duplicate(descriptor);
+    }
+}
+
+/* A named pipe opens once it has a reader. */
+static void open_device(output *out, bool is_pipe) {
+    while ((out->fd = file_open(out->name, O_WRONLY | O_NONBLOCK)) < 0 && errno == ENXIO &&
+           is_pipe && !failed(out->error))
+        poll(NULL, 0, CANCEL_POLL_MS);
+}
+
 bool output_open(output *out, const char *path, bool replace, failure *error) {
     *out = (output){.name = path, .error = error, .fd = -1};
     span name = span_of(path);
@@ -21,11 +49,12 @@ bool output_open(output *out, const char *path, bool replace, failure *error) {
         return fail(error, FENDEX_BAD_USAGE,
                     "cannot write %s: for compressed output, end the name in .gz or .zst", path);
     struct stat old;
-    if (strcmp(path, "-") == 0) {
-        out->name = "standard output";
-        out->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+    int descriptor = path_descriptor(path, STDOUT_FILENO);
+    if (descriptor >= 0) {
+        out->name = strcmp(path, "-") == 0 ? "standard output" : path;
+        open_descriptor(out, descriptor);
     } else if (stat(path, &old) == 0 && (S_ISCHR(old.st_mode) || S_ISFIFO(old.st_mode))) {
-        out->fd = open(path, O_WRONLY | O_CLOEXEC);
+        open_device(out, S_ISFIFO(old.st_mode));
     } else if (pending_open(&out->file, path, replace, error)) {
         out->fd = out->file.fd;
     }
@@ -72,8 +101,20 @@ span output_pack(const output *out, span data, buffer *room) {
     return out->pack == PACK_NONE || !data.size ? data : pack(out, data, room);
 }
 
+static bool write_all(const output *out, span data) {
+    if (!out->may_block)
+        return file_write(out->fd, data, AT_CURRENT, out->name, out->error);
+    for (span piece; (piece = span_head(data, PIPE_BUF)).size; data = span_from(data, piece.size))
+        if (!file_wait(out->fd, POLLOUT, out->error) ||
+            !file_write(out->fd, piece, AT_CURRENT, out->name, out->error))
+            return false;
+    return true;
+}
+
 static bool write_out(output *out, span data) {
-    if (failed(out->error) || !file_write(out->fd, data, AT_CURRENT, out->name, out->error))
+    if (out->is_closed)
+        return fail(out->error, FENDEX_BAD_USAGE, "%s is already committed", out->name);
+    if (failed(out->error) || !write_all(out, data))
         return false;
     out->written += data.size;
     if (out->file.path && out->written - out->syncing >= 2 * SYNC_STEP) {
@@ -100,6 +141,8 @@ bool output_write_packed(output *out, span packed) {
 }
 
 bool output_write(output *out, span data) {
+    if (out->is_closed)
+        return write_out(out, data);
     while (data.size) {
         span piece = span_head(data, WAITING_MAX - out->waiting.size);
         buffer_append(&out->waiting, piece);
@@ -121,14 +164,12 @@ bool output_finish(output *out) {
     return !out->file.path || pending_sync(&out->file, out->error);
 }
 
-bool output_publish(output *out) {
-    return !out->file.path || pending_publish(&out->file, out->error);
-}
-
-void output_free(output *out) {
+void output_close(output *out) {
     if (!out->file.path && out->fd >= 0)
         close(out->fd);
     pending_discard(&out->file);
     buffer_free(&out->waiting);
     buffer_free(&out->packed);
+    out->fd = -1;
+    out->is_closed = true;
 }

@@ -11,6 +11,8 @@ struct fendex_output {
     failure *error;
     pending_file file; /* its path is NULL where the bytes go straight out */
     int fd;
+    bool may_block;
+    bool is_closed;
     packing pack;
     buffer waiting;
     buffer packed;
@@ -20,7 +22,7 @@ struct fendex_output {
 
 typedef struct fendex_output output;
 
-/* `path` must outlive the output. Call output_free() whatever the result. */
+/* `path` must outlive the output. Call output_close() whatever the result. */
 bool output_open(output *out, const char *path, bool replace, failure *error);
 
 bool output_write(output *out, span data);
@@ -33,5 +35,6 @@ bool output_flush(output *out);
 
 /* Ends the stream and syncs it. */
 bool output_finish(output *out);
-bool output_publish(output *out);
-void output_free(output *out);
+
+/* Discards a file that was not published. Later writes fail. */
+void output_close(output *out);

@@ -1,32 +1,36 @@
 #include "io/pending.h"
 
 #include "io/file.h"
+#include "io/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
+
+#define ACCESS_LIST "system.posix_acl_access"
 
 bool fail_exists(failure *error, const char *path) {
     return fail(error, FENDEX_EXISTS, "%s exists; use --force to replace it", path);
 }
 
-char *path_resolve(const char *path, failure *error) {
-    char resolved[PATH_MAX];
-    if (realpath(path, resolved))
-        return allocate_text(error, "%s", resolved);
-    char *folder = path_folder(path, error);
-    const char *slash = strrchr(path, '/');
-    char *joined = NULL;
-    if (folder && realpath(folder, resolved))
-        joined = allocate_text(error, "%s/%s", resolved, slash ? slash + 1 : path);
-    else
-        fail_errno(error, "create", path);
-    free(folder);
-    return joined;
+void copy_access(const char *model, int fd) {
+    struct stat old;
+    if (stat(model, &old) != 0)
+        return;
+    mode_t mode = old.st_mode & (S_ISDIR(old.st_mode) ? 07777 : 0777);
+    if (fchown(fd, old.st_uid, old.st_gid) != 0 && fchown(fd, (uid_t)-1, old.st_gid) != 0) {
+        /* Our own group must not gain what the old one had. */
+        fchmod(fd, (mode & ~(mode_t)S_IRWXG) | (mode & S_IRWXO) << 3);
+        return;
+    }
+    fchmod(fd, mode);
+    char list[4 * KIB];
+    ssize_t size = getxattr(model, ACCESS_LIST, list, sizeof list);
+    if (size > 0)
+        fsetxattr(fd, ACCESS_LIST, list, (size_t)size, 0);
 }
 
 bool pending_open_beside(pending_file *file, const char *path, failure *error) {
@@ -48,8 +52,7 @@ bool pending_open(pending_file *file, const char *path, bool replace, failure *e
     if (!pending_open_beside(file, path, error))
         return false;
     file->replace = replace;
-    if (exists)
-        fchmod(file->fd, old.st_mode & 0777);
+    copy_access(path, file->fd);
     return true;
 }
 
@@ -80,38 +83,59 @@ bool pending_link(pending_file *file, const char *path, failure *error) {
 }
 
 /* A link cannot replace a file, so the new one gets a hidden name first. */
-static bool replace_old(pending_file *file, failure *error) {
-    if (!file->hidden_name) {
-        char *name =
-            allocate_text(error, "%s/.fendex-%d-%d", file->folder, (int)getpid(), file->fd);
-        if (name)
-            unlink(name);
-        if (!name || !pending_link(file, name, error)) {
-            free(name);
-            return false;
-        }
+static bool take_hidden_name(pending_file *file, failure *error) {
+    char *name = hidden_path(file->folder, error);
+    if (name && pending_link(file, name, error))
         file->hidden_name = name;
-    }
-    return rename_hidden(file, file->path, error);
+    else
+        free(name);
+    return file->hidden_name != NULL;
 }
 
-bool pending_publish(pending_file *file, failure *error) {
+/* Only a file system without hard links leaves the name empty for an instant. */
+static bool keep_old(pending_file *file, failure *error) {
+    char *name = hidden_path(file->folder, error);
+    if (name && (link(file->path, name) == 0 || rename(file->path, name) == 0 ||
+                 fail_errno(error, "replace", file->path)))
+        file->old_name = name;
+    else
+        free(name);
+    return file->can_withdraw = file->old_name != NULL;
+}
+
+bool pending_publish(pending_file *file, bool may_withdraw, failure *error) {
     struct stat old;
-    bool placed = file->replace && lstat(file->path, &old) == 0
-                      ? replace_old(file, error)
-                      : pending_link(file, file->path, error);
+    bool placed;
+    if (file->replace && lstat(file->path, &old) == 0 && S_ISREG(old.st_mode))
+        placed = (file->hidden_name || take_hidden_name(file, error)) &&
+                 (!may_withdraw || keep_old(file, error)) && rename_hidden(file, file->path, error);
+    else
+        placed = file->can_withdraw = pending_link(file, file->path, error);
     /* The file is in place: a folder that cannot be synced does not undo that. */
     if (placed)
         folder_sync(file->folder, &(failure){0});
     return placed;
 }
 
+void pending_withdraw(pending_file *file) {
+    if (file->can_withdraw && !file->old_name) {
+        unlink(file->path);
+    } else if (file->can_withdraw && rename(file->old_name, file->path) != 0) {
+        free(file->old_name); /* it is the only copy, and stays */
+        file->old_name = NULL;
+    }
+    file->can_withdraw = false;
+}
+
 void pending_discard(pending_file *file) {
     if (file->hidden_name)
         unlink(file->hidden_name);
+    if (file->old_name)
+        unlink(file->old_name);
     if (file->path && file->fd >= 0)
         close(file->fd);
     free(file->hidden_name);
+    free(file->old_name);
     free(file->folder);
     free(file->path);
     *file = (pending_file){.fd = -1};

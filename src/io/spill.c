@@ -2,6 +2,7 @@
 
 #include "io/file.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,4 +74,11 @@ const char *spill_peek(spill_cursor *cursor, size_t size) {
         cursor->next += wanted;
     }
     return window->data + cursor->taken;
+}
+
+void spill_cursor_discard(spill_cursor *cursor) {
+    buffer_free(&cursor->window);
+    if (cursor->from->fd >= 0)
+        fallocate(cursor->from->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                  (off_t)cursor->begin, (off_t)(cursor->end - cursor->begin));
 }

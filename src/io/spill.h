@@ -28,6 +28,7 @@ void spill_free(spill *freed);
 /* Reads a range of a spill in order, through a window. */
 typedef struct {
     const spill *from;
+    uint64_t begin;
     uint64_t next;
     uint64_t end;
     size_t read_ahead;
@@ -37,7 +38,8 @@ typedef struct {
 
 static inline spill_cursor spill_cursor_at(const spill *from, uint64_t begin, uint64_t end,
                                            size_t read_ahead) {
-    return (spill_cursor){.from = from, .next = begin, .end = end, .read_ahead = read_ahead};
+    return (spill_cursor){
+        .from = from, .begin = begin, .next = begin, .end = end, .read_ahead = read_ahead};
 }
 
 /* The next `size` bytes, valid until the next peek. NULL at the end and on failure. */
@@ -46,3 +48,6 @@ const char *spill_peek(spill_cursor *cursor, size_t size);
 static inline void spill_skip(spill_cursor *cursor, size_t size) {
     cursor->taken += size;
 }
+
+/* Frees the window, and the disk space of a range that nobody will read again. */
+void spill_cursor_discard(spill_cursor *cursor);

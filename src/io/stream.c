@@ -1,11 +1,11 @@
 #include "io/stream.h"
 
+#include "io/file.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#define CANCEL_POLL_MS 100
 
 typedef struct {
     stream base;
@@ -14,10 +14,7 @@ typedef struct {
 
 static bool fill_from_descriptor(stream *self, char *into, size_t room, size_t *got) {
     int fd = ((descriptor_stream *)self)->fd;
-    while (!failed(self->error)) {
-        /* A silent pipe must not keep a cancelled job alive. */
-        if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, CANCEL_POLL_MS) == 0)
-            continue;
+    while (file_wait(fd, POLLIN, self->error)) {
         ssize_t size = read(fd, into, room);
         if (size >= 0) {
             *got = (size_t)size;

@@ -28,10 +28,11 @@ stream *stream_gunzip(stream *inner);
 stream *stream_unzstd(stream *inner);
 stream *stream_unxz_or_bunzip(stream *inner);
 
-/* A zip archive reads as its current member. */
-stream *stream_unzip(stream *inner);
+/* A zip archive reads as its current member. Where `size` is not 0, `inner` is all of the file
+ * `fd`, and the members are found by the archive's directory. */
+stream *stream_unzip(stream *inner, int fd, uint64_t size);
 
-/* Moves to the next file in the archive; NULL after the last, and on failure. */
+/* Moves to the next file that is not hidden; NULL after the last, and on failure. */
 const char *zip_next_member(stream *zip);
 
 /* The first bytes, which a later read still delivers. */

@@ -2,17 +2,25 @@
 
 #include "base/text.h"
 #include "io/file.h"
+#include "io/inputs.h"
+#include "store/cell.h"
 #include "store/schema.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LOCK_POLL_MS 20
 #define WRITER_PATIENCE_MS 2000
-#define COMMIT_PATIENCE_MS 60000
+/* To end the reading that is under way, new readers are held off for a moment at a time. */
+#define HOLD_OFF_MS 200
+#define LET_IN_MS 400
+#define HOLD_OFFS 100
 #define READER_PATIENCE_MS 3600000
 #define DEFAULT_CACHE (256 * KIB)
 
@@ -83,6 +91,49 @@ static bool connect_file(database *db, const char *path, failure *error) {
     return connected;
 }
 
+sqlite3_file *database_file(sqlite3 *connection) {
+    sqlite3_file *file = NULL;
+    sqlite3_file_control(connection, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    return file;
+}
+
+database_kind database_kind_of(const char *path, failure *error) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+        return NO_DATABASE;
+    char name[PATH_MAX + 2];
+    snprintf(name, sizeof name, "%s%s", path[0] == '/' ? "" : "./", path);
+    char header[100] = {0};
+    sqlite3 *connection = NULL;
+    int result = sqlite3_open_v2(name, &connection, SQLITE_OPEN_READONLY, NULL);
+    if (result == SQLITE_NOMEM)
+        fail_memory(error);
+    if (result == SQLITE_OK) {
+        sqlite3_file *file = database_file(connection);
+        file->pMethods->xRead(file, header, sizeof header, 0);
+    }
+    sqlite3_close(connection);
+    if (memcmp(header, SQLITE_MAGIC, sizeof SQLITE_MAGIC) != 0)
+        return NO_DATABASE;
+    return get_page_number(header + 68) == APPLICATION_ID ? OUR_DATABASE : OTHER_DATABASE;
+}
+
+bool database_has_moved(const database *db) {
+    int has_moved = 0;
+    sqlite3_file_control(db->connection, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    return has_moved;
+}
+
+/* SQLite notices whole pages that are missing, but fills a part of one with zeros. */
+static bool check_size(database *db) {
+    sqlite3_file *file = database_file(db->connection);
+    sqlite3_int64 size = 0;
+    int64_t page_size = 1;
+    file->pMethods->xFileSize(file, &size);
+    return database_number(db, "PRAGMA page_size", &page_size) &&
+           (size % page_size == 0 || database_damaged(db, "it ends inside a page"));
+}
+
 static bool check_identity(database *db) {
     int64_t application = 0;
     int64_t version = 0;
@@ -104,11 +155,32 @@ bool database_open(database *db, const char *path, access_mode mode, failure *er
     if (!connect_file(db, path, error))
         return false;
     db->patience_ms = mode == FOR_WRITING ? WRITER_PATIENCE_MS : READER_PATIENCE_MS;
-    if (!database_run(db, mode == FOR_WRITING ? "BEGIN IMMEDIATE" : "BEGIN") || !check_identity(db))
-        return false;
-    db->patience_ms = COMMIT_PATIENCE_MS;
-    database_limit_cache(db, DEFAULT_CACHE);
+    if (database_run(db, mode == FOR_WRITING ? "BEGIN IMMEDIATE" : "BEGIN") && check_identity(db) &&
+        check_size(db))
+        database_limit_cache(db, DEFAULT_CACHE);
     return !failed(error);
+}
+
+/* SQLite's own wait for readers keeps all new ones out meanwhile, and where a full cache caused it,
+ * starts again for every page. */
+bool database_exclude_readers(database *db) {
+    int64_t before = 0;
+    int64_t after = 0;
+    database_number(db, "PRAGMA data_version", &before);
+    db->patience_ms = HOLD_OFF_MS;
+    for (int tries = 1; !failed(db->error); tries++) {
+        int result = sqlite3_exec(db->connection, "ROLLBACK; BEGIN EXCLUSIVE", NULL, NULL, NULL);
+        if (result == SQLITE_OK)
+            break;
+        if (result != SQLITE_BUSY || tries == HOLD_OFFS)
+            return fail_sqlite(db);
+        if (database_run(db, "BEGIN IMMEDIATE"))
+            sqlite3_sleep(LET_IN_MS);
+    }
+    return database_number(db, "PRAGMA data_version", &after) &&
+           ((after == before && !database_has_moved(db)) ||
+            fail(db->error, FENDEX_BUSY, "another process changed %s meanwhile; try again",
+                 db->path));
 }
 
 bool database_open_memory(database *db, failure *error) {
@@ -117,8 +189,8 @@ bool database_open_memory(database *db, failure *error) {
 
 bool database_open_scratch(database *db, const char *folder, int *fd, failure *error) {
     *db = (database){0};
-    char *path = allocate_text(error, "%s/.fendex-XXXXXX", folder);
-    *fd = path ? mkstemp(path) : -1;
+    char *path = hidden_path(folder, error);
+    *fd = path ? file_open(path, O_CREAT | O_EXCL | O_RDWR) : -1;
     if (*fd < 0) {
         fail_errno(error, "create a file in", folder);
     } else {
@@ -131,7 +203,7 @@ bool database_open_scratch(database *db, const char *folder, int *fd, failure *e
 
 bool database_retire(database *db, const char *path, failure *error) {
     *db = (database){0};
-    if (is_sqlite_file(path) && connect_file(db, path, error)) {
+    if (database_kind_of(path, error) != NO_DATABASE && connect_file(db, path, error)) {
         /* Only a lock stops the replacement: a damaged file is a good one to replace. */
         db->patience_ms = WRITER_PATIENCE_MS;
         if (sqlite3_exec(db->connection, "PRAGMA wal_checkpoint(TRUNCATE); BEGIN IMMEDIATE", NULL,

@@ -21,12 +21,29 @@ typedef struct {
     } statements[STATEMENTS_MAX];
 } database;
 
+typedef enum { NO_DATABASE, OTHER_DATABASE, OUR_DATABASE } database_kind;
+
+/* Reads the header through SQLite. Closing a descriptor of our own would drop every lock that this
+ * process holds on the file ("How To Corrupt An SQLite Database File", 2.2). */
+database_kind database_kind_of(const char *path, failure *error);
+
+/* SQLite's own handle, for the same reason. */
+sqlite3_file *database_file(sqlite3 *connection);
+
 typedef enum { FOR_READING, FOR_WRITING } access_mode;
 
 /* Opens an index and starts a transaction that lasts until it is closed. Refuses a file that is not
  * ours or is too new. Call database_close() whatever the result, for all the openers. */
 bool database_open(database *db, const char *path, access_mode mode, failure *error);
 bool database_open_memory(database *db, failure *error);
+
+/* Before a writer's first change: waits a minute at most for readers to finish, and keeps new ones
+ * out from then on. */
+bool database_exclude_readers(database *db);
+
+/* True when the path no longer leads to the open file. Such a connection must not read again: it
+ * would take the new file's journal for its own, and delete it (the same document, 2.4). */
+bool database_has_moved(const database *db);
 
 /* A new, nameless file in `folder`, to be written through `*fd` and then read through `db`. */
 bool database_open_scratch(database *db, const char *folder, int *fd, failure *error);

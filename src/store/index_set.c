@@ -1,9 +1,8 @@
 #include "store/index_set.h"
 
-#include "io/file.h"
+#include "io/path.h"
 #include "store/schema.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -12,24 +11,12 @@
 
 #define OPEN_SHARDS_MAX 64
 
-char *shard_path(const char *folder, size_t shard, failure *error) {
-    return allocate_text(error, "%s/shard-%05zu.db", folder, shard);
-}
-
-span manifest_text(const catalog *contents, char room[MANIFEST_ROOM]) {
-    snprintf(room, MANIFEST_ROOM,
-             "{\"format\":\"fendex-shards\",\"version\":%d,\"shards\":%" PRIu64
-             ",\"build\":\"%" PRIu64 "\"}\n",
-             FORMAT_VERSION, contents->shards, contents->build);
-    return span_of(room);
-}
-
-bool is_index(const char *path) {
+bool is_index(const char *path, failure *error) {
     char first_shard[PATH_MAX];
     char second_shard[PATH_MAX];
     snprintf(first_shard, sizeof first_shard, "%s/shard-00000.db", path);
     snprintf(second_shard, sizeof second_shard, "%s/shard-00001.db", path);
-    return is_sqlite_file(path) || access(first_shard, F_OK) == 0 ||
+    return database_kind_of(path, error) != NO_DATABASE || access(first_shard, F_OK) == 0 ||
            access(second_shard, F_OK) == 0;
 }
 
@@ -131,50 +118,20 @@ bool index_set_open_unsealed(index_set *set, const char *path, size_t shards, fa
     return open_all(set, path, shards, error);
 }
 
-/* SQLite reads the JSON. */
-static bool parse_manifest(span text, const char *folder, catalog *into, failure *error) {
-    database db;
-    sqlite3_stmt *row = NULL;
-    if (database_open_memory(&db, error))
-        row = database_statement(
-            &db, "SELECT json_extract(?1, '$.version'), json_extract(?1, '$.shards'),"
-                 " json_extract(?1, '$.build') WHERE CASE WHEN json_valid(?1) THEN"
-                 " json_extract(?1, '$.format') = 'fendex-shards' END");
-    if (row)
-        bind_bytes(row, 1, text);
-    if (!database_step(&db, row) || column_count(row, 1) - 1 >= SHARDS_MAX) {
-        fail(error, FENDEX_BAD_INDEX,
-             "%s has no readable " MANIFEST_NAME
-             ": it is no folder of shards, or its build did not finish",
-             folder);
-    } else if (column_count(row, 0) > FORMAT_VERSION) {
-        fail(error, FENDEX_BAD_INDEX, "%s has a newer format version; upgrade fendex", folder);
-    } else {
-        into->shards = column_count(row, 1);
-        into->build = column_count(row, 2);
-    }
-    database_close(&db);
-    return !failed(error);
-}
-
-static bool read_manifest(const char *folder, catalog *into, failure *error) {
-    char path[PATH_MAX];
-    char text[4 * KIB];
-    snprintf(path, sizeof path, "%s/" MANIFEST_NAME, folder);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = fd < 0 ? 0 : read(fd, text, sizeof text);
-    if (fd >= 0)
-        close(fd);
-    return parse_manifest((span){text, (size_t)MAX(size, 0)}, folder, into, error);
-}
-
 bool index_set_open(index_set *set, const char *path, failure *error) {
     if (!is_folder(path))
         return open_all(set, path, 0, error);
     *set = (index_set){0};
-    catalog manifest = {0};
-    return read_manifest(path, &manifest, error) && open_all(set, path, manifest.shards, error) &&
-           (manifest.build == set->contents.build ||
+    manifest stated;
+    if (!manifest_read(path, &stated))
+        return fail(error, FENDEX_BAD_INDEX,
+                    "%s has no readable " MANIFEST_NAME
+                    ": it is no folder of shards, or its build did not finish",
+                    path);
+    if (stated.version > FORMAT_VERSION)
+        return fail(error, FENDEX_BAD_INDEX, "%s has a newer format version; upgrade fendex", path);
+    return open_all(set, path, stated.shards, error) &&
+           (stated.build == set->contents.build ||
             fail(error, FENDEX_BAD_INDEX,
                  "the shards in %s are from another build than its manifest", path));
 }

@@ -1,11 +1,8 @@
 /* An index as its readers see it: one file, or a folder of shards with a manifest. */
 #pragma once
 
+#include "store/manifest.h"
 #include "store/rows.h"
-
-#define SHARDS_MAX 4096
-#define MANIFEST_NAME "manifest.json"
-#define MANIFEST_ROOM 256
 
 typedef struct index_set index_set;
 
@@ -28,7 +25,7 @@ struct index_set {
 };
 
 /* True for any SQLite file, and for a folder with shards, complete or not. */
-bool is_index(const char *path);
+bool is_index(const char *path, failure *error);
 
 /* `path` must outlive the set, which must not move. Call index_set_close() whatever the result. */
 bool index_set_open(index_set *set, const char *path, failure *error);
@@ -50,6 +47,3 @@ bool index_reader_occurrences(index_reader *reader, hash_range range, bool by_ha
 bool index_reader_positions(index_reader *reader, hash_range ids, uint64_t min_count,
                             bool conflicts, position_fn *call, void *context);
 void index_reader_close(index_reader *reader);
-
-char *shard_path(const char *folder, size_t shard, failure *error);
-span manifest_text(const catalog *contents, char room[MANIFEST_ROOM]);

@@ -20,7 +20,7 @@ typedef struct {
 
 struct page_cursor {
     database *db;
-    sqlite3_file *file; /* SQLite's own: closing a second descriptor would drop its locks */
+    sqlite3_file *file;
     const table_shape *table;
     sqlite3_int64 file_size;
     bool has_row;
@@ -195,7 +195,7 @@ page_cursor *page_cursor_open(database *db, const table_shape *table, int64_t fi
         return NULL;
     cursor->db = db;
     cursor->table = table;
-    sqlite3_file_control(db->connection, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&cursor->file);
+    cursor->file = database_file(db->connection);
     char header[100] = {0};
     if (check_io(cursor, cursor->file->pMethods->xFileSize(cursor->file, &cursor->file_size)) &&
         read_bytes(cursor, 0, sizeof header, header) && has_plain_pages(header) &&

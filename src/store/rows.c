@@ -128,8 +128,17 @@ bool rows_rejects(database *db, reject_fn *call, void *context) {
     return !failed(db->error);
 }
 
-bool rows_check_file(database *db, void (*call)(void *context, span line), void *context) {
-    sqlite3_stmt *row = database_statement(db, "PRAGMA integrity_check");
+/* SQLite cannot check an index of the user's whose function or collation it lacks here. */
+static bool can_check_whole_file(database *db) {
+    sqlite3_stmt *tried = NULL;
+    int result = sqlite3_prepare_v2(db->connection, "PRAGMA integrity_check", -1, &tried, NULL);
+    sqlite3_finalize(tried);
+    return result != SQLITE_ERROR;
+}
+
+static bool run_check(database *db, const char *sql, void (*call)(void *context, span line),
+                      void *context) {
+    sqlite3_stmt *row = database_statement(db, sql);
     while (database_step(db, row)) {
         for (span text = column_bytes(row, 0); text.size;) {
             span line = text_take_line(&text);
@@ -137,6 +146,18 @@ bool rows_check_file(database *db, void (*call)(void *context, span line), void 
                 call(context, line);
         }
     }
+    return !failed(db->error);
+}
+
+bool rows_check_file(database *db, void (*call)(void *context, span line), void *context) {
+    static const char *const OUR_TABLES[] = {
+        "PRAGMA integrity_check(fx_position)", "PRAGMA integrity_check(fx_repeat)",
+        "PRAGMA integrity_check(fx_reject)",   "PRAGMA integrity_check(fx_source)",
+        "PRAGMA integrity_check(fx_largest)",  "PRAGMA integrity_check(fx_meta)"};
+    if (can_check_whole_file(db))
+        return run_check(db, "PRAGMA integrity_check", call, context);
+    for (size_t i = 0; i < COUNT_OF(OUR_TABLES); i++)
+        run_check(db, OUR_TABLES[i], call, context);
     return !failed(db->error);
 }
 

@@ -2,13 +2,13 @@
  * open transaction on an existing index. */
 #pragma once
 
-#include "io/pending.h"
 #include "store/index_set.h"
+#include "store/shard_folder.h"
 
 typedef struct {
     pending_file *files; /* for a folder, the last is the manifest */
     size_t file_count;
-    char *folder;
+    shard_folder folder;
     bool replace;
     database appended;
     failure *error;
@@ -21,5 +21,11 @@ bool target_append(index_target *target, const char *path, failure *error);
 
 bool target_write_manifest(index_target *target, const catalog *contents);
 bool target_sync(index_target *target);
-bool target_publish(index_target *target);
+
+/* For a new file or folder; as pending_publish() and pending_withdraw(). */
+bool target_publish(index_target *target, bool may_withdraw);
+void target_withdraw(index_target *target);
+
+/* For a transaction. It cannot be undone, so it is a job's last step. */
+bool target_commit_append(index_target *target);
 void target_free(index_target *target);

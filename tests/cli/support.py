@@ -12,6 +12,7 @@ from pathlib import Path
 BUILD = Path(os.environ["FENDEX_BUILD"])
 SANITIZE = os.environ.get("FENDEX_SANITIZE", "")
 FENDEX = BUILD / "fendex"
+FAULTY = BUILD / "tests/fendex_faulty"
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 BLOCK = 256 * 1024
 VIEWS = ["positions", "occurrences", "spellings", "duplicates", "moves", "rejects", "sources", "meta"]

@@ -36,3 +36,16 @@ class Extension(Case):
             )
             with self.assertRaisesRegex(sqlite3.OperationalError, "no key option"):
                 db.execute("SELECT fen_key(?, '--colour red')", [E4])
+
+    def test_an_index_on_fen_key_in_a_table_of_the_users_is_no_damage(self):
+        self.run_fendex("index", "-", "-o", "a.db", stdin=E4)
+        with contextlib.closing(sqlite3.connect("a.db")) as db:
+            db.enable_load_extension(True)
+            db.load_extension(str(BUILD / "fendex_sqlite.so"))
+            db.create_collation("backwards", lambda a, b: (a < b) - (a > b))
+            db.executescript(
+                f"CREATE TABLE t(fen); INSERT INTO t VALUES ('{ROOK}'); CREATE INDEX by_key ON t(fen_key(fen));"
+                "CREATE INDEX partly ON t(fen COLLATE backwards) WHERE fen_key(fen) NOT NULL"
+            )
+        self.run_fendex("index", "-", "-o", "a.db", "--append", stdin=ROOK)
+        self.assertEqual(self.summary("verify", "a.db")["records"], 2)

@@ -10,7 +10,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import BAD, BUILD, E4, FENDEX, KINGS, ROOK, Case, generated, lines
+from support import BAD, E4, FAULTY, FENDEX, KINGS, ROOK, Case, generated, lines
 
 WRITERS = [
     ["index", "new.epd", "-o", "target.db", "--force"],
@@ -27,14 +27,15 @@ class Faults(Case):
         self.run_fendex("index", "-", "-o", "one.db", stdin=lines(ROOK, E4))
         self.run_fendex("index", "new.epd", "-o", "two.db", "--skip-bad")
         shutil.copy("one.db", "target.db")
+        self.run_fendex("merge", "one.db", "-o", "target", "--shards", "3")
         self.before = self.files()
 
     def restore(self):
-        for name, content in self.files().items():
+        for name in self.files():
             if name not in self.before:
                 os.remove(name)
-            elif content != self.before[name]:
-                self.write(name, self.before[name])
+        for name, content in self.before.items() - self.files().items():
+            self.write(name, content)
 
     def outcome(self, words):
         done = self.run_fendex(*words, "--skip-bad", "--quiet")
@@ -51,7 +52,7 @@ class Faults(Case):
                 "--quiet",
                 "--threads",
                 "1",
-                program=BUILD / "tests/fendex_faulty",
+                program=FAULTY,
                 env={"FENDEX_FAULT": f"{kind}:{number}"},
                 status=None,
             )
@@ -84,6 +85,41 @@ class Faults(Case):
             for kind in ["alloc"] if words[0] == "verify" else ["alloc", "write", "full"]:
                 self.assertGreater(self.fail_in_turn(words, kind), 1)
             self.fail_in_turn(words, "sqlite", step=int(os.environ.get("FENDEX_FAULT_STEP", 53)))
+
+    def test_a_name_that_cannot_be_given_takes_back_the_others(self):
+        self.prepare(40)
+        self.write("summary", "old")
+        self.before = self.files()
+        for words in WRITERS + [["index", "new.epd", "--shards", "2", "-o", "target", "--force"]]:
+            more = ["--summary", "summary" if "--force" in words else "new", *["--rejects", "bad"] * ("new.epd" in words)]
+            self.assertGreater(self.fail_in_turn(words + more, "name"), 2)
+
+    def test_a_signal_at_each_write_rolls_the_work_back(self):
+        self.prepare(6000)
+        for words in WRITERS:
+            after, _ = self.outcome(words)
+            rolled_back = 0
+            for number in [1, 2, 3, 5, 8, 13, 50, 200]:
+                done = self.run_fendex(
+                    *words, "--skip-bad", program=FAULTY, env={"FENDEX_FAULT": f"signal:{number}"}, status=None
+                )
+                self.assertIn(done.returncode, [0, -signal.SIGTERM], done.err)
+                self.assert_same(self.files(), self.before if done.returncode else after)
+                rolled_back += done.returncode != 0 and "fault struck" in done.err and "interrupted" in done.err
+                self.restore()
+            self.assertGreater(rolled_back, 0, words)
+
+    def test_threads_that_cannot_start_are_done_without(self):
+        self.prepare(20000)
+        for words in [WRITERS[0], WRITERS[3]]:
+            after, _ = self.outcome(words)
+            for number in [1, 2, 5]:
+                done = self.run_fendex(
+                    *words, "--skip-bad", "--threads", 8, program=FAULTY, env={"FENDEX_FAULT": f"thread:{number}"}
+                )
+                self.assertIn("fault struck", done.err)
+                self.assert_same(self.files(), after)
+                self.restore()
 
     def test_signals_at_many_moments(self):
         self.prepare(60000)
@@ -120,10 +156,11 @@ class Faults(Case):
 
     def test_a_file_system_without_unnamed_files(self):
         self.prepare(20000)
-        for words in [WRITERS[0], WRITERS[3], ["index", "new.epd", "--shards", "2", "-o", "shards"]]:
+        for words in [WRITERS[0], WRITERS[3], ["index", "new.epd", "--shards", "2", "-o", "target", "--force"]]:
+            words = [*words, "--summary", "one.db"]
             after, _ = self.outcome(words)
             done = self.run_fendex(
-                *words, "--skip-bad", program=BUILD / "tests/fendex_faulty", env={"FENDEX_FAULT": "unnamed:0"}
+                *words, "--skip-bad", program=FAULTY, env={"FENDEX_FAULT": "unnamed:0"}
             )
             self.assertIn("fault struck", done.err)
             self.assert_same(self.files(), after)

@@ -2,8 +2,10 @@
 import contextlib
 import shutil
 import sqlite3
+import subprocess
+import time
 
-from support import BAD, E4, E4_IDLE, FIXTURES, KINGS, ROOK, START, VIEWS, Case, generated, lines
+from support import BAD, E4, E4_IDLE, FAULTY, FENDEX, FIXTURES, KINGS, ROOK, START, VIEWS, Case, generated, lines
 
 
 class Index(Case):
@@ -121,6 +123,31 @@ class Growing(Case):
         done = self.run_fendex("index", self.write("a", lines(ROOK, KINGS)), "-o", "db", "--append")
         self.assertIn("count twice", done.err)
         self.assertEqual(self.sql("db", "SELECT path, records FROM sources"), [("a", 1), ("a", 2)])
+
+    def test_stats_counts_a_repeated_input_once_as_index_does(self):
+        self.write("a", lines(ROOK, ROOK, E4, "junk"))
+        self.run_fendex("index", "a", "a", "-o", "a.db", status=1)
+        self.assertEqual(self.run_fendex("stats", "a", "a", status=1).out, self.run_fendex("stats", "a.db").out)
+
+    def test_an_append_behind_a_reader_gives_up_and_lets_others_read(self):
+        self.run_fendex("index", self.write("a", ROOK), "-o", "a.db")
+        words = ["index", self.write("b", generated("fen", 150000)), "-o", "a.db", "--append", "--memory", "32M"]
+        with contextlib.closing(sqlite3.connect("a.db", isolation_level=None)) as reader:
+            reader.executescript("BEGIN; SELECT * FROM positions")
+            done = self.run_fendex(*words, program=FAULTY, env={"FENDEX_FAULT": "hurry:0"}, status=2)
+            self.assertIn("another process", done.err)
+            with subprocess.Popen([FENDEX, *words, "--quiet"]) as waiting:
+                for _ in range(10):
+                    time.sleep(0.2)
+                    self.assertEqual(self.summary("verify", "a.db")["records"], 1)
+                reader.execute("COMMIT")
+        self.assertEqual((waiting.returncode, self.summary("verify", "a.db")["records"]), (0, 150001))
+
+    def test_an_index_that_is_cut_short_does_not_grow(self):
+        self.run_fendex("index", self.write("a", generated("fen", 3000)), "-o", "a.db")
+        whole = self.files()["a.db"]
+        for lost in [1, 100, 4096, 5000]:
+            self.refused("index", "-", "-o", self.write("a.db", whole[:-lost]), "--append", stdin=ROOK, saying="damaged")
 
     def test_a_second_writer_is_told(self):
         self.run_fendex("index", self.write("a", ROOK), "-o", "a.db")

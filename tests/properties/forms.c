@@ -8,7 +8,10 @@ typedef struct {
     bool logs_labels;
 } event_log;
 
+size_t records_compared;
+
 static void log_record(void *context, const record *read) {
+    records_compared++;
     event_log *log = context;
     uint64_t numbers[] = {read->line, read->game.number, read->game.ply, read->game.next};
     BUFFER_PUSH(&log->events, &numbers);
@@ -55,7 +58,12 @@ static void check_form(span input, const char *from) {
                             .max_ply = input.size % 5 ? UNLIMITED : 3,
                             .variations = input.size % 2};
     layout shape;
-    if (layout_detect(text, "input", &options, &shape, &(failure){0})) {
+    failure error = {0};
+    if (!layout_detect(text, "input", &options, &shape, &error)) {
+        REQUIRE(failure_status(&error) == FENDEX_BAD_INPUT &&
+                span_starts(span_of(error.message), "input"));
+    } else {
+        REQUIRE(!failed(&error));
         text = span_from(text, shape.preamble);
         /* A document's label may lie across a cut, but only in an object larger than a block. */
         bool is_document = shape.form == &JSON_DOCUMENT_FORM;

@@ -26,6 +26,9 @@ void check_pgn(span input);
 void check_writers(span input);
 void check_pages(span input);
 
+/* How many records the checks of the forms have read. */
+extern size_t records_compared;
+
 /* How often check_pages() has seen the reader notice damage. */
 extern size_t damage_reported;
 

@@ -91,10 +91,16 @@ TEST(hash_ranges_tile_the_signed_order) {
 TEST(the_lowest_cgroup_limit_on_the_way_up_counts) {
     static const char *const FILES[][2] = {{"groups/self", "0::/a/b\n"},
                                            {"groups/a/memory.max", "5000\n"},
-                                           {"groups/a/b/memory.max", "max\n"}};
-    static const char *const FOLDERS[] = {"groups", "groups/a", "groups/a/b"};
-    for (size_t i = 0; i < 3; i++) {
+                                           {"groups/a/b/memory.max", "max\n"},
+                                           {"groups/a/cpu.max", "max 100000\n"},
+                                           {"groups/a/b/cpu.max", "250000 100000\n"},
+                                           {"groups/old", "5:memory:/\n4:cpu,cpuacct:/docker/1\n"},
+                                           {"groups/cpu,cpuacct/cpu.cfs_quota_us", "50000\n"},
+                                           {"groups/cpu,cpuacct/cpu.cfs_period_us", "100000\n"}};
+    static const char *const FOLDERS[] = {"groups", "groups/a", "groups/a/b", "groups/cpu,cpuacct"};
+    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++)
         mkdir(FOLDERS[i], 0777);
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         FILE *file = fopen(FILES[i][0], "w");
         assert_non_null(file);
         fputs(FILES[i][1], file);
@@ -102,10 +108,13 @@ TEST(the_lowest_cgroup_limit_on_the_way_up_counts) {
     }
     assert_int_equal(cgroup_memory_limit("groups/self", "groups"), 5000);
     assert_int_equal(cgroup_memory_limit("groups/self", "elsewhere"), UINT64_MAX);
-    for (size_t i = 3; i-- > 0;) {
+    assert_int_equal(cgroup_memory_limit("groups/old", "groups"), UINT64_MAX);
+    assert_int_equal(cgroup_core_limit("groups/self", "groups"), 3);
+    assert_int_equal(cgroup_core_limit("groups/old", "groups"), 1);
+    for (size_t i = 0; i < COUNT_OF(FILES); i++)
         unlink(FILES[i][0]);
+    for (size_t i = COUNT_OF(FOLDERS); i-- > 0;)
         rmdir(FOLDERS[i]);
-    }
 }
 
 int main(void) {

@@ -1,7 +1,7 @@
 /* The fuzzers' properties on their seeds and finds, and on seeded mutants of those. */
 #include "unit.h"
 
-#include "io/file.h"
+#include "io/path.h"
 #include "properties/properties.h"
 
 #define MUTANTS 1500
@@ -28,6 +28,13 @@ static void check_folder(const char *name, void (*property)(span input)) {
     free(folder);
 }
 
+/* Each input is read five times, and most mutants keep a readable record. */
+static void check_form_folder(const char *name, void (*property)(span input)) {
+    records_compared = 0;
+    check_folder(name, property);
+    assert_true(records_compared > (size_t)5 * MUTANTS);
+}
+
 TEST(fen) {
     check_folder("fen", check_fen);
 }
@@ -41,15 +48,15 @@ TEST(san) {
 }
 
 TEST(csv) {
-    check_folder("csv", check_csv);
+    check_form_folder("csv", check_csv);
 }
 
 TEST(json) {
-    check_folder("json", check_json);
+    check_form_folder("json", check_json);
 }
 
 TEST(pgn) {
-    check_folder("pgn", check_pgn);
+    check_form_folder("pgn", check_pgn);
 }
 
 TEST(pages) {

@@ -1,0 +1,22 @@
+/* Puts a folder of shards in place. It is assembled under a hidden name, and then swapped with the
+ * old one. Nothing is deleted that is not provably a part of an index. */
+#pragma once
+
+#include "io/pending.h"
+
+typedef struct {
+    char *path;     /* with links resolved */
+    char *old_path; /* where the folder that it replaced waits to be deleted */
+    bool replace;
+    bool is_published;
+    size_t shards;
+} shard_folder;
+
+/* Call shard_folder_discard() whatever the result. */
+bool shard_folder_open(shard_folder *folder, const char *path, size_t shards, bool replace,
+                       failure *error);
+
+/* `files` are the shards, and then the manifest. */
+bool shard_folder_publish(shard_folder *folder, pending_file *files, failure *error);
+void shard_folder_withdraw(shard_folder *folder);
+void shard_folder_discard(shard_folder *folder);

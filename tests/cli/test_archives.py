@@ -1,0 +1,69 @@
+"""Damage to an archive, and a record past the limit, never cost other records in silence."""
+import bz2
+import io
+import json
+import lzma
+import zipfile
+
+from support import E4, KINGS, ROOK, Case, lines
+
+LONG = "x" * 17 * 2**20
+
+
+def zipped(members, **options):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", **options) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+class Archives(Case):
+    def refused_both_ways(self, content, saying):
+        self.refused("canon", self.write("damaged", content), "-o", "out", saying=saying)
+        self.refused("canon", "-o", "out", stdin=content, saying=saying)
+
+    def read_both_ways(self, content, keys):
+        self.assertEqual(self.run_fendex("canon", self.write("whole", content)).out, keys)
+        self.assertEqual(self.run_fendex("canon", stdin=content).out, keys)
+
+    def test_a_zip_with_a_damaged_header_or_end(self):
+        for compression in [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED]:
+            whole = zipped({"a": ROOK, "folder/": "", "b": KINGS, "c": E4}, compression=compression)
+            self.read_both_ways(whole, lines(ROOK, KINGS, E4))
+            headers = [at for at in range(1, len(whole)) if whole.startswith(b"PK\3\4", at)]
+            self.assertEqual(len(headers), 3)
+            for at in headers:
+                self.refused_both_ways(whole[:at] + b"XX" + whole[at + 2:], "zip data")
+                self.refused_both_ways(whole[:at] + b"PK\1\2" + whole[at + 4:], "zip data")
+                self.refused_both_ways(whole[:at], "zip data")
+            self.refused_both_ways(whole[:-10], "zip data")
+
+    def test_a_zip_with_a_long_comment_or_more_members_than_16_bits_count(self):
+        self.read_both_ways(zipped({"a": ROOK})[:-2] + b"\xff\xff" + b"c" * 65535, lines(ROOK))
+        self.read_both_ways(zipped({"a": ROOK, **{f".{n}": "" for n in range(66000)}}), lines(ROOK))
+
+    def test_hidden_folders_in_a_zip_are_left_out_as_on_disk(self):
+        self.read_both_ways(
+            zipped({"./a": ROOK, ".git/HEAD": "junk", "in/.cache/b": E4, "in/__MACOSX/c": "junk", "in/d": KINGS}),
+            lines(ROOK, KINGS),
+        )
+
+    def test_a_later_stream_that_is_damaged(self):
+        for compress, name in [(bz2.compress, "bzip2"), (lzma.compress, "xz")]:
+            first, second = compress(lines(ROOK).encode()), compress(lines(KINGS).encode())
+            self.read_both_ways(first + compress(b"") + second + b"\0" * 8, lines(ROOK, KINGS))
+            for rest in [second[:1], second[:10], second[:-3], b"X" + second[1:], second[:4] + b"X" + second[5:]]:
+                for start in [first, compress(b"")]:
+                    self.refused_both_ways(start + rest, f"{name} data")
+
+    def test_reading_goes_on_after_a_record_that_is_too_long(self):
+        for content in [
+            json.dumps([{"fen": ROOK}, {"note": [LONG + '\\",' + E4]}, {"fen": KINGS}]),
+            json.dumps({"a": ROOK, LONG: {"b": 1}, "c": [KINGS]}),
+            json.dumps([ROOK, LONG, KINGS], indent=1),
+            "".join(f'[FEN "{fen}"]\n[Site "?"]\n\n{{{note}}} *\n\n' for fen, note in [(ROOK, ""), (E4, LONG), (KINGS, "")]),
+            "".join(f"FEN {fen}\nscore {note}\ne\n" for fen, note in [(ROOK, 1), (E4, LONG), (KINGS, 1)]),
+        ]:
+            done = self.run_fendex("canon", self.write("long", content), status=1)
+            self.assertEqual((done.out, done.err.count("error:")), (lines(ROOK, KINGS), 1), done.err)
