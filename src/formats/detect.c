@@ -1,9 +1,9 @@
 /* Tells a source's form from its start. */
 #include "chess/fen_text.h"
 #include "chess/placement.h"
-#include "formats/csv_layout.h"
-#include "formats/json.h"
-#include "formats/pgn_lexer.h"
+#include "formats/csv/layout.h"
+#include "formats/json/members.h"
+#include "formats/pgn/lexer.h"
 #include "io/inputs.h"
 
 #define BINARY_SAMPLE (4 * KIB)

@@ -2,8 +2,8 @@
  * any worker reads the resulting chunk on its own. */
 #pragma once
 
-#include "formats/json_text.h"
-#include "formats/record.h"
+#include "formats/json/tokens.h"
+#include "record/record.h"
 
 #define UNLIMITED UINT64_MAX
 #define NO_COLUMN SIZE_MAX

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "io/file.h"
 #include "io/inputs.h"
-#include "store/cell.h"
+#include "store/pages/cell.h"
 #include "store/schema.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "store/sql_writer.h"
 
-#include "store/bulk.h"
+#include "store/pages/bulk.h"
 
 /* Parameters 3 to 10. */
 static bool insert_occurrence(database *db, sqlite3_stmt *insert, const occurrence *of) {

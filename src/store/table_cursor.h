@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "store/page_cursor.h"
+#include "store/pages/page_cursor.h"
 
 /* Pages are faster for many rows. Where they cannot be read directly, SQL takes over. */
 typedef enum { BY_SQL, BY_PAGES } read_route;

@@ -1,6 +1,6 @@
 /* The bulk writer against the SQL writer. */
 #include "properties/properties.h"
-#include "store/bulk.h"
+#include "store/pages/bulk.h"
 #include "store/sql_writer.h"
 
 #include <sys/stat.h>

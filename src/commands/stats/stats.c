@@ -1,0 +1,226 @@
+/* `stats`: distinct counts on each rung of the ladder, and the overlap between sources. */
+#include "commands/stats/ladder.h"
+#include "pipeline/grouping.h"
+#include "pipeline/source_list.h"
+
+#include <stdlib.h>
+
+#define PAIRED_SOURCES_MAX 64
+
+typedef struct {
+    uint64_t positions;
+    uint64_t shared;
+    uint64_t last_position; /* the number of the last one that this source was seen in */
+} source_tally;
+
+typedef struct {
+    ladder rungs;
+    buffer spelling;
+    index_reader reader;
+    uint64_t black_to_move;
+    uint64_t distinct[RUNG_COUNT];
+    uint64_t groups;
+    source_tally *sources;
+    uint64_t *pairs;
+    buffer members; /* the sources of the current position */
+    cache_gap gap;
+} stats_worker;
+
+typedef struct {
+    fendex_job *job;
+    grouping groups;
+    index_set set;
+    catalog read; /* the sources, when they are files */
+    source_list numbered;
+    const catalog *contents;
+    stats_worker *workers;
+} stats;
+
+static void add(stats *s, size_t worker, span key, span spelling, uint64_t source_id) {
+    stats_worker *own = &s->workers[worker];
+    ladder_make(&own->rungs, key, spelling, &s->job->options.reading.rules);
+    char payload[VARINT_MAX];
+    if (buffer_ok(&own->rungs.key, &s->job->error))
+        grouping_add(
+            &s->groups, worker, own->rungs.hash, 0, buffer_span(&own->rungs.key),
+            span_between(payload, varint_put(payload, source_id << 1 | own->rungs.black_to_move)));
+}
+
+static void add_record(scan_worker *worker, const record *read) {
+    add(scan_context(worker), worker->number, read->key, read->spelling,
+        worker->current.from->number);
+}
+
+static bool read_files(stats *s) {
+    read_options reading = s->job->options.reading;
+    reading.no_labels = true;
+    reading.label = NULL;
+    scan state = {0};
+    bool done =
+        source_list_init(&s->numbered, s->job, &s->read) &&
+        scan_inputs(&state, s->job, &reading, &(scan_sink){.accept = add_record, .context = s}) &&
+        scan_check_any_accepted(&state);
+    for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++) {
+        const source_info *info = &chunker_source(&state.chunks, number)->info;
+        done = source_list_add(&s->numbered, info);
+        if (done && !source_list_ids(&s->numbered)[number])
+            s->job->rejections -= info->counts.rejected;
+    }
+    scan_free(&state);
+    s->contents = &s->read;
+    return done;
+}
+
+typedef struct {
+    stats *s;
+    size_t worker;
+} range_reader;
+
+static bool add_occurrence(void *context, const stored_position *position, uint64_t row,
+                           const occurrence *found) {
+    (void)row;
+    const range_reader *from = context;
+    buffer *room = &from->s->workers[from->worker].spelling;
+    if (found->line)
+        add(from->s, from->worker, position->key, occurrence_spelling(found, position->key, room),
+            found->source);
+    return buffer_ok(room, &from->s->job->error);
+}
+
+static void read_range(void *context, size_t worker, size_t part) {
+    stats *s = context;
+    s->workers[worker].reader.set = &s->set;
+    index_reader_occurrences(&s->workers[worker].reader, hash_part_range(part, PARTITIONS), false,
+                             add_occurrence, &(range_reader){s, worker});
+    if (worker == 0)
+        job_progress(s->job, "reading the index", part, PARTITIONS);
+}
+
+static bool read_index(stats *s, const char *path) {
+    fendex_job *job = s->job;
+    s->contents = &s->set.contents;
+    return index_set_open(&s->set, path, &job->error) &&
+           job_adopt_rules(job, &s->contents->rules, path, false) &&
+           workers_for(job->options.threads, PARTITIONS, read_range, s, &job->error);
+}
+
+static void end_position(stats_worker *own, size_t sources) {
+    const uint64_t *members = BUFFER_ITEMS(uint64_t, &own->members);
+    size_t count = BUFFER_COUNT(uint64_t, &own->members);
+    for (size_t i = 0; i < count; i++) {
+        own->sources[members[i]].positions++;
+        own->sources[members[i]].shared += count > 1;
+        for (size_t other = 0; own->pairs && other < count; other++)
+            own->pairs[members[i] * sources + members[other]]++;
+    }
+    own->members.size = 0;
+}
+
+static void count_partition(void *context, size_t worker, size_t part, sorter *sorted) {
+    (void)part;
+    stats *s = context;
+    stats_worker *own = &s->workers[worker];
+    size_t sources = catalog_source_count(s->contents);
+    buffer *previous = &own->rungs.key;
+    previous->size = 0;
+    uint64_t run = 0;
+    for (const entry *next; (next = sorter_next(sorted));) {
+        uint64_t noted = varint_take(&(const char *){entry_payload(next).data});
+        uint64_t id = s->set.path ? noted >> 1 : source_list_ids(&s->numbered)[noted >> 1];
+        if (!id)
+            continue;
+        own->black_to_move += noted & 1;
+        size_t agreement = ladder_agreement(entry_key(next), buffer_span(previous));
+        buffer_assign(previous, entry_key(next));
+        for (size_t rung = agreement; rung < RUNG_COUNT; rung++)
+            own->distinct[rung]++;
+        run = agreement > RUNG_POSITION ? run + 1 : 1;
+        own->groups += run == 2;
+        if (run == 1)
+            end_position(own, sources);
+        uint64_t member = id - 1;
+        if (own->sources[member].last_position != own->distinct[RUNG_POSITION])
+            BUFFER_PUSH(&own->members, &member);
+        own->sources[member].last_position = own->distinct[RUNG_POSITION];
+    }
+    end_position(own, sources);
+    buffer_ok(previous, &s->job->error);
+    buffer_ok(&own->members, &s->job->error);
+}
+
+static void add_worker(stats_worker *to, const stats_worker *other, size_t sources) {
+    to->black_to_move += other->black_to_move;
+    to->groups += other->groups;
+    for (size_t rung = 0; rung < RUNG_COUNT; rung++)
+        to->distinct[rung] += other->distinct[rung];
+    for (size_t i = 0; i < sources; i++) {
+        to->sources[i].positions += other->sources[i].positions;
+        to->sources[i].shared += other->sources[i].shared;
+    }
+    for (size_t i = 0; to->pairs && i < sources * sources; i++)
+        to->pairs[i] += other->pairs[i];
+}
+
+static bool count(stats *s) {
+    fendex_job *job = s->job;
+    size_t sources = catalog_source_count(s->contents);
+    for (size_t i = 0; i < job->options.threads; i++) {
+        s->workers[i].sources = allocate(sources, sizeof(source_tally), &job->error);
+        if (sources <= PAIRED_SOURCES_MAX)
+            s->workers[i].pairs = allocate(sources * sources, sizeof(uint64_t), &job->error);
+    }
+    if (!grouping_close(&s->groups) ||
+        !grouping_visit(&s->groups, 0, PARTITIONS, job->options.threads, count_partition, s))
+        return false;
+    for (size_t i = 1; i < job->options.threads; i++)
+        add_worker(&s->workers[0], &s->workers[i], sources);
+    return true;
+}
+
+static void report(const stats *s, fendex_source_fn *call, void *context) {
+    static const char *const NAMES[RUNG_COUNT] = {"boards",    "without_castling", "without_ep",
+                                                  "positions", "without_clocks",   "strings"};
+    const stats_worker *all = &s->workers[0];
+    source_counts counts = catalog_counts(s->contents);
+    tally totals = {.records = s->set.path ? s->contents->totals.records : counts.records,
+                    .positions = all->distinct[RUNG_POSITION],
+                    .groups = all->groups};
+    job_set_summary(s->job, &totals, &counts);
+    for (size_t rung = RUNG_COUNT; rung-- > 0;)
+        job_set_total(s->job, NAMES[rung], all->distinct[rung]);
+    job_set_total(s->job, "white_to_move", totals.records - all->black_to_move);
+    job_set_total(s->job, "black_to_move", all->black_to_move);
+    size_t sources = catalog_source_count(s->contents);
+    for (size_t i = 0; call && i < sources; i++) {
+        const source_info *info = catalog_source(s->contents, i + 1);
+        call(context,
+             &(fendex_source_stats){info->path, info->counts.records, all->sources[i].positions,
+                                    all->sources[i].shared,
+                                    all->pairs ? all->pairs + i * sources : NULL, sources});
+    }
+}
+
+fendex_status fendex_stats(fendex_job *job, fendex_source_fn *call, void *context) {
+    stats s = {.job = job};
+    if (!job_prepare(job) ||
+        !(s.workers = allocate(job->options.threads, sizeof *s.workers, &job->error)))
+        return job_status(job);
+    const char *index_path = job_index_input(job);
+    if (grouping_init(&s.groups, job, PARTITIONS, job_budget(job)) &&
+        (index_path ? read_index(&s, index_path) : read_files(&s)) && count(&s))
+        report(&s, call, context);
+    for (stats_worker *own = s.workers; own < s.workers + job->options.threads; own++) {
+        buffer_free(&own->rungs.key);
+        buffer_free(&own->spelling);
+        buffer_free(&own->members);
+        index_reader_close(&own->reader);
+        free(own->sources);
+        free(own->pairs);
+    }
+    free(s.workers);
+    grouping_free(&s.groups);
+    index_set_close(&s.set);
+    source_list_free(&s.numbered);
+    catalog_free(&s.read);
+    return job_status(job);
+}

@@ -1,0 +1,288 @@
+#include "formats/csv/layout.h"
+
+#include "base/text.h"
+#include "chess/fen_text.h"
+#include "chess/placement.h"
+#include "formats/csv/row.h"
+
+#define ROWS_SAMPLED 200
+#define PUZZLE_ROWS_SAMPLED 5
+#define FEN_NAMES "fen epd"
+
+/* What the sample looks like under one separator. */
+typedef struct {
+    char separator;
+    size_t score;
+    span first_data; /* from the first row with a placement; no data where there is none */
+    size_t width;
+    size_t fen_column;
+    size_t fen_lead;     /* its lead in a majority vote */
+    size_t rival_column; /* a second placement in one row */
+    span header;         /* from the header on; no data where there is none */
+    bool header_is_named;
+} guess;
+
+typedef struct {
+    span sample;
+    const char *name;
+    const read_options *options;
+    buffer cells;
+    failure *error;
+} detector;
+
+static csv_row take_row(detector *d, span *text, char separator) {
+    return csv_take_row(d->options->simd, text, separator, true, &d->cells);
+}
+
+static size_t column_named(const csv_row *header, const char *name) {
+    for (size_t i = 0; name && i < header->count; i++)
+        if (span_is(header->cells[i].text, name))
+            return i;
+    return NO_COLUMN;
+}
+
+/* NO_COLUMN unless exactly one column has one of the names. */
+static size_t only_column_named(const csv_row *header, const char *names) {
+    size_t found = NO_COLUMN;
+    for (size_t i = 0; i < header->count; i++) {
+        if (!text_is_any(header->cells[i].text, names))
+            continue;
+        if (found != NO_COLUMN)
+            return NO_COLUMN;
+        found = i;
+    }
+    return found;
+}
+
+static bool has_known_name(const csv_row *row, const read_options *options) {
+    const char *names[] = {"fen", "epd", options->column, options->moves, options->label};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i] && !is_digit(names[i][0]) && column_named(row, names[i]) != NO_COLUMN)
+            return true;
+    return false;
+}
+
+static bool is_whole_fen(span cell) {
+    fen parsed;
+    problem found;
+    return fen_parse(cell, true, &parsed, &found) && !span_trim(parsed.rest).size;
+}
+
+static bool note_placements(guess *g, const csv_row *row) {
+    size_t first = NO_COLUMN;
+    for (size_t i = 0; i < row->count; i++) {
+        if (!starts_like_placement(row->cells[i].text))
+            continue;
+        if (first != NO_COLUMN)
+            g->rival_column = i;
+        first = MIN(first, i);
+    }
+    if (first == NO_COLUMN)
+        return false;
+    if (!g->fen_lead)
+        g->fen_column = first;
+    g->fen_lead = first == g->fen_column ? g->fen_lead + 1 : g->fen_lead - 1;
+    g->score += 4 + 2 * (size_t)is_whole_fen(row->cells[first].text) + (row->count > 1);
+    return true;
+}
+
+/* A header without a name that we know: as wide as the data, and without numbers. */
+static bool could_be_header(const csv_row *row, const guess *g) {
+    for (size_t i = 0; i < row->count; i++) {
+        span text = row->cells[i].text;
+        if (text.size && (is_digit(text.data[0]) || (text.data[0] == '-' && text.size > 1)))
+            return false;
+    }
+    span above_fen = csv_cell_text(row, g->fen_column);
+    return row->count == g->width && csv_filled_cells(row) > 1 && above_fen.size &&
+           !span_find(above_fen, '/');
+}
+
+static void find_unnamed_header(detector *d, guess *g) {
+    for (span text = d->sample; text.data < g->first_data.data;) {
+        span from_row = text;
+        csv_row row = take_row(d, &text, g->separator);
+        if (could_be_header(&row, g)) {
+            g->header = from_row;
+            return;
+        }
+    }
+}
+
+static guess try_separator(detector *d, char separator) {
+    guess g = {.separator = separator, .fen_column = NO_COLUMN, .rival_column = NO_COLUMN};
+    span text = d->sample;
+    size_t header_width = 0;
+    size_t first_width = 0;
+    for (size_t rows = 0; text.size && rows < ROWS_SAMPLED;) {
+        span from_row = text;
+        csv_row row = take_row(d, &text, separator);
+        size_t filled = csv_filled_cells(&row);
+        rows += filled > 0;
+        first_width = first_width || !filled ? first_width : row.count;
+        if (note_placements(&g, &row) && !g.first_data.data) {
+            g.first_data = from_row;
+            g.width = row.count;
+        } else if (!g.first_data.data && filled > header_width &&
+                   has_known_name(&row, d->options)) {
+            g.header = from_row;
+            g.header_is_named = true;
+            header_width = filled;
+        }
+    }
+    if (!g.header.data && g.first_data.data)
+        find_unnamed_header(d, &g);
+    g.score = (g.score + (g.header.data != NULL) + MIN(header_width, 2)) * 2 + (first_width > 1);
+    return g;
+}
+
+static guess best_guess(detector *d) {
+    guess best = try_separator(d, '\t');
+    for (const char *separator = ",;"; *separator; separator++) {
+        guess other = try_separator(d, *separator);
+        if (other.score > best.score)
+            best = other;
+    }
+    return best;
+}
+
+static bool looks_like_table(const guess *g) {
+    if (g->header_is_named || !g->first_data.data)
+        return g->header_is_named;
+    /* EPD operations end in semicolons, and may hold commas. */
+    return g->width > 1 && (g->fen_column > 0 || g->header.data);
+}
+
+static bool pick_column(detector *d, const csv_row *header, const char *option, const char *wanted,
+                        size_t *column) {
+    uint64_t number = 0;
+    if (!wanted || (*column = column_named(header, wanted)) != NO_COLUMN)
+        return true;
+    if (text_to_count(span_of(wanted), &number) && number >= 1 &&
+        number <= (header->count ? header->count : CELLS_MAX)) {
+        *column = number - 1;
+        return true;
+    }
+    if (!header->count)
+        return fail(d->error, FENDEX_BAD_INPUT,
+                    "%s has no header that names '%s'; give --%s a column number", d->name, wanted,
+                    option);
+    span names = span_head(span_trim(header->raw), 200);
+    return fail(d->error, FENDEX_BAD_INPUT, "%s has no column '%s' for --%s; its header is: %.*s",
+                d->name, wanted, option, (int)names.size, names.data);
+}
+
+static size_t puzzle_id_column(const csv_row *header) {
+    for (size_t i = 0; i < header->count; i++)
+        if (puzzle_id_name(header->cells[i].text))
+            return i;
+    return NO_COLUMN;
+}
+
+/* An id, the FEN, UCI moves, and six to eight more cells, which a spreadsheet may have reworded. */
+static bool is_puzzle_row(const csv_row *row) {
+    span moves = csv_cell_text(row, 2);
+    return row->count >= 9 && row->count <= 11 && starts_like_placement(row->cells[1].text) &&
+           moves.size >= 9 && square_named(moves.data[0], moves.data[1]) != NO_SQUARE &&
+           square_named(moves.data[2], moves.data[3]) != NO_SQUARE;
+}
+
+static void find_puzzle_columns(detector *d, const guess *g, layout *shape) {
+    size_t id = 0;
+    size_t moves = 2;
+    if (g->header.data) {
+        csv_row header = take_row(d, &(span){g->header.data, g->header.size}, g->separator);
+        id = puzzle_id_column(&header);
+        moves = column_named(&header, "Moves");
+        shape->has_puzzles =
+            id != NO_COLUMN && moves != NO_COLUMN && column_named(&header, "FEN") != NO_COLUMN;
+    }
+    span text = g->first_data;
+    for (int rows = 0; !g->header.data && text.size && rows < PUZZLE_ROWS_SAMPLED; rows++) {
+        csv_row row = take_row(d, &text, g->separator);
+        shape->has_puzzles |= is_puzzle_row(&row);
+    }
+    if (shape->has_puzzles) {
+        shape->label_column = id;
+        shape->moves_column = moves;
+    }
+}
+
+/* With only a numbered column of moves to go by, a first row that cannot be played is a header. */
+static void find_header_above_moves(detector *d, guess *g) {
+    uint64_t number = 0;
+    if (!d->options->moves || !text_to_count(span_of(d->options->moves), &number))
+        return;
+    for (span text = d->sample; text.size;) {
+        span from_row = text;
+        csv_row row = take_row(d, &text, g->separator);
+        span cell = csv_cell_text(&row, number - 1);
+        for (size_t i = 0; i < cell.size; i++)
+            if (is_digit(cell.data[i]))
+                return;
+        if (cell.size) {
+            g->header = from_row;
+            return;
+        }
+    }
+}
+
+static bool pick_fen_column(detector *d, const guess *g, const csv_row *header, layout *shape) {
+    if (d->options->column)
+        return pick_column(d, header, "column", d->options->column, &shape->fen_column);
+    shape->fen_column = only_column_named(header, FEN_NAMES);
+    if (shape->fen_column != NO_COLUMN)
+        return true;
+    if (g->rival_column != NO_COLUMN)
+        return fail(d->error, FENDEX_BAD_INPUT,
+                    "%s has FENs in columns %zu and %zu; pick one with --column", d->name,
+                    g->fen_column + 1, g->rival_column + 1);
+    shape->fen_column = g->first_data.data ? g->fen_column : column_named(header, "fen");
+    return shape->fen_column != NO_COLUMN || d->options->moves ||
+           fail(d->error, FENDEX_BAD_INPUT,
+                "%s has no FEN column in its first rows; name one with --column, or a column of "
+                "moves with --moves",
+                d->name);
+}
+
+static bool lay_out(detector *d, guess g, layout *shape) {
+    shape->form = &CSV_FORM;
+    shape->separator = g.separator;
+    shape->label_column = shape->moves_column = NO_COLUMN;
+    if (!g.header.data && !g.first_data.data)
+        find_header_above_moves(d, &g);
+    find_puzzle_columns(d, &g, shape);
+    csv_row header = {0};
+    if (g.header.data) {
+        header = take_row(d, &g.header, g.separator);
+        shape->preamble += (size_t)(g.header.data - d->sample.data);
+        shape->header = csv_header_hash(&header);
+    }
+    if (!shape->has_puzzles)
+        shape->label_column = column_named(&header, "id");
+    if (shape->label_column == NO_COLUMN)
+        shape->label_column = puzzle_id_column(&header);
+    return pick_fen_column(d, &g, &header, shape) &&
+           pick_column(d, &header, "moves", d->options->moves, &shape->moves_column) &&
+           pick_column(d, &header, "label", d->options->label, &shape->label_column);
+}
+
+/* Rows under a title are a table where a comma or tab directly follows their FEN. */
+static bool starts_with_fen_cell(detector *d, const guess *g) {
+    span text = g->first_data;
+    if (!text.size || g->separator == ';')
+        return false;
+    csv_row row = take_row(d, &text, g->separator);
+    return row.count > 1 && is_whole_fen(row.cells[0].text) && span_find(row.cells[0].text, ' ');
+}
+
+bool csv_detect(span sample, const char *name, const read_options *options, bool forced,
+                layout *shape, failure *error) {
+    detector d = {sample, name, options, {0}, error};
+    guess best = best_guess(&d);
+    bool done = buffer_ok(&d.cells, error);
+    if (done && (forced || looks_like_table(&best) || starts_with_fen_cell(&d, &best)))
+        done = lay_out(&d, best, shape);
+    buffer_free(&d.cells);
+    return done;
+}

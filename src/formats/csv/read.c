@@ -1,0 +1,88 @@
+/* A table with a FEN column, a column of moves, or both. */
+#include "chess/placement.h"
+#include "formats/csv/row.h"
+#include "formats/reader.h"
+
+static size_t cut_rows(const layout *shape, const kernel *simd, span text, bool give_up,
+                       text_place *place) {
+    (void)place;
+    span left = span_head(text, whole_lines(text));
+    /* A cut must not fail, so the cells go to a fixed array that cannot overflow. */
+    csv_cell room[CELLS_MAX + 1];
+    buffer cells = {.data = (char *)room, .capacity = sizeof room};
+    for (const char *quote; (quote = span_find(left, '"'));) {
+        left = span_from(left, whole_lines(span_between(left.data, quote + 1)));
+        csv_row row = csv_take_row(simd, &left, shape->separator, give_up, &cells);
+        if (row.status == ROW_NEEDS_MORE)
+            return (size_t)(row.raw.data - text.data);
+        give_up = false;
+    }
+    return (size_t)(left.data - text.data) + left.size;
+}
+
+static void append_cell(buffer *to, csv_cell cell) {
+    for (const char *quote; cell.quoted && (quote = span_find(cell.text, '"'));) {
+        buffer_append(to, span_between(cell.text.data, quote + 1));
+        cell.text = span_between(quote + 2, span_end(cell.text));
+    }
+    buffer_append(to, cell.text);
+}
+
+static span label_of(reader *in, const csv_row *row) {
+    const layout *shape = in->layout;
+    buffer *label = &in->label_room;
+    if (in->options->no_labels)
+        return span_of("");
+    label->size = 0;
+    size_t filled = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        bool is_other = i != shape->fen_column && i != shape->moves_column;
+        if (shape->label_column == NO_COLUMN ? !is_other : i != shape->label_column)
+            continue;
+        append_cell(label, row->cells[i]);
+        if (row->cells[i].text.size)
+            filled = label->size;
+        buffer_append_byte(label, ',');
+    }
+    return span_head(buffer_span(label), filled);
+}
+
+/* True for a row that holds no record. */
+static bool pass_over(reader *in, const csv_row *row, span position) {
+    if (position.size > 14 && span_find(span_head(position, 14), '/'))
+        return false;
+    if (!csv_filled_cells(row))
+        return true;
+    if (!in->layout->header || csv_header_hash(row) != in->layout->header)
+        return false;
+    in->sink.set_aside(in->sink.context, row->raw, ASIDE_REPEATED_HEADER);
+    return true;
+}
+
+static void read_row(reader *in, const csv_row *row, uint64_t line) {
+    record read = {.raw = row->raw, .line = line};
+    span position = csv_cell_text(row, in->layout->fen_column);
+    span rest;
+    if (row->status == ROW_UNCLOSED) {
+        reader_reject_as(in, &read, PROBLEM_SYNTAX, row->fault, "this quote is never closed");
+    } else if (row->status == ROW_TOO_WIDE) {
+        reader_reject_as(in, &read, PROBLEM_TOO_LONG, row->fault, "the row has over 16,384 cells");
+    } else if (!pass_over(in, row, position) &&
+               reader_identify(in, &read, position.data ? position : span_head(row->raw, 0),
+                               csv_cell_text(row, in->layout->moves_column), &rest)) {
+        read.label = label_of(in, row);
+        reader_accept(in, &read);
+    }
+}
+
+static void read_rows(reader *in, const chunk *piece) {
+    const kernel *simd = in->options->simd;
+    uint64_t line = piece->place.line;
+    for (span text = piece->text; text.size;) {
+        csv_row row = csv_take_row(simd, &text, in->layout->separator, true, &in->items);
+        read_row(in, &row, line);
+        line += row.spans_lines ? simd->count_line_ends(row.raw.data, span_end(row.raw)) : 1;
+    }
+}
+
+const form CSV_FORM = {"csv", cut_rows, read_rows, skip_one_line};

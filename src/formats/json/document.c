@@ -1,0 +1,157 @@
+/* A JSON document of any size: every string that starts with a placement is a record. Its label
+ * comes from the nearest object around it that has one or, for a member name, from its value. */
+#include "chess/placement.h"
+#include "formats/json/members.h"
+
+typedef struct {
+    json_members members;
+    json_token fault; /* JSON_STRING where there is none */
+} finding;
+
+typedef struct {
+    size_t first_finding;
+    json_members members;
+} scope;
+
+typedef struct {
+    reader *in;
+    scope scopes[NESTING_MAX + 1];
+    size_t open;
+    size_t open_unseen; /* past the nesting limit */
+} walk;
+
+/* Cuts after the last of the least nested commas, so that objects smaller than a chunk stay whole.
+ */
+static size_t cut_values(const layout *shape, const kernel *simd, span text, bool give_up,
+                         text_place *place) {
+    (void)shape, (void)simd, (void)give_up;
+    json_state state = place->json;
+    uint64_t least = UNLIMITED;
+    size_t size = 0;
+    span left = text;
+    for (json_token token; (token = json_next(&state, &left)).kind != JSON_END;) {
+        bool is_boundary = token.kind == JSON_COMMA || (token.kind == JSON_CLOSE && !state.depth);
+        if (is_boundary && state.depth <= least) {
+            least = state.depth;
+            size = (size_t)(left.data - text.data);
+            place->json = state;
+        }
+    }
+    return size;
+}
+
+static void close_scope(walk *w) {
+    if (w->open_unseen || !w->open) {
+        w->open_unseen -= w->open_unseen > 0;
+        return;
+    }
+    const scope *closed = &w->scopes[w->open--];
+    if (!closed->members.label.data && !closed->members.moves.data)
+        return;
+    for (size_t i = closed->first_finding; i < BUFFER_COUNT(finding, &w->in->items); i++) {
+        json_members *members = &BUFFER_ITEMS(finding, &w->in->items)[i].members;
+        if (!members->label.data)
+            members->label = closed->members.label;
+        if (!members->moves.data)
+            members->moves = closed->members.moves;
+    }
+}
+
+static void open_scope(walk *w, bool named_by_fen) {
+    size_t found = BUFFER_COUNT(finding, &w->in->items);
+    if (w->open == NESTING_MAX)
+        w->open_unseen++;
+    else
+        w->scopes[++w->open] = (scope){.first_finding = found - (named_by_fen && found)};
+}
+
+static bool is_record(reader *in, json_token token, span name) {
+    if (token.kind != JSON_NAME && token.kind != JSON_STRING)
+        return false;
+    const char *column = in->options->column;
+    if (token.kind == JSON_STRING && name.data && json_name_is(in, name, column ? column : "fen"))
+        return true;
+    return !column && token.text.size >= 8 &&
+           starts_like_placement(json_unescape(span_head(token.text, 256), &in->fen_room));
+}
+
+static void find_records(walk *w, const chunk *piece) {
+    reader *in = w->in;
+    json_state state = piece->place.json;
+    span left = piece->text;
+    span name = {0};
+    bool named_by_fen = false;
+    json_token token;
+    while ((token = json_next(&state, &left)).kind != JSON_END) {
+        if (token.kind >= JSON_BAD) {
+            BUFFER_PUSH(&in->items, (&(finding){.fault = token}));
+            continue;
+        }
+        json_members *own = &w->scopes[w->open].members;
+        if (name.data && !w->open_unseen && json_name_is(in, name, in->layout->label_member))
+            own->label = json_value(state, left, token);
+        if (name.data && !w->open_unseen && json_name_is(in, name, in->layout->moves_member))
+            own->moves = json_value(state, left, token);
+        if (token.kind == JSON_OPEN)
+            open_scope(w, named_by_fen);
+        else if (token.kind == JSON_CLOSE)
+            close_scope(w);
+        bool found = is_record(in, token, name);
+        if (found)
+            BUFFER_PUSH(&in->items, (&(finding){{.fen = token.text}, {.kind = JSON_STRING}}));
+        named_by_fen = found && token.kind == JSON_NAME;
+        name = token.kind == JSON_NAME ? token.text : (span){0};
+    }
+    if (piece->ends_source && state.depth && !state.lax)
+        BUFFER_PUSH(&in->items, (&(finding){.fault = token}));
+}
+
+static void read_values(reader *in, const chunk *piece) {
+    walk w = {.in = in};
+    in->items.size = 0;
+    find_records(&w, piece);
+    record read = {.raw = piece->text, .line = piece->place.line};
+    for (size_t i = 0; i < BUFFER_COUNT(finding, &in->items); i++) {
+        const finding *found = &BUFFER_ITEMS(finding, &in->items)[i];
+        bool is_fault = found->fault.kind != JSON_STRING;
+        span rest = span_head(found->fault.text, KIB);
+        span raw = is_fault ? text_take_line(&rest) : found->members.fen;
+        read = (record){.raw = raw,
+                        .line = read.line +
+                                in->options->simd->count_line_ends(read.raw.data, raw.data)};
+        if (is_fault)
+            json_reject_token(in, &read, found->fault);
+        else
+            json_read_record(in, &read, &found->members);
+    }
+}
+
+/* To the next comma, or the end of the document or of an unclosed string's line. Brackets on the
+ * way are counted. */
+static size_t skip_value(const kernel *simd, span text, bool is_last, text_place *place) {
+    enum { OUTSIDE, IN_STRING, AFTER_BACKSLASH };
+    (void)simd, (void)is_last;
+    place->json.lax = true;
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        if (place->skip_state != OUTSIDE && is_line_end(c)) {
+            place->is_oversize = false;
+            return i;
+        }
+        if (place->skip_state == AFTER_BACKSLASH) {
+            place->skip_state = IN_STRING;
+        } else if (c == '"') {
+            place->skip_state = place->skip_state == OUTSIDE ? IN_STRING : OUTSIDE;
+        } else if (place->skip_state == IN_STRING) {
+            place->skip_state = c == '\\' ? AFTER_BACKSLASH : IN_STRING;
+        } else if (is_one_of(c, "[]{},")) {
+            json_next(&place->json, &(span){text.data + i, 1});
+            place->is_oversize = c != ',' && place->json.depth;
+            if (!place->is_oversize)
+                return i + 1;
+        }
+    }
+    return text.size;
+}
+
+const form JSON_DOCUMENT_FORM = {"a JSON document", cut_values, read_values, skip_value};

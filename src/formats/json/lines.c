@@ -1,0 +1,62 @@
+/* One JSON object a line. Of members with the same name, the least nested counts. */
+#include "chess/fen_text.h"
+#include "formats/json/members.h"
+
+typedef struct {
+    const char *name;
+    span *value;
+    uint64_t depth;
+} wanted_member;
+
+/* Returns the token at fault, or a JSON_CLOSE. */
+static json_token find_members(reader *in, span line, wanted_member *wanted, size_t count) {
+    json_state state = {0};
+    span name = {0};
+    do {
+        uint64_t depth = state.depth;
+        json_token token = json_next(&state, &line);
+        if (token.kind == JSON_END || token.kind >= JSON_BAD)
+            return token;
+        for (size_t i = 0; name.data && i < count; i++) {
+            if (depth < wanted[i].depth && json_name_is(in, name, wanted[i].name)) {
+                *wanted[i].value = json_value(state, line, token);
+                wanted[i].depth = depth;
+            }
+        }
+        name = token.kind == JSON_NAME ? token.text : (span){0};
+    } while (state.depth);
+    return is_blank_or_comment(line) ? (json_token){JSON_CLOSE, line}
+                                     : (json_token){JSON_BAD, span_trim(line)};
+}
+
+static void read_line(reader *in, record *read, span line) {
+    json_members members = {0};
+    const char *fen_member = in->options->column ? in->options->column : "fen";
+    wanted_member wanted[] = {{fen_member, &members.fen, UNLIMITED},
+                              {in->layout->label_member, &members.label, UNLIMITED},
+                              {in->layout->moves_member, &members.moves, UNLIMITED}};
+    json_token end = find_members(in, line, wanted, COUNT_OF(wanted));
+    problem found;
+    if (end.kind != JSON_CLOSE) {
+        json_reject_token(in, read, end);
+    } else if (members.fen.data || (in->options->moves && members.moves.data)) {
+        json_read_record(in, read, &members);
+    } else {
+        problem_set(&found, PROBLEM_NOT_FEN, line.data,
+                    "the line has no member '%s' (--column names another)",
+                    excerpt_of(span_of(fen_member)).text);
+        reader_reject(in, read, &found);
+    }
+}
+
+static void read_lines(reader *in, const chunk *piece) {
+    span text = piece->text;
+    for (uint64_t number = piece->place.line; text.size; number++) {
+        record read = {.line = number};
+        span line = skip_gaps(reader_take_line(in, &text, &read.raw));
+        if (!is_blank_or_comment(line) && reader_check_size(in, &read))
+            read_line(in, &read, line);
+    }
+}
+
+const form JSON_LINES_FORM = {"json", cut_at_line, read_lines, skip_one_line};

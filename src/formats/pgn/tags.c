@@ -1,0 +1,80 @@
+#include "formats/pgn/tags.h"
+
+#include "base/text.h"
+
+static const char *const NAMES[TAG_LABEL] = {"FEN",   "Variant", "Result", "GameId",   "Site",
+                                             "White", "Black",   "Date",   "WhiteElo", "BlackElo"};
+
+void tags_note(pgn_tags *tags, const read_options *options, span name, span value) {
+    value = span_trim(value);
+    for (int tag = 0; tag < TAG_LABEL; tag++)
+        if (span_is(name, NAMES[tag]))
+            tags->values[tag] = value;
+    if (options->label && span_is(name, options->label))
+        tags->values[TAG_LABEL] = value;
+}
+
+bool tags_reach_elo(const pgn_tags *tags, uint64_t least) {
+    uint64_t white = 0;
+    uint64_t black = 0;
+    text_to_count(tags->values[TAG_WHITE_ELO], &white);
+    text_to_count(tags->values[TAG_BLACK_ELO], &black);
+    return MIN(white, black) >= least;
+}
+
+bool tags_variant(const pgn_tags *tags, bool *chess960, problem *found) {
+    span name = tags->values[TAG_VARIANT];
+    if (!name.size || text_is_any(name, "Standard normal chess fromPosition") ||
+        span_is(name, "From Position"))
+        return true;
+    if (!text_is_any(name, "Chess960 fischerandom fischerrandom") && !span_is(name, "Chess 960") &&
+        !span_is(name, "Fischer Random"))
+        return problem_set(found, PROBLEM_VARIANT, name.data, "the game is of the variant '%s'",
+                           excerpt_of(name).text);
+    *chess960 = true;
+    return true;
+}
+
+/* The PGN standard prescribes Latin-1, and most files today are UTF-8. */
+static void append_value(buffer *to, span value) {
+    bool is_utf8 = text_is_utf8(value);
+    for (size_t i = 0; i < value.size; i++) {
+        i += value.data[i] == '\\' && i + 1 < value.size && is_one_of(value.data[i + 1], "\"\\");
+        if (is_utf8)
+            buffer_append_byte(to, value.data[i]);
+        else
+            text_append_code_point(to, (unsigned char)value.data[i]);
+    }
+}
+
+static bool is_known(span value) {
+    return value.size && value.data[0] != '?';
+}
+
+static void append_players(buffer *to, const span *values) {
+    if (is_known(values[TAG_WHITE]) || is_known(values[TAG_BLACK])) {
+        append_value(to, values[TAG_WHITE].size ? values[TAG_WHITE] : span_of("?"));
+        buffer_append(to, span_of(" - "));
+        append_value(to, values[TAG_BLACK].size ? values[TAG_BLACK] : span_of("?"));
+    }
+    if (is_known(values[TAG_DATE])) {
+        buffer_append(to, span_of(to->size ? ", " : ""));
+        append_value(to, values[TAG_DATE]);
+    }
+}
+
+span tags_label(const pgn_tags *tags, const read_options *options, buffer *room) {
+    const span *values = tags->values;
+    room->size = 0;
+    if (options->no_labels)
+        return buffer_span(room);
+    if (options->label)
+        append_value(room, values[TAG_LABEL]);
+    else if (values[TAG_GAME_ID].size)
+        append_value(room, values[TAG_GAME_ID]);
+    else if (span_starts(values[TAG_SITE], "http://") || span_starts(values[TAG_SITE], "https://"))
+        append_value(room, values[TAG_SITE]);
+    else
+        append_players(room, values);
+    return buffer_span(room);
+}

@@ -1,0 +1,215 @@
+#include "pipeline/chunker.h"
+
+#include "base/text.h"
+#include "io/file.h"
+#include "pipeline/slice.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Room before a block, where an ordinary leftover is joined without moving the block. */
+#define HEADROOM (32 * KIB)
+/* Past this, text without a cut cannot be a record that is within the limit. */
+#define LEFTOVER_MAX (RECORD_MAX + KIB)
+
+chunker chunker_new(const buffer *files, const read_options *reading, const char *slice_text,
+                    failure *error) {
+    return (chunker){.reading = reading,
+                     .slice = slice_text,
+                     .error = error,
+                     .claiming = PTHREAD_MUTEX_INITIALIZER,
+                     .walk = inputs_begin(files, error),
+                     .cutting = TURNSTILE_INIT};
+}
+
+static void release_input(input *in) {
+    if (in->fd >= 0)
+        close(in->fd);
+    in->fd = -1;
+}
+
+static const char *shown_name(const source *of) {
+    return strcmp(of->in.name, "-") == 0 ? "standard input" : of->in.name;
+}
+
+/* A slice that starts later still takes its form and header from the start of the file. */
+static bool open_slice(chunker *c, source *opened, char *block) {
+    size_t size = MIN(opened->end_offset, BLOCK_SIZE);
+    if (!slice_apply(c->slice, opened, c->error))
+        return false;
+    return opened->next_offset == 0 ||
+           (file_read(opened->in.fd, block, size, 0, opened->in.name, c->error) &&
+            layout_detect((span){block, size}, opened->in.name, c->reading, &opened->shape,
+                          c->error));
+}
+
+static bool open_source(chunker *c, char *block) {
+    input in;
+    if (!inputs_next(&c->walk, &in))
+        return false;
+    source *opened = failed(c->error) || !buffer_reserve(&c->sources, sizeof(source *))
+                         ? NULL
+                         : allocate(1, sizeof *opened, c->error);
+    if (!opened) {
+        release_input(&in);
+        free(in.name);
+        return fail_memory(c->error);
+    }
+    BUFFER_ADD(source *, &c->sources, opened);
+    *opened = (source){.in = in,
+                       .number = chunker_source_count(c),
+                       .info = {.path = in.name, .chess960 = c->reading->rules.chess960},
+                       .end_offset = (uint64_t)in.status.st_size,
+                       .place = {.line = 1}};
+    c->current = opened;
+    return !c->slice || open_slice(c, opened, block);
+}
+
+static bool claim(chunker *c, char *block, piece *next) {
+    if (failed(c->error) || (!c->current && !open_source(c, block)))
+        return false;
+    source *from = c->current;
+    size_t size = MIN(from->end_offset - from->next_offset, BLOCK_SIZE);
+    if (from->in.text && !stream_read(from->in.text, block, BLOCK_SIZE, &size))
+        return false;
+    *next = (piece){.ticket = c->next_ticket++,
+                    .from = from,
+                    .starts_source = from->next_offset == 0,
+                    .offset = from->next_offset,
+                    .block_size = size,
+                    .records = {.ends_source = size < BLOCK_SIZE}};
+    from->next_offset += size;
+    if (next->records.ends_source)
+        c->current = NULL;
+    return true;
+}
+
+/* Searches again only when the text has doubled, so that long records cost linear time. */
+static size_t find_cut(source *from, const kernel *simd, span text, bool is_last) {
+    bool is_overlong = text.size > LEFTOVER_MAX;
+    if (is_last || (!is_overlong && text.size < from->next_attempt))
+        return is_last ? text.size : 0;
+    size_t size = from->shape.form->cut(&from->shape, simd, text, is_overlong, &from->place);
+    from->next_attempt = size ? 0 : 2 * text.size;
+    return size;
+}
+
+static span take(source *from, const kernel *simd, span *text, size_t size) {
+    span taken = span_head(*text, size);
+    from->place.line += simd->count_line_ends(taken.data, taken.data + size);
+    *text = span_from(*text, size);
+    return taken;
+}
+
+static void cut_text(const kernel *simd, span *text, piece *next) {
+    source *from = next->from;
+    bool is_last = next->records.ends_source;
+    next->preamble = take(from, simd, text, next->starts_source ? from->shape.preamble : 0);
+    next->oversize_line = from->place.line;
+    next->records.place = from->place;
+    size_t size = from->place.is_oversize ? 0 : find_cut(from, simd, *text, is_last);
+    if (!from->place.is_oversize && !size && text->size > LEFTOVER_MAX) {
+        from->place.is_oversize = next->oversize_starts = true;
+        from->place.skip_state = 0;
+        from->place.games++;
+        from->next_attempt = 0;
+    }
+    next->oversize = span_head(*text, 0);
+    if (from->place.is_oversize) {
+        next->oversize =
+            take(from, simd, text, from->shape.form->skip(simd, *text, is_last, &from->place));
+        next->records.place = from->place;
+        size = from->place.is_oversize ? 0 : find_cut(from, simd, *text, is_last);
+    }
+    next->records.text = take(from, simd, text, size);
+}
+
+static bool cut(chunker *c, piece_room *room, char *block, piece *next) {
+    source *from = next->from;
+    span text = {block, next->block_size};
+    if (next->starts_source) {
+        if (!layout_detect(text, shown_name(from), c->reading, &from->shape, c->error))
+            return false;
+        from->follows_content = c->has_met_content;
+        c->has_met_content |= !from->shape.is_empty;
+    }
+    bool is_long = c->leftover.size > HEADROOM;
+    if (is_long) {
+        buffer_append(&c->leftover, text);
+        text = buffer_span(&c->leftover);
+    } else {
+        text = (span){block - c->leftover.size, c->leftover.size + text.size};
+        span_copy(block - c->leftover.size, buffer_span(&c->leftover));
+    }
+    if (!buffer_ok(&c->leftover, c->error))
+        return false;
+    cut_text(c->reading->simd, &text, next);
+    next->offset = from->cut_offset;
+    from->cut_offset += piece_text(next).size;
+    if (is_long && !piece_text(next).size) { /* the leftover is the next worker's to move */
+        next->preamble = next->oversize = next->records.text = (span){block, 0};
+        return true;
+    }
+    if (is_long) {
+        room->joined = c->leftover;
+        c->leftover = (buffer){0};
+    }
+    buffer_assign(&c->leftover, text);
+    return buffer_ok(&c->leftover, c->error);
+}
+
+static bool end_source(source *from, failure *error) {
+    if (!from->info.slice)
+        snprintf(from->info.digest, sizeof from->info.digest, "%016" PRIx64 "%016" PRIx64,
+                 from->digest[1], from->digest[0]);
+    struct stat now;
+    bool has_changed = from->in.fd >= 0 &&
+                       (fstat(from->in.fd, &now) != 0 || !is_unchanged(&from->in.status, &now));
+    release_input(&from->in);
+    return !has_changed ||
+           fail(error, FENDEX_BAD_INPUT, "%s changed while it was being read", from->in.name);
+}
+
+bool chunker_next(chunker *from, piece_room *room, piece *next) {
+    buffer_free(&room->joined);
+    if (!buffer_reserve(&room->block, HEADROOM + BLOCK_SIZE + 64))
+        return fail_memory(from->error);
+    /* Aligned, which speeds up both the kernel's copy and ours. */
+    char *block = room->block.data + HEADROOM + (-(uintptr_t)room->block.data & 63);
+    pthread_mutex_lock(&from->claiming);
+    bool claimed = claim(from, block, next);
+    pthread_mutex_unlock(&from->claiming);
+    if (!claimed)
+        return false;
+    source *own = next->from;
+    if (!own->in.text &&
+        !file_read(own->in.fd, block, next->block_size, next->offset, own->in.name, from->error))
+        return false;
+    /* A sum of block hashes, so that it needs no pass in order. */
+    XXH128_hash_t hash = {0, 0};
+    if (next->block_size)
+        hash = XXH3_128bits_withSeed(block, next->block_size, next->offset / BLOCK_SIZE);
+    if (!turnstile_enter(&from->cutting, next->ticket, from->error) ||
+        !cut(from, room, block, next))
+        return false;
+    own->digest[0] += hash.low64;
+    own->digest[1] += hash.high64;
+    if (next->records.ends_source && !end_source(own, from->error))
+        return false;
+    turnstile_leave(&from->cutting);
+    return true;
+}
+
+void chunker_free(chunker *freed) {
+    inputs_end(&freed->walk);
+    for (uint64_t number = 1; number <= chunker_source_count(freed); number++) {
+        source *each = chunker_source(freed, number);
+        release_input(&each->in);
+        free(each->in.name);
+        free(each);
+    }
+    buffer_free(&freed->sources);
+    buffer_free(&freed->leftover);
+}

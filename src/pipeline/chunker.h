@@ -1,0 +1,80 @@
+/* Turns inputs into chunks of whole records. Workers claim blocks of a fixed size, read and digest
+ * them side by side, and take turns only to join the previous block's leftover and find a cut. So
+ * the chunks are the same for any thread count. */
+#pragma once
+
+#include "base/workers.h"
+#include "io/inputs.h"
+#include "pipeline/job.h"
+
+#define BLOCK_SIZE (256 * KIB)
+
+typedef struct {
+    input in;
+    uint64_t number; /* from 1 */
+    layout shape;
+    bool follows_content; /* an earlier source was not empty */
+    source_info info;
+    uint64_t labelled;
+    uint64_t played;
+    /* For whoever claims blocks: */
+    uint64_t next_offset;
+    uint64_t end_offset;
+    /* For whoever has the turn: */
+    text_place place;
+    uint64_t cut_offset;
+    uint64_t digest[2];
+    size_t next_attempt; /* the size at which a leftover is searched for a cut again */
+} source;
+
+/* The spans lie back to back. */
+typedef struct {
+    uint64_t ticket;
+    source *from;
+    bool starts_source;
+    uint64_t offset;
+    uint64_t block_size;
+    span preamble;
+    span oversize;
+    bool oversize_starts;
+    uint64_t oversize_line;
+    chunk records;
+} piece;
+
+static inline span piece_text(const piece *of) {
+    return span_between(of->preamble.data, of->records.text.data + of->records.text.size);
+}
+
+typedef struct {
+    buffer block;
+    buffer joined;
+} piece_room;
+
+typedef struct {
+    const read_options *reading;
+    const char *slice;
+    failure *error;
+    pthread_mutex_t claiming;
+    input_walk walk;
+    buffer sources;
+    source *current;
+    uint64_t next_ticket;
+    turnstile cutting;
+    bool has_met_content;
+    buffer leftover;
+} chunker;
+
+chunker chunker_new(const buffer *files, const read_options *reading, const char *slice,
+                    failure *error);
+
+/* False at the end and on failure. */
+bool chunker_next(chunker *from, piece_room *room, piece *next);
+void chunker_free(chunker *freed);
+
+static inline size_t chunker_source_count(const chunker *of) {
+    return BUFFER_COUNT(source *, &of->sources);
+}
+
+static inline source *chunker_source(const chunker *of, uint64_t number) {
+    return BUFFER_ITEMS(source *, &of->sources)[number - 1];
+}

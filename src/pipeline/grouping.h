@@ -1,0 +1,69 @@
+/* The second half of every pipeline: entries that were scattered by hash come back partition by
+ * partition, sorted. */
+#pragma once
+
+#include "group/partitions.h"
+#include "pipeline/scan.h"
+
+typedef struct {
+    sorter entries;
+    cache_gap gap;
+} group_worker;
+
+typedef struct grouping grouping;
+
+struct grouping {
+    fendex_job *job;
+    size_t memory;
+    partitions scattered;
+    group_worker *workers;
+    size_t worker_memory; /* what each may use beside its sorter, once closed */
+    /* Fills a sorter in place of `scattered`, if set. */
+    bool (*load)(void *context, size_t worker, size_t part, sorter *into);
+    void *load_context;
+    atomic_size_t parts_done;
+};
+
+typedef void partition_fn(void *context, size_t worker, size_t part, sorter *sorted);
+
+/* Call grouping_free() whatever the result. */
+bool grouping_init(grouping *groups, fendex_job *job, size_t parts, size_t memory);
+
+static inline void grouping_add(grouping *groups, size_t worker, int64_t hash, uint64_t order,
+                                span key, span payload) {
+    open_entry opened;
+    char *to =
+        partitions_start_entry(&groups->scattered, worker, hash, order, key, payload.size, &opened);
+    if (to && payload.size)
+        memcpy(to, payload.data, payload.size);
+    if (to)
+        partitions_end_entry(&opened, to + payload.size);
+}
+
+/* Ends the adding, and shares what is left of the memory among the sorters. */
+bool grouping_close(grouping *groups);
+
+/* Partitions start in order, on `threads` workers. */
+bool grouping_visit(grouping *groups, size_t first, size_t count, size_t threads,
+                    partition_fn *visit, void *context);
+
+/* Counts the entries and their distinct keys. */
+bool grouping_tally(grouping *groups, tally *totals);
+void grouping_free(grouping *groups);
+
+/* Tells where one key's entries end and the next one's begin. */
+typedef struct {
+    int64_t hash;
+    size_t size;
+    char key[FENDEX_KEY_CAPACITY];
+} key_tracker;
+
+static inline bool starts_new_key(key_tracker *last, const entry *next) {
+    span key = entry_key(next);
+    if (next->hash == last->hash && span_equal(key, (span){last->key, last->size}))
+        return false;
+    last->hash = next->hash;
+    last->size = key.size;
+    span_copy(last->key, key);
+    return true;
+}

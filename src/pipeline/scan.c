@@ -1,0 +1,342 @@
+#include "pipeline/scan.h"
+
+#include "formats/reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A chunk has under 2^24 records. */
+#define ORDER_BITS 24
+#define HELD_MAX MIB
+
+/* Followed by the message with its terminator, and the start of a rejected record. */
+typedef struct {
+    uint64_t record_line;
+    uint64_t line;
+    uint64_t column;
+    problem_code code;
+    bool is_rejection;
+    uint32_t message_size;
+    uint32_t text_size;
+} held_problem;
+
+static failure *error_of(const scan *state) {
+    return &state->job->error;
+}
+
+static void report_held(scan *state, const scan_worker *worker) {
+    const source *from = worker->current.from;
+    for (span left = buffer_span(&worker->problems); left.size && !failed(error_of(state));) {
+        held_problem held;
+        memcpy(&held, left.data, sizeof held);
+        span message = {left.data + sizeof held, held.message_size};
+        span text = {message.data + message.size + 1, held.text_size};
+        left = span_between(text.data + text.size, span_end(left));
+        state->by_code[held.code]++;
+        job_problem(state->job,
+                    &(fendex_problem){from->in.name, held.line, held.column,
+                                      problem_is_error(held.code), problem_name(held.code),
+                                      message.data, problem_hint(held.code)});
+        if (held.is_rejection && state->sink.reject_log)
+            reject_log_add(state->sink.reject_log,
+                           &(stored_reject){from->number, held.record_line,
+                                            span_of(problem_name(held.code)), message, text});
+    }
+}
+
+static bool held_ok(const scan_worker *worker) {
+    failure *error = error_of(worker->owner);
+    return buffer_ok(&worker->out, error) && buffer_ok(&worker->problems, error) &&
+           buffer_ok(&worker->rejected_bytes, error) && reader_ok(&worker->records, error);
+}
+
+static bool write_held(scan_worker *worker) {
+    scan *state = worker->owner;
+    failure *error = error_of(state);
+    if (!held_ok(worker))
+        return false;
+    span out = state->sink.out
+                   ? output_pack(state->sink.out, buffer_span(&worker->out), &worker->packed)
+                   : span_of("");
+    if (!turnstile_enter(&state->committing, worker->current.ticket, error))
+        return false;
+    report_held(state, worker);
+    if (out.size)
+        output_write_packed(state->sink.out, out);
+    span rejected = buffer_span(&worker->rejected_bytes);
+    if (rejected.size)
+        joined_write(&state->rejects, worker->current.from->number, rejected,
+                     output_pack(state->rejects.out, rejected, &worker->packed));
+    worker->out.size = worker->problems.size = 0;
+    buffer_reset(&worker->rejected_bytes);
+    return !failed(error);
+}
+
+void scan_relieve(scan_worker *worker) {
+    if (worker->out.size + worker->problems.size > HELD_MAX && !write_held(worker))
+        worker->out.size = worker->problems.size = 0;
+}
+
+static void hold_problem(scan_worker *worker, held_problem held, const char *message, span text) {
+    held.message_size = (uint32_t)strlen(message);
+    held.text_size = (uint32_t)text.size;
+    BUFFER_PUSH(&worker->problems, &held);
+    buffer_append(&worker->problems, (span){message, held.message_size + 1});
+    buffer_append(&worker->problems, text);
+    scan_relieve(worker);
+}
+
+void scan_report(scan_worker *worker, const record *of, const problem *found) {
+    held_problem held = {.code = found->code};
+    record_locate(of, found->at, &held.line, &held.column);
+    hold_problem(worker, held, found->message, span_of(""));
+}
+
+/* The start of a record without its line end, and without half a character. */
+static span start_of(span raw) {
+    size_t size = MIN(raw.size, REJECT_TEXT_MAX);
+    for (int i = 0; i < 3 && size < raw.size && (raw.data[size] & 0xC0) == 0x80; i++)
+        size--;
+    while (size && is_line_end(raw.data[size - 1]))
+        size--;
+    return span_head(raw, size);
+}
+
+static void reject(void *context, const rejection *rejected) {
+    scan_worker *worker = context;
+    const scan *state = worker->owner;
+    if (state->rejects.out) {
+        buffer_append(&worker->rejected_bytes, rejected->raw);
+        if (worker->current.from->shape.form == &JSON_DOCUMENT_FORM &&
+            rejected->code != PROBLEM_TOO_LONG)
+            buffer_append_byte(&worker->rejected_bytes, '\n');
+    }
+    if (state->sink.reject)
+        state->sink.reject(worker, rejected->raw);
+    if (rejected->continues)
+        return;
+    worker->counts.rejected++;
+    hold_problem(worker,
+                 (held_problem){.record_line = rejected->line,
+                                .line = rejected->fault_line,
+                                .column = rejected->fault_column,
+                                .code = rejected->code,
+                                .is_rejection = true},
+                 rejected->message, start_of(rejected->raw));
+}
+
+static void accept(void *context, const record *accepted) {
+    scan_worker *worker = context;
+    const scan_sink *sink = &worker->owner->sink;
+    if (accepted->game.is_branch && !sink->wants_branches)
+        return;
+    worker->counts.records += !accepted->game.is_branch;
+    worker->counts.ep_dropped += (accepted->dropped & DROPPED_EP) != 0;
+    worker->counts.castling_dropped += (accepted->dropped & DROPPED_CASTLING) != 0;
+    worker->chess960_like += (accepted->dropped & DROPPED_CHESS960) != 0;
+    worker->labelled += accepted->label.size > 0;
+    worker->played += accepted->played;
+    sink->accept(worker, accepted);
+    worker->next_order++;
+}
+
+static void set_aside(void *context, span raw, aside_kind kind) {
+    scan_worker *worker = context;
+    worker->filtered += kind == ASIDE_FILTERED;
+    if (worker->owner->sink.set_aside)
+        worker->owner->sink.set_aside(worker, raw, kind);
+}
+
+static void read_piece(scan_worker *worker) {
+    const piece *current = &worker->current;
+    worker->next_order = (current->ticket + 1) << ORDER_BITS;
+    worker->records.layout = &current->from->shape;
+    if (current->preamble.size)
+        set_aside(worker, current->preamble, ASIDE_PREAMBLE);
+    if (current->oversize.size)
+        reject(worker, &(rejection){current->oversize, current->oversize_line, PROBLEM_TOO_LONG,
+                                    TOO_LONG_MESSAGE, current->oversize_line, 1,
+                                    !current->oversize_starts});
+    current->from->shape.form->read(&worker->records, &current->records);
+}
+
+static void announce(const scan *state, const source *from) {
+    if (from->shape.has_puzzles && !state->reading.has_play)
+        job_notice(state->job, false,
+                   "%s holds Lichess puzzles: each is taken after its set-up move (--play 1); "
+                   "--play 0 takes the FEN as written",
+                   from->in.name);
+}
+
+/* A chunk with nothing to say in order need not wait for a worker that a page fault holds up. */
+static bool takes_turn(const scan_worker *worker) {
+    const scan *state = worker->owner;
+    uint64_t ahead = worker->current.ticket - state->committing.serving;
+    return ahead == 0 || ahead >= CHUNKS_AHEAD || state->sink.commit ||
+           worker->current.starts_source || worker->out.size || worker->problems.size ||
+           worker->rejected_bytes.size;
+}
+
+static bool commit(scan_worker *worker) {
+    scan *state = worker->owner;
+    if (!write_held(worker))
+        return false;
+    if (worker->current.starts_source)
+        announce(state, worker->current.from);
+    if (state->sink.commit)
+        state->sink.commit(worker);
+    if (worker->current.from->in.text)
+        state->bytes_total = 0;
+    job_progress(state->job, "reading", state->bytes_read + worker->current.block_size,
+                 state->bytes_total);
+    return true;
+}
+
+static void add_counts(scan_worker *worker) {
+    scan *state = worker->owner;
+    source *from = worker->current.from;
+    source_counts_add(&from->info.counts, &worker->counts);
+    source_counts_add(&state->counts, &worker->counts);
+    from->labelled += worker->labelled;
+    from->played += worker->played;
+    state->chess960_like += worker->chess960_like;
+    state->filtered += worker->filtered;
+    worker->counts = (source_counts){0};
+    worker->labelled = worker->played = worker->chess960_like = worker->filtered = 0;
+    state->bytes_read += worker->current.block_size;
+}
+
+static void finish_piece(scan_worker *worker) {
+    scan *state = worker->owner;
+    pthread_mutex_lock(&state->finishing);
+    add_counts(worker);
+    state->is_finished[worker->current.ticket % CHUNKS_AHEAD] = true;
+    for (bool *next; *(next = &state->is_finished[state->committing.serving % CHUNKS_AHEAD]);) {
+        *next = false;
+        turnstile_leave(&state->committing);
+    }
+    pthread_mutex_unlock(&state->finishing);
+}
+
+static void work(void *context, size_t number) {
+    scan *state = context;
+    scan_worker *worker = &state->workers[number];
+    *worker = (scan_worker){
+        .owner = state,
+        .number = number,
+        .records = {.options = &state->reading, .sink = {accept, reject, set_aside, worker}}};
+    while (chunker_next(&state->chunks, &worker->room, &worker->current)) {
+        if (!state->sink.skips_records)
+            read_piece(worker);
+        if (state->sink.end_chunk && reader_ok(&worker->records, error_of(state)))
+            state->sink.end_chunk(worker);
+        if (!(takes_turn(worker) ? commit(worker) : held_ok(worker)))
+            break;
+        finish_piece(worker);
+    }
+    buffer *owned[] = {&worker->out,         &worker->packed,   &worker->room.block,
+                       &worker->room.joined, &worker->problems, &worker->rejected_bytes};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        buffer_free(owned[i]);
+    reader_free(&worker->records);
+}
+
+/* An option that found nothing to act on is probably mistyped, or meant for another file. */
+static void check_options_took_effect(const scan *state, const source *from) {
+    const read_options *reading = &state->reading;
+    const char *name = from->in.name;
+    if (!from->info.counts.records) {
+        if (reading->column && from->shape.form == &JSON_DOCUMENT_FORM &&
+            !from->info.counts.rejected)
+            fail(error_of(state), FENDEX_BAD_INPUT, "%s has no FEN in a member '%s' for --column",
+                 name, reading->column);
+        return;
+    }
+    if (reading->label && !from->labelled)
+        job_notice(state->job, true, "no record of %s has a '%s' for --label", name,
+                   reading->label);
+    if (from->played || !from->shape.play || from->shape.form == &PGN_FORM)
+        return;
+    if (reading->moves)
+        job_notice(state->job, true, "no record of %s has moves in '%s' for --moves", name,
+                   reading->moves);
+    else if (reading->has_play)
+        job_notice(state->job, true,
+                   "no record of %s has moves for --play; name their column with --moves", name);
+}
+
+static void warn_of_findings(const scan *state) {
+    if (state->chess960_like)
+        job_notice(state->job, true,
+                   "%" PRIu64 " record%s lost castling rights that would hold in Chess960%s; if "
+                   "this is Chess960 data, use --chess960",
+                   state->chess960_like, state->chess960_like == 1 ? "" : "s",
+                   state->job->options.fix ? ", and --fix leaves them out of the output" : "");
+    for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++)
+        check_options_took_effect(state, chunker_source(&state->chunks, number));
+}
+
+/* Merely to open and close a database would drop the locks that this process holds on it. */
+static void refuse_databases(const buffer *files, failure *error) {
+    enum { SMALLEST_PAGE = 512 };
+    struct stat status;
+    for (size_t i = 0; i < path_count(files); i++) {
+        const char *path = path_at(files, i);
+        if (strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
+            status.st_size % SMALLEST_PAGE == 0 && database_kind_of(path, error) != NO_DATABASE)
+            fail_is_database(error, path);
+    }
+}
+
+static bool run(scan *state, const buffer *files, const char *slice) {
+    fendex_job *job = state->job;
+    refuse_databases(files, &job->error);
+    state->committing = TURNSTILE_INIT;
+    state->finishing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    state->chunks = chunker_new(files, &state->reading, slice, &job->error);
+    state->bytes_total = job->on_progress ? inputs_size(files) : 0;
+    state->workers = allocate(job->options.threads, sizeof *state->workers, &job->error);
+    if (failed(&job->error))
+        return false;
+    workers_run(job->options.threads, work, state);
+    /* The rejects of a build's parts are joined end to end. */
+    if (job->options.is_part && state->rejects.line_is_open)
+        output_write(state->rejects.out, span_of("\n"));
+    job->rejections += state->counts.rejected;
+    if (!failed(&job->error))
+        warn_of_findings(state);
+    return !failed(&job->error);
+}
+
+bool scan_inputs(scan *state, fendex_job *job, const read_options *reading, const scan_sink *sink) {
+    *state = (scan){.job = job, .reading = *reading, .sink = *sink};
+    state->rejects.out = job_open_output(job, job->options.rejects);
+    if (!path_count(&job->files))
+        job_notice(job, true, "there is no file to read");
+    return run(state, &job->files, job->options.slice);
+}
+
+bool scan_side_inputs(scan *state, fendex_job *job, const buffer *files,
+                      const read_options *reading, const scan_sink *sink) {
+    *state = (scan){.job = job, .reading = *reading, .sink = *sink};
+    return run(state, files, NULL);
+}
+
+bool scan_check_any_accepted(const scan *state) {
+    const job_options *options = &state->job->options;
+    if (state->counts.records || !state->counts.rejected || state->filtered || options->slice ||
+        options->is_part || !options->output || strcmp(options->output, "-") == 0)
+        return true;
+    return fail(error_of(state), FENDEX_BAD_INPUT,
+                "every record was rejected, so %s was not written%s", options->output,
+                state->by_code[PROBLEM_NOT_FEN] ? "; for a table, see --from, --column and --moves"
+                                                : "");
+}
+
+void scan_free(scan *state) {
+    if (state->job)
+        chunker_free(&state->chunks);
+    free(state->workers);
+    *state = (scan){0};
+}

@@ -1,0 +1,83 @@
+/* The first half of every pipeline: workers read records from the inputs and hand them to a sink.
+ * Counts, problems and rejected records are dealt with here, in input order. */
+#pragma once
+
+#include "pipeline/chunker.h"
+#include "pipeline/joined.h"
+
+/* How far workers may get ahead of the oldest unfinished chunk. */
+#define CHUNKS_AHEAD 1024
+
+typedef struct scan scan;
+
+typedef struct {
+    scan *owner;
+    size_t number;
+    piece current;
+    uint64_t next_order; /* rises through the inputs */
+    buffer out;          /* goes to the sink's output in input order */
+    buffer packed;
+    piece_room room;
+    reader records;
+    source_counts counts;
+    uint64_t labelled;
+    uint64_t played;
+    uint64_t chess960_like;
+    uint64_t filtered;
+    buffer problems;
+    buffer rejected_bytes;
+    cache_gap gap;
+} scan_worker;
+
+/* Any of the functions may be NULL. */
+typedef struct {
+    void (*accept)(scan_worker *worker, const record *accepted);
+    void (*reject)(scan_worker *worker, span raw);
+    void (*set_aside)(scan_worker *worker, span raw, aside_kind kind);
+    void (*end_chunk)(scan_worker *worker); /* side by side with other workers */
+    void (*commit)(scan_worker *worker);    /* in input order */
+    void *context;
+    output *out;
+    spill *reject_log;
+    bool wants_branches;
+    bool skips_records; /* only the chunks matter */
+} scan_sink;
+
+struct scan {
+    fendex_job *job;
+    read_options reading;
+    scan_sink sink;
+    chunker chunks;
+    scan_worker *workers;
+    turnstile committing;
+    pthread_mutex_t finishing;
+    bool is_finished[CHUNKS_AHEAD];
+    joined_output rejects;
+    source_counts counts;
+    uint64_t chess960_like;
+    uint64_t filtered;
+    uint64_t by_code[PROBLEM_CODES];
+    _Atomic uint64_t bytes_read;
+    uint64_t bytes_total;
+};
+
+/* Scans the job's inputs. Call scan_free() whatever the result. */
+bool scan_inputs(scan *state, fendex_job *job, const read_options *reading, const scan_sink *sink);
+
+/* Scans other files: their rejections are reported, but go to no --rejects file. */
+bool scan_side_inputs(scan *state, fendex_job *job, const buffer *files,
+                      const read_options *reading, const scan_sink *sink);
+
+/* Fails if the job writes to a file and every record was rejected. */
+bool scan_check_any_accepted(const scan *state);
+void scan_free(scan *state);
+
+/* Reports a problem of a record that is not rejected. */
+void scan_report(scan_worker *worker, const record *of, const problem *found);
+
+/* Waits for the chunk's turn and writes what the worker holds, if that has grown large. */
+void scan_relieve(scan_worker *worker);
+
+static inline void *scan_context(const scan_worker *worker) {
+    return worker->owner->sink.context;
+}

@@ -1,0 +1,264 @@
+#include "store/pages/bulk.h"
+
+#include "store/pages/cell.h"
+
+/* Serial types, integers, and the bytes that a writer may store past the end. */
+#define ROW_OVERHEAD 160
+#define REJECTS_PER_STRETCH 65536
+
+static const char *const ROOT_QUERIES[TREE_COUNT] = {
+    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_position'",
+    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_repeat'",
+    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_reject'"};
+
+bool fail_ids_exhausted(failure *error) {
+    return fail(error, FENDEX_BAD_INPUT, "hashes collide at the very end of the range of ids");
+}
+
+bool bulk_begin(bulk_writer *writer, int fd, const char *name, catalog *contents, failure *error) {
+    *writer =
+        (bulk_writer){.file = {.fd = fd, .name = name, .gate = TURNSTILE_INIT, .error = error},
+                      .contents = contents,
+                      .entries_most = catalog_counts(contents).records,
+                      .next_id = INT64_MIN};
+    contents->totals = (tally){0};
+    writer->trees[TREE_REPEATS].is_index = true;
+    int64_t number = 0;
+    if (!database_open_memory(&writer->image, error) || !schema_create(&writer->image) ||
+        !catalog_write_sources(contents, 1, &writer->image))
+        return false;
+    for (int tree = 0; tree < TREE_COUNT; tree++) {
+        database_number(&writer->image, ROOT_QUERIES[tree], &number);
+        writer->trees[tree].root = (uint32_t)number;
+    }
+    database_number(&writer->image, "PRAGMA page_count", &number);
+    writer->file.pages = (uint64_t)number;
+    writer->image_size = (size_t)number * PAGE_SIZE_BYTES;
+    return !failed(error);
+}
+
+/* A record may stop early; SQLite reads its other columns as NULL. */
+static inline size_t occurrence_columns(const occurrence *of) {
+    return of->game ? 8 : of->step ? 6 : of->label.size ? 5 : 4;
+}
+
+static inline size_t occurrence_type_bytes(const occurrence *of) {
+    return occurrence_columns(of) + text_type_extra(of->tail) + text_type_extra(of->label);
+}
+
+static ALWAYS_INLINE void row_occurrence(row_writer *row, const occurrence *of) {
+    size_t columns = occurrence_columns(of);
+    row_count(row, of->source);
+    row_count(row, of->line);
+    row_count(row, of->cut);
+    row_text(row, of->tail);
+    if (of->label.size)
+        row_bytes(row, of->label);
+    else if (columns > 4)
+        row_null(row);
+    if (columns > 5)
+        row_count(row, of->step);
+    if (columns > 6) {
+        row_count(row, of->game);
+        row_count(row, of->ply);
+    }
+}
+
+static ALWAYS_INLINE bool write_position(bulk_segment *segment, span key, const occurrence *first) {
+    tally_position(&segment->totals, segment->id, key, 0, segment->count);
+    if (segment->writer->duplicates_only && segment->rows < 2)
+        return true;
+    char *record = stretch_start_row(&segment->positions, segment->id,
+                                     ROW_OVERHEAD + key.size + first->tail.size + first->label.size,
+                                     segment->writer->file.error);
+    if (!record)
+        return false;
+    row_writer row = row_begin(record, 3 + text_type_extra(key) + occurrence_type_bytes(first));
+    row_null(&row);
+    row_text(&row, key);
+    row_count(&row, segment->count);
+    row_occurrence(&row, first);
+    return stretch_end_row(&segment->positions, &segment->run, row.value);
+}
+
+static span held_key(const bulk_segment *segment) {
+    return (span){segment->first_text.data, segment->key_size};
+}
+
+static bool write_held_position(bulk_segment *segment) {
+    segment->holds_position = false;
+    return write_position(segment, held_key(segment), &segment->first);
+}
+
+static bool write_repeat(bulk_segment *segment, const occurrence *added) {
+    char *record =
+        stretch_start_row(&segment->repeats, 0, ROW_OVERHEAD + added->tail.size + added->label.size,
+                          segment->writer->file.error);
+    if (!record)
+        return false;
+    row_writer row = row_begin(record, 2 + occurrence_type_bytes(added));
+    row_integer(&row, segment->id);
+    row_count(&row, segment->rows++);
+    row_occurrence(&row, added);
+    segment->count += added->line > 0;
+    return stretch_end_row(&segment->repeats, &segment->run, row.value);
+}
+
+/* Collisions in earlier ranges can take ids from this one, though not more than there are entries.
+ * Only a first hash that close to the range's start needs to wait and see. */
+static bool give_first_id(bulk_segment *segment, int64_t hash) {
+    const bulk_writer *writer = segment->writer;
+    segment->id = hash;
+    if ((uint64_t)hash - (uint64_t)segment->range.first > writer->entries_most)
+        return true;
+    if (!page_run_take_turn(&segment->run))
+        return false;
+    segment->id = MAX(hash, writer->next_id);
+    return !writer->ids_exhausted || fail_ids_exhausted(writer->file.error);
+}
+
+static bool give_next_id(bulk_segment *segment, int64_t hash) {
+    if (segment->id == INT64_MAX)
+        return fail_ids_exhausted(segment->writer->file.error);
+    segment->id = MAX(hash, segment->id + 1);
+    return true;
+}
+
+void bulk_segment_begin(bulk_segment *segment, bulk_writer *writer, uint64_t number,
+                        hash_range range) {
+    segment->writer = writer;
+    segment->range = range;
+    segment->totals = (tally){0};
+    segment->rows = 0;
+    page_run_begin(&segment->run, &writer->file, number);
+    stretch_begin(&segment->positions, &writer->trees[TREE_POSITIONS]);
+    stretch_begin(&segment->repeats, &writer->trees[TREE_REPEATS]);
+}
+
+bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occurrence *added,
+                      bool may_repeat) {
+    if (segment->holds_position) {
+        if (hash == segment->hash && span_equal(key, held_key(segment)))
+            return write_repeat(segment, added);
+        if (!write_held_position(segment))
+            return false;
+    }
+    if (!(segment->rows ? give_next_id(segment, hash) : give_first_id(segment, hash)))
+        return false;
+    segment->count = segment->rows = 1;
+    if (!may_repeat)
+        return write_position(segment, key, added);
+    segment->first_text.size = 0;
+    char *text =
+        buffer_extend(&segment->first_text, key.size + added->tail.size + added->label.size);
+    if (!text)
+        return fail_memory(segment->writer->file.error);
+    segment->holds_position = true;
+    segment->hash = hash;
+    segment->key_size = key.size;
+    segment->first = *added;
+    segment->first.tail.data = text = span_copy(text, key);
+    segment->first.label.data = text = span_copy(text, added->tail);
+    span_copy(text, added->label);
+    return true;
+}
+
+bool bulk_segment_end(bulk_segment *segment) {
+    bulk_writer *writer = segment->writer;
+    if (failed(writer->file.error) || (segment->holds_position && !write_held_position(segment)) ||
+        !page_run_take_turn(&segment->run) ||
+        !btree_join(&writer->trees[TREE_POSITIONS], &segment->positions, &segment->run) ||
+        !btree_join(&writer->trees[TREE_REPEATS], &segment->repeats, &segment->run))
+        return false;
+    tally_add(&writer->contents->totals, &segment->totals);
+    if (segment->rows) {
+        writer->ids_exhausted = segment->id == INT64_MAX;
+        writer->next_id = segment->id + !writer->ids_exhausted;
+    }
+    return page_run_end(&segment->run);
+}
+
+void bulk_segment_free(bulk_segment *segment) {
+    buffer_free(&segment->run.unwritten);
+    buffer_free(&segment->first_text);
+    stretch_free(&segment->positions);
+    stretch_free(&segment->repeats);
+}
+
+typedef struct {
+    btree *tree;
+    page_run run;
+    stretch leaves;
+    int64_t rowid;
+} reject_writer;
+
+static bool write_reject(void *context, const stored_reject *rejected) {
+    reject_writer *to = context;
+    span texts[] = {rejected->code, rejected->message, rejected->text};
+    char *record = stretch_start_row(&to->leaves, ++to->rowid,
+                                     ROW_OVERHEAD + texts[0].size + texts[1].size + texts[2].size,
+                                     to->run.file->error);
+    if (!record)
+        return false;
+    row_writer row = row_begin(record, 5 + text_type_extra(texts[0]) + text_type_extra(texts[1]) +
+                                           text_type_extra(texts[2]));
+    row_count(&row, rejected->source);
+    row_count(&row, rejected->line);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        row_bytes(&row, texts[i]);
+    if (!stretch_end_row(&to->leaves, &to->run, row.value))
+        return false;
+    if (to->rowid % REJECTS_PER_STRETCH != 0)
+        return true;
+    bool joined = btree_join(to->tree, &to->leaves, &to->run);
+    stretch_begin(&to->leaves, to->tree);
+    return joined;
+}
+
+static bool finish_trees(bulk_writer *writer, const spill *rejects, const uint64_t *source_ids,
+                         char *image) {
+    reject_writer last = {.tree = &writer->trees[TREE_REJECTS], .run = {.limit = 2 * MIB}};
+    page_run_begin(&last.run, &writer->file, writer->file.gate.serving);
+    stretch_begin(&last.leaves, last.tree);
+    bool done = page_run_take_turn(&last.run) &&
+                (!rejects || reject_log_replay(rejects, source_ids, write_reject, &last)) &&
+                btree_join(last.tree, &last.leaves, &last.run);
+    for (btree *tree = writer->trees; done && tree < writer->trees + TREE_COUNT; tree++)
+        done = btree_finish(tree, &last.run, image + (size_t)(tree->root - 1) * PAGE_SIZE_BYTES);
+    done = done && page_run_end(&last.run);
+    buffer_free(&last.run.unwritten);
+    stretch_free(&last.leaves);
+    return done;
+}
+
+/* The page count in the header counts only while the two change counters agree. */
+static void set_page_count(char *header, uint32_t pages) {
+    put_big_endian(header + 24, 1, 4);
+    put_big_endian(header + 28, pages, 4);
+    put_big_endian(header + 92, 1, 4);
+}
+
+bool bulk_finish(bulk_writer *writer, const spill *rejects, const uint64_t *source_ids) {
+    /* The totals fit the root pages that their tables already have. */
+    if (!catalog_write_totals(writer->contents, &writer->image))
+        return false;
+    sqlite3_int64 size = 0;
+    char *image = (char *)sqlite3_serialize(writer->image.connection, "main", &size, 0);
+    bool is_whole = image && (size_t)size == writer->image_size &&
+                    sqlite3_errcode(writer->image.connection) != SQLITE_NOMEM;
+    if (!is_whole)
+        fail_memory(writer->file.error);
+    bool done = is_whole && finish_trees(writer, rejects, source_ids, image);
+    if (done) {
+        set_page_count(image, page_number(writer->file.pages - 1));
+        done = page_file_write(&writer->file, 1, (span){image, writer->image_size});
+    }
+    sqlite3_free(image);
+    return done;
+}
+
+void bulk_free(bulk_writer *writer) {
+    database_close(&writer->image);
+    for (int tree = 0; tree < TREE_COUNT; tree++)
+        btree_free(&writer->trees[tree]);
+}
