@@ -1,9 +1,12 @@
 /* Seeded corpora from random legal games.
  *
  *     generate fen LINES [SEED]   positions, a quarter of them repeats in other spellings
+ *     generate evals ROWS [SEED]  the same positions in the shape of Lichess's evaluations
  *     generate pgn PLIES [SEED]   games
  */
+#include "base/text.h"
 #include "chess/attacks.h"
+#include "chess/fen.h"
 #include "chess/key.h"
 #include "chess/notation.h"
 
@@ -61,7 +64,33 @@ static void write_line(span text) {
     putchar_unlocked('\n');
 }
 
-static void write_positions(uint64_t lines) {
+static void write_variation(board position) {
+    printf("{\"cp\":%d,\"line\":\"", (int)random_below(600) - 300);
+    move next = NULL_MOVE;
+    for (int ply = 0; ply < 10 && random_move(&position, &next); ply++) {
+        char text[MOVE_TEXT_ROOM];
+        move_write_uci(next, text);
+        printf("%s%s", ply ? " " : "", text);
+        move_play(&position, next);
+    }
+    fputs("\"}", stdout);
+}
+
+/* About 250 bytes. */
+static void write_evaluation(span text) {
+    fen parsed;
+    problem found;
+    fen_parse(text, false, &parsed, &found);
+    fen_resolve_castling(&parsed, false);
+    text = fen_without_clocks(&parsed);
+    printf("{\"fen\":\"%.*s\",\"evals\":[{\"pvs\":[", (int)text.size, text.data);
+    write_variation(parsed.position);
+    putchar(',');
+    write_variation(parsed.position);
+    printf("],\"knodes\":%zu,\"depth\":%zu}]}\n", random_below(900000), 20 + random_below(30));
+}
+
+static void write_positions(uint64_t lines, void (*write)(span text)) {
     static board pool[POOL_SIZE];
     size_t pooled = 0;
     board position = board_start();
@@ -77,9 +106,9 @@ static void write_positions(uint64_t lines) {
         if (++ply < FIRST_PLY_USED)
             continue;
         pool[pooled < POOL_SIZE ? pooled++ : random_below(POOL_SIZE)] = position;
-        write_line(spell(&position, EP_WRITTEN, &room));
+        write(spell(&position, EP_WRITTEN, &room));
         for (lines--; lines && random_below(4) == 0; lines--)
-            write_line(respell(pool[random_below(pooled)], &room));
+            write(respell(pool[random_below(pooled)], &room));
     }
 }
 
@@ -115,14 +144,16 @@ static size_t write_game(uint64_t number) {
 }
 
 int main(int count, char **words) {
-    if (count < 3 || (strcmp(words[1], "fen") != 0 && strcmp(words[1], "pgn") != 0)) {
-        fputs("usage: generate fen|pgn COUNT [SEED]\n", stderr);
+    if (count < 3 || !text_is_any(span_of(words[1]), "fen evals pgn")) {
+        fputs("usage: generate fen|evals|pgn COUNT [SEED]\n", stderr);
         return 2;
     }
     uint64_t wanted = strtoull(words[2], NULL, 10);
     random_state = count > 3 ? strtoull(words[3], NULL, 10) : 1;
     if (strcmp(words[1], "fen") == 0)
-        write_positions(wanted);
+        write_positions(wanted, write_line);
+    else if (strcmp(words[1], "evals") == 0)
+        write_positions(wanted, write_evaluation);
     else
         for (uint64_t plies = 0, game = 1; plies < wanted; game++)
             plies += write_game(game);

@@ -24,6 +24,7 @@ class Run:
     rounds: int = 0  # fewer than the others, for a slow one
     scale: float = 1  # from a sample to the whole
     statuses: tuple[int, ...] = (0,)
+    before: str = ""  # a command that prepares `out/`, and is not timed
     times: list[float] = field(default_factory=list)
     cpu_times: list[float] = field(default_factory=list)
     peak_mib: float = 0
@@ -37,6 +38,8 @@ class Run:
     def once(self) -> None:
         shutil.rmtree("out", ignore_errors=True)
         os.mkdir("out")
+        if self.before:
+            output_of(self.before)
         os.sync()
         time.sleep(PAUSE_SECONDS)
         with open("stdout", "wb") as out, open("stderr", "wb") as err:

@@ -1,5 +1,6 @@
 /* Parse, key and hash on one thread, for each kernel. Prints "NAME NANOSECONDS-A-LINE CHECKSUM". */
 #include "base/hash.h"
+#include "formats/line_text.h"
 #include "formats/reader.h"
 
 #include <stdio.h>
@@ -31,11 +32,14 @@ static double now(void) {
 
 static double time_one_round(const kernel *simd, span text, totals *sum) {
     *sum = (totals){0};
-    reader in = {.options = &(read_options){.simd = simd},
-                 .layout = &(layout){.play = UNLIMITED},
-                 .sink = {.accept = hash_record, .reject = ignore_rejection, .context = sum}};
+    read_options options = {.simd = simd, .from = "lines"};
+    layout shape;
+    layout_detect(text, "the sample", &options, &shape, &(failure){0});
+    reader in;
+    reader_init(&in, &options,
+                (record_sink){.accept = hash_record, .reject = ignore_rejection, .context = sum});
     double start = now();
-    LINES_FORM.read(&in, &(chunk){.text = text});
+    reader_read(&in, &shape, &(chunk){.text = text});
     return (now() - start) / (double)sum->lines;
 }
 

@@ -12,14 +12,22 @@ LINES = int(os.environ.get("FENDEX_BENCH_LINES", 10_000_000))
 SAMPLE = min(100_000, LINES)
 COMMON = "--threads 2 --summary -"
 COLUMNS = ", ".join(f"{name}: 'VARCHAR'" for name in "abcdef")
-GROUP_BY = (
-    f"SELECT a, b, c, d, count(*) FROM read_csv('corpus.epd', delim = ' ', header = false, auto_detect = false,"
-    f" columns = {{{COLUMNS}}}) GROUP BY ALL"
+CORPUS = f"read_csv('corpus.epd', delim = ' ', header = false, auto_detect = false, columns = {{{COLUMNS}}})"
+GROUP_BY = f"SELECT a, b, c, d, count(*) FROM {CORPUS} GROUP BY ALL"
+REPORT = (
+    "SELECT a || ' ' || b || ' ' || c || ' ' || d AS key, count(*) AS count,"
+    " list(a || ' ' || b || ' ' || c || ' ' || d || ' ' || e || ' ' || f) AS strings"
+    f" FROM {CORPUS} GROUP BY a, b, c, d HAVING count(*) > 1 ORDER BY count DESC"
 )
 RECIPES = {
     "corpus.epd": f"generate fen {LINES}",
     "corpus.epd.zst": "zstd -c corpus.epd",
     "corpus.csv": 'awk \'BEGIN {print "id,fen"} {print NR "," $0}\' corpus.epd',
+    "third.epd": f"generate fen {LINES * 3 // 10} 2",
+    "third.epd.gz": "gzip -c third.epd",
+    "third-lenient.epd": "tr ' ' _ < third.epd",
+    "tenth.epd": f"generate fen {LINES // 10} 3",
+    "evals.jsonl": f"generate evals {LINES * 3 // 10}",
     "sample.epd": f"head -n {SAMPLE} corpus.epd",
     "small.epd": "head -n 1000 corpus.epd",
     "queries.epd": f"awk 'NR % {LINES // SAMPLE} == 0' corpus.epd",
@@ -52,6 +60,22 @@ def fendex(name: str, words: str, rounds: int = 0) -> Run:
 
 def floor() -> Run:
     return Run("Copy with fsync (the floor)", "dd if=corpus.epd of=out/copy bs=1M conv=fsync")
+
+
+def report(rounds: int) -> None:
+    need()
+    json_run, text, table = (
+        fendex(f"`fendex dupes`, {kind}", f"dupes corpus.epd -o out/a.{kind}") for kind in ["json", "txt", "csv"]
+    )
+    duckdb = Run(
+        "DuckDB, groups with their strings as JSON",
+        f"duckdb -c \"SET threads = 2; COPY ({REPORT}) TO 'out/a.json'\"",
+        counted("wc -l < out/a.json"),
+    )
+    race("Report", [json_run, text, table, duckdb, floor()], rounds)
+    ratio("DuckDB / fendex", duckdb, json_run)
+    ratio("text / JSON", text, json_run)
+    ratio("CSV / JSON", table, json_run)
 
 
 def index(rounds: int) -> None:
@@ -119,6 +143,63 @@ def dedup(rounds: int) -> None:
     ratio("fendex / the floor", plain, copy)
     ratio("CSV / lines", table, plain)
     ratio("zstd / the slower of lines and `zstd -d`", packed, max(plain, unpack, key=lambda run: run.seconds))
+
+
+def evaluations(rounds: int) -> None:
+    need("evals.jsonl")
+    ours = fendex("`fendex dedup` to nowhere", "dedup evals.jsonl -o /dev/null")
+    duckdb = Run(
+        "DuckDB, `count(DISTINCT fen)`",
+        "duckdb -noheader -list -c \"SET threads = 2; SELECT count(DISTINCT fen) FROM read_json('evals.jsonl',"
+        " format = 'newline_delimited', columns = {fen: 'VARCHAR'})\"",
+        counted("cat stdout"),
+    )
+    race("Evaluations as JSON Lines", [ours, duckdb], rounds)
+    ratio("DuckDB / fendex", duckdb, ours)
+
+
+def options(rounds: int) -> None:
+    need("third.epd", "third.epd.gz", "third-lenient.epd")
+    output_of("fendex index corpus.epd -o corpus.db --force")
+    plain = fendex("`dedup` to nowhere", "dedup third.epd -o /dev/null")
+    others = [
+        *(
+            fendex(f"`{words}`", f"dedup third.epd -o /dev/null {words}")
+            for words in ["--strict", "--fix", "--symmetry all", "--exclude corpus.db"]
+        ),
+        Run("`check`", "fendex check third.epd --threads 2 -o /dev/null", statuses=(0, 1)),
+        fendex("lenient spellings", "dedup third-lenient.epd -o /dev/null"),
+        fendex("from `.gz`", "dedup third.epd.gz -o /dev/null"),
+        fendex("to `.gz`", "dedup third.epd -o out/a.gz"),
+    ]
+    race("Options", [plain, *others], 2 * rounds)
+    for other in others:
+        ratio(f"{other.name} / plain", other, plain)
+    os.remove("corpus.db")
+
+
+def upkeep(rounds: int) -> None:
+    need("tenth.epd")
+    output_of("fendex index corpus.epd -o corpus.db --force")
+    build = fendex("`index`", "index corpus.epd -o out/a.db")
+    append = fendex("`--append` of a tenth as many", "index tenth.epd -o out/a.db --append")
+    append.before = "cp corpus.db out/a.db"
+    verify = fendex("`verify`", "verify corpus.db")
+    for count in [100, 1000]:
+        output_of(
+            f"rm -rf parts{count}; mkdir parts{count}; cd parts{count}; head -n {100 * count} ../corpus.epd |"
+            " split -l 100 -a 4; for part in *; do fendex index $part -o $part.db -q; rm $part; done"
+        )
+    few, many = (fendex(f"`merge` of {count:,} small indexes", f"merge parts{count} -o out/a") for count in [100, 1000])
+    output_of("rm -rf sources; mkdir sources; cd sources; head -n 90000 ../corpus.epd | split -l 3 -a 4")
+    whole = fendex("30,000 sources as one file", "index sources -o out/a", 1)
+    shards = fendex("The same as 64 shards", "index sources -o out/a --shards 64", 1)
+    race("Upkeep", [build, append, verify, few, many, whole, shards], rounds)
+    ratio("append / build", append, build)
+    ratio("verify / build", verify, build)
+    ratio("1,000 indexes / 100", many, few)
+    print(f"- size of 64 shards / one file: {shards.written_mb / whole.written_mb:.2f}")
+    output_of("rm -rf corpus.db parts100 parts1000 sources")
 
 
 def openings(rounds: int) -> None:
@@ -224,7 +305,8 @@ def spark(_: int) -> None:
 
 
 def main() -> None:
-    suites = {suite.__name__: suite for suite in [index, kernels, dedup, openings, small, slow, memory, huge, spark]}
+    usual = [report, index, kernels, dedup, evaluations, options, upkeep, openings, small, slow, memory]
+    suites = {suite.__name__: suite for suite in [*usual, huge, spark]}
     parser = argparse.ArgumentParser(prog="bench/run.sh")
     parser.add_argument("suites", nargs="*", help=f"of {', '.join(suites)}; default: all but the last two")
     parser.add_argument("--rounds", type=int, default=3)

@@ -9,6 +9,8 @@ RESERVED = {
     r"<\w*intrin\.h>|<arm_neon\.h>": {"kernel"},
     r"\bsqlite3_\w+\(": {"store", "sqlite"},
     r"\b(f?printf|f?puts|perror|exit|abort)\(": {"cli"},
+    # Nothing else asks which form it has.
+    r'\b[A-Z_]+_(READER|WRITER)\b|"formats/\w+/': {"formats"},
 }
 
 
@@ -20,8 +22,8 @@ def allowed_layers() -> dict[str, set[str]]:
 def violations() -> list[str]:
     allowed = allowed_layers()
     found = []
-    for path in sorted(ROOT.glob("src/*/*.[ch]")):
-        layer, text = path.parent.name, path.read_text()
+    for path in sorted(ROOT.glob("src/*/**/*.[ch]")):
+        layer, text = path.relative_to(ROOT).parts[1], path.read_text()
         for used in set(re.findall(r'#include "(\w+)/', text)) - allowed.get(layer, set()):
             found.append(f"{path.relative_to(ROOT)}: {layer} may not include {used}")
         for pattern, owners in RESERVED.items():

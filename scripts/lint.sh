@@ -5,7 +5,8 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 install_test_packages
-install_packages clang clang-format clang-tidy libomp-dev shellcheck flake8 mypy git
+install_packages clang clang-format clang-tidy libomp-dev shellcheck flake8 mypy git eslint tidy \
+    node-css-tree
 cd "$root"
 build build-clang all -DCMAKE_C_COMPILER=clang -DFENDEX_WERROR=ON
 
@@ -16,5 +17,10 @@ git ls-files -z '*.c' ':!src/kernel/neon.c' |
 git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck
 git ls-files -z '*.py' | xargs -0 "$python" -m flake8
 git ls-files -z 'scripts/*.py' 'bench/*.py' | xargs -0 "$python" -m mypy --strict --ignore-missing-imports
+export NODE_PATH=/usr/share/nodejs
+git ls-files -z '*.js' | xargs -0 eslint
+git ls-files -z '*.css' | xargs -0 node scripts/check_css.js
+git ls-files -z '*.html' | xargs -0 tidy -quiet -errors --drop-empty-elements no
+git ls-files -z '*.svg' | xargs -0 tidy -quiet -errors -xml
 "$python" scripts/check_layers.py
 echo "The linters found nothing."

@@ -28,12 +28,13 @@ finds_duplicates "cmake --install" prefix/bin/fendex index sample.epd -o install
 library=$(find "$scratch/prefix" -name libfendex.so.0)
 readelf -d "$library" | grep -F 'soname: [libfendex.so.0]'
 diff <(nm -D --defined-only "$library" | awk '{print $3}' | sort) \
-    <(tr '\n' ' ' <prefix/include/fendex/fendex.h | grep -oP 'FENDEX_API [^(#]*\b\Kfendex_\w+(?=\()' | sort)
+    <(cat prefix/include/fendex/*.h | tr '\n' ' ' | grep -oP 'FENDEX_API [^(#]*\b\Kfendex_\w+(?=\()' | sort)
 man --warnings -l prefix/share/man/man1/fendex.1 2>warnings | grep -e --min-count >/dev/null
 test ! -s warnings
 zsh -n prefix/share/zsh/vendor-completions/_fendex
 PATH=$scratch/prefix/bin:$PATH bash -c 'source prefix/share/bash-completion/completions/fendex
-    COMP_WORDS=(fendex dedup --exc) COMP_CWORD=2; _fendex; test "${COMPREPLY[*]}" = --exclude'
+    COMP_WORDS=(fendex dedup --exc) COMP_CWORD=2; _fendex; test "${COMPREPLY[*]}" = --exclude
+    COMP_WORDS=(fendex dedup --keep m) COMP_CWORD=3; _fendex; test "${COMPREPLY[*]}" = "max min"'
 
 export PKG_CONFIG_PATH=${library%/*}/pkgconfig
 read -ra flags < <(pkg-config --cflags --libs fendex)

@@ -17,6 +17,15 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND LIBRARY_SOURCES kernel/neon.c)
 endif()
 
+file(GLOB ASSETS CONFIGURE_DEPENDS report/assets/*)
+foreach(asset ${ASSETS})
+  get_filename_component(name ${asset} NAME)
+  add_custom_command(OUTPUT ${name}.c DEPENDS ${asset} ${PROJECT_SOURCE_DIR}/scripts/embed.cmake
+                     COMMAND ${CMAKE_COMMAND} -DFILE=${asset} -DOUT=${name}.c
+                             -P ${PROJECT_SOURCE_DIR}/scripts/embed.cmake)
+  list(APPEND LIBRARY_SOURCES ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+endforeach()
+
 set(DEPENDENCIES SQLite::SQLite3 ZLIB::ZLIB ${ZSTD_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 add_library(fendex_objects OBJECT ${LIBRARY_SOURCES})
 target_link_libraries(fendex_objects PRIVATE ${DEPENDENCIES})

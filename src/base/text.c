@@ -85,12 +85,16 @@ double text_take_number(span *text, char point) {
 }
 
 char *text_write_count(char *to, uint64_t count) {
-    size_t size = 1;
-    for (uint64_t rest = count; rest >= 10; rest /= 10)
-        size++;
-    for (size_t i = size; i-- > 0; count /= 10)
-        to[i] = (char)('0' + count % 10);
-    return to + size;
+    if (count < 100) {
+        *to = (char)('0' + count / 10);
+        to += count >= 10;
+        *to = (char)('0' + count % 10);
+        return to + 1;
+    }
+    to = text_write_count(to, count / 100);
+    to[0] = (char)('0' + count % 100 / 10);
+    to[1] = (char)('0' + count % 10);
+    return to + 2;
 }
 
 static bool is_plain_ascii(span text) {
@@ -104,25 +108,32 @@ static bool is_plain_ascii(span text) {
     return text.size >= 8 && !(seen & ones * 0x80);
 }
 
+int32_t text_take_character(span *text) {
+    static const uint32_t lowest[] = {0, 0x80, 0x800, 0x10000};
+    span bytes = *text;
+    *text = span_from(bytes, 1);
+    uint32_t code = (unsigned char)bytes.data[0];
+    size_t more = (size_t)(code >= 0xC0) + (code >= 0xE0) + (code >= 0xF0);
+    if ((code & 0xC0) == 0x80 || code > 0xF4 || more >= bytes.size)
+        return NOT_A_CHARACTER;
+    code &= 0x7FU >> more;
+    for (size_t i = 1; i <= more; i++) {
+        if ((bytes.data[i] & 0xC0) != 0x80)
+            return NOT_A_CHARACTER;
+        code = code << 6 | (bytes.data[i] & 0x3F);
+    }
+    if (code < lowest[more] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
+        return NOT_A_CHARACTER;
+    *text = span_from(bytes, 1 + more);
+    return (int32_t)code;
+}
+
 bool text_is_utf8(span text) {
     if (is_plain_ascii(text))
         return true;
-    static const uint32_t lowest[] = {1, 0x80, 0x800, 0x10000};
-    for (size_t i = 0; i < text.size;) {
-        uint32_t code = (unsigned char)text.data[i++];
-        size_t more = (size_t)(code >= 0xC0) + (code >= 0xE0) + (code >= 0xF0);
-        if ((code & 0xC0) == 0x80 || code > 0xF4 || more > text.size - i)
+    while (text.size)
+        if (text_take_character(&text) <= 0)
             return false;
-        code &= 0x7FU >> more;
-        for (size_t n = 0; n < more; n++) {
-            uint32_t next = (unsigned char)text.data[i++];
-            if ((next & 0xC0) != 0x80)
-                return false;
-            code = code << 6 | (next & 0x3F);
-        }
-        if (code < lowest[more] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
-            return false;
-    }
     return true;
 }
 

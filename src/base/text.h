@@ -30,6 +30,12 @@ double text_take_number(span *text, char point);
 /* Writes at most 20 digits; returns their end. */
 char *text_write_count(char *to, uint64_t count);
 
+#define NOT_A_CHARACTER (-1)
+
+/* Takes a UTF-8 character off `text`, or else one byte. mbrtowc() would follow the locale of the
+ * program that embeds us. */
+int32_t text_take_character(span *text);
+
 /* True for valid UTF-8 without NUL. */
 bool text_is_utf8(span text);
 

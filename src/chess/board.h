@@ -94,8 +94,8 @@ static const unsigned char KIND_PLUS_ONE[256] = {
     ['p'] = 1, ['n'] = 2, ['b'] = 3, ['r'] = 4, ['q'] = 5, ['k'] = 6};
 
 static inline int kind_of(char letter) {
-    int entry = KIND_PLUS_ONE[(unsigned char)letter];
-    return entry ? entry - 1 : NO_KIND;
+    int number = KIND_PLUS_ONE[(unsigned char)letter];
+    return number ? number - 1 : NO_KIND;
 }
 
 static inline int side_of(char letter) {

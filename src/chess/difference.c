@@ -53,7 +53,24 @@ static bool notation_differs(const fen *a, const fen *b, unsigned differs) {
     return false;
 }
 
+/* The text before two clocks that each follow one space; empty where it does not end so. */
+static span before_clocks(span text) {
+    for (int clock = 0; clock < 2; clock++) {
+        size_t size = text.size;
+        while (text.size && is_digit(text.data[text.size - 1]))
+            text.size--;
+        if (text.size == size || !span_ends(text, " "))
+            return span_head(text, 0);
+        text.size--;
+    }
+    return text;
+}
+
 unsigned spelling_differences(spelled first, spelled other, const key_rules *rules) {
+    span start = before_clocks(first.text);
+    if (start.size && first.chess960 == other.chess960 &&
+        span_equal(start, before_clocks(other.text)) && !span_equal(first.text, other.text))
+        return FENDEX_DIFFERS_CLOCKS | (first.played || other.played ? FENDEX_DIFFERS_MOVES : 0);
     reading one;
     reading two;
     if (!read_spelling(first, rules, &one) || !read_spelling(other, rules, &two))

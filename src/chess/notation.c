@@ -206,17 +206,23 @@ static span take_list_word(span *list) {
     return span_between(begin, at);
 }
 
-bool moves_play(board *position, span list, uint64_t most, uint64_t *played, problem *found) {
-    for (*played = 0; list.size && *played < most;) {
-        span word = take_list_word(&list);
+span moves_take_word(span *list) {
+    while (list->size) {
+        span word = take_list_word(list);
         game_result result;
-        if (result_parse(word, &result) || !(word = move_in_word(word)).size)
-            continue;
+        if (!result_parse(word, &result) && (word = move_in_word(word)).size)
+            return word;
+    }
+    return *list;
+}
+
+bool moves_play(board *position, span list, uint64_t most, uint64_t *played, problem *found) {
+    span word;
+    for (*played = 0; *played < most && (word = moves_take_word(&list)).size; ++*played) {
         move next = NULL_MOVE;
         if (!move_parse(position, word, &next, found))
             return false;
         move_play(position, next);
-        ++*played;
     }
     return true;
 }

@@ -20,7 +20,11 @@ bool result_parse(span text, game_result *result);
  * annotation or an evaluation sign. */
 span move_in_word(span word);
 
-/* Plays up to `most` moves of a list, which may have numbers, comments and a result. */
+/* Takes the next move off a list, which may have numbers, comments and a result. Empty at its end.
+ */
+span moves_take_word(span *list);
+
+/* Plays up to `most` moves of such a list. */
 bool moves_play(board *position, span list, uint64_t most, uint64_t *played, problem *found);
 
 void move_write_uci(move written, char text[MOVE_TEXT_ROOM]);

@@ -2,23 +2,11 @@
 
 #include "chess/attacks.h"
 
-#define DARK_SQUARES ((bitboard)0xAA55AA55AA55AA55)
 /* The 75-move rule ends a game here. */
 #define HALFMOVE_MAX 150
 
 #define REPORT(list, code, field, ...)                                                             \
     problem_set(&(list)->items[(list)->count++], code, parsed->fields[field].data, __VA_ARGS__)
-
-static int surplus(bitboard squares, int at_start) {
-    return MAX(count_squares(squares) - at_start, 0);
-}
-
-static int promoted_pieces(const board *position, int side) {
-    bitboard bishops = pieces(position, side, BISHOP);
-    return surplus(pieces(position, side, QUEEN), 1) + surplus(pieces(position, side, ROOK), 2) +
-           surplus(pieces(position, side, KNIGHT), 2) + surplus(bishops & DARK_SQUARES, 1) +
-           surplus(bishops & ~DARK_SQUARES, 1);
-}
 
 static void check_material(const fen *parsed, findings *list) {
     for (int side = WHITE; side <= BLACK; side++) {

@@ -3,11 +3,11 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 
-#include <fnmatch.h>
 #include <getopt.h>
 #include <stdlib.h>
 
 #define FIRST_LONG_OPTION 256
+#define OPTIONS_MAX 96
 
 static arguments_result complain(const invocation *call, const char *complaint, const char *word) {
     char message[512];
@@ -29,111 +29,91 @@ static arguments_result print_version(void) {
     return ARGUMENTS_ANSWERED;
 }
 
-static const char *const FORMAT_NAMES[] = {"text", "json", "csv", "html"};
-
-static arguments_result set_format(invocation *call, const char *value) {
-    call->has_format = true;
-    for (call->format = FORMAT_TEXT; call->format <= call->command->last_format; call->format++)
-        if (strcmp(value, FORMAT_NAMES[call->format]) == 0)
-            return ARGUMENTS_RUN;
-    return complain(call, "--format cannot be ", value);
+static arguments_result refuse_option(const invocation *call, const char *word) {
+    char complaint[256];
+    const char *name = word + strspn(word, "-");
+    int size = (int)strcspn(name, "=");
+    const char *nearest = nearest_option(call->command, name, (size_t)size);
+    snprintf(complaint, sizeof complaint, "%s has no option %.*s%s", call->command->name,
+             (int)(name - word) + (size < 100 ? size : 100), word,
+             nearest ? "; the nearest is --" : "");
+    return complain(call, complaint, nearest ? nearest : "");
 }
 
-static void take_format_from_name(invocation *call) {
-    for (report_format format = FORMAT_JSON; format <= FORMAT_HTML; format++) {
-        char pattern[32];
-        snprintf(pattern, sizeof pattern, "*.%s?(l)?(.gz|.zst)", FORMAT_NAMES[format]);
-        if (format <= call->command->last_format &&
-            fnmatch(pattern, call->output, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
-            call->format = format;
-    }
-}
-
-static arguments_result take_option(invocation *call, const char *name, const char *value) {
-    if (!takes_option(call->command, name))
-        return complain(call, "this command has no option --", name);
-    if (strcmp(name, "help") == 0) {
+static arguments_result take_option(invocation *call, const fendex_option *option,
+                                    const char *value) {
+    if (strcmp(option->name, "help") == 0) {
         print_command_help(call->command);
         return ARGUMENTS_ANSWERED;
     }
-    if (strcmp(name, "version") == 0)
+    if (strcmp(option->name, "version") == 0)
         return print_version();
-    if (strcmp(name, "format") == 0)
-        return set_format(call, value);
-    call->skip_bad |= strcmp(name, "skip-bad") == 0;
-    call->has_limit |= strcmp(name, "limit") == 0;
-    if (strcmp(name, "quiet") == 0)
-        call->quiet = true;
-    else if (strcmp(name, "summary") == 0)
-        call->summary = value;
-    else if (strcmp(name, "output") == 0)
-        call->output = value;
-    else
-        fendex_job_set(call->job, name, value);
+    bool is_standard = option->names_output && value && strcmp(value, "-") == 0;
+    call->standard_outputs += is_standard;
+    call->quiet |= strcmp(option->name, "quiet") == 0;
+    if (strcmp(option->name, "output") == 0) {
+        call->has_output = true;
+        call->writes_to_standard_output = is_standard;
+    }
+    fendex_job_set(call->job, option->name, value);
     return ARGUMENTS_RUN;
 }
 
-static bool is_standard(const char *path) {
-    return path && strcmp(path, "-") == 0;
-}
-
 /* Only one thing goes to standard output: the data, unless something else is sent there. */
-static arguments_result route_output(invocation *call, int standard_users) {
-    standard_users += is_standard(call->summary) + is_standard(call->output);
-    if (standard_users > 1)
+static arguments_result route_output(invocation *call) {
+    if (call->standard_outputs > 1)
         return complain(call, "only one output can be ", "-");
-    call->has_standard_output_taken = standard_users > 0;
-    if (!call->output && !standard_users && !call->command->writes_index)
-        call->output = "-";
-    if (call->output)
-        fendex_job_set(call->job, "output", call->output);
-    if (call->output && !call->has_format)
-        take_format_from_name(call);
-    if (call->summary)
-        fendex_job_set(call->job, "count-positions", NULL);
+    if (!call->has_output && !call->standard_outputs && !call->command->writes_index)
+        return take_option(call, option_named("output"), "-");
     return ARGUMENTS_RUN;
 }
 
 static arguments_result read_options(int count, char **words, invocation *call) {
-    struct option table[OPTIONS_MAX] = {{0}};
-    for (int i = 0; OPTIONS[i].name; i++)
-        table[i] =
-            (struct option){OPTIONS[i].name, OPTIONS[i].value != NULL, NULL, FIRST_LONG_OPTION + i};
-    int standard_users = 0;
+    struct option table[OPTIONS_MAX + 1] = {{0}};
+    size_t taken = 0;
+    for (size_t i = 0; fendex_option_at(i) && taken < OPTIONS_MAX; i++) {
+        const fendex_option *option = fendex_option_at(i);
+        if (fendex_command_takes(call->command, option))
+            table[taken++] = (struct option){option->name, option->value != NULL, NULL,
+                                             FIRST_LONG_OPTION + (int)i};
+    }
     for (int found; (found = getopt_long(count, words, ":o:hq", table, NULL)) != -1;) {
-        char letter[] = {'-', (char)optopt, '\0'};
         if (found == ':')
             return complain(call, "a value must follow ", words[optind - 1]);
+        if (found == '?' && optopt >= FIRST_LONG_OPTION)
+            return complain(call, "no value may follow --",
+                            fendex_option_at((size_t)optopt - FIRST_LONG_OPTION)->name);
         if (found == '?')
-            return complain(call, "cannot read the option ",
-                            optopt > 0 && optopt < FIRST_LONG_OPTION ? letter : words[optind - 1]);
-        const char *name = found == 'o'   ? "output"
-                           : found == 'h' ? "help"
-                           : found == 'q' ? "quiet"
-                                          : OPTIONS[found - FIRST_LONG_OPTION].name;
-        standard_users +=
-            is_standard(optarg) && (strcmp(name, "rejects") == 0 || strcmp(name, "removed") == 0);
-        arguments_result result = take_option(call, name, optarg);
+            return refuse_option(call,
+                                 optopt ? (char[]){'-', (char)optopt, '\0'} : words[optind - 1]);
+        const fendex_option *option = found == 'o'   ? option_named("output")
+                                      : found == 'h' ? option_named("help")
+                                      : found == 'q'
+                                          ? option_named("quiet")
+                                          : fendex_option_at((size_t)found - FIRST_LONG_OPTION);
+        if (!fendex_command_takes(call->command, option))
+            return refuse_option(call, "-o");
+        arguments_result result = take_option(call, option, optarg);
         if (result != ARGUMENTS_RUN)
             return result;
     }
-    call->operands = words + optind;
-    call->operand_count = (size_t)(count - optind);
-    return route_output(call, standard_users);
+    return route_output(call);
 }
 
-static arguments_result add_inputs(invocation *call) {
-    if (!call->operand_count && !call->command->inputs_default_to_stdin)
+static arguments_result add_operands(invocation *call, int count, char **operands) {
+    const fendex_command *command = call->command;
+    if (!count && !command->inputs_default_to_stdin)
         return complain(call,
-                        call->command->reads_records ? "name an input, or - for standard input"
-                                                     : "name an index",
+                        command->reads_records ? "name an input, or - for standard input"
+                                               : "name an index",
                         "");
-    if (call->operand_count > 1 && call->command->takes_one_operand)
-        return complain(call, "one input is enough; also given: ", call->operands[1]);
-    if (!call->operand_count)
+    if (count > 1 && command->takes_one_operand)
+        return complain(call, "one input is enough; also given: ", operands[1]);
+    if (!count)
         fendex_job_add_input(call->job, "-");
-    for (size_t i = 0; i < (call->command->takes_queries ? 1 : call->operand_count); i++)
-        fendex_job_add_input(call->job, call->operands[i]);
+    for (int i = 0; i < count; i++)
+        (i && command->takes_queries ? fendex_job_add_query : fendex_job_add_input)(call->job,
+                                                                                    operands[i]);
     return ARGUMENTS_RUN;
 }
 
@@ -147,14 +127,16 @@ arguments_result read_arguments(int count, char **words, invocation *call) {
     }
     if (strcmp(first, "--version") == 0)
         return print_version();
+    if (strcmp(first, "--complete") == 0) {
+        print_completions(count > 2 ? words[2] : NULL, count > 3 ? words[3] : NULL);
+        return ARGUMENTS_ANSWERED;
+    }
     const char *name = wants_help ? words[2] : first;
-    for (const command *const *each = COMMANDS; *each; each++)
-        if (strcmp((*each)->name, name) == 0)
-            call->command = *each;
-    if (!call->command)
+    if (!(call->command = command_named(name)))
         return complain(call, "there is no command ", name);
     if (wants_help)
-        return take_option(call, "help", "");
+        return take_option(call, option_named("help"), NULL);
     arguments_result result = read_options(count - 1, words + 1, call);
-    return result == ARGUMENTS_RUN ? add_inputs(call) : result;
+    return result == ARGUMENTS_RUN ? add_operands(call, count - 1 - optind, words + 1 + optind)
+                                   : result;
 }

@@ -1,7 +1,7 @@
 /* The command line, and the help that describes it. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/invocation.h"
 
 typedef enum { ARGUMENTS_RUN, ARGUMENTS_ANSWERED, ARGUMENTS_BAD } arguments_result;
 

@@ -1,20 +1,18 @@
-/* The commands and options that there are, and the help made from them. */
+/* Help and completion, from the library's tables of commands and options. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/invocation.h"
 
-typedef struct {
-    const char *name;
-    const char *value; /* NULL for a flag */
-    const char *meaning;
-} option_help;
+/* NULL where there is none. */
+const fendex_command *command_named(const char *name);
+const fendex_option *option_named(const char *name);
 
-#define OPTIONS_MAX 48
+/* The command's option that is fewest edits from a mistyped name, if any is near. */
+const char *nearest_option(const fendex_command *command, const char *name, size_t size);
 
-/* Both end with NULL. */
-extern const command *const COMMANDS[];
-extern const option_help OPTIONS[];
-
-bool takes_option(const command *taker, const char *name);
 void print_overview(FILE *to);
-void print_command_help(const command *described);
+void print_command_help(const fendex_command *command);
+
+/* For the shells' scripts, a word a line, each with a colon and its meaning: the commands, a
+ * command's options, or the choices of one option. */
+void print_completions(const char *command_name, const char *option_word);

@@ -1,10 +1,8 @@
 /* Runs one command, and turns its outcome into an exit status. */
 #include "cli/arguments.h"
 #include "cli/messages.h"
-#include "cli/totals.h"
 
 #include <fcntl.h>
-#include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -19,7 +17,6 @@ static void reserve_standard_descriptors(void) {
 
 static void prepare_process(void) {
     reserve_standard_descriptors();
-    setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     /* Each shard stays open until all are complete. */
@@ -28,26 +25,22 @@ static void prepare_process(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-bool open_report(invocation *call) {
-    print_flush(begin_message());
-    if (call->output && !call->out.output)
-        call->out.output = fendex_output_open(call->job, call->output);
-    return fendex_job_status(call->job) == FENDEX_OK;
-}
-
 static fendex_status run(invocation *call) {
     listen_to_job(call);
     catch_signals(call->job);
-    printer summary = {.output =
-                           call->summary ? fendex_output_open(call->job, call->summary) : NULL};
-    if (fendex_job_status(call->job) == FENDEX_OK)
-        call->command->run(call);
-    print_flush(&call->out);
-    print(&summary, "{");
-    print_total_members(&summary, call->job);
-    print(&summary, "}\n");
-    print_flush(&summary);
+    fendex_job_run(call->job, call->command->name);
     return fendex_job_commit(call->job);
+}
+
+/* An index leaves standard output free for its description. */
+static void describe(const invocation *call) {
+    if (call->command->writes_index && call->standard_outputs)
+        return;
+    fendex_text text = fendex_job_describe(call->job);
+    if (call->command->writes_index)
+        console_write(STDOUT_FILENO, text.data, text.size);
+    else
+        say_text(text);
 }
 
 static int conclude(invocation *call, fendex_status status) {
@@ -58,10 +51,9 @@ static int conclude(invocation *call, fendex_status status) {
             say("error", fendex_job_error(call->job));
         return EXIT_NOT_DONE;
     }
-    if (call->command->after_commit && !call->quiet)
-        call->command->after_commit(call);
-    bool has_rejections = fendex_job_rejections(call->job) && !call->skip_bad;
-    return call->has_findings || has_rejections ? EXIT_FINDINGS : EXIT_DONE;
+    if (!call->quiet)
+        describe(call);
+    return fendex_job_has_findings(call->job) ? EXIT_FINDINGS : EXIT_DONE;
 }
 
 int main(int count, char **words) {

@@ -7,45 +7,39 @@
 #define REJECTIONS_SHOWN 10
 #define PROGRESS_DELAY_MS 500
 #define PROGRESS_STEP_MS 100
+#define LINE_ROOM 8192
 
-static printer errors;
 static bool shows_progress;
 static int64_t next_progress_ms;
 
-printer *begin_message(void) {
-    errors.stream = stderr;
+void say_text(fendex_text text) {
     if (shows_progress)
-        print(&errors, "\r\033[K");
+        console_write(STDERR_FILENO, "\r\033[K", 4);
     shows_progress = false;
-    return &errors;
+    console_write(STDERR_FILENO, text.data, text.size);
+}
+
+static void say_line(char line[LINE_ROOM]) {
+    size_t size = strlen(line);
+    line[size] = '\n';
+    say_text((fendex_text){line, size + 1});
 }
 
 void say(const char *kind, const char *message) {
-    printer *to = begin_message();
-    print_format(to, "fendex: %s: ", kind);
-    print_visible(to, text_of(message));
-    print(to, "\n");
-    print_flush(to);
-}
-
-void print_problem(printer *to, const fendex_problem *problem) {
-    print_visible(to, text_of(problem->source));
-    if (problem->line)
-        print_format(to, ":%" PRIu64 ":%" PRIu64, problem->line, problem->column);
-    print(to, problem->is_error ? ": error: " : ": warning: ");
-    print_visible(to, text_of(problem->message));
-    print_format(to, " [%s]", problem->code);
+    char line[LINE_ROOM];
+    size_t size = (size_t)snprintf(line, sizeof line, "fendex: %s: ", kind);
+    fendex_show_text(message, line + size, sizeof line - size);
+    say_line(line);
 }
 
 static void show_rejection(void *context, const fendex_problem *problem) {
     invocation *call = context;
-    if (call->rejections_shown == REJECTIONS_SHOWN)
+    if (call->rejections_shown == REJECTIONS_SHOWN && !call->command->takes_queries)
         return;
     call->rejections_shown++;
-    printer *to = begin_message();
-    print_problem(to, problem);
-    print(to, "\n");
-    print_flush(to);
+    char line[LINE_ROOM];
+    fendex_show_problem(problem, line, sizeof line);
+    say_line(line);
 }
 
 static void show_notice(void *context, bool is_warning, const char *message) {
@@ -61,15 +55,16 @@ static int64_t now_ms(void) {
 
 static void show_progress(void *context, const char *stage, uint64_t done, uint64_t total) {
     (void)context;
-    if (now_ms() < next_progress_ms)
+    if (!*stage)
+        say_text((fendex_text){"", 0});
+    if (!*stage || now_ms() < next_progress_ms)
         return;
     next_progress_ms = now_ms() + PROGRESS_STEP_MS;
-    printer *to = begin_message();
-    if (done <= total && total)
-        print_format(to, "%s: %" PRIu64 "%%", stage, done * 100 / total);
-    else
-        print_format(to, "%s: %" PRIu64 " MB", stage, done / 1000000);
-    print_flush(to);
+    bool has_total = done <= total && total;
+    char line[128];
+    snprintf(line, sizeof line, "%s: %" PRIu64 "%s", stage,
+             has_total ? done * 100 / total : done / 1000000, has_total ? "%" : " MB");
+    say_text((fendex_text){line, strlen(line)});
     shows_progress = true;
 }
 
@@ -78,23 +73,29 @@ void listen_to_job(invocation *call) {
     fendex_job_on_notice(call->job, show_notice, call);
     next_progress_ms = now_ms() + PROGRESS_DELAY_MS;
     /* Data that streams to the same terminal would be broken up by it. */
-    bool streams_to_terminal = call->command->streams && call->output &&
-                               strcmp(call->output, "-") == 0 && isatty(STDOUT_FILENO);
+    bool streams_to_terminal =
+        call->command->streams && call->writes_to_standard_output && isatty(STDOUT_FILENO);
     if (!call->quiet && isatty(STDERR_FILENO) && !streams_to_terminal)
         fendex_job_on_progress(call->job, show_progress, NULL);
 }
 
+static char *write_thousands(char *to, uint64_t count) {
+    if (count < 1000)
+        return to + sprintf(to, "%" PRIu64, count);
+    to = write_thousands(to, count / 1000);
+    return to + sprintf(to, ",%03" PRIu64, count % 1000);
+}
+
 void say_rejection_total(const invocation *call) {
     uint64_t total = fendex_job_rejections(call->job);
-    printer *to = begin_message();
-    if (total && (call->rejections_shown || call->command->writes_index)) {
-        print(to, "fendex: ");
-        print_counted(to, total, "record");
-        print(to, " rejected");
-        if (total > call->rejections_shown && call->rejections_shown)
-            print_format(to, "; the first %d are shown, and --rejects FILE gets them all",
-                         REJECTIONS_SHOWN);
-        print(to, "\n");
-    }
-    print_flush(to);
+    say_text((fendex_text){"", 0});
+    if (!total || !(call->rejections_shown || call->command->writes_index))
+        return;
+    char line[LINE_ROOM];
+    char *end = write_thousands(stpcpy(line, "fendex: "), total);
+    end = stpcpy(end, total == 1 ? " record rejected" : " records rejected");
+    if (total > call->rejections_shown && call->rejections_shown)
+        sprintf(end, "; the first %d are shown, and --rejects FILE gets them all",
+                REJECTIONS_SHOWN);
+    say_line(line);
 }

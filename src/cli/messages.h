@@ -1,16 +1,13 @@
 /* Everything that goes to standard error: errors, notes, rejections and progress. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/invocation.h"
 
 /* "fendex: KIND: message". */
 void say(const char *kind, const char *message);
 
-/* A printer to standard error, with the progress line cleared. End with print_flush(). */
-printer *begin_message(void);
-
-/* "source:line:column: error: message [code]", without a line end. */
-void print_problem(printer *to, const fendex_problem *problem);
+/* As it is, after taking the progress line off the screen. */
+void say_text(fendex_text text);
 
 void listen_to_job(invocation *call);
 void say_rejection_total(const invocation *call);

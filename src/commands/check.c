@@ -1,97 +1,78 @@
-/* `canon` and `check`: pipelines that look at each record alone. They group only to fill a summary.
- */
-#include "chess/validity.h"
-#include "pipeline/grouping.h"
+#include "commands/command.h"
+#include "pipeline/census.h"
+#include "report/problems.h"
 
 typedef struct {
-    grouping groups;
+    census taken;
     _Atomic uint64_t unused_ep;
-} survey;
-
-static void count_position(scan_worker *worker, const record *counted) {
-    survey *state = scan_context(worker);
-    if (state->groups.job)
-        grouping_add(&state->groups, worker->number, hash_of(counted->key), 0, counted->key,
-                     span_of(""));
-}
-
-static void print_key(scan_worker *worker, const record *printed) {
-    char *to = buffer_reserve(&worker->out, KEY_ROOM);
-    if (!to)
-        return;
-    if (worker->owner->job->options.hash) {
-        uint64_t hash = (uint64_t)hash_of(printed->key);
-        for (int shift = 60; shift >= 0; shift -= 4)
-            *to++ = "0123456789abcdef"[hash >> shift & 15];
-        *to++ = '\t';
-    }
-    to = span_copy(to, printed->key);
-    *to++ = '\n';
-    worker->out.size = (size_t)(to - worker->out.data);
-    count_position(worker, printed);
-    scan_relieve(worker);
-}
+} checker;
 
 static void check_record(scan_worker *worker, const record *checked) {
-    count_position(worker, checked);
-    fen parsed;
+    census_count(worker, checked);
+    const fen *parsed = record_fen(checked);
+    if (!parsed)
+        return;
     findings list;
     list.count = 0;
-    if (!checked->written.size || !fen_parse(checked->written, true, &parsed, &list.items[0]))
-        return;
-    fen_resolve_castling(&parsed, checked->chess960);
-    find_errors(&parsed, &list);
-    find_warnings(&parsed, checked->chess960, &list);
+    record_find_errors(checked, &list);
+    find_warnings(parsed, checked->chess960, &list);
     for (size_t i = 0; i < list.count; i++)
         scan_report(worker, checked, &list.items[i]);
-    if (ep_follows_double_step(&parsed.position) &&
-        ep_resolve(&parsed.position, EP_LEGAL) == NO_SQUARE)
-        ((survey *)scan_context(worker))->unused_ep++;
-}
-
-static bool run(fendex_job *job, survey *state, scan *scanned, scan_sink sink, bool strict) {
-    read_options reading = job->options.reading;
-    reading.no_labels = true;
-    reading.label = NULL;
-    reading.strict = strict;
-    sink.context = state;
-    bool counts = job->options.count_positions;
-    tally totals = {0};
-    bool done = !failed(&job->error) &&
-                (!counts || grouping_init(&state->groups, job, PARTITIONS, job_budget(job))) &&
-                scan_inputs(scanned, job, &reading, &sink) &&
-                (!counts || grouping_tally(&state->groups, &totals));
-    job_set_summary(job, counts ? &totals : NULL, &scanned->counts);
-    grouping_free(&state->groups);
-    return done;
-}
-
-fendex_status fendex_canon(fendex_job *job) {
-    survey state = {0};
-    scan scanned = {0};
-    job_prepare(job);
-    scan_sink sink = {.accept = print_key, .out = job_open_output(job, job->options.output)};
-    if (run(job, &state, &scanned, sink, job->options.reading.strict))
-        scan_check_any_accepted(&scanned);
-    scan_free(&scanned);
-    return job_status(job);
+    if (ep_follows_double_step(&parsed->position) &&
+        ep_resolve(&parsed->position, EP_LEGAL) == NO_SQUARE)
+        ((checker *)scan_context(worker))->unused_ep++;
 }
 
 fendex_status fendex_check(fendex_job *job) {
-    survey state = {0};
-    scan scanned = {0};
+    checker state = {0};
     job_prepare(job);
-    run(job, &state, &scanned, (scan_sink){.accept = check_record}, false);
+    read_options reading = job->options.reading;
+    reading.strict = false;
+    census_take(&state.taken, job, &reading, (scan_sink){.accept = check_record});
     uint64_t errors = 0;
     uint64_t warnings = 0;
     for (problem_code code = 0; code < PROBLEM_CODES; code++)
-        *(problem_is_error(code) ? &errors : &warnings) += scanned.by_code[code];
+        *(problem_is_error(code) ? &errors : &warnings) += state.taken.scanned.by_code[code];
     job_set_total(job, "ep_unused", state.unused_ep);
     job_set_total(job, "errors", errors);
     job_set_total(job, "warnings", warnings);
     for (problem_code code = 0; code < PROBLEM_CODES; code++)
-        if (scanned.by_code[code])
-            job_set_total(job, problem_name(code), scanned.by_code[code]);
-    scan_free(&scanned);
+        if (state.taken.scanned.by_code[code])
+            job_set_total(job, problem_name(code), state.taken.scanned.by_code[code]);
+    scan_free(&state.taken.scanned);
     return job_status(job);
 }
+
+void report_problems(fendex_job *job, printer *to, fendex_status (*find)(fendex_job *job)) {
+    problem_report listed = {to, job->options.format};
+    fendex_problem_fn *callers = job->on_problem;
+    void *context = job->problem_context;
+    fendex_job_on_problem(job, problems_add, &listed);
+    find(job);
+    fendex_job_on_problem(job, callers, context);
+    job->has_findings |= listed.by_code.count > 0;
+    start_report(job);
+    if (!failed(&job->error) && listed.format == FORMAT_TEXT && !job->options.quiet)
+        problems_end(&listed, &job->totals, job->rejections);
+}
+
+static void report(fendex_job *job, printer *to) {
+    report_problems(job, to, fendex_check);
+}
+
+const command CHECK_COMMAND = {
+    .about =
+        {
+            .name = "check",
+            .purpose = "say what is wrong with each record",
+            .usage = "INPUT...\n\n"
+                     "Prints an error for a record that cannot be read or that no game can reach, "
+                     "and a\n"
+                     "warning for one that was probably mistyped. --format is text or json.\n",
+            .reads_records = true,
+            .streams = true,
+        },
+    .options = "output format",
+    .last_format = FORMAT_JSON,
+    .report = report,
+};

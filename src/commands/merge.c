@@ -1,5 +1,6 @@
-/* `merge`: each worker reads one range of the hash from every index, and writes it once. */
-#include "io/file.h"
+/* `merge`. A large input stays open, and each worker reads from it the range of the hash that it is
+ * about to write. Small inputs, and those past a number, are read once and grouped like records. */
+#include "commands/command.h"
 #include "pipeline/index_draft.h"
 
 #include <inttypes.h>
@@ -7,6 +8,8 @@
 
 /* An entry's order is its input's number, then its row within the position. */
 #define ROW_BITS 40
+/* With fewer records to write, finding a range costs more than reading it. */
+#define STREAMED_RECORDS_MIN 50000
 
 typedef struct {
     index_set set;
@@ -19,51 +22,67 @@ typedef struct {
     buffer paths;
     merge_input *inputs;
     size_t count;
-    index_reader *readers; /* `count` for each worker */
-    size_t kept_open;
+    size_t *streamed; /* the numbers of the inputs that stay open */
+    size_t streamed_count;
+    size_t streamed_most;
+    index_reader *readers; /* `streamed_most` for each worker */
 } merge;
 
-typedef struct {
-    const merge_input *from;
-    uint64_t number;
-    hash_range range;
-    sorter *into;
-    uint64_t records;
-} range_copy;
-
-static bool copy_occurrence(void *context, const stored_position *position, uint64_t row,
-                            const occurrence *found) {
-    range_copy *copy = context;
-    int64_t hash = hash_of(position->key);
-    if (hash < copy->range.first || hash > copy->range.last)
-        return true;
-    occurrence moved = *found;
-    moved.source += copy->from->first_source;
-    copy->records += moved.line > 0;
-    entry *added = (entry *)sorter_take_room(copy->into, sizeof *added + position->key.size +
-                                                             occurrence_packed_most(&moved));
+static bool add_entry(sorter *into, int64_t hash, uint64_t order, span key,
+                      const occurrence *moved) {
+    entry *added =
+        (entry *)sorter_take_room(into, sizeof *added + key.size + occurrence_packed_most(moved));
     if (!added)
         return false;
-    entry_end(added,
-              occurrence_pack(
-                  entry_start(added, hash, copy->number << ROW_BITS | row, position->key), &moved));
-    return sorter_lend(copy->into, entry_bytes(added));
+    entry_end(added, occurrence_pack(entry_start(added, hash, order, key), moved));
+    return sorter_lend(into, entry_bytes(added));
+}
+
+static void scatter_entry(merge *m, size_t worker, int64_t hash, uint64_t order, span key,
+                          const occurrence *moved) {
+    open_entry opened;
+    char *payload = partitions_start_entry(&m->draft.groups.scattered, worker, hash, order, key,
+                                           occurrence_packed_most(moved), &opened);
+    if (payload)
+        partitions_end_entry(&opened, occurrence_pack(payload, moved));
+}
+
+/* Copies the positions of an input whose hashes are in a range to a sorter or, where that is NULL,
+ * to the partitions. */
+static void copy_range(merge *m, size_t number, index_reader *from, hash_range range, size_t worker,
+                       sorter *into) {
+    merge_input *copied = &m->inputs[number];
+    uint64_t records = 0;
+    index_walk walk;
+    walk_begin(&walk, from, range, WALK_OCCURRENCES | WALK_BY_HASH);
+    for (const stored_position *position; (position = walk_next_position(&walk));) {
+        int64_t hash = hash_of(position->key);
+        if (hash < range.first || hash > range.last)
+            continue;
+        for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
+            occurrence moved = *found;
+            moved.source += copied->first_source;
+            records += is_record(found);
+            uint64_t order = (uint64_t)number << ROW_BITS | walk.rows;
+            if (into)
+                add_entry(into, hash, order, position->key, &moved);
+            else
+                scatter_entry(m, worker, hash, order, position->key, &moved);
+        }
+    }
+    walk_end(&walk);
+    copied->records_read += records;
 }
 
 static bool load_range(void *context, size_t worker, size_t part, sorter *into) {
     merge *m = context;
-    for (size_t i = 0; i < m->count; i++) {
-        index_reader *own = &m->readers[worker * m->count + i];
-        range_copy copy = {&m->inputs[i], i, hash_part_range(part, m->draft.groups.scattered.count),
-                           into, 0};
-        own->set = &m->inputs[i].set;
-        if (!index_reader_occurrences(own, copy.range, true, copy_occurrence, &copy))
-            return false;
-        m->inputs[i].records_read += copy.records;
-        if (i >= m->kept_open)
-            index_reader_close(own);
+    const partitions *scattered = &m->draft.groups.scattered;
+    for (size_t i = 0; i < m->streamed_count; i++) {
+        index_reader *own = &m->readers[worker * m->streamed_most + i];
+        own->set = &m->inputs[m->streamed[i]].set;
+        copy_range(m, m->streamed[i], own, hash_part_range(part, scattered->count), worker, into);
     }
-    return true;
+    return !failed(into->error) && partitions_load(scattered, part, into);
 }
 
 typedef struct {
@@ -103,9 +122,17 @@ static bool add_input(merge *m, size_t number) {
     bool wants_rejects = job->options.shard == NO_SHARD || job->options.shard == 0;
     if (!copy.db || (wants_rejects && !rows_rejects(copy.db, copy_reject, &copy)))
         return false;
-    if (number >= m->kept_open)
-        index_reader_close(&added->set.reader);
-    return true;
+    size_t shards = job->options.shard == NO_SHARD ? 1 : job->options.shards;
+    if (m->streamed_count < m->streamed_most &&
+        contents->totals.records / shards >= STREAMED_RECORDS_MIN) {
+        m->streamed[m->streamed_count++] = number;
+        return true;
+    }
+    copy_range(m, number, &added->set.reader,
+               hash_part_range(shards > 1 ? job->options.shard : 0, shards),
+               number % job->options.threads, NULL);
+    index_reader_close(&added->set.reader);
+    return !failed(&job->error);
 }
 
 /* A folder that is no index stands for the indexes in it. */
@@ -138,17 +165,19 @@ static bool check_counts(const merge *m) {
 }
 
 static bool run(merge *m, fendex_job *job) {
+    for (size_t i = 0; i < input_count(&job->inputs); i++)
+        job_input_path(job, i);
     if (job->options.append)
         return fail(&job->error, FENDEX_BAD_USAGE, "merge writes a new index, and cannot append");
-    if (!draft_init(&m->draft, job) || !draft_open_target(&m->draft) ||
-        !list_inputs(m, &job->inputs, true))
+    if (!draft_init(&m->draft, job, 75) || !draft_open_target(&m->draft) ||
+        !list_inputs(m, &job->inputs.names, true))
         return false;
     size_t count = path_count(&m->paths);
     /* A connection takes about half a MiB; they get a quarter of the memory. */
-    m->kept_open = MIN(job_budget(job) / (2 * MIB), 512) / (job->options.threads + 1);
-    m->draft.groups.memory = job_budget(job) / 4 * 3;
+    m->streamed_most = MIN(job_budget(job) / (2 * MIB), 512) / (job->options.threads + 1);
     m->inputs = allocate(count, sizeof *m->inputs, &job->error);
-    m->readers = allocate(count * job->options.threads, sizeof *m->readers, &job->error);
+    m->streamed = allocate(m->streamed_most, sizeof *m->streamed, &job->error);
+    m->readers = allocate(m->streamed_most * job->options.threads, sizeof *m->readers, &job->error);
     while (!failed(&job->error) && m->count < count)
         add_input(m, m->count++);
     m->draft.groups.load = load_range;
@@ -159,13 +188,30 @@ static bool run(merge *m, fendex_job *job) {
 fendex_status fendex_merge(fendex_job *job) {
     merge m = {0};
     run(&m, job);
-    for (size_t i = 0; i < m.count * job->options.threads; i++)
+    for (size_t i = 0; m.readers && i < m.streamed_most * job->options.threads; i++)
         index_reader_close(&m.readers[i]);
     for (size_t i = 0; i < m.count; i++)
         index_set_close(&m.inputs[i].set);
     free(m.readers);
+    free(m.streamed);
     free(m.inputs);
     path_list_free(&m.paths);
     draft_free(&m.draft);
     return job_status(job);
 }
+
+const command MERGE_COMMAND = {
+    .about =
+        {
+            .name = "merge",
+            .purpose = "join indexes into a new one",
+            .usage =
+                "DB... -o DB\n\n"
+                "Joins indexes that were made with the same key options. An input may be a folder\n"
+                "of shards, or a folder of indexes.\n",
+            .writes_index = true,
+        },
+    .options = "output shards shard",
+    .write = fendex_merge,
+    .describe = describe_index,
+};

@@ -1,8 +1,7 @@
-/* The two steps that a cluster build needs beside `index` and `merge`. */
+#include "commands/command.h"
 #include "pipeline/scan.h"
 #include "pipeline/slice.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,10 +11,10 @@ static void note_boundary(scan_worker *worker) {
     fendex_job *job = worker->owner->job;
     size_t count = BUFFER_COUNT(slice, slices);
     bool may_start = !current->oversize.size && current->records.text.size &&
-                     current->from->shape.form != &JSON_DOCUMENT_FORM;
+                     !has_trait(current->from, FORM_IS_ONE_PIECE);
     if (!count ||
         (may_start && BUFFER_ITEMS(slice, slices)[count - 1].size >= job->options.slice_size)) {
-        const text_place *place = &current->records.place;
+        const chunk_place *place = &current->records.place;
         BUFFER_PUSH(slices, (&(slice){current->offset, 0, count ? place->line : 1, place->games}));
     }
     if (buffer_ok(slices, &job->error))
@@ -35,7 +34,7 @@ static bool is_plain_file(fendex_job *job) {
 }
 
 fendex_status fendex_split(fendex_job *job) {
-    if (job_prepare(job) && path_count(&job->files) != 1)
+    if (job_prepare(job) && input_count(&job->files) != 1)
         fail(&job->error, FENDEX_BAD_USAGE, "split takes one file");
     output *out = job_open_output(job, job->options.output);
     if (!out || !is_plain_file(job))
@@ -55,31 +54,18 @@ fendex_status fendex_split(fendex_job *job) {
     return job_status(job);
 }
 
-static void write_manifest(fendex_job *job, const index_set *set) {
-    source_counts counts = catalog_counts(&set->contents);
-    job_set_summary(job, &set->contents.totals, &counts);
-    if (counts.records != set->contents.totals.records)
-        fail(&job->error, FENDEX_BAD_INDEX,
-             "the shards in %s hold %" PRIu64 " of %" PRIu64 " records", set->path,
-             set->contents.totals.records, counts.records);
-    if (counts.rejected && !counts.records)
-        fail(&job->error, FENDEX_BAD_INPUT, "every record was rejected");
-    job->rejections = counts.rejected;
-    char room[MANIFEST_ROOM];
-    char *path = allocate_text(&job->error, "%s/" MANIFEST_NAME, set->path);
-    output *out = job_open_output(job, path);
-    if (out)
-        output_write(out, manifest_text(&set->contents, room));
-    free(path);
-}
-
-fendex_status fendex_seal(fendex_job *job) {
-    if (path_count(&job->inputs) != 1 || !job->options.shards)
-        fail(&job->error, FENDEX_BAD_USAGE, "seal takes one folder, and --shards");
-    index_set set = {0};
-    if (job_prepare(job) &&
-        index_set_open_unsealed(&set, path_at(&job->inputs, 0), job->options.shards, &job->error))
-        write_manifest(job, &set);
-    index_set_close(&set);
-    return job_status(job);
-}
+const command SPLIT_COMMAND = {
+    .about =
+        {
+            .name = "split",
+            .purpose = "plan how a cluster reads a large file",
+            .usage = "FILE\n\n"
+                     "Prints a value for 'index --slice' for each part of a plain file, and "
+                     "nothing for a\n"
+                     "file that is best read whole.\n",
+            .reads_records = true,
+            .takes_one_operand = true,
+        },
+    .options = "output size",
+    .write = fendex_split,
+};

@@ -1,179 +1,280 @@
-/* `verify`: the file's structure, every id against its key, every spelling, and every count. */
-#include "pipeline/job.h"
+/* `verify`: the file's structure, every id against its key, every spelling, and every count.
+ * Workers check ranges of the ids side by side, and their findings are then reported in order. */
+#include "base/workers.h"
+#include "commands/command.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#define RANGES_PER_FILE 64
+#define SMALL_INDEX 100000
+#define HELD_MAX MIB
+
+typedef struct verifier verifier;
+
 typedef struct {
-    fendex_job *job;
-    failure reading; /* damage stops the reading, but is a finding and no failure of the job */
-    index_set set;
+    verifier *owner;
+    /* Damage stops a task's reading, but is a finding and no failure of the job. So each worker has
+     * its own view of the index, with its own failure. */
+    failure reading;
+    index_set view;
+    index_reader reader;
     const char *file;
-    hash_range range;
-    uint64_t errors;
-    uint64_t *source_records;
-    uint64_t rejects;
+    size_t task;
+    buffer findings; /* each is a file, a code and a message, with terminators */
     buffer spelling;
     tally totals;
-    bool has_position;
-    ranked_position position;
-    uint64_t occurrences;
-    int64_t run_start; /* where the unbroken run of ids began that ends in this position's */
-} verifier;
+    uint64_t *source_records;
+    uint64_t rejects;
+    cache_gap gap;
+} checker;
 
-static PRINTF_LIKE(3) void report(verifier *v, const char *code, const char *format, ...) {
+struct verifier {
+    fendex_job *job;
+    failure opening;
+    index_set set;
+    size_t ranges; /* in each file */
+    checker *workers;
+    turnstile reporting;
+    uint64_t errors;
+    bool is_cut_short; /* by damage, so the totals say nothing */
+};
+
+static void announce(verifier *v, const char *file, const char *code, const char *message) {
+    static const char *const CODES[] = {"file", "id", "key", "count", "total"};
+    size_t number = 0;
+    while (strcmp(CODES[number], code) != 0)
+        number++;
+    v->errors++;
+    job_problem(v->job, &(fendex_problem){file, 0, 0, true, CODES[number], message,
+                                          "restore the index from a copy, or build it again"});
+}
+
+static bool report_held(checker *own) {
+    verifier *v = own->owner;
+    if (!buffer_ok(&own->findings, &v->job->error) ||
+        !turnstile_enter(&v->reporting, own->task, &v->job->error))
+        return false;
+    for (span left = {own->findings.data, own->findings.size}; left.size;) {
+        const char *code = strchr(left.data, '\0') + 1;
+        const char *message = strchr(code, '\0') + 1;
+        announce(v, left.data, code, message);
+        left = span_between(strchr(message, '\0') + 1, span_end(left));
+    }
+    own->findings.size = 0;
+    return true;
+}
+
+static PRINTF_LIKE(3) void report(checker *own, const char *code, const char *format, ...) {
     char message[1200];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    v->errors++;
-    job_problem(v->job, &(fendex_problem){v->file, 0, 0, true, code, message,
-                                          "restore the index from a copy, or build it again"});
+    const char *parts[] = {own->file, code, message};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        buffer_append(&own->findings, (span){parts[i], strlen(parts[i]) + 1});
+    if (own->findings.size > HELD_MAX)
+        report_held(own);
 }
 
 static void report_file_damage(void *context, span line) {
     report(context, "file", "%.*s", (int)line.size, line.data);
 }
 
-static bool has_key(verifier *v, span text, bool chess960, span key) {
-    key_rules rules = v->set.contents.rules;
+static bool has_key(const checker *own, span text, bool chess960, span key) {
+    key_rules rules = own->view.contents.rules;
     rules.chess960 = chess960;
     keyed_fen keyed;
     fen parsed;
     problem found;
-    return (v->job->options.reading.simd->key_tidy_fen(text, &rules, &keyed) ||
+    return (own->owner->job->options.reading.simd->key_tidy_fen(text, &rules, &keyed) ||
             key_plainly(text, &rules, &keyed, &parsed, &found)) &&
            span_equal(keyed.key, key);
 }
 
-static void end_position(verifier *v) {
-    const ranked_position *p = &v->position;
-    if (!v->has_position)
-        return;
-    if (p->count != v->occurrences)
-        report(v, "count",
-               "position %016" PRIx64 " (%s) has the count %" PRIu64 " and %" PRIu64 " occurrences",
-               (uint64_t)p->id, p->key, p->count, v->occurrences);
-    tally_position(&v->totals, p->id, span_of(p->key), 0, v->occurrences);
-}
+#define POSITION_NAMED "position %016" PRIx64 " (%.*s) "
+#define NAME_OF(position) (uint64_t)(position)->id, (int)(position)->key.size, (position)->key.data
 
-static void start_position(verifier *v, const stored_position *position) {
-    end_position(v);
-    if (!v->has_position || position->id <= v->position.id || position->id - 1 != v->position.id)
-        v->run_start = position->id;
-    v->has_position = true;
-    v->occurrences = 0;
-    v->position = (ranked_position){.id = position->id, .count = position->count};
-    span_copy(v->position.key, position->key);
+/* A key whose hash was taken has the next free id, so no id between the two is free. */
+static void check_id(checker *own, index_walk *walk, hash_range of_shard) {
+    const stored_position *position = &walk->position;
     int64_t hash = hash_of(position->key);
-    if (hash < v->run_start || hash > position->id)
-        report(v, "id", "position %016" PRIx64 " has the key %s, whose hash is %016" PRIx64,
-               (uint64_t)position->id, v->position.key, (uint64_t)hash);
-    else if (hash < v->range.first || hash > v->range.last)
-        report(v, "id", "position %016" PRIx64 " belongs in another shard", (uint64_t)position->id);
+    hash_range taken = {hash, hash};
+    if (hash < position->id)
+        rows_id_range(walk->db, &taken);
+    if (hash > position->id || taken.last < position->id ||
+        (hash < position->id && !rows_has_id(walk->db, hash)))
+        report(own, "id", "position %016" PRIx64 " has the key %.*s, whose hash is %016" PRIx64,
+               NAME_OF(position), (uint64_t)hash);
+    else if (hash < of_shard.first || hash > of_shard.last)
+        report(own, "id", "position %016" PRIx64 " belongs in another shard",
+               (uint64_t)position->id);
 }
 
-static bool check_occurrence(void *context, const stored_position *position, uint64_t row,
-                             const occurrence *found) {
-    verifier *v = context;
-    if (row == 0)
-        start_position(v, position);
-    if (!found->line)
-        return true;
-    v->occurrences++;
-    v->source_records[found->source - 1]++;
-    const source_info *source = catalog_source(&v->set.contents, found->source);
-    span text = occurrence_spelling(found, position->key, &v->spelling);
-    if (!buffer_ok(&v->spelling, &v->job->error))
-        return false;
-    /* A game may be Chess960 by its own tag. */
-    if (!has_key(v, text, source->chess960, position->key) &&
-        !(found->game && has_key(v, text, true, position->key)))
-        report(v, "key",
-               "position %016" PRIx64 " (%s) is not the key of its spelling at %s:%" PRIu64,
-               (uint64_t)position->id, v->position.key, source->path, found->line);
-    return !failed(&v->job->error);
+static void check_occurrences(checker *own, index_walk *walk) {
+    const stored_position *position = &walk->position;
+    for (const occurrence *found; (found = walk_next_occurrence(walk));) {
+        if (!is_record(found))
+            continue;
+        own->source_records[found->source - 1]++;
+        const source_info *source = catalog_source(&own->view.contents, found->source);
+        span text = occurrence_spelling(found, position->key, &own->spelling);
+        /* A game may be Chess960 by its own tag. */
+        if (buffer_ok(&own->spelling, &own->reading) &&
+            !has_key(own, text, source->chess960, position->key) &&
+            !(found->game && has_key(own, text, true, position->key)))
+            report(own, "key", POSITION_NAMED "is not the key of its spelling at %s:%" PRIu64,
+                   NAME_OF(position), source->path, found->line);
+    }
+    if (position->count != walk->records && !failed(&own->reading))
+        report(own, "count", POSITION_NAMED "has the count %" PRIu64 " and %" PRIu64 " occurrences",
+               NAME_OF(position), position->count, walk->records);
+    tally_position(&own->totals, position->id, position->key, 0, walk->records);
+}
+
+static void check_range(checker *own, size_t shard, size_t range) {
+    const index_set *set = &own->view;
+    size_t shards = MAX(set->contents.shards, 1);
+    hash_range of_shard =
+        hash_part_range(MIN(set->is_folder ? shard : set->contents.shard, shards - 1), shards);
+    index_walk walk;
+    walk_begin(&walk, &own->reader, hash_part_range(range, own->owner->ranges),
+               WALK_OCCURRENCES | WALK_ANY_COUNTS);
+    walk_keep_to_shard(&walk, shard);
+    while (!failed(&own->owner->job->error) && walk_next_position(&walk)) {
+        check_id(own, &walk, of_shard);
+        check_occurrences(own, &walk);
+    }
+    walk_end(&walk);
 }
 
 static bool count_reject(void *context, const stored_reject *rejected) {
     (void)rejected;
-    ((verifier *)context)->rejects++;
+    ((checker *)context)->rejects++;
     return true;
 }
 
+/* A file's first task is its structure, and the others are its ranges. */
+static void do_task(void *context, size_t worker, size_t task) {
+    verifier *v = context;
+    checker *own = &v->workers[worker];
+    size_t shard = task / (1 + v->ranges);
+    size_t step = task % (1 + v->ranges);
+    own->task = task;
+    database *db = index_reader_shard(&own->reader, shard);
+    own->file = db ? db->path : v->set.path;
+    if (db && step)
+        check_range(own, shard, step - 1);
+    else if (db && rows_check_file(db, report_file_damage, own))
+        rows_rejects(db, count_reject, own);
+    if (!report_held(own))
+        return;
+    fendex_status status = failure_status(&own->reading);
+    if (status == FENDEX_BAD_INDEX && !v->is_cut_short)
+        announce(v, v->set.path, "file", failure_message(&own->reading));
+    else if (status != FENDEX_OK && status != FENDEX_BAD_INDEX)
+        fail(&v->job->error, status, "%s", failure_message(&own->reading));
+    v->is_cut_short |= status != FENDEX_OK;
+    own->reading.status = FENDEX_OK;
+    job_progress(v->job, "checking", task, v->set.shards * (1 + v->ranges));
+    turnstile_leave(&v->reporting);
+}
+
 static void compare(verifier *v, const char *what, uint64_t stated, uint64_t counted) {
+    char message[1200];
+    snprintf(message, sizeof message, "%s: it states %" PRIu64 " and holds %" PRIu64, what, stated,
+             counted);
     if (stated != counted)
-        report(v, "total", "%s: it states %" PRIu64 " and holds %" PRIu64, what, stated, counted);
+        announce(v, v->set.path, "total", message);
 }
 
 static void check_totals(verifier *v) {
     const catalog *contents = &v->set.contents;
-    v->file = v->set.path;
-    compare(v, "records", contents->totals.records, v->totals.records);
-    compare(v, "positions", contents->totals.positions, v->totals.positions);
-    compare(v, "groups", contents->totals.groups, v->totals.groups);
+    checker *all = &v->workers[0];
+    for (const checker *other = all + 1; other < all + v->job->options.threads; other++) {
+        tally_add(&all->totals, &other->totals);
+        all->rejects += other->rejects;
+        for (size_t i = 0; i < catalog_source_count(contents); i++)
+            all->source_records[i] += other->source_records[i];
+    }
+    compare(v, "records", contents->totals.records, all->totals.records);
+    compare(v, "positions", contents->totals.positions, all->totals.positions);
+    compare(v, "groups", contents->totals.groups, all->totals.groups);
     for (size_t i = 0; i < LARGEST_KEPT && !v->errors; i++)
         compare(v, "the largest groups", contents->totals.largest[i].count,
-                v->totals.largest[i].count);
+                all->totals.largest[i].count);
     if (contents->shards > v->set.shards)
-        return; /* a shard lists the sources of its whole build */
-    compare(v, "rejects", catalog_counts(contents).rejected, v->rejects);
+        return; /* a shard's sources have the counts of its whole build */
+    compare(v, "rejects", catalog_counts(contents).rejected, all->rejects);
     for (uint64_t id = 1; id <= catalog_source_count(contents); id++)
         compare(v, catalog_source(contents, id)->path, catalog_source(contents, id)->counts.records,
-                v->source_records[id - 1]);
+                all->source_records[id - 1]);
 }
 
-static bool check_shard(verifier *v, size_t shard) {
-    const catalog *contents = &v->set.contents;
-    database *db = index_reader_shard(&v->set.reader, shard);
-    if (!db)
-        return false;
-    size_t shards = MAX(contents->shards, 1);
-    v->file = db->path;
-    v->range = hash_part_range(MIN(v->set.is_folder ? shard : contents->shard, shards - 1), shards);
-    v->has_position = false;
-    job_progress(v->job, "checking", shard, v->set.shards);
-    if (!rows_check_file(db, report_file_damage, v) ||
-        !rows_occurrences(db, ALL_HASHES, BY_SQL, catalog_source_count(contents), check_occurrence,
-                          v))
-        return false;
-    end_position(v);
-    return rows_rejects(db, count_reject, v);
-}
-
-static void check_all(verifier *v, const char *path) {
+static void check_all(verifier *v) {
     fendex_job *job = v->job;
-    if (!index_set_open(&v->set, path, &v->reading) ||
-        !job_adopt_rules(job, &v->set.contents.rules, path, false))
+    size_t threads = job->options.threads;
+    job_summarize_index(job, &v->set.contents);
+    v->ranges =
+        v->set.is_folder || v->set.contents.totals.records < SMALL_INDEX ? 1 : RANGES_PER_FILE;
+    if (!(v->workers = allocate(threads, sizeof *v->workers, &job->error)))
         return;
-    source_counts counts = catalog_counts(&v->set.contents);
-    job_set_summary(job, &v->set.contents.totals, &counts);
-    v->source_records =
-        allocate(catalog_source_count(&v->set.contents), sizeof(uint64_t), &job->error);
-    for (size_t shard = 0; shard < v->set.shards; shard++)
-        if (!v->source_records || !check_shard(v, shard))
-            return;
-    check_totals(v);
+    for (checker *own = v->workers; own < v->workers + threads; own++) {
+        own->owner = v;
+        own->view = v->set;
+        own->view.error = &own->reading;
+        own->reader.set = &own->view;
+        own->source_records =
+            allocate(catalog_source_count(&v->set.contents), sizeof(uint64_t), &job->error);
+    }
+    if (workers_for(threads, v->set.shards * (1 + v->ranges), do_task, v, &job->error) &&
+        !v->is_cut_short)
+        check_totals(v);
+    for (checker *own = v->workers; own < v->workers + threads; own++) {
+        index_reader_close(&own->reader);
+        buffer_free(&own->findings);
+        buffer_free(&own->spelling);
+        free(own->source_records);
+    }
+    free(v->workers);
 }
 
 fendex_status fendex_verify(fendex_job *job) {
-    if (path_count(&job->inputs) != 1)
+    if (input_count(&job->inputs) != 1)
         fail(&job->error, FENDEX_BAD_USAGE, "verify takes one index");
-    if (!job_prepare(job))
+    const char *path = job_prepare(job) ? job_input_path(job, 0) : NULL;
+    if (!path)
         return job_status(job);
-    verifier v = {.job = job};
-    check_all(&v, path_at(&job->inputs, 0));
+    verifier v = {.job = job, .reporting = TURNSTILE_INIT};
+    if (index_set_open(&v.set, path, &v.opening) &&
+        job_adopt_rules(job, &v.set.contents.rules, path, false))
+        check_all(&v);
     index_set_close(&v.set);
-    v.file = path_at(&job->inputs, 0);
     if (v.set.reader.met_damage)
-        report(&v, "file", "%s", failure_message(&v.reading));
-    else if (failed(&v.reading))
-        fail(&job->error, failure_status(&v.reading), "%s", failure_message(&v.reading));
+        announce(&v, path, "file", failure_message(&v.opening));
+    else if (failed(&v.opening))
+        fail(&job->error, failure_status(&v.opening), "%s", failure_message(&v.opening));
     job_set_total(job, "errors", v.errors);
-    free(v.source_records);
-    buffer_free(&v.spelling);
     return job_status(job);
 }
+
+static void report_damage(fendex_job *job, printer *to) {
+    report_problems(job, to, fendex_verify);
+}
+
+const command VERIFY_COMMAND = {
+    .about =
+        {
+            .name = "verify",
+            .purpose = "check an index for damage",
+            .usage = "DB\n\n"
+                     "Checks the file, every id and spelling against its key, and every count.\n"
+                     "--format is text or json.\n",
+        },
+    .options = "output format",
+    .last_format = FORMAT_JSON,
+    .report = report_damage,
+};

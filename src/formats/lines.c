@@ -1,5 +1,7 @@
 /* One FEN a line, with anything after it as the label. */
 #include "chess/fen_text.h"
+#include "chess/placement.h"
+#include "formats/line_text.h"
 #include "formats/reader.h"
 
 /* Takes text up to a separator that is outside double quotes. */
@@ -25,7 +27,7 @@ static span operand_of(span operations, const char *opcode) {
         if (span_is(text_take_word(&operation), opcode))
             return unquote(span_trim(operation));
     }
-    return operations;
+    return (span){0};
 }
 
 /* The fields of `| 12 | 0.5`, `; a; b` or `12 0.5`. */
@@ -39,24 +41,95 @@ static span numbered_field(span rest, uint64_t number) {
     return number ? rest : unquote(field);
 }
 
+static span pick(span rest, const char *name) {
+    uint64_t number;
+    return text_to_count(span_of(name), &number) ? numbered_field(rest, number)
+                                                 : operand_of(rest, name);
+}
+
 static span label_of(const read_options *options, span rest) {
     if (options->no_labels || !rest.size)
         return span_head(rest, 0);
-    rest = span_trim(rest);
+    return options->label ? pick(span_trim(rest), options->label) : span_trim(rest);
+}
+
+static span rest_of(const record *read) {
+    return span_trim(*(const span *)reader_of(read)->current);
+}
+
+static span named_field(const record *of, const char *name) {
+    span value = pick(rest_of(of), name);
+    return value.size ? value : (span){0};
+}
+
+static void read_operations(span operations, fields *into) {
+    while (operations.size) {
+        span operand = take_part(&operations, ';');
+        span opcode = text_take_word(&operand);
+        operand = unquote(span_trim(operand));
+        if (span_is(opcode, "dm")) {
+            into->has &= ~(unsigned)HAS_SCORE;
+            fields_read_mate(into, operand);
+        } else if (span_is(opcode, "ce")) {
+            fields_read_score(into, operand, false);
+        } else if (span_is(opcode, "c9")) {
+            fields_read_result(into, operand, RESULTS_0_TO_1);
+        } else if (text_is_any(opcode, "bm am pv")) {
+            *(span_is(opcode, "bm")   ? &into->best_text
+              : span_is(opcode, "am") ? &into->avoid_text
+                                      : &into->line_text) = operand;
+        }
+    }
+}
+
+/* `[0.5]`, `1-0` or `"1-0";`. A bare whole number could be anything. */
+static void read_lone_result(span rest, fields *into) {
+    span word = span_trim(span_from(rest, is_one_of(rest.data[0], ";,")));
+    const char *close = span_starts(word, "[") ? span_find(word, ']') : NULL;
+    word = close ? span_between(word.data + 1, close) : text_take_word(&word);
+    word = unquote(take_part(&word, ';'));
     uint64_t number;
-    if (!options->label)
-        return rest;
-    return text_to_count(span_of(options->label), &number) ? numbered_field(rest, number)
-                                                           : operand_of(rest, options->label);
+    if (close || (!text_to_count(word, &number) && word.size && is_digit(word.data[0])))
+        fields_read_result(into, word, RESULTS_0_TO_1);
+}
+
+static void fill_fields(const record *of, fields *into) {
+    const read_options *options = reader_of(of)->options;
+    span rest = rest_of(of);
+    if (!rest.size)
+        return;
+    bool has_bars = rest.data[0] == '|';
+    if (has_bars) {
+        span left = span_from(rest, 1);
+        fields_read_score(into, take_part(&left, '|'), false);
+        fields_read_result(into, take_part(&left, '|'), RESULTS_0_TO_1);
+        into->best_text = take_part(&left, '|');
+    } else {
+        read_operations(rest, into);
+        read_lone_result(rest, into);
+    }
+    if (options->score) {
+        span value = pick(rest, options->score);
+        into->has &= ~(unsigned)(HAS_SCORE | HAS_MATE);
+        fields_read_score(into, value, span_find(value, '.'));
+    }
+    if (options->result) {
+        into->has &= ~(unsigned)HAS_RESULT;
+        fields_read_result(into, pick(rest, options->result), RESULTS_0_TO_1);
+    }
+    bool is_epd_score = options->score ? text_is_any(span_of(options->score), "ce dm") : !has_bars;
+    reader_orient(of, into, is_epd_score ? HAS_SCORE : 0);
+    fields_read_move(into, record_board(of));
 }
 
 static void read_lines(reader *in, const chunk *piece) {
     span text = piece->text;
     record read = {.line = piece->place.line};
+    span rest;
+    in->current = &rest;
     for (; text.size; read.line++) {
-        span line = reader_take_line(in, &text, &read.raw);
+        span line = take_raw_line(in->options->simd, &text, &read.raw);
         bool starts_plainly = line.size && (signed char)line.data[0] > '/' && line.data[0] != '_';
-        span rest;
         read.played = false;
         if ((!starts_plainly && is_blank_or_comment(line)) ||
             !reader_identify(in, &read, line, (span){0}, &rest))
@@ -64,6 +137,18 @@ static void read_lines(reader *in, const chunk *piece) {
         read.label = label_of(in->options, rest);
         reader_accept(in, &read);
     }
+    in->current = NULL;
 }
 
-const form LINES_FORM = {"lines", cut_at_line, read_lines, skip_one_line};
+static fit probe(const source_start *start, layout *shape) {
+    (void)shape;
+    return starts_like_placement(first_line(start->content)) ? FITS_SURELY : FITS_AT_A_PINCH;
+}
+
+const form_reader LINES_READER = {.description = "lines",
+                                  .probe = probe,
+                                  .cut = cut_at_line,
+                                  .count = count_lines,
+                                  .read = read_lines,
+                                  .skip = skip_one_line,
+                                  .details = {fill_fields, named_field}};

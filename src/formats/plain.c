@@ -1,5 +1,6 @@
 /* Stockfish's plain training format: an entry runs from a `fen` line to an `e` line. */
 #include "chess/fen_text.h"
+#include "formats/line_text.h"
 #include "formats/reader.h"
 
 static bool starts_entry(span line) {
@@ -8,7 +9,7 @@ static bool starts_entry(span line) {
 
 /* Cuts before the last `fen` line. */
 static size_t cut_entries(const layout *shape, const kernel *simd, span text, bool give_up,
-                          text_place *place) {
+                          chunk_place *place) {
     (void)shape, (void)simd, (void)give_up, (void)place;
     for (size_t end = whole_lines(text); end;) {
         size_t begin = end;
@@ -29,7 +30,7 @@ static bool take_entry(reader *in, span *text, record *entry, uint64_t *lines) {
     while (text->size) {
         span left = *text;
         span raw;
-        span line = reader_take_line(in, &left, &raw);
+        span line = take_raw_line(in->options->simd, &left, &raw);
         if (starts_entry(line))
             break;
         *text = left;
@@ -48,7 +49,7 @@ static void read_entries(reader *in, const chunk *piece) {
     span text = piece->text;
     for (uint64_t number = piece->place.line; text.size; number++) {
         record entry = {.line = number};
-        span line = reader_take_line(in, &text, &entry.raw);
+        span line = take_raw_line(in->options->simd, &text, &entry.raw);
         span rest;
         if (is_blank_or_comment(line))
             continue;
@@ -61,13 +62,60 @@ static void read_entries(reader *in, const chunk *piece) {
     }
 }
 
-static bool resumes_at(span line, text_place *place) {
+static bool resumes_at(span line, chunk_place *place) {
     (void)place;
     return starts_entry(line);
 }
 
-static size_t skip_entry(const kernel *simd, span text, bool is_last, text_place *place) {
+static size_t skip_entry(const kernel *simd, span text, bool is_last, chunk_place *place) {
     return skip_lines(simd, text, is_last, place, resumes_at);
 }
 
-const form PLAIN_FORM = {"plain", cut_entries, read_entries, skip_entry};
+static span named_field(const record *of, const char *name) {
+    for (span text = of->raw; text.size;) {
+        span line = text_take_line(&text);
+        if (span_is(text_take_word(&line), name))
+            return span_trim(line);
+    }
+    return (span){0};
+}
+
+static void fill_fields(const record *of, fields *into) {
+    for (span text = span_between(span_end(of->written), span_end(of->raw)); text.size;) {
+        span value = text_take_line(&text);
+        span name = text_take_word(&value);
+        uint64_t ply;
+        if (span_is(name, "move")) {
+            into->best_text = span_trim(value);
+        } else if (span_is(name, "score")) {
+            fields_read_score(into, value, false);
+        } else if (span_is(name, "result")) {
+            fields_read_result(into, value, RESULTS_SIGNED);
+        } else if (span_is(name, "ply") && text_to_count(span_trim(value), &ply)) {
+            into->ply = (uint32_t)MIN(ply, INT32_MAX);
+            into->has |= HAS_PLY;
+        }
+    }
+    if ((into->has & HAS_SCORE) && into->score == SKIP_SCORE)
+        into->has ^= HAS_SCORE | IS_SKIPPED;
+    reader_orient(of, into, HAS_SCORE | HAS_RESULT);
+    fields_read_move(into, record_board(of));
+}
+
+static fit probe(const source_start *start, layout *shape) {
+    (void)shape;
+    span text = start->content;
+    span first = take_content_line(&text);
+    span second = take_content_line(&text);
+    bool fits =
+        starts_entry(first) && text_is_any(text_take_word(&second), "move score ply result e");
+    return fits || start->is_named ? FITS_SURELY : FITS_NOT;
+}
+
+const form_reader PLAIN_READER = {.description = "plain",
+                                  .probe = probe,
+                                  .cut = cut_entries,
+                                  .count = count_lines,
+                                  .read = read_entries,
+                                  .skip = skip_entry,
+                                  .details = {fill_fields, named_field}};

@@ -1,12 +1,27 @@
 #include "formats/reader.h"
 
 #include "chess/fen_text.h"
-#include "chess/validity.h"
+
+void reader_init(reader *in, const read_options *options, record_sink sink) {
+    static const layout ALL_MOVES = {.play = UNLIMITED};
+    *in = (reader){.options = options,
+                   .layout = &ALL_MOVES,
+                   .sink = sink,
+                   .cache = {.simd = options->simd, .reader = in}};
+}
+
+void reader_read(reader *in, const layout *shape, const chunk *piece) {
+    in->layout = shape;
+    in->cache.details = &shape->form->details;
+    shape->form->read(in, piece);
+}
 
 bool reader_reject(reader *in, const record *bad, const problem *found) {
     rejection rejected = {
         .raw = bad->raw, .line = bad->line, .code = found->code, .message = found->message};
-    record_locate(bad, found->at, &rejected.fault_line, &rejected.fault_column);
+    record located = *bad;
+    located.cache = &in->cache;
+    record_locate(&located, found->at, &rejected.fault_line, &rejected.fault_column);
     in->sink.reject(in->sink.context, &rejected);
     return false;
 }
@@ -28,33 +43,47 @@ bool reader_check_size(reader *in, const record *checked) {
            reader_reject_as(in, checked, PROBLEM_TOO_LONG, text.data, TOO_LONG_MESSAGE);
 }
 
-bool reader_parse(reader *in, record *read, span text, fen *parsed, problem *found) {
+static bool key_untidy(reader *in, record *read, span text, problem *found) {
+    record_cache *cache = &in->cache;
     key_rules rules = in->options->rules;
     rules.chess960 = read->chess960;
-    if (!key_plainly(text, &rules, &in->keyed, parsed, found))
+    bool is_respaced = cache->simd && read->written.size &&
+                       key_respaced_fen(cache->simd, text, &rules, &cache->keyed);
+    if (!is_respaced && !key_plainly(text, &rules, &cache->keyed, &cache->parsed, found))
         return false;
-    reader_take_keyed(in, read);
-    if (in->options->strict) {
-        findings errors;
-        errors.count = 0;
-        find_errors(parsed, &errors);
-        if (errors.count) {
-            *found = errors.items[0];
-            return false;
-        }
-    }
+    reader_take_keyed(in, read, !is_respaced);
+    cache->position = read->written.size ? NULL : &cache->parsed.position;
     return true;
+}
+
+static bool passes_strict(const reader *in, const record *read, problem *found) {
+    findings errors;
+    errors.count = 0;
+    if (in->options->strict)
+        record_find_errors(read, &errors);
+    if (errors.count)
+        *found = errors.items[0];
+    return !errors.count;
+}
+
+bool reader_parse(reader *in, record *read, span text, problem *found) {
+    read->written = text;
+    return key_untidy(in, read, text.size ? text : span_of(START_FEN), found) &&
+           passes_strict(in, read, found);
 }
 
 int reader_identify_played(reader *in, record *read, const board *position) {
     const key_rules *rules = &in->options->rules;
     key_make_exact(position, rules->ep, &in->ranks, &in->exact);
     read->played = true;
+    read->cache = &in->cache;
+    in->cache.position = position;
+    in->cache.has_fields = false;
     read->spelling = key_with_clocks(&in->exact, position);
     const position_key *key = &in->exact;
     if (rules->ignore || rules->symmetry) {
-        key_make(position, rules, &in->keyed.room);
-        key = &in->keyed.room;
+        key_make(position, rules, &in->cache.keyed.room);
+        key = &in->cache.keyed.room;
     }
     read->key = key_span(key);
     return key->image;
@@ -73,68 +102,49 @@ static bool take_move_list(span *rest, span *moves) {
     return true;
 }
 
-bool reader_identify_plainly(reader *in, record *read, span moves, span *rest) {
-    const read_options *options = in->options;
-    span text = read->written;
-    span listed;
-    if (!reader_check_size(in, read))
-        return false;
-    bool from_start = options->moves && moves.data && !span_trim(text).size;
-    fen parsed;
-    problem found;
-    if (!reader_parse(in, read, from_start ? span_of(START_FEN) : text, &parsed, &found))
-        return reader_reject(in, read, &found);
-    *rest = parsed.rest;
-    if (take_move_list(rest, &listed) && !moves.size)
-        moves = listed;
+static bool play_moves(reader *in, record *read, span moves, problem *found) {
     uint64_t played;
-    if (!moves_play(&parsed.position, moves, in->layout->play, &played, &found))
-        return reader_reject(in, read, &found);
+    in->after_moves = *record_board(read);
+    if (!moves_play(&in->after_moves, moves, in->layout->play, &played, found))
+        return false;
     if (played)
-        reader_identify_played(in, read, &parsed.position);
+        reader_identify_played(in, read, &in->after_moves);
     return true;
 }
 
-size_t whole_lines(span text) {
-    size_t size = text.size - span_ends(text, "\r");
-    const char *feed = size ? memrchr(text.data, '\n', size) : NULL;
-    size_t after_feed = feed ? (size_t)(feed - text.data) + 1 : 0;
-    const char *carriage = size ? memrchr(text.data + after_feed, '\r', size - after_feed) : NULL;
-    return carriage ? (size_t)(carriage - text.data) + 1 : after_feed;
-}
-
-size_t cut_at_line(const layout *shape, const kernel *simd, span text, bool give_up,
-                   text_place *place) {
-    (void)shape, (void)simd, (void)give_up, (void)place;
-    return whole_lines(text);
-}
-
-size_t skip_lines(const kernel *simd, span text, bool is_last, text_place *place,
-                  bool (*starts_record)(span line, text_place *place)) {
-    enum { LINE_HEAD = 256 };
-    const char *end = span_end(text);
-    for (const char *at = text.data; (at = simd->find_line_end(at, end)) < end;) {
-        const char *line = at + text_line_end_size(at, end);
-        if (!is_last && end - line < LINE_HEAD)
-            return (size_t)(at - text.data);
-        span head = span_head(span_between(line, end), LINE_HEAD);
-        if (!starts_record || starts_record(text_take_line(&head), place)) {
-            place->is_oversize = false;
-            return (size_t)(line - text.data);
-        }
-        at = line;
+bool reader_identify_slowly(reader *in, record *read, span moves, bool is_keyed, span *rest) {
+    if (!reader_check_size(in, read))
+        return false;
+    span text = read->written;
+    problem found;
+    if (in->options->moves && moves.data && !span_trim(text).size) {
+        read->written.size = 0;
+        text = span_of(START_FEN);
     }
-    return text.size;
+    if (is_keyed)
+        reader_take_keyed(in, read, false);
+    if ((!is_keyed && !key_untidy(in, read, text, &found)) || !passes_strict(in, read, &found))
+        return reader_reject(in, read, &found);
+    *rest = in->cache.keyed.rest;
+    span listed;
+    if (rest->size && take_move_list(rest, &listed) && !moves.size)
+        moves = listed;
+    return !moves.size || play_moves(in, read, moves, &found) || reader_reject(in, read, &found);
 }
 
-size_t skip_one_line(const kernel *simd, span text, bool is_last, text_place *place) {
-    return skip_lines(simd, text, is_last, place, NULL);
+void reader_orient(const record *of, fields *oriented, unsigned movers_by_habit) {
+    unsigned pov = reader_of(of)->options->pov;
+    unsigned movers = pov == POV_OF_FORM ? movers_by_habit
+                      : pov == POV_MOVER ? HAS_SCORE | HAS_RESULT
+                                         : 0;
+    if (movers && record_board(of)->turn == BLACK)
+        fields_turn_round(oriented, movers);
 }
 
 bool reader_ok(const reader *in, failure *error) {
     return buffer_ok(&in->items, error) && buffer_ok(&in->boards, error) &&
            buffer_ok(&in->fen_room, error) && buffer_ok(&in->label_room, error) &&
-           buffer_ok(&in->other_room, error);
+           buffer_ok(&in->field_room, error) && buffer_ok(&in->other_room, error);
 }
 
 void reader_free(reader *in) {
@@ -142,5 +152,6 @@ void reader_free(reader *in) {
     buffer_free(&in->boards);
     buffer_free(&in->fen_room);
     buffer_free(&in->label_room);
+    buffer_free(&in->field_room);
     buffer_free(&in->other_room);
 }

@@ -1,16 +1,37 @@
-/* What the forms share: from a record's FEN and moves to its key, or to a rejection. */
+/* One worker's state while it reads chunks, and the steps that all forms share: from a record's FEN
+ * and moves to its key, or to a rejection. */
 #pragma once
 
-#include "base/text.h"
 #include "formats/form.h"
 
-/* Takes the next line off `text` as a record's raw bytes, and returns it without its line end. */
-static inline span reader_take_line(const reader *in, span *text, span *raw) {
-    const char *end = span_end(*text);
-    span line = span_between(text->data, in->options->simd->find_line_end(text->data, end));
-    *raw = (span){line.data, line.size + text_line_end_size(line.data + line.size, end)};
-    *text = span_from(*text, raw->size);
-    return line;
+#define TOO_LONG_MESSAGE "the record is longer than 16 MiB"
+#define TOO_DEEP_MESSAGE "the nesting is deeper than 256"
+
+struct reader {
+    const read_options *options;
+    const layout *layout;
+    record_sink sink;
+    record_cache cache;
+    const void *current; /* the form's own view of the record that it is handing over */
+    board after_moves;
+    position_key exact;
+    placement_cache ranks;
+    buffer items; /* cells, strings or moves, as the form likes */
+    buffer boards;
+    buffer fen_room;
+    buffer label_room;
+    buffer field_room;
+    buffer other_room;
+};
+
+/* The reader must not move afterwards. */
+void reader_init(reader *in, const read_options *options, record_sink sink);
+void reader_read(reader *in, const layout *shape, const chunk *piece);
+bool reader_ok(const reader *in, failure *error);
+void reader_free(reader *in);
+
+static inline reader *reader_of(const record *read) {
+    return read->cache->reader;
 }
 
 /* These return false. */
@@ -21,16 +42,21 @@ bool reader_reject_as(reader *in, const record *bad, problem_code code, const ch
 /* False, after rejecting it, for a record past the size limit. */
 bool reader_check_size(reader *in, const record *checked);
 
-/* Parses a record's FEN plainly, and applies --strict. Sets the record's key and spelling. */
-bool reader_parse(reader *in, record *read, span text, fen *parsed, problem *found);
+/* Sets the key and spelling of the FEN in `text`, or of the start position where that is empty, and
+ * applies --strict. */
+bool reader_parse(reader *in, record *read, span text, problem *found);
 
-static inline void reader_take_keyed(const reader *in, record *read) {
-    read->key = in->keyed.key;
-    read->spelling = in->keyed.spelling;
-    read->dropped = in->keyed.dropped;
+static ALWAYS_INLINE void reader_take_keyed(reader *in, record *read, bool has_parsed) {
+    record_cache *cache = read->cache = &in->cache;
+    read->key = cache->keyed.key;
+    read->spelling = cache->keyed.spelling;
+    read->dropped = cache->keyed.dropped;
+    cache->has_parsed = has_parsed;
+    cache->has_fields = false;
+    cache->position = NULL;
 }
 
-bool reader_identify_plainly(reader *in, record *read, span moves, span *rest);
+bool reader_identify_slowly(reader *in, record *read, span moves, bool is_keyed, span *rest);
 
 /* Sets the key of the FEN in `text`, or of the position after `moves` or after a `moves` list that
  * follows the FEN. `rest` receives what follows. False after a rejection. */
@@ -39,22 +65,23 @@ static ALWAYS_INLINE bool reader_identify(reader *in, record *read, span text, s
     const read_options *options = in->options;
     read->written = text;
     read->chess960 = options->rules.chess960;
-    if (moves.size || options->strict || !options->simd || read->raw.size > RECORD_MAX ||
-        !options->simd->key_tidy_fen(text, &options->rules, &in->keyed))
-        return reader_identify_plainly(in, read, moves, rest);
-    *rest = in->keyed.rest;
-    if (rest->size > 1 && to_lower(rest->data[1]) == 'm')
-        return reader_identify_plainly(in, read, moves, rest);
-    reader_take_keyed(in, read);
+    bool is_keyed =
+        options->simd && options->simd->key_tidy_fen(text, &options->rules, &in->cache.keyed);
+    *rest = in->cache.keyed.rest;
+    if (!is_keyed || moves.size || options->strict || read->raw.size > RECORD_MAX ||
+        (rest->size > 1 && to_lower(rest->data[1]) == 'm'))
+        return reader_identify_slowly(in, read, moves, is_keyed, rest);
+    reader_take_keyed(in, read, false);
     return true;
 }
 
-/* Sets the key and spelling of a position reached by moves. Returns the key's image. */
+/* Sets the key and spelling of a position reached by moves, which must last as long as the record.
+ * Returns the key's image. */
 int reader_identify_played(reader *in, record *read, const board *position);
 
 static inline void reader_accept(reader *in, const record *accepted) {
     in->sink.accept(in->sink.context, accepted);
 }
 
-#define TOO_LONG_MESSAGE "the record is longer than 16 MiB"
-#define TOO_DEEP_MESSAGE "the nesting is deeper than 256"
+/* Turns what a text form gives for the mover, by its own habit or by --pov, to White's view. */
+void reader_orient(const record *of, fields *oriented, unsigned movers_by_habit);

@@ -13,34 +13,50 @@ typedef struct ancestor {
     const struct ancestor *parent;
 } ancestor;
 
-static bool expand(const buffer *paths, const ancestor *parent, buffer *files, failure *error);
-
-static bool expand_folder(const char *path, const ancestor *self, buffer *files, failure *error) {
-    for (const ancestor *above = self->parent; above; above = above->parent)
-        if (is_same_file(&above->status, &self->status))
-            return true; /* a link back up */
-    buffer entries = {0};
-    bool done = folder_list(path, &entries, error) && expand(&entries, self, files, error);
-    path_list_free(&entries);
-    return done;
+bool input_list_add(input_list *list, const char *name, span content, failure *error) {
+    if (!buffer_reserve(&list->contents, sizeof content))
+        return fail_memory(error);
+    if (!path_list_add(&list->names, allocate_text(error, "%s", name), error))
+        return false;
+    BUFFER_PUSH(&list->contents, &content);
+    return true;
 }
 
-static bool expand(const buffer *paths, const ancestor *parent, buffer *files, failure *error) {
-    for (size_t i = 0; i < path_count(paths) && !failed(error); i++) {
-        const char *path = path_at(paths, i);
-        ancestor self = {.parent = parent};
-        if (strcmp(path, "-") != 0 && stat(path, &self.status) != 0)
-            fail_errno(error, "read", path);
-        else if (S_ISDIR(self.status.st_mode))
-            expand_folder(path, &self, files, error);
-        else if (!parent || S_ISREG(self.status.st_mode))
-            path_list_add(files, allocate_text(error, "%s", path), error);
+void input_list_free(input_list *freed) {
+    path_list_free(&freed->names);
+    buffer_free(&freed->contents);
+}
+
+static void expand(const char *path, const ancestor *parent, input_list *files, failure *error) {
+    ancestor self = {.parent = parent};
+    if (strcmp(path, "-") != 0 && stat(path, &self.status) != 0) {
+        fail_errno(error, "read", path);
+        return;
+    }
+    if (!S_ISDIR(self.status.st_mode)) {
+        if (!parent || S_ISREG(self.status.st_mode))
+            input_list_add(files, path, (span){0}, error);
+        return;
+    }
+    for (const ancestor *above = parent; above; above = above->parent)
+        if (is_same_file(&above->status, &self.status))
+            return; /* a link back up */
+    buffer entries = {0};
+    folder_list(path, &entries, error);
+    for (size_t i = 0; i < path_count(&entries) && !failed(error); i++)
+        expand(path_at(&entries, i), &self, files, error);
+    path_list_free(&entries);
+}
+
+bool inputs_expand(const input_list *given, input_list *files, failure *error) {
+    for (size_t i = 0; i < input_count(given) && !failed(error); i++) {
+        if (input_path(given, i))
+            expand(input_path(given, i), NULL, files, error);
+        else
+            input_list_add(files, path_at(&given->names, i),
+                           BUFFER_ITEMS(span, &given->contents)[i], error);
     }
     return !failed(error);
-}
-
-bool inputs_expand(const buffer *paths, buffer *files, failure *error) {
-    return expand(paths, NULL, files, error);
 }
 
 static bool is_zstd(span head) {
@@ -80,7 +96,7 @@ static bool next_member(input_walk *walk, input *next) {
     const char *member = zip_next_member(walk->zip);
     if (!member)
         return false;
-    const char *path = BUFFER_ITEMS(char *, walk->files)[walk->next - 1];
+    const char *path = path_at(&walk->files->names, walk->next - 1);
     span name = span_of(member);
     if (span_is(name, "[Content_Types].xml") || span_starts(name, "docProps/") ||
         span_starts(name, "xl/") || span_is(name, "mimetype"))
@@ -120,14 +136,26 @@ static bool open_file(input_walk *walk, const char *path, input *next) {
     return true;
 }
 
+static bool open_memory(input_walk *walk, const char *name, span content, input *next) {
+    walk->top = stream_of_memory(content, name, walk->error);
+    walk->seekable_size = 0;
+    unwrap(walk);
+    if (failed(walk->error) || walk->zip)
+        return false;
+    *next = (input){.name = allocate_text(walk->error, "%s", name), .fd = -1, .text = walk->top};
+    return true;
+}
+
 bool inputs_next(input_walk *walk, input *next) {
     while (!failed(walk->error)) {
         if (walk->zip && next_member(walk, next))
             return true;
         inputs_end(walk);
-        if (failed(walk->error) || walk->next == path_count(walk->files))
+        if (failed(walk->error) || walk->next == input_count(walk->files))
             break;
-        if (open_file(walk, path_at(walk->files, walk->next++), next))
+        const char *name = path_at(&walk->files->names, walk->next);
+        span content = BUFFER_ITEMS(span, &walk->files->contents)[walk->next++];
+        if (content.data ? open_memory(walk, name, content, next) : open_file(walk, name, next))
             return true;
     }
     return false;
@@ -141,14 +169,15 @@ void inputs_end(input_walk *walk) {
     walk->fd = -1;
 }
 
-uint64_t inputs_size(const buffer *files) {
+uint64_t inputs_size(const input_list *files) {
     uint64_t size = 0;
-    struct stat status;
-    for (size_t i = 0; i < path_count(files); i++) {
-        const char *path = path_at(files, i);
-        if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    for (size_t i = 0; i < input_count(files); i++) {
+        const char *path = input_path(files, i);
+        struct stat status = {0};
+        if (path &&
+            (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode)))
             return 0;
-        size += (uint64_t)status.st_size;
+        size += (uint64_t)status.st_size + BUFFER_ITEMS(span, &files->contents)[i].size;
     }
     return size;
 }

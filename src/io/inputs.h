@@ -1,16 +1,35 @@
-/* Walks paths and yields each source of text: a file, standard input, or an archive's member, with
- * any compression taken off. */
+/* Walks paths and yields each source of text: a file, standard input, memory or an archive's
+ * member, with any compression taken off. */
 #pragma once
 
+#include "io/path.h"
 #include "io/stream.h"
 
 #include <sys/stat.h>
 
-/* Replaces each folder by the files under it. `files` is a path list. */
-bool inputs_expand(const buffer *paths, buffer *files, failure *error);
+typedef struct {
+    buffer names;    /* a path list */
+    buffer contents; /* a span for each, with data only for an input in the caller's memory */
+} input_list;
+
+/* Copies the name, and not the content. */
+bool input_list_add(input_list *list, const char *name, span content, failure *error);
+void input_list_free(input_list *freed);
+
+static inline size_t input_count(const input_list *list) {
+    return path_count(&list->names);
+}
+
+/* NULL for an input in memory. */
+static inline const char *input_path(const input_list *list, size_t number) {
+    return BUFFER_ITEMS(span, &list->contents)[number].data ? NULL : path_at(&list->names, number);
+}
+
+/* Replaces each folder by the files under it. */
+bool inputs_expand(const input_list *given, input_list *files, failure *error);
 
 /* The bytes that the files hold; 0 where one is a pipe or the like, whose size nobody knows. */
-uint64_t inputs_size(const buffer *files);
+uint64_t inputs_size(const input_list *files);
 
 typedef struct {
     char *name; /* the receiver frees it */
@@ -21,7 +40,7 @@ typedef struct {
 } input;
 
 typedef struct {
-    const buffer *files;
+    const input_list *files;
     failure *error;
     size_t next;
     int fd;
@@ -30,7 +49,7 @@ typedef struct {
     stream *zip;
 } input_walk;
 
-static inline input_walk inputs_begin(const buffer *files, failure *error) {
+static inline input_walk inputs_begin(const input_list *files, failure *error) {
     return (input_walk){.files = files, .error = error, .fd = -1};
 }
 

@@ -19,6 +19,9 @@ char *path_resolve(const char *path, failure *error);
  * for `standard`. */
 int path_descriptor(const char *path, int standard);
 
+/* $TMPDIR, or /tmp. */
+const char *system_tmp(void);
+
 bool is_folder(const char *path);
 
 static inline bool is_same_file(const struct stat *a, const struct stat *b) {

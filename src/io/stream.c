@@ -34,6 +34,26 @@ stream *stream_of_descriptor(int fd, const char *name, failure *error) {
     return (stream *)opened;
 }
 
+typedef struct {
+    stream base;
+    span left;
+} memory_stream;
+
+static bool fill_from_memory(stream *self, char *into, size_t room, size_t *got) {
+    span *left = &((memory_stream *)self)->left;
+    *got = (size_t)(span_copy(into, span_head(*left, room)) - into);
+    *left = span_from(*left, *got);
+    return true;
+}
+
+stream *stream_of_memory(span content, const char *name, failure *error) {
+    memory_stream *opened = allocate(1, sizeof *opened, error);
+    if (opened)
+        *opened =
+            (memory_stream){{.fill = fill_from_memory, .name = name, .error = error}, content};
+    return (stream *)opened;
+}
+
 void *stream_wrap(stream *inner, size_t size) {
     stream *outer = allocate(1, size, inner->error);
     if (outer)

@@ -23,6 +23,9 @@ void *stream_wrap(stream *inner, size_t size);
 /* The descriptor stays the caller's. */
 stream *stream_of_descriptor(int fd, const char *name, failure *error);
 
+/* So does the memory. */
+stream *stream_of_memory(span content, const char *name, failure *error);
+
 /* These own `inner`, even on failure. */
 stream *stream_gunzip(stream *inner);
 stream *stream_unzstd(stream *inner);

@@ -24,9 +24,8 @@ static inline uint64_t equal_to(halves bytes, char wanted) {
     return top_bits(_mm256_cmpeq_epi8(bytes.low, all), _mm256_cmpeq_epi8(bytes.high, all));
 }
 
-static inline line_masks line_masks_at(const char *text) {
-    halves bytes = load(text);
-    return (line_masks){equal_to(bytes, '\n'), equal_to(bytes, '\r')};
+static ALWAYS_INLINE uint64_t bytes_equal(const char *text, char wanted) {
+    return equal_to(load(text), wanted);
 }
 
 static inline __m256i last_of_each_lane(__m256i sums) {
@@ -66,4 +65,4 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel AVX2_KERNEL = {"avx2", cpu_has_avx2, key_tidy_fen, find_line_end, count_line_ends};
+const kernel AVX2_KERNEL = {"avx2", cpu_has_avx2, KERNEL_FUNCTIONS};

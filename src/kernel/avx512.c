@@ -14,9 +14,8 @@ static inline uint64_t of_class(__m512i classes, char wanted) {
     return _mm512_test_epi8_mask(classes, _mm512_set1_epi8(wanted));
 }
 
-static inline line_masks line_masks_at(const char *text) {
-    __m512i bytes = _mm512_loadu_si512(text);
-    return (line_masks){equal_to(bytes, '\n'), equal_to(bytes, '\r')};
+static ALWAYS_INLINE uint64_t bytes_equal(const char *text, char wanted) {
+    return equal_to(_mm512_loadu_si512(text), wanted);
 }
 
 static inline __m512i running_sum(__m512i widths) {
@@ -49,5 +48,4 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel AVX512_KERNEL = {"avx512", cpu_has_avx512, key_tidy_fen, find_line_end,
-                              count_line_ends};
+const kernel AVX512_KERNEL = {"avx512", cpu_has_avx512, KERNEL_FUNCTIONS};

@@ -1,5 +1,7 @@
 #include "kernel/kernel.h"
 
+#include "chess/fen_text.h"
+
 #include <stdlib.h>
 
 static const kernel *const KERNELS[] = {
@@ -25,4 +27,22 @@ const kernel *kernel_choose(void) {
             (!forced || !*forced || span_is(span_of(forced), KERNELS[i]->name)))
             chosen = KERNELS[i];
     return chosen;
+}
+
+bool key_respaced_fen(const kernel *simd, span text, const key_rules *rules, keyed_fen *keyed) {
+    /* Enough for a FEN with long clocks; the rest is only looked at for its first two bytes. */
+    enum { COPIED = 112 };
+    text = skip_lead(text);
+    char copy[COPIED + 16];
+    for (size_t i = 0; i < COPIED; i++)
+        copy[i] = (char)(text.data[i] == '_' || text.data[i] == '\t' ? ' ' : text.data[i]);
+    memset(copy + COPIED, 0, 16);
+    if (!simd->key_tidy_fen((span){copy, MIN(text.size, COPIED)}, rules, keyed) ||
+        keyed->spelling.size + 2 > COPIED)
+        return false;
+    if (keyed->key.data == copy)
+        keyed->key = span_between(keyed->room.text, span_copy(keyed->room.text, keyed->key));
+    keyed->spelling.data = text.data;
+    keyed->rest = span_from(text, keyed->spelling.size);
+    return true;
 }

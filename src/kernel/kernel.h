@@ -11,6 +11,12 @@ typedef struct {
     /* As key_plainly(). False for anything unusual, which that must then decide. */
     bool (*key_tidy_fen)(span text, const key_rules *rules, keyed_fen *keyed);
 
+    /* The FEN that key_tidy_fen() took, as key_plainly() would have parsed it. */
+    void (*parse_tidy_fen)(const keyed_fen *keyed, fen *parsed);
+
+    /* True only where find_errors() would find none. It is true for nearly all such boards. */
+    bool (*is_plainly_valid)(const board *position);
+
     /* The first LF or CR, or `end`. */
     const char *(*find_line_end)(const char *text, const char *end);
 
@@ -19,6 +25,9 @@ typedef struct {
 } kernel;
 
 extern const kernel SCALAR_KERNEL, AVX2_KERNEL, AVX512_KERNEL, NEON_KERNEL;
+
+/* As key_tidy_fen(), for a FEN that is tidy but for its lead and for tabs or `_` as gaps. */
+bool key_respaced_fen(const kernel *simd, span text, const key_rules *rules, keyed_fen *keyed);
 
 /* The kernels built in, slowest first; NULL past the last. */
 const kernel *kernel_at(size_t number);

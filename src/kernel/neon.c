@@ -20,9 +20,8 @@ static inline uint64_t equal_to(uint8x16x4_t bytes, uint8_t wanted) {
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }
 
-static inline line_masks line_masks_at(const char *text) {
-    uint8x16x4_t bytes = vld1q_u8_x4((const uint8_t *)text);
-    return (line_masks){equal_to(bytes, '\n'), equal_to(bytes, '\r')};
+static ALWAYS_INLINE uint64_t bytes_equal(const char *text, char wanted) {
+    return equal_to(vld1q_u8_x4((const uint8_t *)text), (uint8_t)wanted);
 }
 
 static inline uint8x16_t running_sum(uint8x16_t widths) {
@@ -56,4 +55,4 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel NEON_KERNEL = {"neon", always, key_tidy_fen, find_line_end, count_line_ends};
+const kernel NEON_KERNEL = {"neon", always, KERNEL_FUNCTIONS};

@@ -1,5 +1,5 @@
 /* The kernel for any CPU, and the reference for the others. */
-#include "kernel/tidy.h"
+#include "kernel/tidy_board.h"
 
 #define DIGIT 0x10
 
@@ -41,6 +41,20 @@ static ALWAYS_INLINE size_t scan_placement(const char *text, placement_marks *ma
     return !wrong && squares == 64 && rank_start == 56 ? size : 0;
 }
 
+static ALWAYS_INLINE void fill_bitboards(board *position) {
+    bitboard found[2][NO_KIND + 1] = {{0}};
+    for (int square = 0; square < 64; square++) {
+        char letter = position->letters[square];
+        found[side_of(letter)][KIND_PLUS_ONE[(unsigned char)letter]] |= bit(square);
+    }
+    position->sides[WHITE] = position->sides[BLACK] = 0;
+    for (int kind = PAWN; kind <= KING; kind++) {
+        position->kinds[kind] = found[WHITE][kind + 1] | found[BLACK][kind + 1];
+        position->sides[WHITE] |= found[WHITE][kind + 1];
+        position->sides[BLACK] |= found[BLACK][kind + 1];
+    }
+}
+
 static const char *find_line_end(const char *text, const char *end) {
     /* In windows, or a file with only CRs would be searched to its end for each line. */
     for (; text < end; text += MIN(end - text, 256)) {
@@ -69,4 +83,4 @@ static size_t count_line_ends(const char *text, const char *end) {
     return count;
 }
 
-const kernel SCALAR_KERNEL = {"scalar", always, key_tidy_fen, find_line_end, count_line_ends};
+const kernel SCALAR_KERNEL = {"scalar", always, KERNEL_FUNCTIONS};

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernel/kernel.h"
+#include "kernel/tidy_image.h"
 
 /* Bit i of each mask speaks of byte i. */
 typedef struct {
@@ -100,15 +101,21 @@ static const char *skip_clocks(const char *at, const char *end) {
                                                                                              : NULL;
 }
 
-static void write_key(const placement *p, bool white_to_move, unsigned rights, span ep,
-                      keyed_fen *keyed) {
-    memcpy(keyed->room.text, p->text, 64);
-    char *to = keyed->room.text + p->size + 1;
-    *to++ = white_to_move ? 'w' : 'b';
+/* The placement is written already, and `keyed` has its image. */
+static ALWAYS_INLINE void write_fields(size_t placement_size, bool white_to_move, unsigned rights,
+                                       span ep, unsigned ignore, keyed_fen *keyed) {
+    int image = keyed->room.image;
+    bool is_flipped = image & IMAGE_FLIP;
+    rights = is_flipped ? (rights >> 2 | rights << 2) & 15 : rights;
+    char *to = keyed->room.text + placement_size;
+    *to++ = ' ';
+    *to++ = white_to_move != is_flipped || (ignore & IGNORE_TURN) ? 'w' : 'b';
     *to++ = ' ';
     memcpy(to, FIELDS[rights], 8);
     to += FIELDS[rights][7];
-    memcpy(to, ep.data, 2);
+    *to = '-';
+    if (ep.size == 2)
+        square_write(to, square_named(ep.data[0], ep.data[1]) ^ image);
     keyed->key = span_between(keyed->room.text, to + ep.size);
 }
 
@@ -164,7 +171,7 @@ static bool has_spare_king(const placement *p) {
 
 static bool key_tidy_fen(span text, const key_rules *rules, keyed_fen *keyed) {
     placement p = {.text = text.data};
-    if (rules->symmetry || !text.size || !(p.size = scan_placement(text.data, &p.marks)))
+    if (!text.size || !(p.size = scan_placement(text.data, &p.marks)))
         return false;
     const char *end = span_end(text);
     const char *castling = text.data + p.size + 3;
@@ -203,13 +210,21 @@ static bool key_tidy_fen(span text, const key_rules *rules, keyed_fen *keyed) {
     keyed->spelling = span_between(text.data, spelling_end);
     keyed->rest = span_between(spelling_end, end);
     keyed->room.image = IMAGE_SAME;
-    if (!keyed->dropped && !rules->ignore && (!claimed || is_tidy_castling(castling, rights))) {
+    if (!(keyed->dropped | rules->ignore | rules->symmetry) &&
+        (!claimed || is_tidy_castling(castling, rights))) {
         keyed->key = span_between(text.data, fields_end);
         return true;
     }
     if ((keyed->dropped & DROPPED_EP) || (rules->ignore & IGNORE_EP))
         ep = (span){"- ", 1};
-    write_key(&p, white_to_move || (rules->ignore & IGNORE_TURN),
-              rules->ignore & IGNORE_CASTLING ? 0 : rights, ep, keyed);
+    rights = rules->ignore & IGNORE_CASTLING ? 0 : rights;
+    if (!rules->symmetry) {
+        memcpy(keyed->room.text, p.text, 64);
+    } else if (!write_least_image(p.text, p.marks.slashes | bit((int)p.size),
+                                  rules->symmetry & ~(rights ? (unsigned)SYMMETRY_MIRROR : 0),
+                                  &keyed->room)) {
+        return false;
+    }
+    write_fields(p.size, white_to_move, rights, ep, rules->ignore, keyed);
     return true;
 }

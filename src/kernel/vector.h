@@ -1,8 +1,8 @@
 /* What the vector kernels share: each turns 64 bytes into masks, and this code reads the masks.
- * A kernel defines `line_masks_at` and `placement_masks_at`, and gets its three functions. */
+ * A kernel defines `bytes_equal` and `placement_masks_at`, and gets all its functions. */
 #pragma once
 
-#include "kernel/tidy.h"
+#include "kernel/tidy_board.h"
 
 typedef struct {
     uint64_t feeds;
@@ -29,7 +29,8 @@ enum { CLASS_PIECE = 0x03, CLASS_DIGIT = 0x04, CLASS_SLASH = 0x08, CLASS_SPACE =
 /* By the high four bits; a digit's width is its low four. */
 #define WIDTH_BY_HIGH_BITS 0, 0, -8, 0, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0
 
-static inline line_masks line_masks_at(const char *text);
+/* Bit i says that byte i of 64 is `wanted`. */
+static ALWAYS_INLINE uint64_t bytes_equal(const char *text, char wanted);
 static inline placement_masks placement_masks_at(const char *text);
 
 static ALWAYS_INLINE size_t scan_placement(const char *text, placement_marks *marks) {
@@ -43,6 +44,28 @@ static ALWAYS_INLINE size_t scan_placement(const char *text, placement_marks *ma
     *marks = (placement_marks){slashes, masks.sum_is_5};
     bool valid = space && !wrong && __builtin_popcountll(slashes) == 7;
     return valid ? (size_t)__builtin_ctzll(space) : 0;
+}
+
+static ALWAYS_INLINE void fill_bitboards(board *position) {
+    bitboard found[2][NO_KIND];
+#pragma GCC unroll 12
+    for (int i = 0; i < 2 * NO_KIND; i++)
+        found[i / NO_KIND][i % NO_KIND] =
+            bytes_equal(position->letters, letter_of(i / NO_KIND, i % NO_KIND));
+    bitboard white = 0;
+    bitboard black = 0;
+#pragma GCC unroll 6
+    for (int kind = PAWN; kind <= KING; kind++) {
+        position->kinds[kind] = found[WHITE][kind] | found[BLACK][kind];
+        white |= found[WHITE][kind];
+        black |= found[BLACK][kind];
+    }
+    position->sides[WHITE] = white;
+    position->sides[BLACK] = black;
+}
+
+static ALWAYS_INLINE line_masks line_masks_at(const char *text) {
+    return (line_masks){bytes_equal(text, '\n'), bytes_equal(text, '\r')};
 }
 
 static const char *find_line_end(const char *text, const char *end) {

@@ -14,7 +14,7 @@
 /* Past this, text without a cut cannot be a record that is within the limit. */
 #define LEFTOVER_MAX (RECORD_MAX + KIB)
 
-chunker chunker_new(const buffer *files, const read_options *reading, const char *slice_text,
+chunker chunker_new(const input_list *files, const read_options *reading, const char *slice_text,
                     failure *error) {
     return (chunker){.reading = reading,
                      .slice = slice_text,
@@ -98,7 +98,8 @@ static size_t find_cut(source *from, const kernel *simd, span text, bool is_last
 
 static span take(source *from, const kernel *simd, span *text, size_t size) {
     span taken = span_head(*text, size);
-    from->place.line += simd->count_line_ends(taken.data, taken.data + size);
+    if (from->shape.form->count)
+        from->place.line += from->shape.form->count(simd, taken);
     *text = span_from(*text, size);
     return taken;
 }
@@ -207,6 +208,7 @@ void chunker_free(chunker *freed) {
     for (uint64_t number = 1; number <= chunker_source_count(freed); number++) {
         source *each = chunker_source(freed, number);
         release_input(&each->in);
+        layout_free(&each->shape);
         free(each->in.name);
         free(each);
     }

@@ -21,11 +21,15 @@ typedef struct {
     uint64_t next_offset;
     uint64_t end_offset;
     /* For whoever has the turn: */
-    text_place place;
+    chunk_place place;
     uint64_t cut_offset;
     uint64_t digest[2];
     size_t next_attempt; /* the size at which a leftover is searched for a cut again */
 } source;
+
+static inline bool has_trait(const source *of, unsigned trait) {
+    return of->shape.form->traits & trait;
+}
 
 /* The spans lie back to back. */
 typedef struct {
@@ -64,7 +68,7 @@ typedef struct {
     buffer leftover;
 } chunker;
 
-chunker chunker_new(const buffer *files, const read_options *reading, const char *slice,
+chunker chunker_new(const input_list *files, const read_options *reading, const char *slice,
                     failure *error);
 
 /* False at the end and on failure. */

@@ -38,9 +38,11 @@ static void visit_partition(void *context, size_t worker, size_t task) {
                                : partitions_load(&groups->scattered, part, entries);
     if (loaded && sorter_sort(entries))
         plan->visit(plan->context, worker, part, entries);
+    if (groups->keeps_parts)
+        return;
     partitions_release(&groups->scattered, part);
     size_t done = ++groups->parts_done;
-    if (worker == 0)
+    if (worker == 0 && !groups->is_quiet)
         job_progress(groups->job, "grouping", done, groups->scattered.count);
 }
 

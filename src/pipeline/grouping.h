@@ -21,6 +21,8 @@ struct grouping {
     /* Fills a sorter in place of `scattered`, if set. */
     bool (*load)(void *context, size_t worker, size_t part, sorter *into);
     void *load_context;
+    bool is_quiet;    /* its visit shows no progress */
+    bool keeps_parts; /* for another visit */
     atomic_size_t parts_done;
 };
 

@@ -1,212 +1,89 @@
 #include "pipeline/index_draft.h"
 
-#include "store/pages/bulk.h"
-#include "store/sql_writer.h"
-
-#include <stdlib.h>
-#include <unistd.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 /* Enough partitions in a shard that is built alone to keep its workers busy. */
 #define LONE_SHARD_PARTS_MIN 32
 
-static size_t parts_per_shard(const job_options *options) {
+size_t draft_parts_per_shard(const job_options *options) {
     size_t shards = MAX(options->shards, 1);
     size_t parts = (PARTITIONS + shards - 1) / shards;
     return options->shard == NO_SHARD ? parts : MAX(parts, LONE_SHARD_PARTS_MIN);
 }
 
-bool draft_init(index_draft *draft, fendex_job *job) {
+bool draft_init(index_draft *draft, fendex_job *job, size_t percent) {
     *draft = (index_draft){.job = job};
     if (!job_prepare(job))
         return false;
     draft->rejects = spill_new(job->options.tmp, &job->error);
-    size_t parts = parts_per_shard(&job->options) * MAX(job->options.shards, 1);
+    size_t parts = draft_parts_per_shard(&job->options) * MAX(job->options.shards, 1);
     return source_list_init(&draft->sources, job, &draft->contents) &&
-           grouping_init(&draft->groups, job, parts, job_budget(job));
+           grouping_init(&draft->groups, job, parts, job_budget(job) / 100 * percent);
 }
 
-bool draft_open_target(index_draft *draft) {
-    fendex_job *job = draft->job;
-    const job_options *options = &job->options;
-    const char *path = options->output;
-    if (!path || path_descriptor(path, STDOUT_FILENO) >= 0)
-        return fail(&job->error, FENDEX_BAD_USAGE, "name a file for the index with -o");
-    if (job->target.error)
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "this job already holds an index; commit it before building another");
-    if (options->append && (options->force || options->shards))
-        return fail(&job->error, FENDEX_BAD_USAGE, "--append does not go with --force or --shards");
-    if (options->shard != NO_SHARD && options->shard >= options->shards)
-        return fail(&job->error, FENDEX_BAD_USAGE, "--shard must be less than --shards");
-    if (!job_check_output(job, path))
-        return false;
-    if (!options->append || access(path, F_OK) != 0)
-        return target_create(&job->target, path, options->shard == NO_SHARD ? options->shards : 0,
-                             options->force, &job->error);
-    if (!target_append(&job->target, path, &job->error) ||
-        !catalog_read(&draft->contents, &job->target.appended))
-        return false;
-    if (draft->contents.shards)
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "%s is one shard of an index, and cannot grow alone", path);
-    return job_adopt_rules(job, &draft->contents.rules, path, true);
-}
-
-/* A game counts once for each position and move. Its occurrences of a position are neighbours. */
-typedef struct {
-    key_tracker position;
-    uint64_t source;
-    uint64_t game;
-    size_t count;
-    uint16_t moves[MOVES_MAX];
-} counted_moves;
-
-static bool is_counted(counted_moves *seen, const entry *of, const occurrence *next) {
-    if (starts_new_key(&seen->position, of) || seen->game != next->game ||
-        seen->source != next->source)
-        seen->count = 0;
-    seen->source = next->source;
-    seen->game = next->game;
-    uint16_t played = (uint16_t)(next->step >> STEP_MOVE_SHIFT);
-    for (size_t i = 0; i < seen->count; i++)
-        if (seen->moves[i] == played)
-            return true;
-    if (seen->count < MOVES_MAX)
-        seen->moves[seen->count++] = played;
-    return false;
-}
-
-/* The next entry to be written, with its occurrence; NULL at the end. */
-static ALWAYS_INLINE const entry *next_occurrence(const index_draft *draft, sorter *sorted,
-                                                  counted_moves *seen, occurrence *found) {
-    for (const entry *next; (next = sorter_next(sorted));) {
-        *found = occurrence_unpack(entry_payload(next));
-        found->source = source_list_ids(&draft->sources)[found->source];
-        if ((found->step & STEP_COUNTS_MOVE) && is_counted(seen, next, found))
-            found->step &= STEP_PLAYED;
-        if (found->source && (found->line || (found->step & STEP_COUNTS_MOVE)))
-            return next;
+static void add_record(scan_worker *worker, const record *added) {
+    index_draft *draft = scan_context(worker);
+    const game_step *game = &added->game;
+    occurrence found = {.source = worker->current.from->number,
+                        .line = added->line,
+                        .game = game->number,
+                        .ply = game->ply,
+                        .kind = game->is_branch ? OCCURRENCE_BRANCH : OCCURRENCE_RECORD,
+                        .played = added->played};
+    if (game->has_move && !draft->is_for_report) {
+        found.counts_move = true;
+        found.result = (uint8_t)game->result;
+        found.next = game->next;
     }
-    return NULL;
-}
-
-typedef struct {
-    index_draft *draft;
-    bulk_writer writer;
-    bulk_segment *segments;
-    size_t first_part;
-} file_plan;
-
-static void write_partition(void *context, size_t worker, size_t part, sorter *sorted) {
-    file_plan *plan = context;
-    bulk_segment *segment = &plan->segments[worker];
-    segment->run.limit = MAX(plan->draft->groups.worker_memory, MIB);
-    bulk_segment_begin(segment, &plan->writer, part - plan->first_part,
-                       hash_part_range(part, plan->draft->groups.scattered.count));
-    counted_moves seen = {0};
-    occurrence found;
-    for (const entry *next; (next = next_occurrence(plan->draft, sorted, &seen, &found));)
-        if (!bulk_segment_add(segment, next->hash, entry_key(next), &found,
-                              sorter_may_repeat(sorted, next)))
-            return;
-    bulk_segment_end(segment);
-}
-
-static bool write_file(index_draft *draft, int fd, size_t shard, bool duplicates_only) {
-    fendex_job *job = draft->job;
-    size_t parts = parts_per_shard(&job->options);
-    bool is_scratch = job->target.file_count == 0;
-    const char *name = is_scratch ? "a temporary file" : job->options.output;
-    file_plan plan = {.draft = draft, .first_part = shard * parts};
-    draft->contents.shard = shard;
-    plan.segments = allocate(job->options.threads, sizeof *plan.segments, &job->error);
-    if (plan.segments && bulk_begin(&plan.writer, fd, name, &draft->contents, &job->error)) {
-        plan.writer.duplicates_only = duplicates_only;
-        plan.writer.file.is_durable = !is_scratch;
-        if (grouping_visit(&draft->groups, plan.first_part, parts, job->options.threads,
-                           write_partition, &plan))
-            bulk_finish(&plan.writer, shard == 0 && !is_scratch ? &draft->rejects : NULL,
-                        source_list_ids(&draft->sources));
-        /* A shard is built without knowing its neighbour, so it may not take ids from it. */
-        hash_range own = hash_part_range(shard, MAX(job->options.shards, 1));
-        if (plan.writer.next_id > own.last && plan.writer.next_id - 1 != own.last)
-            fail_ids_exhausted(&job->error);
+    if (!game->is_branch) {
+        found.label = added->label;
+        occurrence_spell(&found, added->key, added->spelling);
     }
-    for (size_t i = 0; plan.segments && i < job->options.threads; i++)
-        bulk_segment_free(&plan.segments[i]);
-    free(plan.segments);
-    bulk_free(&plan.writer);
-    return !failed(&job->error);
+    open_entry opened;
+    char *payload = partitions_start_entry(&draft->groups.scattered, worker->number,
+                                           hash_of(added->key), worker->next_order, added->key,
+                                           occurrence_packed_most(&found), &opened);
+    if (payload)
+        partitions_end_entry(&opened, occurrence_pack(payload, &found));
 }
 
-static bool write_new(index_draft *draft) {
+static const char *or_empty(const char *text) {
+    return text ? text : "";
+}
+
+static uint64_t recipe_of(const read_options *reading) {
+    char text[1024];
+    snprintf(text, sizeof text, "%s\n%s\n%s\n%s\n%" PRIu64 " %" PRIu64 " %" PRIu64 " %d%d%d%d",
+             or_empty(reading->from), or_empty(reading->column), or_empty(reading->label),
+             or_empty(reading->moves), reading->play, reading->max_ply, reading->min_elo,
+             reading->has_play, reading->variations, reading->strict, reading->no_labels);
+    return (uint64_t)hash_of(span_of(text));
+}
+
+bool draft_read_inputs(index_draft *draft) {
     fendex_job *job = draft->job;
-    const job_options *options = &job->options;
-    draft->contents.shards = options->shards;
-    draft->contents.build = catalog_build_id(&draft->contents);
-    if (options->shard != NO_SHARD)
-        return write_file(draft, job->target.files[0].fd, options->shard, false);
-    tally all = {0};
-    for (size_t shard = 0; shard < MAX(options->shards, 1); shard++) {
-        if (!write_file(draft, job->target.files[shard].fd, shard, false))
-            return false;
-        tally_add(&all, &draft->contents.totals);
+    const read_options *reading = &job->options.reading;
+    if (!draft->target || !draft->target->appended.connection)
+        draft->contents.rules = reading->rules;
+    scan state;
+    scan_sink sink = {.accept = add_record,
+                      .context = draft,
+                      .reject_log = draft->is_for_report ? NULL : &draft->rejects,
+                      .wants_branches = !draft->is_for_report};
+    bool done = scan_inputs(&state, job, reading, &sink) && scan_check_any_accepted(&state);
+    for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++) {
+        source_info *info = &chunker_source(&state.chunks, number)->info;
+        info->recipe = recipe_of(reading);
+        done = source_list_add(&draft->sources, info);
+        if (done && !source_list_ids(&draft->sources)[number])
+            job->rejections -= info->counts.rejected;
     }
-    draft->contents.totals = all;
-    return target_write_manifest(&job->target, &draft->contents);
-}
-
-typedef struct {
-    index_draft *draft;
-    sql_writer writer;
-} append_plan;
-
-static void append_partition(void *context, size_t worker, size_t part, sorter *sorted) {
-    (void)worker, (void)part;
-    append_plan *plan = context;
-    counted_moves seen = {0};
-    occurrence found;
-    for (const entry *next; (next = next_occurrence(plan->draft, sorted, &seen, &found));)
-        if (!sql_writer_add(&plan->writer, next->hash, entry_key(next), &found))
-            return;
-}
-
-static bool write_appended(index_draft *draft) {
-    database *db = &draft->job->target.appended;
-    append_plan plan = {draft, {.db = db, .totals = &draft->contents.totals}};
-    uint64_t first_new = catalog_source_count(&draft->contents) + 1;
-    const uint64_t *ids = source_list_ids(&draft->sources);
-    for (size_t number = source_list_count(&draft->sources); number > 0; number--)
-        first_new = ids[number] ? ids[number] : first_new;
-    uint64_t records_before = draft->contents.totals.records;
-    database_limit_cache(db, MIN(draft->groups.worker_memory, 256 * MIB));
-    bool done =
-        first_new > catalog_source_count(&draft->contents) ||
-        (database_exclude_readers(db) &&
-         grouping_visit(&draft->groups, 0, draft->groups.scattered.count, 1, append_partition,
-                        &plan) &&
-         sql_writer_finish(&plan.writer, &draft->rejects, source_list_ids(&draft->sources)) &&
-         catalog_write_sources(&draft->contents, first_new, db) &&
-         catalog_write_totals(&draft->contents, db));
-    source_counts counts = catalog_counts(&draft->contents);
-    job_set_summary(draft->job, &draft->contents.totals, &counts);
-    job_set_total(draft->job, "appended", draft->contents.totals.records - records_before);
+    if (state.filtered)
+        job_notice(job, false, "--min-elo left out %" PRIu64 " game%s", state.filtered,
+                   state.filtered == 1 ? "" : "s");
+    scan_free(&state);
     return done;
-}
-
-bool draft_write(index_draft *draft) {
-    if (!grouping_close(&draft->groups))
-        return false;
-    if (draft->job->target.appended.connection)
-        return write_appended(draft);
-    bool done = write_new(draft);
-    source_counts counts = catalog_counts(&draft->contents);
-    job_set_summary(draft->job, &draft->contents.totals, &counts);
-    return done;
-}
-
-bool draft_write_scratch(index_draft *draft, int fd, bool duplicates_only) {
-    return grouping_close(&draft->groups) && write_file(draft, fd, 0, duplicates_only);
 }
 
 void draft_free(index_draft *draft) {

@@ -1,4 +1,5 @@
-/* From grouped occurrences to an index: a new file, shards, or an existing file. */
+/* An index in the making: occurrences grouped by position, on their way to a new file, shards, an
+ * existing file or a report. */
 #pragma once
 
 #include "pipeline/grouping.h"
@@ -6,14 +7,17 @@
 
 typedef struct {
     fendex_job *job;
-    grouping groups; /* entries whose payloads are packed occurrences */
+    index_target *target; /* the job's, once opened */
+    bool is_for_report;   /* so it needs no moves and no rejects */
+    grouping groups;      /* entries whose payloads are packed occurrences */
     catalog contents;
     spill rejects;
     source_list sources;
 } index_draft;
 
-/* Call draft_free() whatever the result. */
-bool draft_init(index_draft *draft, fendex_job *job);
+/* It may use that `percent` of the job's memory. Call draft_free() whatever the result. */
+bool draft_init(index_draft *draft, fendex_job *job, size_t percent);
+size_t draft_parts_per_shard(const job_options *options);
 
 /* Opens the job's target as its options say. For --append, reads its catalog and key options. */
 bool draft_open_target(index_draft *draft);

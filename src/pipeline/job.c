@@ -1,7 +1,6 @@
 #include "pipeline/job.h"
 
 #include "base/machine.h"
-#include "io/inputs.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -19,7 +18,8 @@ fendex_job *fendex_job_new(void) {
         job->options = (job_options){.reading = {.max_ply = UNLIMITED},
                                      .shard = NO_SHARD,
                                      .slice_size = 256 * MIB,
-                                     .limit = UNLIMITED};
+                                     .limit = UNLIMITED,
+                                     .format = NO_FORMAT};
     return job;
 }
 
@@ -32,20 +32,44 @@ void fendex_job_free(fendex_job *job) {
     }
     buffer_free(&job->outputs);
     target_free(&job->target);
-    path_list_free(&job->options.excluded);
-    path_list_free(&job->options.only);
-    path_list_free(&job->inputs);
-    path_list_free(&job->files);
+    input_list_free(&job->options.excluded);
+    input_list_free(&job->options.only);
+    input_list_free(&job->inputs);
+    input_list_free(&job->files);
+    buffer_free(&job->given);
+    buffer_free(&job->description);
+    path_list_free(&job->queries);
     path_list_free(&job->strings);
     free(job);
 }
 
-fendex_status fendex_job_add_input(fendex_job *job, const char *path) {
+static fendex_status add_input(fendex_job *job, const char *name, span content) {
     if (job->is_prepared)
         fail(&job->error, FENDEX_BAD_USAGE, "add the inputs before the job starts");
     else
-        path_list_add(&job->inputs, allocate_text(&job->error, "%s", path), &job->error);
+        input_list_add(&job->inputs, name, content, &job->error);
     return job_status(job);
+}
+
+fendex_status fendex_job_add_input(fendex_job *job, const char *path) {
+    return add_input(job, path, (span){0});
+}
+
+fendex_status fendex_job_add_memory(fendex_job *job, const char *name, const void *data,
+                                    size_t size) {
+    return add_input(job, name, size ? (span){data, size} : span_of(""));
+}
+
+fendex_status fendex_job_add_query(fendex_job *job, const char *query) {
+    path_list_add(&job->queries, allocate_text(&job->error, "%s", query), &job->error);
+    return job_status(job);
+}
+
+const char *job_input_path(fendex_job *job, size_t number) {
+    const char *path = input_path(&job->inputs, number);
+    if (!path)
+        fail(&job->error, FENDEX_BAD_USAGE, "an index cannot be read from memory");
+    return path;
 }
 
 const char *job_keep_text(fendex_job *job, const char *text) {
@@ -70,14 +94,13 @@ static bool choose_tmp(fendex_job *job) {
         options->tmp = folder;
         return path_list_add(&job->strings, folder, &job->error);
     }
-    const char *system = getenv("TMPDIR");
-    options->tmp = job_keep_text(job, system && *system ? system : "/tmp");
+    options->tmp = job_keep_text(job, system_tmp());
     return options->tmp != NULL;
 }
 
 static bool is_small(const fendex_job *job) {
     uint64_t size = inputs_size(&job->files);
-    return size && size < SMALL_INPUT && !job->options.excluded.size && !job->options.only.size;
+    return size && size < SMALL_INPUT && !job_has_filters(job);
 }
 
 bool job_prepare(fendex_job *job) {
@@ -107,7 +130,8 @@ size_t job_budget(const fendex_job *job) {
 }
 
 const char *job_index_input(fendex_job *job) {
-    if (path_count(&job->inputs) != 1 || !is_index(path_at(&job->inputs, 0), &job->error))
+    const char *path = input_count(&job->inputs) == 1 ? input_path(&job->inputs, 0) : NULL;
+    if (!path || !is_index(path, &job->error))
         return NULL;
     const read_options *r = &job->options.reading;
     if (r->from || r->column || r->label || r->no_labels || r->moves || r->has_play ||
@@ -116,8 +140,8 @@ const char *job_index_input(fendex_job *job) {
             &job->error, FENDEX_BAD_USAGE,
             "%s is an index, whose records and labels were fixed when it was made; options such as "
             "--label and --strict need the original files",
-            path_at(&job->inputs, 0));
-    return path_at(&job->inputs, 0);
+            path);
+    return path;
 }
 
 bool job_adopt_rules(fendex_job *job, const key_rules *rules, const char *path, bool reads_text) {
@@ -152,39 +176,21 @@ const char *fendex_job_error(const fendex_job *job) {
     return failure_message(&job->error);
 }
 
-static size_t total_number(const fendex_job *job, const char *name) {
-    size_t number = 0;
-    while (number < job->total_count && strcmp(job->totals[number].name, name) != 0)
-        number++;
-    return number;
-}
-
-void job_set_total(fendex_job *job, const char *name, uint64_t value) {
-    size_t number = MIN(total_number(job, name), TOTALS_MAX - 1);
-    job->totals[number].name = name;
-    job->totals[number].value = value;
-    job->total_count = MAX(job->total_count, number + 1);
-}
-
-void job_set_summary(fendex_job *job, const tally *totals, const source_counts *counts) {
-    job_set_total(job, "records", totals ? totals->records : counts->records);
-    if (totals) {
-        job_set_total(job, "positions", totals->positions);
-        job_set_total(job, "duplicates", totals->records - totals->positions);
-        job_set_total(job, "groups", totals->groups);
-    }
-    job_set_total(job, "rejected", counts->rejected);
-    job_set_total(job, "ep_dropped", counts->ep_dropped);
-    job_set_total(job, "castling_dropped", counts->castling_dropped);
+void job_summarize_index(fendex_job *job, const catalog *contents) {
+    source_counts counts = catalog_counts(contents);
+    summarize(&job->totals, &contents->totals, &counts);
 }
 
 uint64_t fendex_job_total(const fendex_job *job, const char *name) {
-    size_t number = total_number(job, name);
-    return number < job->total_count ? job->totals[number].value : 0;
+    return total_of(&job->totals, name);
 }
 
 const char *fendex_job_total_name(const fendex_job *job, size_t number) {
-    return number < job->total_count ? job->totals[number].name : NULL;
+    return number < job->totals.count ? job->totals.items[number].name : NULL;
+}
+
+bool fendex_job_has_findings(const fendex_job *job) {
+    return job->has_findings || (job->rejections && !job->options.skip_bad);
 }
 
 uint64_t fendex_job_rejections(const fendex_job *job) {

@@ -3,13 +3,13 @@
 
 #include "formats/form.h"
 #include "io/file.h"
+#include "io/inputs.h"
 #include "io/output.h"
-#include "io/path.h"
 #include "store/target.h"
 
-#define TOTALS_MAX 64
 #define MEMORY_FLOOR (32 * MIB)
 #define NO_SHARD UINT64_MAX
+#define NO_FORMAT (~0U)
 
 typedef enum { KEEP_FIRST, KEEP_LAST, KEEP_MAX, KEEP_MIN } keep_rule;
 typedef enum { ORDER_ID, ORDER_COUNT } position_order;
@@ -18,12 +18,13 @@ typedef struct {
     read_options reading;
     unsigned rules_given; /* a bit for each rule */
     const char *output;
+    const char *summary;
     const char *tmp;
     const char *rejects;
     const char *removed;
     const char *slice;
-    buffer excluded; /* path lists */
-    buffer only;
+    input_list excluded;
+    input_list only;
     uint64_t threads;
     uint64_t memory;
     uint64_t shards;
@@ -33,6 +34,8 @@ typedef struct {
     uint64_t min_count;
     unsigned keep;
     unsigned order;
+    unsigned format; /* a report_format, or NO_FORMAT */
+    bool quiet;
     bool force;
     bool append;
     bool is_part;
@@ -46,18 +49,19 @@ typedef struct {
 struct fendex_job {
     failure error;
     job_options options;
-    buffer inputs;  /* a path list, as given */
-    buffer files;   /* the same with folders expanded, once prepared */
-    buffer strings; /* a path list of everything else that the job owns */
+    buffer given;      /* the options that decide what a report holds, as on a command line */
+    input_list inputs; /* as given */
+    input_list files;  /* the same with folders expanded, once prepared */
+    buffer queries;    /* a path list */
+    buffer strings;    /* a path list of everything else that the job owns */
+    const fendex_command *command;
+    buffer description;
+    bool has_findings;
     bool is_prepared;
     buffer outputs;
     index_target target;
     uint64_t rejections;
-    size_t total_count;
-    struct {
-        const char *name;
-        uint64_t value;
-    } totals[TOTALS_MAX];
+    total_list totals;
     fendex_problem_fn *on_problem;
     fendex_notice_fn *on_notice;
     fendex_progress_fn *on_progress;
@@ -93,9 +97,20 @@ output *job_open_output(fendex_job *job, const char *path);
  * text is read, so it may be added where the job `reads_text`. */
 bool job_adopt_rules(fendex_job *job, const key_rules *rules, const char *path, bool reads_text);
 
+/* The path of an input that has to be an index. NULL, after failing the job, for one in memory. */
+const char *job_input_path(fendex_job *job, size_t number);
+
+static inline bool job_has_filters(const fendex_job *job) {
+    return input_count(&job->options.excluded) || input_count(&job->options.only);
+}
+
 /* `name` is a string constant. */
-void job_set_total(fendex_job *job, const char *name, uint64_t value);
-void job_set_summary(fendex_job *job, const tally *totals, const source_counts *counts);
+static inline void job_set_total(fendex_job *job, const char *name, uint64_t value) {
+    total_set(&job->totals, name, value);
+}
+
+/* Sets the summary's totals to those of an index. */
+void job_summarize_index(fendex_job *job, const catalog *contents);
 
 PRINTF_LIKE(3) void job_notice(fendex_job *job, bool is_warning, const char *format, ...);
 void job_problem(fendex_job *job, const fendex_problem *found);

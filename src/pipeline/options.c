@@ -1,58 +1,146 @@
-/* A job's options by name. */
+/* The one table of options. Parsing, help, the manual page and completion all come from it. */
+#include "pipeline/options.h"
+
 #include "base/text.h"
 #include "base/workers.h"
-#include "pipeline/job.h"
 
 #include <inttypes.h>
 
-typedef enum { FLAG, TEXT, PATHS, NUMBER, SIZE, CHOICE } option_kind;
+typedef enum {
+    FLAG,
+    TEXT,
+    INPUTS,
+    NUMBER,
+    SIZE,
+    CHOICE, /* its `value` lists the words, in the order of their enum */
+    FORM,   /* a name from the table of forms */
+    KEY_RULE,
+    REQUEST /* the program answers it, and runs no job */
+} option_kind;
 
 typedef struct {
-    const char *name;
+    fendex_option about;
     option_kind kind;
     size_t offset;
     uint64_t least;
-    uint64_t most;       /* 0 where there is no limit */
-    const char *choices; /* for TEXT, what it may be; for CHOICE, in the order of its enum */
+    uint64_t most; /* 0 where there is no limit */
+    bool selects;  /* it decides what a report holds */
 } option;
 
 #define AT(member) .offset = offsetof(job_options, member)
 
+const char OWN_OPTIONS[] = "Options";
+const char KEY_OPTIONS[] = "Key options";
+const char INPUT_OPTIONS[] = "Input options";
+const char COMMON_OPTIONS[] = "Common options";
+
+/* clang-format off */
 static const option OPTIONS[] = {
-    {"from", TEXT, AT(reading.from), .choices = "lines csv json plain pgn"},
-    {"column", TEXT, AT(reading.column)},
-    {"label", TEXT, AT(reading.label)},
-    {"moves", TEXT, AT(reading.moves)},
-    {"play", NUMBER, AT(reading.play)},
-    {"max-ply", NUMBER, AT(reading.max_ply)},
-    {"min-elo", NUMBER, AT(reading.min_elo)},
-    {"variations", FLAG, AT(reading.variations)},
-    {"strict", FLAG, AT(reading.strict)},
-    {"output", TEXT, AT(output)},
-    {"tmp", TEXT, AT(tmp)},
-    {"rejects", TEXT, AT(rejects)},
-    {"removed", TEXT, AT(removed)},
-    {"slice", TEXT, AT(slice)},
-    {"exclude", PATHS, AT(excluded)},
-    {"only", PATHS, AT(only)},
-    {"threads", NUMBER, AT(threads), .least = 1, .most = WORKERS_MAX},
-    {"memory", SIZE, AT(memory), .least = MEMORY_FLOOR},
-    {"shards", NUMBER, AT(shards), .least = 1, .most = SHARDS_MAX},
-    {"shard", NUMBER, AT(shard), .most = SHARDS_MAX - 1},
-    {"size", SIZE, AT(slice_size), .least = MIB},
-    {"limit", NUMBER, AT(limit)},
-    {"min-count", NUMBER, AT(min_count), .least = 1},
-    {"keep", CHOICE, AT(keep), .choices = "first last max min"},
-    {"order", CHOICE, AT(order), .choices = "id count"},
-    {"force", FLAG, AT(force)},
-    {"append", FLAG, AT(append)},
-    {"part", FLAG, AT(is_part)},
-    {"skip-bad", FLAG, AT(skip_bad)},
-    {"fix", FLAG, AT(fix)},
-    {"hash", FLAG, AT(hash)},
-    {"conflicts", FLAG, AT(conflicts)},
-    {"count-positions", FLAG, AT(count_positions)},
+    {{"output", "FILE", "write here; -o for short", OWN_OPTIONS, true}, TEXT, AT(output)},
+    {{"format", "text|json|csv|html", "the report's format", OWN_OPTIONS}, CHOICE, AT(format)},
+    {{"append", NULL, "add to an existing index", OWN_OPTIONS}, FLAG, AT(append)},
+    {{"shards", "N", "a folder of N index files, each with a range of the hash", OWN_OPTIONS},
+     NUMBER, AT(shards), .least = 1, .most = SHARDS_MAX},
+    {{"shard", "I", "write only shard I, from 0, to the -o file", OWN_OPTIONS},
+     NUMBER, AT(shard), .most = SHARDS_MAX - 1},
+    {{"slice", "TEXT", "read only a part of the file, as printed by split", OWN_OPTIONS},
+     TEXT, AT(slice)},
+    {{"part", NULL, "the input is one part of a build, and may be rejected whole", OWN_OPTIONS},
+     FLAG, AT(is_part)},
+    {{"size", "SIZE", "about this many bytes in a slice (default 256M)", OWN_OPTIONS},
+     SIZE, AT(slice_size), .least = MIB},
+    {{"limit", "N", "at most N positions", OWN_OPTIONS}, NUMBER, AT(limit), .selects = true},
+    {{"min-count", "N", "only positions that occur N times or more", OWN_OPTIONS},
+     NUMBER, AT(min_count), .least = 1, .selects = true},
+    {{"conflicts", NULL, "only groups whose labels disagree", OWN_OPTIONS},
+     FLAG, AT(conflicts), .selects = true},
+    {{"order", "id|count", "by id (default), or the most frequent first", OWN_OPTIONS},
+     CHOICE, AT(order)},
+    {{"hash", NULL, "put each key's hash and a tab before it", OWN_OPTIONS}, FLAG, AT(hash)},
+    {{"keep", "first|last|max|min", "which of a position's records: max and min go by the label",
+      OWN_OPTIONS}, CHOICE, AT(keep)},
+    {{"exclude", "X", "drop the positions that are in the file or index X", OWN_OPTIONS},
+     INPUTS, AT(excluded)},
+    {{"only", "X", "keep only the positions that are in X", OWN_OPTIONS}, INPUTS, AT(only)},
+    {{"removed", "FILE", "write the dropped records here", OWN_OPTIONS, true}, TEXT, AT(removed)},
+    {{"fix", NULL, "rewrite placement, castling and en passant in their clean form", OWN_OPTIONS},
+     FLAG, AT(fix)},
+
+    {{"ep", "legal|pseudo|written", "when an en passant square stays (default legal)", KEY_OPTIONS},
+     KEY_RULE, .selects = true},
+    {{"chess960", NULL, "K and Q name the outermost rook", KEY_OPTIONS}, KEY_RULE, .selects = true},
+    {{"ignore", "ep|castling|turn", "leave these out of the key; commas join them", KEY_OPTIONS},
+     KEY_RULE, .selects = true},
+    {{"symmetry", "flip|mirror|all", "also match these images of a position", KEY_OPTIONS},
+     KEY_RULE, .selects = true},
+
+    {{"from", "FORM", "the input's form (default: told from the content)", INPUT_OPTIONS},
+     FORM, AT(reading.from)},
+    {{"column", "NAME|N", "the column or JSON member with the FEN", INPUT_OPTIONS},
+     TEXT, AT(reading.column)},
+    {{"label", "NAME|N|none", "the column, member, EPD opcode or PGN tag to label records with",
+      INPUT_OPTIONS}, TEXT, AT(reading.label)},
+    {{"score", "NAME|N", "the column, member or opcode with the score", INPUT_OPTIONS},
+     TEXT, AT(reading.score)},
+    {{"result", "NAME|N", "the one with the result", INPUT_OPTIONS}, TEXT, AT(reading.result)},
+    {{"pov", "form|white|mover", "whose score and result text gives (default: the form's habit)",
+      INPUT_OPTIONS}, CHOICE, AT(reading.pov)},
+    {{"moves", "COLUMN", "play this column's UCI or SAN moves", INPUT_OPTIONS},
+     TEXT, AT(reading.moves)},
+    {{"play", "N|all", "how many of them (default all; 1 for Lichess puzzles)", INPUT_OPTIONS},
+     NUMBER, AT(reading.play)},
+    {{"max-ply", "N", "read games only this far", INPUT_OPTIONS}, NUMBER, AT(reading.max_ply)},
+    {{"variations", NULL, "read side lines too", INPUT_OPTIONS}, FLAG, AT(reading.variations)},
+    {{"min-elo", "N", "only games where both players have this rating", INPUT_OPTIONS},
+     NUMBER, AT(reading.min_elo)},
+    {{"strict", NULL, "reject what check calls an error", INPUT_OPTIONS}, FLAG, AT(reading.strict)},
+    {{"rejects", "FILE", "write the rejected records here, byte for byte", INPUT_OPTIONS, true},
+     TEXT, AT(rejects)},
+
+    {{"skip-bad", NULL, "exit 0 even if records were rejected", COMMON_OPTIONS}, FLAG, AT(skip_bad)},
+    {{"force", NULL, "replace existing files", COMMON_OPTIONS}, FLAG, AT(force)},
+    {{"summary", "FILE", "write the totals as JSON; - is standard output", COMMON_OPTIONS, true},
+     TEXT, AT(summary)},
+    {{"threads", "N", "default: one for each core", COMMON_OPTIONS},
+     NUMBER, AT(threads), .least = 1, .most = WORKERS_MAX},
+    {{"memory", "SIZE", "the most to use, from 32M up (default: half of what there is)",
+      COMMON_OPTIONS}, SIZE, AT(memory), .least = MEMORY_FLOOR},
+    {{"tmp", "DIR", "for spill files (default: beside the output, else $TMPDIR)", COMMON_OPTIONS},
+     TEXT, AT(tmp)},
+    {{"quiet", NULL, "no progress, notes or totals", COMMON_OPTIONS}, FLAG, AT(quiet)},
+    {{"help", NULL, "show this", COMMON_OPTIONS}, REQUEST},
+    {{"version", NULL, "show the version and the kernel in use", COMMON_OPTIONS}, REQUEST},
+
+    {{"count-positions", NULL, "fill the totals of canon and check as a summary needs them"},
+     FLAG, AT(count_positions)},
 };
+/* clang-format on */
+
+const fendex_option *fendex_option_at(size_t number) {
+    return number < COUNT_OF(OPTIONS) ? &OPTIONS[number].about : NULL;
+}
+
+static span form_choice(size_t number) {
+    for (size_t i = 0; form_at(i); i++) {
+        bool is_repeat = i && strcmp(form_at(i)->name, form_at(i - 1)->name) == 0;
+        if (!is_repeat && number-- == 0)
+            return span_of(form_at(i)->name);
+    }
+    return span_of("");
+}
+
+fendex_text fendex_option_choice(const fendex_option *about, size_t number) {
+    const option *which = (const option *)about;
+    if (which->kind == FORM)
+        return form_choice(number);
+    bool has_choices = about->value && (which->kind == CHOICE || which->kind == KEY_RULE);
+    const char *at = has_choices ? about->value : "";
+    for (; number && *at; number--) {
+        at += strcspn(at, "|");
+        at += *at == '|';
+    }
+    return (span){at, strcspn(at, "|")};
+}
 
 /* 512M, 1.5G, 2GiB. Units are powers of 1024. */
 static bool parse_size(span text, uint64_t *size) {
@@ -78,14 +166,14 @@ static bool set_number(const option *which, span value, uint64_t *field, failure
         if (!parse_size(value, &number) || number < which->least)
             return fail(error, FENDEX_BAD_USAGE,
                         "--%s takes a size such as 512M or 2G, at least %" PRIu64 "M, not '%s'",
-                        which->name, which->least / MIB, value.data);
+                        which->about.name, which->least / MIB, value.data);
     } else if (!text_to_count(value, &number) &&
-               !(span_is(value, "all") && strcmp(which->name, "play") == 0)) {
-        return fail(error, FENDEX_BAD_USAGE, "--%s takes a whole number, not '%s'", which->name,
-                    value.data);
+               !(span_is(value, "all") && strcmp(which->about.name, "play") == 0)) {
+        return fail(error, FENDEX_BAD_USAGE, "--%s takes a whole number, not '%s'",
+                    which->about.name, value.data);
     } else if (number < which->least || (which->most && number > which->most)) {
         bool is_low = number < which->least;
-        return fail(error, FENDEX_BAD_USAGE, "--%s must be at %s %" PRIu64, which->name,
+        return fail(error, FENDEX_BAD_USAGE, "--%s must be at %s %" PRIu64, which->about.name,
                     is_low ? "least" : "most", is_low ? which->least : which->most);
     }
     *field = number;
@@ -93,52 +181,71 @@ static bool set_number(const option *which, span value, uint64_t *field, failure
 }
 
 static bool find_choice(const option *which, span value, unsigned *number, failure *error) {
-    span choices = span_of(which->choices);
-    for (*number = 0; choices.size; ++*number)
-        if (span_equal(text_take_word(&choices), value))
+    char choices[256] = "";
+    char *end = choices;
+    span choice;
+    for (*number = 0; (choice = fendex_option_choice(&which->about, *number)).size; ++*number) {
+        if (span_equal(choice, value))
             return true;
-    return fail(error, FENDEX_BAD_USAGE, "--%s takes one of: %s; not '%s'", which->name,
-                which->choices, value.data);
+        end = span_copy(span_copy(end, span_of(*number ? " " : "")), choice);
+    }
+    return fail(error, FENDEX_BAD_USAGE, "--%s takes one of: %s; not '%s'", which->about.name,
+                choices, value.data);
 }
 
 static void set_option(fendex_job *job, const option *which, span value) {
     void *field = (char *)&job->options + which->offset;
     failure *error = &job->error;
     unsigned choice = 0;
-    if ((which->kind == FLAG) != (value.size == 0))
-        fail(error, FENDEX_BAD_USAGE, "--%s %s", which->name,
+    if (which->kind == KEY_RULE) {
+        rule key_option = rule_named(span_of(which->about.name));
+        rules_set(&job->options.reading.rules, key_option, value, error);
+        job->options.rules_given |= 1U << key_option;
+    } else if ((which->kind == FLAG) != (value.size == 0)) {
+        fail(error, FENDEX_BAD_USAGE, "--%s %s", which->about.name,
              value.size ? "takes no value" : "needs a value");
-    else if (which->choices && !find_choice(which, value, &choice, error))
+    } else if ((which->kind == CHOICE || which->kind == FORM) &&
+               !find_choice(which, value, &choice, error)) {
         return;
-    else if (which->kind == FLAG)
+    } else if (which->kind == FLAG) {
         *(bool *)field = true;
-    else if (which->kind == CHOICE)
+    } else if (which->kind == CHOICE) {
         *(unsigned *)field = choice;
-    else if (which->kind == TEXT)
+    } else if (which->kind == TEXT || which->kind == FORM) {
         *(const char **)field = job_keep_text(job, value.data);
-    else if (which->kind == PATHS)
-        path_list_add(field, allocate_text(error, "%s", value.data), error);
-    else
+    } else if (which->kind == INPUTS) {
+        input_list_add(field, value.data, (span){0}, error);
+    } else {
         set_number(which, value, field, error);
+    }
+}
+
+static void note_given(fendex_job *job, const option *which, span value) {
+    if (!which->selects && (which->about.section != INPUT_OPTIONS || which->about.names_output))
+        return;
+    buffer_append(&job->given, span_of(job->given.size ? " --" : "--"));
+    buffer_append(&job->given, span_of(which->about.name));
+    buffer_append(&job->given, span_of(value.size ? " " : ""));
+    buffer_append(&job->given, value);
+    buffer_ok(&job->given, &job->error);
 }
 
 fendex_status fendex_job_set(fendex_job *job, const char *name, const char *value) {
     read_options *reading = &job->options.reading;
     span text = span_of(value ? value : "");
-    rule key_option = rule_named(span_of(name));
     const option *which = OPTIONS;
-    while (which < OPTIONS + COUNT_OF(OPTIONS) && strcmp(which->name, name) != 0)
+    while (which < OPTIONS + COUNT_OF(OPTIONS) && !span_is(span_of(name), which->about.name))
         which++;
-    if (key_option != RULE_COUNT) {
-        rules_set(&reading->rules, key_option, text, &job->error);
-        job->options.rules_given |= 1U << key_option;
-    } else if (which == OPTIONS + COUNT_OF(OPTIONS)) {
+    if (which == OPTIONS + COUNT_OF(OPTIONS) || which->kind == REQUEST) {
         fail(&job->error, FENDEX_BAD_USAGE, "there is no option '%s'", name);
-    } else if (job->is_prepared && (which->kind == SIZE || strcmp(name, "threads") == 0)) {
-        fail(&job->error, FENDEX_BAD_USAGE, "set '%s' before the job starts", name);
-    } else {
-        set_option(job, which, text);
+        return job_status(job);
     }
+    name = which->about.name;
+    if (job->is_prepared && (which->kind == SIZE || strcmp(name, "threads") == 0))
+        fail(&job->error, FENDEX_BAD_USAGE, "set '%s' before the job starts", name);
+    else
+        set_option(job, which, text);
+    note_given(job, which, text);
     reading->has_play |= strcmp(name, "play") == 0;
     if (strcmp(name, "label") == 0 && (reading->no_labels = strcmp(text.data, "none") == 0))
         reading->label = NULL;

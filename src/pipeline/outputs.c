@@ -27,13 +27,14 @@ static bool lies_in(const char *path, const struct stat *folder) {
 }
 
 /* A folder that is written is replaced with all that it holds. */
-static bool is_among(const struct stat *wanted, const buffer *paths) {
+static bool is_among(const struct stat *wanted, const input_list *inputs) {
     struct stat other;
-    for (size_t i = 0; i < path_count(paths); i++)
-        if ((stat_path(path_at(paths, i), STDIN_FILENO, &other) == 0 &&
-             is_same_file(&other, wanted)) ||
-            (S_ISDIR(wanted->st_mode) && lies_in(path_at(paths, i), wanted)))
+    for (size_t i = 0; i < input_count(inputs); i++) {
+        const char *path = input_path(inputs, i);
+        if (path && ((stat_path(path, STDIN_FILENO, &other) == 0 && is_same_file(&other, wanted)) ||
+                     (S_ISDIR(wanted->st_mode) && lies_in(path, wanted))))
             return true;
+    }
     return false;
 }
 
@@ -42,12 +43,12 @@ static bool is_input(fendex_job *job, const char *path) {
     if (stat_path(path, STDOUT_FILENO, &status) != 0 ||
         !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
         return false;
-    buffer others = {0};
+    input_list others = {0};
     inputs_expand(&job->options.excluded, &others, &job->error);
     inputs_expand(&job->options.only, &others, &job->error);
     bool found = is_among(&status, &job->inputs) || is_among(&status, &job->files) ||
                  is_among(&status, &others);
-    path_list_free(&others);
+    input_list_free(&others);
     return found;
 }
 

@@ -1,7 +1,5 @@
 #include "pipeline/scan.h"
 
-#include "formats/reader.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,7 +106,7 @@ static void reject(void *context, const rejection *rejected) {
     const scan *state = worker->owner;
     if (state->rejects.out) {
         buffer_append(&worker->rejected_bytes, rejected->raw);
-        if (worker->current.from->shape.form == &JSON_DOCUMENT_FORM &&
+        if (has_trait(worker->current.from, FORM_IS_ONE_PIECE) &&
             rejected->code != PROBLEM_TOO_LONG)
             buffer_append_byte(&worker->rejected_bytes, '\n');
     }
@@ -151,14 +149,13 @@ static void set_aside(void *context, span raw, aside_kind kind) {
 static void read_piece(scan_worker *worker) {
     const piece *current = &worker->current;
     worker->next_order = (current->ticket + 1) << ORDER_BITS;
-    worker->records.layout = &current->from->shape;
     if (current->preamble.size)
         set_aside(worker, current->preamble, ASIDE_PREAMBLE);
     if (current->oversize.size)
         reject(worker, &(rejection){current->oversize, current->oversize_line, PROBLEM_TOO_LONG,
                                     TOO_LONG_MESSAGE, current->oversize_line, 1,
                                     !current->oversize_starts});
-    current->from->shape.form->read(&worker->records, &current->records);
+    reader_read(&worker->records, &current->from->shape, &current->records);
 }
 
 static void announce(const scan *state, const source *from) {
@@ -219,22 +216,29 @@ static void finish_piece(scan_worker *worker) {
     pthread_mutex_unlock(&state->finishing);
 }
 
-static void work(void *context, size_t number) {
-    scan *state = context;
+static void start_worker(scan *state, size_t number) {
     scan_worker *worker = &state->workers[number];
-    *worker = (scan_worker){
-        .owner = state,
-        .number = number,
-        .records = {.options = &state->reading, .sink = {accept, reject, set_aside, worker}}};
-    while (chunker_next(&state->chunks, &worker->room, &worker->current)) {
-        if (!state->sink.skips_records)
-            read_piece(worker);
-        if (state->sink.end_chunk && reader_ok(&worker->records, error_of(state)))
-            state->sink.end_chunk(worker);
-        if (!(takes_turn(worker) ? commit(worker) : held_ok(worker)))
-            break;
-        finish_piece(worker);
-    }
+    *worker = (scan_worker){.owner = state, .number = number};
+    reader_init(&worker->records, &state->reading,
+                (record_sink){accept, reject, set_aside, worker});
+}
+
+/* False at the end, and on failure. */
+static bool take_chunk(scan_worker *worker) {
+    scan *state = worker->owner;
+    if (!chunker_next(&state->chunks, &worker->room, &worker->current))
+        return false;
+    if (!state->sink.skips_records)
+        read_piece(worker);
+    if (state->sink.end_chunk && reader_ok(&worker->records, error_of(state)))
+        state->sink.end_chunk(worker);
+    if (!(takes_turn(worker) ? commit(worker) : held_ok(worker)))
+        return false;
+    finish_piece(worker);
+    return true;
+}
+
+static void release_worker(scan_worker *worker) {
     buffer *owned[] = {&worker->out,         &worker->packed,   &worker->room.block,
                        &worker->room.joined, &worker->problems, &worker->rejected_bytes};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
@@ -242,13 +246,20 @@ static void work(void *context, size_t number) {
     reader_free(&worker->records);
 }
 
+static void work(void *context, size_t number) {
+    scan *state = context;
+    start_worker(state, number);
+    while (take_chunk(&state->workers[number]))
+        continue;
+    release_worker(&state->workers[number]);
+}
+
 /* An option that found nothing to act on is probably mistyped, or meant for another file. */
 static void check_options_took_effect(const scan *state, const source *from) {
     const read_options *reading = &state->reading;
     const char *name = from->in.name;
     if (!from->info.counts.records) {
-        if (reading->column && from->shape.form == &JSON_DOCUMENT_FORM &&
-            !from->info.counts.rejected)
+        if (reading->column && has_trait(from, FORM_IS_ONE_PIECE) && !from->info.counts.rejected)
             fail(error_of(state), FENDEX_BAD_INPUT, "%s has no FEN in a member '%s' for --column",
                  name, reading->column);
         return;
@@ -256,7 +267,7 @@ static void check_options_took_effect(const scan *state, const source *from) {
     if (reading->label && !from->labelled)
         job_notice(state->job, true, "no record of %s has a '%s' for --label", name,
                    reading->label);
-    if (from->played || !from->shape.play || from->shape.form == &PGN_FORM)
+    if (from->played || !from->shape.play || has_trait(from, FORM_HAS_GAMES))
         return;
     if (reading->moves)
         job_notice(state->job, true, "no record of %s has moves in '%s' for --moves", name,
@@ -278,18 +289,18 @@ static void warn_of_findings(const scan *state) {
 }
 
 /* Merely to open and close a database would drop the locks that this process holds on it. */
-static void refuse_databases(const buffer *files, failure *error) {
+static void refuse_databases(const input_list *files, failure *error) {
     enum { SMALLEST_PAGE = 512 };
     struct stat status;
-    for (size_t i = 0; i < path_count(files); i++) {
-        const char *path = path_at(files, i);
-        if (strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
+    for (size_t i = 0; i < input_count(files); i++) {
+        const char *path = input_path(files, i);
+        if (path && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
             status.st_size % SMALLEST_PAGE == 0 && database_kind_of(path, error) != NO_DATABASE)
             fail_is_database(error, path);
     }
 }
 
-static bool run(scan *state, const buffer *files, const char *slice) {
+static bool begin(scan *state, const input_list *files, const char *slice) {
     fendex_job *job = state->job;
     refuse_databases(files, &job->error);
     state->committing = TURNSTILE_INIT;
@@ -297,9 +308,11 @@ static bool run(scan *state, const buffer *files, const char *slice) {
     state->chunks = chunker_new(files, &state->reading, slice, &job->error);
     state->bytes_total = job->on_progress ? inputs_size(files) : 0;
     state->workers = allocate(job->options.threads, sizeof *state->workers, &job->error);
-    if (failed(&job->error))
-        return false;
-    workers_run(job->options.threads, work, state);
+    return !failed(&job->error);
+}
+
+static bool end(scan *state) {
+    fendex_job *job = state->job;
     /* The rejects of a build's parts are joined end to end. */
     if (job->options.is_part && state->rejects.line_is_open)
         output_write(state->rejects.out, span_of("\n"));
@@ -309,18 +322,36 @@ static bool run(scan *state, const buffer *files, const char *slice) {
     return !failed(&job->error);
 }
 
-bool scan_inputs(scan *state, fendex_job *job, const read_options *reading, const scan_sink *sink) {
-    *state = (scan){.job = job, .reading = *reading, .sink = *sink};
-    state->rejects.out = job_open_output(job, job->options.rejects);
-    if (!path_count(&job->files))
-        job_notice(job, true, "there is no file to read");
-    return run(state, &job->files, job->options.slice);
+static bool run(scan *state) {
+    workers_run(state->job->options.threads, work, state);
+    return end(state);
 }
 
-bool scan_side_inputs(scan *state, fendex_job *job, const buffer *files,
+bool scan_begin(scan *state, fendex_job *job, const read_options *reading, const scan_sink *sink) {
+    *state = (scan){.job = job, .reading = *reading, .sink = *sink};
+    state->rejects.out = job_open_output(job, job->options.rejects);
+    if (!input_count(&job->files))
+        job_notice(job, true, "there is no file to read");
+    return begin(state, &job->files, job->options.slice);
+}
+
+bool scan_step(scan *state) {
+    if (!state->workers[0].owner)
+        start_worker(state, 0);
+    if (take_chunk(&state->workers[0]))
+        return true;
+    end(state);
+    return false;
+}
+
+bool scan_inputs(scan *state, fendex_job *job, const read_options *reading, const scan_sink *sink) {
+    return scan_begin(state, job, reading, sink) && run(state);
+}
+
+bool scan_side_inputs(scan *state, fendex_job *job, const input_list *files,
                       const read_options *reading, const scan_sink *sink) {
     *state = (scan){.job = job, .reading = *reading, .sink = *sink};
-    return run(state, files, NULL);
+    return begin(state, files, NULL) && run(state);
 }
 
 bool scan_check_any_accepted(const scan *state) {
@@ -337,6 +368,8 @@ bool scan_check_any_accepted(const scan *state) {
 void scan_free(scan *state) {
     if (state->job)
         chunker_free(&state->chunks);
+    if (state->workers)
+        release_worker(&state->workers[0]);
     free(state->workers);
     *state = (scan){0};
 }

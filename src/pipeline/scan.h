@@ -2,6 +2,7 @@
  * Counts, problems and rejected records are dealt with here, in input order. */
 #pragma once
 
+#include "formats/reader.h"
 #include "pipeline/chunker.h"
 #include "pipeline/joined.h"
 
@@ -64,8 +65,12 @@ struct scan {
 /* Scans the job's inputs. Call scan_free() whatever the result. */
 bool scan_inputs(scan *state, fendex_job *job, const read_options *reading, const scan_sink *sink);
 
+/* The same on the caller's thread: each step reads one chunk, and is false at the end. */
+bool scan_begin(scan *state, fendex_job *job, const read_options *reading, const scan_sink *sink);
+bool scan_step(scan *state);
+
 /* Scans other files: their rejections are reported, but go to no --rejects file. */
-bool scan_side_inputs(scan *state, fendex_job *job, const buffer *files,
+bool scan_side_inputs(scan *state, fendex_job *job, const input_list *files,
                       const read_options *reading, const scan_sink *sink);
 
 /* Fails if the job writes to a file and every record was rejected. */

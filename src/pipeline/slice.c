@@ -37,7 +37,7 @@ bool slice_apply(const char *text, source *to, failure *error) {
         return fail(error, FENDEX_BAD_INPUT, "%s has changed since it was split", to->in.name);
     to->next_offset = to->cut_offset = part.offset;
     to->end_offset = part.offset + part.size;
-    to->place = (text_place){.line = part.line, .games = part.games};
+    to->place = (chunk_place){.line = part.line, .games = part.games};
     to->info.slice = part.offset + 1;
     memcpy(to->info.digest, text, DIGEST_DIGITS);
     return true;

@@ -1,25 +1,51 @@
 /* An open index, with the working memory of its queries. */
 #pragma once
 
-#include "group/sorter.h"
-#include "pipeline/job.h"
+#include "formats/reader.h"
+#include "store/walk.h"
 
 struct fendex_index {
-    fendex_job *job;
+    failure *error; /* `own_error`, or a job's */
+    failure own_error;
+    char *path;
+    char *tmp;
+    size_t memory;
+    bool adds_chess960; /* to the index's own key options */
     index_set set;
-    bool is_for_duplicates;
+    bool is_open;
+    size_t holds;
+    read_options reading;
     reader queries;
     buffer query_text;
+    fendex_problem unreadable; /* of the last lookup */
+    char unreadable_message[sizeof((problem *)0)->message];
     ranked_position found;
     fendex_position position;
-    sorter by_spelling;
-    sorter by_first_place;
-    buffer spelling;
-    buffer first_spelling;
-    buffer moves;
-    stored_position listed; /* while a listing calls back with it */
-    span carried;           /* its occurrences, if the listing has them */
+    fendex_place_cursor *spare_places; /* a closed one, whose memory the next can use */
+    /* For an index that was opened through a job: */
+    fendex_job *job;
+    void (*on_unreadable)(fendex_job *job, const fendex_problem *found);
+    bool is_for_duplicates;
 };
 
-/* The occurrences of one position. */
-bool index_occurrences(fendex_index *index, int64_t id, occurrence_fn *call, void *context);
+/* An index that is not open yet. `error` is NULL for errors of each call. NULL when out of memory.
+ */
+fendex_index *index_new(const char *path, const char *tmp, size_t memory, failure *error);
+
+/* Takes over an open connection to a temporary index, allocated with allocate(). */
+bool index_adopt(fendex_index *index, database *db);
+
+/* Starts a public call: forgets the last call's error, and holds the index. Unless it fails, call
+ * fendex_index_release(). */
+bool index_enter(fendex_index *index);
+
+/* Starts a step of a cursor. One that has failed keeps its `status`. */
+bool index_step(fendex_index *index, fendex_status status);
+
+/* Sets `found` for a key; its count is 0 where the index does not have it. */
+bool index_find(fendex_index *index, span key, ranked_position *found);
+
+/* Starts a walk over the occurrences of one position. False where there are none. */
+bool index_walk_position(fendex_index *index, const fendex_position *position, index_walk *walk);
+
+void place_cursor_free(fendex_place_cursor *freed);

@@ -1,98 +1,115 @@
-/* Opening and closing an index. */
+/* Opening, locking and closing an index. */
+#include "base/arena.h"
+#include "base/machine.h"
+#include "io/path.h"
 #include "query/index.h"
 
-#include "pipeline/index_draft.h"
-
 #include <stdlib.h>
-#include <unistd.h>
 
-static fendex_index *new_index(fendex_job *job) {
-    fendex_index *index = job_prepare(job) ? allocate(1, sizeof *index, &job->error) : NULL;
+fendex_index *index_new(const char *path, const char *tmp, size_t memory, failure *error) {
+    fendex_index *index = calloc(1, sizeof *index);
     if (!index)
         return NULL;
-    index->job = job;
-    size_t limit = MAX(job_budget(job) / 5, 2 * HUGE_PAGE);
-    index->by_spelling = sorter_new(limit, job->options.tmp, &job->error);
-    index->by_first_place = sorter_new(limit, job->options.tmp, &job->error);
-    return index;
-}
-
-static fendex_index *finish_opening(fendex_index *index) {
-    fendex_job *job = index->job;
-    if (!failed(&job->error)) {
-        source_counts counts = catalog_counts(&index->set.contents);
-        job_set_summary(job, &index->set.contents.totals, &counts);
-        /* Enough for the interior pages; leaves come faster from the system's cache than from
-         * fresh memory. */
-        index->set.reader.cache = MIN(job_budget(job) / 8, 8 * MIB) / MIN(index->set.shards, 64);
-        database *db = index_reader_shard(&index->set.reader, index->set.shards - 1);
-        if (db)
-            database_limit_cache(db, index->set.reader.cache);
-    }
-    if (!failed(&job->error))
+    index->error = error ? error : &index->own_error;
+    index->path = allocate_text(index->error, "%s", path);
+    index->tmp = allocate_text(index->error, "%s", tmp);
+    index->memory = memory;
+    const kernel *simd = kernel_choose();
+    index->reading.simd = simd ? simd : &SCALAR_KERNEL;
+    if (index->path && index->tmp)
         return index;
     fendex_index_close(index);
     return NULL;
 }
 
-static fendex_index *open_path(fendex_job *job, const char *path, bool reads_text) {
-    fendex_index *index = new_index(job);
-    if (!index)
-        return NULL;
-    if ((path = job_keep_text(job, path)) && index_set_open(&index->set, path, &job->error))
-        job_adopt_rules(job, &index->set.contents.rules, path, reads_text);
-    if (!failed(&job->error) && index->set.contents.shards > index->set.shards)
-        job_notice(job, true, "%s is one shard of an index; name its folder for all of it", path);
-    return finish_opening(index);
+static bool settle(fendex_index *index) {
+    index_set *set = &index->set;
+    index->reading.rules = set->contents.rules;
+    index->reading.rules.chess960 |= index->adds_chess960;
+    /* Enough for the interior pages; leaves come faster from the system's cache than from fresh
+     * memory. */
+    set->reader.cache = MIN(index->memory / 8, 8 * MIB) / MIN(set->shards, 64);
+    database *db = index_reader_shard(&set->reader, set->shards - 1);
+    if (db)
+        database_limit_cache(db, set->reader.cache);
+    return index->is_open = !failed(index->error);
 }
 
-fendex_index *fendex_index_open(fendex_job *job, const char *path) {
-    return open_path(job, path, true);
+bool index_adopt(fendex_index *index, database *db) {
+    return index_set_adopt(&index->set, db) && settle(index);
 }
 
-static void build_duplicates(fendex_index *index) {
-    fendex_job *job = index->job;
-    database *db = allocate(1, sizeof *db, &job->error);
-    if (!db)
-        return;
-    int fd = -1;
-    index_draft draft = {0};
-    bool built = database_open_scratch(db, job->options.tmp, &fd, &job->error) &&
-                 draft_init(&draft, job) && draft_read_inputs(&draft) &&
-                 draft_write_scratch(&draft, fd, job->options.min_count != 1);
-    draft_free(&draft);
-    if (fd >= 0)
-        close(fd);
-    if (built) {
-        index_set_adopt(&index->set, db);
-    } else {
-        database_close(db);
-        free(db);
-    }
+static void forget_error(fendex_index *index) {
+    index->unreadable.code = NULL;
+    index->own_error.status = FENDEX_OK;
+    index->own_error.message[0] = '\0';
 }
 
-fendex_index *fendex_index_open_duplicates(fendex_job *job) {
-    const char *path = job_index_input(job);
-    fendex_index *index = path ? open_path(job, path, false) : new_index(job);
-    if (index && !path) {
-        build_duplicates(index);
-        index = finish_opening(index);
-    }
-    if (index)
-        index->is_for_duplicates = true;
-    return index;
+static bool refresh(fendex_index *index) {
+    if (index->is_open && index_set_is_current(&index->set))
+        return true;
+    if (failed(index->error))
+        return false;
+    index->is_open = false;
+    index_set_close(&index->set);
+    return index_set_open(&index->set, index->path, index->error) && settle(index);
+}
+
+bool index_enter(fendex_index *index) {
+    forget_error(index);
+    if (failed(index->error))
+        return false;
+    if (index->holds++ || refresh(index))
+        return true;
+    fendex_index_release(index);
+    return false;
+}
+
+bool index_step(fendex_index *index, fendex_status status) {
+    if (status == FENDEX_OK)
+        forget_error(index);
+    return status == FENDEX_OK && !failed(index->error);
+}
+
+fendex_status fendex_index_hold(fendex_index *index) {
+    index_enter(index);
+    return failure_status(index->error);
+}
+
+void fendex_index_release(fendex_index *index) {
+    if (index->holds && !--index->holds)
+        index_reader_pause(&index->set.reader);
+}
+
+fendex_status fendex_index_connect(const char *path, fendex_index **index) {
+    uint64_t memory = machine_memory() / 8;
+    *index = index_new(path, system_tmp(), MAX(memory, 8 * HUGE_PAGE), NULL);
+    if (!*index)
+        return FENDEX_NO_MEMORY;
+    if (index_enter(*index))
+        fendex_index_release(*index);
+    return failure_status((*index)->error);
+}
+
+const char *fendex_index_error(const fendex_index *index) {
+    return index->unreadable.code ? index->unreadable.message : failure_message(index->error);
+}
+
+uint64_t fendex_index_total(const fendex_index *index, const char *name) {
+    total_list summary = {0};
+    source_counts counts = catalog_counts(&index->set.contents);
+    summarize(&summary, &index->set.contents.totals, &counts);
+    return total_of(&summary, name);
 }
 
 void fendex_index_close(fendex_index *index) {
     if (!index)
         return;
     index_set_close(&index->set);
+    place_cursor_free(index->spare_places);
     reader_free(&index->queries);
-    sorter_free(&index->by_spelling);
-    sorter_free(&index->by_first_place);
     buffer_free(&index->query_text);
-    buffer_free(&index->spelling);
-    buffer_free(&index->first_spelling);
-    buffer_free(&index->moves);
+    free(index->path);
+    free(index->tmp);
     free(index);
 }

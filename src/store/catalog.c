@@ -27,6 +27,18 @@ source_counts catalog_counts(const catalog *of) {
     return sum;
 }
 
+void summarize(total_list *into, const tally *totals, const source_counts *counts) {
+    total_set(into, "records", totals ? totals->records : counts->records);
+    if (totals) {
+        total_set(into, "positions", totals->positions);
+        total_set(into, "duplicates", totals->records - totals->positions);
+        total_set(into, "groups", totals->groups);
+    }
+    total_set(into, "rejected", counts->rejected);
+    total_set(into, "ep_dropped", counts->ep_dropped);
+    total_set(into, "castling_dropped", counts->castling_dropped);
+}
+
 static uint64_t mix(uint64_t hash, const char *text) {
     return XXH3_64bits_withSeed(text, strlen(text), hash);
 }
@@ -89,7 +101,11 @@ static bool read_sources(catalog *into, database *db) {
 }
 
 bool catalog_read(catalog *into, database *db) {
-    if (!read_meta(into, db) || !read_sources(into, db))
+    return catalog_read_totals(into, db) && read_sources(into, db);
+}
+
+bool catalog_read_totals(catalog *into, database *db) {
+    if (!read_meta(into, db))
         return false;
     sqlite3_stmt *row = database_statement(
         db, "SELECT id, key, count FROM fx_largest CROSS JOIN fx_position USING (id)");
@@ -138,13 +154,10 @@ bool catalog_write_totals(const catalog *from, database *db) {
     database_run(db, "DELETE FROM fx_meta; DELETE FROM fx_largest");
     for (rule which = 0; which < RULE_COUNT; which++)
         write_meta(db, rule_name(which), rules_get(&from->rules, which), 0);
-    write_meta(db, "records", NULL, totals->records);
-    write_meta(db, "positions", NULL, totals->positions);
-    write_meta(db, "duplicates", NULL, totals->records - totals->positions);
-    write_meta(db, "groups", NULL, totals->groups);
-    write_meta(db, "rejected", NULL, counts.rejected);
-    write_meta(db, "ep_dropped", NULL, counts.ep_dropped);
-    write_meta(db, "castling_dropped", NULL, counts.castling_dropped);
+    total_list summary = {0};
+    summarize(&summary, totals, &counts);
+    for (size_t i = 0; i < summary.count; i++)
+        write_meta(db, summary.items[i].name, NULL, summary.items[i].value);
     if (from->shards) {
         write_meta(db, "shard", NULL, from->shard);
         write_meta(db, "shards", NULL, from->shards);

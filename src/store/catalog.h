@@ -1,6 +1,7 @@
 /* The small tables of an index: its key options, sources and totals. */
 #pragma once
 
+#include "base/totals.h"
 #include "chess/rules.h"
 #include "store/database.h"
 #include "store/tally.h"
@@ -47,10 +48,16 @@ bool catalog_add_source(catalog *to, const source_info *added, failure *error);
 void source_counts_add(source_counts *to, const source_counts *more);
 source_counts catalog_counts(const catalog *of);
 
+/* Sets the members that every summary has. `totals` is NULL where positions were not counted. */
+void summarize(total_list *into, const tally *totals, const source_counts *counts);
+
 /* Equal for the shards of one build, wherever each was made. */
 uint64_t catalog_build_id(const catalog *of);
 
 bool catalog_read(catalog *into, database *db);
+
+/* All but the sources. */
+bool catalog_read_totals(catalog *into, database *db);
 
 /* Writes the sources from id `first` on. */
 bool catalog_write_sources(const catalog *from, uint64_t first, database *db);

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "io/file.h"
 #include "io/inputs.h"
+#include "store/codec.h"
 #include "store/pages/cell.h"
-#include "store/schema.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -142,10 +142,11 @@ static bool check_identity(database *db) {
         return false;
     if (application != APPLICATION_ID || version < 1)
         return fail(db->error, FENDEX_BAD_INDEX, "%s is not a fendex index", db->path);
-    return version <= FORMAT_VERSION ||
-           fail(db->error, FENDEX_BAD_INDEX,
-                "%s has the newer format version %lld, and this fendex reads up to %d; upgrade it",
-                db->path, (long long)version, FORMAT_VERSION);
+    return (db->codec = codec_of(version)) ||
+           fail(
+               db->error, FENDEX_BAD_INDEX,
+               "%s has the newer format version %lld, and this fendex reads up to %lld; upgrade it",
+               db->path, (long long)version, (long long)NEWEST_CODEC->version);
 }
 
 bool database_open(database *db, const char *path, access_mode mode, failure *error) {
@@ -254,36 +255,69 @@ bool database_number(database *db, const char *sql, int64_t *number) {
     return !failed(db->error);
 }
 
-sqlite3_stmt *database_statement(database *db, const char *sql) {
-    if (failed(db->error))
-        return NULL;
-    for (size_t i = 0; i < db->statement_count; i++) {
-        if (db->statements[i].sql == sql) {
-            sqlite3_reset(db->statements[i].prepared);
-            return db->statements[i].prepared;
-        }
-    }
-    if (db->statement_count == STATEMENTS_MAX) {
-        fail_memory(db->error);
-        return NULL;
-    }
+static sqlite3_stmt *prepare(database *db, const char *sql) {
     sqlite3_stmt *prepared = NULL;
-    if (sqlite3_prepare_v2(db->connection, sql, -1, &prepared, NULL) != SQLITE_OK) {
+    if (sqlite3_prepare_v2(db->connection, sql, -1, &prepared, NULL) != SQLITE_OK)
         fail_sqlite(db);
-        return NULL;
-    }
-    db->statements[db->statement_count].sql = sql;
-    db->statements[db->statement_count++].prepared = prepared;
     return prepared;
 }
 
-sqlite3_stmt *database_range(database *db, const char *sql, hash_range ids) {
-    sqlite3_stmt *rows = database_statement(db, sql);
-    if (rows) {
-        sqlite3_bind_int64(rows, 1, ids.first);
-        sqlite3_bind_int64(rows, 2, ids.last);
+static size_t statement_number(const database *db, const char *sql) {
+    size_t number = 0;
+    while (number < db->statement_count && db->statements[number].sql != sql)
+        number++;
+    return number;
+}
+
+sqlite3_stmt *database_statement(database *db, const char *sql) {
+    if (failed(db->error))
+        return NULL;
+    size_t number = statement_number(db, sql);
+    if (number < db->statement_count) {
+        sqlite3_reset(db->statements[number].prepared);
+        return db->statements[number].prepared;
     }
-    return rows;
+    if (number == STATEMENTS_MAX) {
+        fail_memory(db->error);
+        return NULL;
+    }
+    db->statements[number].sql = sql;
+    db->statements[number].prepared = prepare(db, sql);
+    db->statement_count += db->statements[number].prepared != NULL;
+    return db->statements[number].prepared;
+}
+
+sqlite3_stmt *database_lend(database *db, const char *sql) {
+    size_t number = statement_number(db, sql);
+    if (number < db->statement_count && db->statements[number].is_lent)
+        return prepare(db, sql);
+    sqlite3_stmt *lent = database_statement(db, sql);
+    if (lent)
+        db->statements[number].is_lent = true;
+    return lent;
+}
+
+void database_take_back(database *db, sqlite3_stmt *statement) {
+    for (size_t i = 0; i < db->statement_count; i++) {
+        if (db->statements[i].prepared == statement) {
+            db->statements[i].is_lent = false;
+            sqlite3_reset(statement);
+            return;
+        }
+    }
+    sqlite3_finalize(statement);
+}
+
+void database_pause(database *db) {
+    for (size_t i = 0; i < db->statement_count; i++)
+        sqlite3_reset(db->statements[i].prepared);
+    if (db->connection && !sqlite3_get_autocommit(db->connection))
+        sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
+}
+
+bool database_resume(database *db) {
+    return !sqlite3_get_autocommit(db->connection) ||
+           database_finish(db, database_statement(db, "BEGIN"));
 }
 
 bool database_step(database *db, sqlite3_stmt *statement) {

@@ -8,16 +8,21 @@
 
 #define STATEMENTS_MAX 24
 
+typedef struct row_codec row_codec;
+
 typedef struct {
     sqlite3 *connection;
+    const row_codec *codec; /* of its format version */
     char *path;
     failure *error;
     bool is_damaged;
+    size_t walks;    /* under way, so it must stay open */
     int patience_ms; /* how long to wait for a lock */
     size_t statement_count;
     struct {
         const char *sql;
         sqlite3_stmt *prepared;
+        bool is_lent;
     } statements[STATEMENTS_MAX];
 } database;
 
@@ -32,10 +37,15 @@ sqlite3_file *database_file(sqlite3 *connection);
 
 typedef enum { FOR_READING, FOR_WRITING } access_mode;
 
-/* Opens an index and starts a transaction that lasts until it is closed. Refuses a file that is not
- * ours or is too new. Call database_close() whatever the result, for all the openers. */
+/* Opens an index and starts a transaction that lasts until it is paused or closed. Refuses a file
+ * that is not ours or is too new. Call database_close() whatever the result, for all the openers.
+ */
 bool database_open(database *db, const char *path, access_mode mode, failure *error);
 bool database_open_memory(database *db, failure *error);
+
+/* Ends a reader's transaction, and so its lock; and starts another, unless one is open. */
+void database_pause(database *db);
+bool database_resume(database *db);
 
 /* Before a writer's first change: waits a minute at most for readers to finish, and keeps new ones
  * out from then on. */
@@ -62,8 +72,9 @@ bool database_number(database *db, const char *sql, int64_t *number);
 /* `sql` is a string constant; its statement is prepared once and reset. NULL on failure. */
 sqlite3_stmt *database_statement(database *db, const char *sql);
 
-/* The same, with the range's ends as its first two parameters. */
-sqlite3_stmt *database_range(database *db, const char *sql, hash_range ids);
+/* The same for a cursor, which has it to itself until it gives it back. */
+sqlite3_stmt *database_lend(database *db, const char *sql);
+void database_take_back(database *db, sqlite3_stmt *statement);
 
 /* True for a row. False at the end, on failure, and for a NULL statement. */
 bool database_step(database *db, sqlite3_stmt *statement);

@@ -1,7 +1,7 @@
 #include "store/index_set.h"
 
 #include "io/path.h"
-#include "store/schema.h"
+#include "store/codec.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -20,29 +20,54 @@ bool is_index(const char *path, failure *error) {
            access(second_shard, F_OK) == 0;
 }
 
-void index_reader_close(index_reader *reader) {
+static void close_idle_shards(index_reader *reader) {
     for (size_t i = 0; reader->shards && i < reader->set->shards; i++) {
-        if (reader->shards[i]) {
-            reader->met_damage |= reader->shards[i]->is_damaged;
-            database_close(reader->shards[i]);
-        }
-        free(reader->shards[i]);
+        database *db = reader->shards[i];
+        if (!db || db->walks)
+            continue;
+        reader->met_damage |= db->is_damaged;
+        database_close(db);
+        free(db);
+        reader->shards[i] = NULL;
+        reader->open_count--;
     }
+}
+
+void index_reader_close(index_reader *reader) {
+    close_idle_shards(reader);
     free(reader->shards);
     reader->shards = NULL;
-    reader->open_count = 0;
+}
+
+void index_reader_pause(index_reader *reader) {
+    for (size_t i = 0; reader->shards && i < reader->set->shards; i++)
+        if (reader->shards[i])
+            database_pause(reader->shards[i]);
+}
+
+static bool take_stamp(const index_set *set, struct stat *stamp) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s%s", set->path, set->is_folder ? "/" MANIFEST_NAME : "");
+    return stat(path, stamp) == 0;
+}
+
+/* A connection that is opened later must find what the first one found. */
+static bool check_is_same(const index_set *set) {
+    struct stat now;
+    return !set->stamp.st_ino || (take_stamp(set, &now) && is_unchanged(&set->stamp, &now)) ||
+           fail(set->error, FENDEX_BAD_INPUT, "%s changed while it was being read", set->path);
 }
 
 static bool open_shard(const index_set *set, size_t shard, database *db) {
     if (!set->is_folder)
-        return database_open(db, set->path, FOR_READING, set->error);
+        return database_open(db, set->path, FOR_READING, set->error) && check_is_same(set);
     char *path = shard_path(set->path, shard, set->error);
-    if (path && access(path, F_OK) != 0)
-        fail(set->error, FENDEX_BAD_INDEX, "the shard %s is missing", path);
-    else if (path)
+    if (path && access(path, F_OK) == 0)
         database_open(db, path, FOR_READING, set->error);
+    else if (path && check_is_same(set))
+        fail(set->error, FENDEX_BAD_INDEX, "the shard %s is missing", path);
     free(path);
-    return !failed(set->error);
+    return !failed(set->error) && check_is_same(set);
 }
 
 database *index_reader_shard(index_reader *reader, size_t shard) {
@@ -50,50 +75,54 @@ database *index_reader_shard(index_reader *reader, size_t shard) {
     if (failed(set->error))
         return NULL;
     if (reader->shards && reader->shards[shard])
-        return reader->shards[shard];
+        return database_resume(reader->shards[shard]) ? reader->shards[shard] : NULL;
     if (reader->open_count >= (reader->cache ? OPEN_SHARDS_MAX : 1))
-        index_reader_close(reader);
+        close_idle_shards(reader);
     if (!reader->shards &&
         !(reader->shards = allocate(set->shards, sizeof(database *), set->error)))
         return NULL;
-    database *db = reader->shards[shard] = allocate(1, sizeof *db, set->error);
-    reader->open_count++;
-    if (db && open_shard(set, shard, db) && reader->cache)
-        database_limit_cache(db, reader->cache);
-    return failed(set->error) ? NULL : db;
+    database *db = allocate(1, sizeof *db, set->error);
+    if (db && open_shard(set, shard, db)) {
+        if (reader->cache)
+            database_limit_cache(db, reader->cache);
+        reader->open_count++;
+        return reader->shards[shard] = db;
+    }
+    if (db) {
+        reader->met_damage |= db->is_damaged;
+        database_close(db);
+    }
+    free(db);
+    return NULL;
 }
 
-bool index_reader_occurrences(index_reader *reader, hash_range range, bool by_hash,
-                              occurrence_fn *call, void *context) {
-    const index_set *set = reader->set;
-    read_route route = range.first == range.last ? BY_SQL : BY_PAGES;
-    for (size_t i = hash_part(range.first, set->shards); i <= hash_part(range.last, set->shards);
-         i++) {
-        database *db = index_reader_shard(reader, i);
-        hash_range ids = range;
-        if (!db || (by_hash && !rows_id_range(db, &ids)) ||
-            !rows_occurrences(db, ids, route, catalog_source_count(&set->contents), call, context))
-            return false;
-    }
-    return true;
+static int64_t data_version(index_set *set) {
+    int64_t version = -1;
+    database *db = index_reader_shard(&set->reader, 0);
+    if (db)
+        database_number(db, "PRAGMA data_version", &version);
+    return version;
 }
 
-bool index_reader_positions(index_reader *reader, hash_range ids, uint64_t min_count,
-                            bool conflicts, position_fn *call, void *context) {
-    const index_set *set = reader->set;
-    for (size_t i = hash_part(ids.first, set->shards); i <= hash_part(ids.last, set->shards); i++) {
-        database *db = index_reader_shard(reader, i);
-        if (!db || !rows_positions(db, ids, min_count, conflicts, call, context))
-            return false;
-    }
-    return true;
+bool index_set_is_current(index_set *set) {
+    struct stat now;
+    /* The name comes first: a connection to a file that was replaced must not take a lock again. */
+    return set->is_scratch || (take_stamp(set, &now) && is_unchanged(&set->stamp, &now) &&
+                               (set->is_folder || data_version(set) == set->data_version));
+}
+
+bool index_set_check_total(const index_set *set, uint64_t positions) {
+    return set->is_scratch || positions == set->contents.totals.positions ||
+           fail(set->error, FENDEX_BAD_INDEX,
+                "%s is damaged: %" PRIu64 " of its %" PRIu64 " positions can be read; run verify",
+                set->path, positions, set->contents.totals.positions);
 }
 
 static bool add_shard(index_set *set, size_t shard) {
     database *db = index_reader_shard(&set->reader, shard);
     catalog other = {0};
     catalog *read = shard ? &other : &set->contents;
-    if (db && catalog_read(read, db) && set->is_folder &&
+    if (db && (shard ? catalog_read_totals : catalog_read)(read, db) && set->is_folder &&
         (read->shard != shard || read->shards != set->shards || read->build != set->contents.build))
         fail(set->error, FENDEX_BAD_INDEX,
              "%s is not shard %zu of the same build as the rest of %s", db->path, shard, set->path);
@@ -111,7 +140,13 @@ static bool open_all(index_set *set, const char *path, size_t shards, failure *e
     for (size_t shard = 0; shard < set->shards; shard++)
         if (!add_shard(set, shard))
             return false;
-    return true;
+    take_stamp(set, &set->stamp);
+    if (set->is_folder)
+        return true;
+    set->data_version = data_version(set);
+    return !failed(error) &&
+           (!database_has_moved(set->reader.shards[0]) ||
+            fail(error, FENDEX_BAD_INPUT, "%s changed while it was being read", path));
 }
 
 bool index_set_open_unsealed(index_set *set, const char *path, size_t shards, failure *error) {
@@ -128,7 +163,7 @@ bool index_set_open(index_set *set, const char *path, failure *error) {
                     "%s has no readable " MANIFEST_NAME
                     ": it is no folder of shards, or its build did not finish",
                     path);
-    if (stated.version > FORMAT_VERSION)
+    if (stated.version > (uint64_t)NEWEST_CODEC->version)
         return fail(error, FENDEX_BAD_INDEX, "%s has a newer format version; upgrade fendex", path);
     return open_all(set, path, stated.shards, error) &&
            (stated.build == set->contents.build ||
@@ -137,7 +172,11 @@ bool index_set_open(index_set *set, const char *path, failure *error) {
 }
 
 bool index_set_adopt(index_set *set, database *db) {
-    *set = (index_set){.path = db->path, .shards = 1, .reader = {.set = set}, .error = db->error};
+    *set = (index_set){.path = db->path,
+                       .shards = 1,
+                       .is_scratch = true,
+                       .reader = {.set = set, .open_count = 1},
+                       .error = db->error};
     set->reader.shards = allocate(1, sizeof(database *), db->error);
     if (!set->reader.shards) {
         database_close(db);
@@ -145,6 +184,7 @@ bool index_set_adopt(index_set *set, database *db) {
         return false;
     }
     set->reader.shards[0] = db;
+    db->codec = NEWEST_CODEC;
     return database_run(db, "BEGIN") && catalog_read(&set->contents, db);
 }
 

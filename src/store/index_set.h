@@ -4,6 +4,8 @@
 #include "store/manifest.h"
 #include "store/rows.h"
 
+#include <sys/stat.h>
+
 typedef struct index_set index_set;
 
 /* One thread's connections. */
@@ -18,9 +20,12 @@ typedef struct {
 struct index_set {
     const char *path;
     bool is_folder;
-    size_t shards; /* 1 for a file */
+    size_t shards;     /* 1 for a file */
+    bool is_scratch;   /* it has no name, and may hold only the duplicates */
+    struct stat stamp; /* of the file, or of the manifest */
+    int64_t data_version;
     catalog contents;
-    index_reader reader; /* for the opening thread; it keeps a file from changing meanwhile */
+    index_reader reader; /* for the opening thread; until paused, it keeps a file from changing */
     failure *error;
 };
 
@@ -37,13 +42,17 @@ bool index_set_open_unsealed(index_set *set, const char *path, size_t shards, fa
 bool index_set_adopt(index_set *set, database *db);
 void index_set_close(index_set *set);
 
-/* NULL on failure. Valid until the reader is asked for another shard. */
+/* False where the path now leads to another index, or the index has changed, since it was opened.
+ * While that is so, the set must not be read. */
+bool index_set_is_current(index_set *set);
+
+/* Fails unless the walks that covered all ids met as many positions as the index states. */
+bool index_set_check_total(const index_set *set, uint64_t positions);
+
+/* In a transaction; NULL on failure. Valid until the reader is asked for another shard, or for as
+ * long as a walk is in it. */
 database *index_reader_shard(index_reader *reader, size_t shard);
 
-/* The occurrences of the positions whose ids are in a range. With `by_hash`, also of those whose
- * hashes are, and perhaps a few more. */
-bool index_reader_occurrences(index_reader *reader, hash_range range, bool by_hash,
-                              occurrence_fn *call, void *context);
-bool index_reader_positions(index_reader *reader, hash_range ids, uint64_t min_count,
-                            bool conflicts, position_fn *call, void *context);
+/* Gives up the reader's locks. */
+void index_reader_pause(index_reader *reader);
 void index_reader_close(index_reader *reader);

@@ -1,22 +1,33 @@
 /* One record of a position as the index keeps it, and the same packed as an entry's payload. */
 #pragma once
 
-#include "base/span.h"
+#include "base/buffer.h"
 #include "base/varint.h"
 
-/* The `step` column. The views in schema.c decode the same bits. */
-enum { STEP_PLAYED = 1, STEP_COUNTS_MOVE = 2, STEP_RESULT_SHIFT = 2, STEP_MOVE_SHIFT = 4 };
+typedef enum {
+    OCCURRENCE_RECORD,
+    OCCURRENCE_BRANCH /* no record: it only holds the first move of a side line */
+} occurrence_kind;
 
 typedef struct {
     uint64_t source; /* from 1 */
-    uint64_t line; /* 0 for a branch, which is no record and only holds a side line's first move */
-    uint64_t cut;  /* the spelling is the key less `cut` bytes, and then `tail` */
+    uint64_t line;
+    uint64_t cut; /* the spelling is the key less `cut` bytes, and then `tail` */
     span tail;
     span label;
-    uint64_t step;
+    span notes; /* for a report alone; see query/notes.h */
     uint64_t game;
     uint64_t ply;
+    uint8_t kind;
+    bool played;      /* the position was reached by moves */
+    bool counts_move; /* `next` and `result` count in the position's move totals */
+    uint8_t result;
+    uint16_t next;
 } occurrence;
+
+static inline bool is_record(const occurrence *of) {
+    return of->kind == OCCURRENCE_RECORD;
+}
 
 static inline void occurrence_spell(occurrence *to, span key, span spelling) {
     size_t common = key.data == spelling.data ? MIN(key.size, spelling.size)
@@ -25,34 +36,52 @@ static inline void occurrence_spell(occurrence *to, span key, span spelling) {
     to->tail = span_from(spelling, common);
 }
 
-static inline size_t occurrence_packed_most(const occurrence *of) {
-    return 7 * VARINT_MAX + of->tail.size + of->label.size;
+/* Replaces what `room` holds. */
+static inline span occurrence_spelling(const occurrence *of, span key, buffer *room) {
+    room->size = 0;
+    char *to = buffer_extend(room, key.size - of->cut + of->tail.size);
+    if (to)
+        span_copy(span_copy(to, span_head(key, key.size - of->cut)), of->tail);
+    return buffer_span(room);
 }
 
-static inline char *occurrence_pack(char *to, const occurrence *of) {
+static inline size_t occurrence_packed_most(const occurrence *of) {
+    return 8 * VARINT_MAX + of->tail.size + of->label.size + of->notes.size;
+}
+
+static ALWAYS_INLINE char *occurrence_pack(char *to, const occurrence *of) {
     to = varint_put(varint_put(varint_put(to, of->source), of->line), of->cut);
     to = span_copy(varint_put(to, of->tail.size), of->tail);
-    if (!(of->step | of->game | of->label.size))
+    uint64_t flags = (uint64_t)(of->kind | of->played << 1 | of->counts_move << 2 |
+                                (of->notes.size > 0) << 3 | of->result << 4 | of->next << 6);
+    if (!(flags | of->game | of->label.size))
         return to;
-    to = varint_put(varint_put(varint_put(to, of->step), of->game), of->ply);
+    to = varint_put(varint_put(varint_put(to, flags), of->game), of->ply);
+    if (of->notes.size)
+        to = span_copy(varint_put(to, of->notes.size), of->notes);
     return span_copy(to, of->label);
 }
 
-static inline occurrence occurrence_unpack(span packed) {
+static ALWAYS_INLINE void occurrence_unpack(span packed, occurrence *read) {
     const char *at = packed.data;
-    occurrence read;
-    read.source = varint_take(&at);
-    read.line = varint_take(&at);
-    read.cut = varint_take(&at);
-    read.tail.size = varint_take(&at);
-    read.tail.data = at;
-    at += read.tail.size;
-    read.step = read.game = read.ply = 0;
+    read->source = varint_take(&at);
+    read->line = varint_take(&at);
+    read->cut = varint_take(&at);
+    read->tail.size = varint_take(&at);
+    read->tail.data = at;
+    at += read->tail.size;
+    uint64_t flags = read->game = read->ply = 0;
     if (at < span_end(packed)) {
-        read.step = varint_take(&at);
-        read.game = varint_take(&at);
-        read.ply = varint_take(&at);
+        flags = varint_take(&at);
+        read->game = varint_take(&at);
+        read->ply = varint_take(&at);
     }
-    read.label = span_between(at, span_end(packed));
-    return read;
+    read->kind = flags & 1;
+    read->played = flags >> 1 & 1;
+    read->counts_move = flags >> 2 & 1;
+    read->result = flags >> 4 & 3;
+    read->next = (uint16_t)(flags >> 6);
+    read->notes.size = flags >> 3 & 1 ? varint_take(&at) : 0;
+    read->notes.data = at;
+    read->label = span_between(at + read->notes.size, span_end(packed));
 }

@@ -2,18 +2,6 @@
 
 #include "store/pages/bulk.h"
 
-/* Parameters 3 to 10. */
-static bool insert_occurrence(database *db, sqlite3_stmt *insert, const occurrence *of) {
-    bind_counts(insert, 3, (uint64_t[]){of->source, of->line, of->cut}, 3);
-    bind_bytes(insert, 6, of->tail);
-    for (int parameter = 7; parameter <= 10; parameter++)
-        sqlite3_bind_null(insert, parameter);
-    if (of->label.size)
-        bind_bytes(insert, 7, of->label);
-    bind_counts(insert, 8, (uint64_t[]){of->step, of->game, of->ply}, of->game ? 3 : of->step != 0);
-    return database_finish(db, insert);
-}
-
 static bool end_position(sql_writer *writer) {
     const ranked_position *position = &writer->position;
     if (!writer->has_position)
@@ -31,14 +19,16 @@ static bool end_position(sql_writer *writer) {
 }
 
 static bool insert_position(sql_writer *writer, span key, const occurrence *first) {
-    sqlite3_stmt *insert = database_statement(
-        writer->db, "INSERT INTO fx_position VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)");
+    const row_codec *codec = writer->db->codec;
+    sqlite3_stmt *insert = database_statement(writer->db, codec->positions.insertion);
     if (!insert)
         return false;
     writer->position.count = writer->count_stored = writer->next_row = 1;
-    sqlite3_bind_int64(insert, 1, writer->position.id);
-    bind_bytes(insert, 2, key);
-    return insert_occurrence(writer->db, insert, first);
+    sqlite3_bind_int64(insert, 1 + POSITION_ID, writer->position.id);
+    bind_bytes(insert, 1 + POSITION_KEY, key);
+    sqlite3_bind_int(insert, 1 + POSITION_COUNT, 1);
+    codec->bind_occurrence(insert, 1 + POSITION_OCCURRENCE, first);
+    return database_finish(writer->db, insert);
 }
 
 static bool find_next_row(sql_writer *writer) {
@@ -65,13 +55,14 @@ bool sql_writer_add(sql_writer *writer, int64_t hash, span key, const occurrence
         if (!find_next_row(writer))
             return false;
     }
-    sqlite3_stmt *insert = database_statement(
-        writer->db, "INSERT INTO fx_repeat VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    const row_codec *codec = writer->db->codec;
+    sqlite3_stmt *insert = database_statement(writer->db, codec->repeats.insertion);
     if (!insert)
         return false;
-    writer->position.count += added->line > 0;
+    writer->position.count += is_record(added);
     bind_counts(insert, 1, (uint64_t[]){(uint64_t)writer->position.id, writer->next_row++}, 2);
-    return insert_occurrence(writer->db, insert, added);
+    codec->bind_occurrence(insert, 1 + REPEAT_OCCURRENCE, added);
+    return database_finish(writer->db, insert);
 }
 
 static bool insert_reject(void *context, const stored_reject *rejected) {

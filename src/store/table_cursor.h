@@ -11,6 +11,9 @@ typedef struct {
     database *db;
     const table_shape *table;
     int64_t last;
+    size_t columns; /* the first so many are read; all, unless this is lowered */
+    bool has_row;
+    int64_t previous[2];
     page_cursor *pages;
     sqlite3_stmt *statement;
     stored_value row[TABLE_COLUMNS_MAX];

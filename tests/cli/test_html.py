@@ -13,7 +13,7 @@ filter.value = 'EN-PASSANT';
 filter.dispatchEvent(new Event('input'));
 const top_of = name => document.querySelector(name).getBoundingClientRect().top;
 document.title = ['probe', groups.filter(group => group.offsetHeight).length, document.querySelectorAll('img').length,
-                  groups[1].querySelectorAll('use').length, top_of('header') < top_of('main')].join(' ');
+                  groups[1].querySelectorAll('use[class]').length, top_of('header') < top_of('main')].join(' ');
 </script>"""
 LABEL = "<img src=x onerror=alert(1)></script>"
 

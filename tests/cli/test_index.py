@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import subprocess
 import time
+from pathlib import Path
 
 from support import BAD, E4, E4_IDLE, FAULTY, FENDEX, FIXTURES, KINGS, ROOK, START, VIEWS, Case, generated, lines
 
@@ -147,7 +148,42 @@ class Growing(Case):
         self.run_fendex("index", self.write("a", generated("fen", 3000)), "-o", "a.db")
         whole = self.files()["a.db"]
         for lost in [1, 100, 4096, 5000]:
-            self.refused("index", "-", "-o", self.write("a.db", whole[:-lost]), "--append", stdin=ROOK, saying="damaged")
+            self.write("a.db", whole[:-lost])
+            self.refused("index", "-", "-o", "a.db", "--append", stdin=ROOK, saying="damaged")
+
+    def test_an_idle_lookup_lets_writers_in_and_sees_their_work(self):
+        self.run_fendex("index", self.write("a", ROOK), "-o", "a.db")
+        words = [FENDEX, "lookup", "a.db", "--format", "json"]
+        with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:
+            for fen, how in [(KINGS, "--append"), (E4, "--force"), (START, "--append")]:
+                self.run_fendex("index", "-", "-o", "a.db", how, stdin=fen)
+                child.stdin.write(fen.encode() + b"\n")
+                self.assertIn(b'"found":true', child.stdout.readline())
+
+    def test_a_leaf_copied_over_the_next_stops_every_walk(self):
+        self.run_fendex("index", self.write("a", generated("fen", 3000)), "-o", "good.db")
+        for table, walks in [("fx_position", [["export"], ["dedup", "a", "--exclude"]]), ("fx_repeat", [])]:
+            leaves = self.sql("good.db", "SELECT pageno FROM dbstat WHERE name = ? AND pagetype = 'leaf'", table)
+            for (first,), (second,) in [leaves[:2], leaves[3:5], leaves[-2:], leaves[:-3:-1]]:
+                image = bytearray(self.files()["good.db"])
+                image[(second - 1) * 4096:second * 4096] = image[(first - 1) * 4096:first * 4096]
+                self.write("bad.db", bytes(image))
+                for words in [*walks, ["dupes"], ["stats"], ["merge"]]:
+                    self.refused(*words, "bad.db", "-o", "out", saying="damaged")
+                self.run_fendex("verify", "bad.db", status=1)
+
+    def test_merge_refuses_an_input_that_is_replaced_meanwhile(self):
+        for name, seed in [("a.db", 1), ("other.db", 2)]:
+            self.run_fendex("index", "-", "-o", name, stdin=generated("fen", 60000, seed))
+        self.run_fendex("index", "-", "-o", "b.db", stdin=ROOK)
+        with contextlib.closing(sqlite3.connect("b.db", isolation_level=None)) as db:
+            db.execute("BEGIN EXCLUSIVE")
+            child = subprocess.Popen([FENDEX, "merge", "a.db", "b.db", "-o", "m.db"], stderr=subprocess.PIPE)
+            while not any(link.resolve().name == "b.db" for link in Path(f"/proc/{child.pid}/fd").iterdir()):
+                time.sleep(0.05)
+            Path("other.db").replace("a.db")
+        self.assertIn(b"a.db changed while it was being read", child.communicate()[1])
+        self.assertEqual((child.returncode, Path("m.db").exists()), (2, False))
 
     def test_a_second_writer_is_told(self):
         self.run_fendex("index", self.write("a", ROOK), "-o", "a.db")

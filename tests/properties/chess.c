@@ -13,6 +13,8 @@ static const key_rules RULES[] = {
     {.ep = EP_WRITTEN, .ignore = IGNORE_CASTLING},
     {.ignore = IGNORE_EP | IGNORE_TURN},
     {.symmetry = SYMMETRY_FLIP | SYMMETRY_MIRROR},
+    {.ep = EP_WRITTEN, .symmetry = SYMMETRY_FLIP | SYMMETRY_MIRROR},
+    {.ignore = IGNORE_CASTLING, .symmetry = SYMMETRY_MIRROR},
     {.ignore = IGNORE_EP | IGNORE_TURN | IGNORE_CASTLING, .symmetry = SYMMETRY_FLIP},
 };
 
@@ -47,6 +49,22 @@ void check_fen(span input) {
     }
 }
 
+static bool is_same_span(span a, span b) {
+    return a.data == b.data && a.size == b.size;
+}
+
+static void check_board(const kernel *simd, const keyed_fen *quick, const fen *plain) {
+    fen parsed;
+    simd->parse_tidy_fen(quick, &parsed);
+    REQUIRE(memcmp(&parsed.position, &plain->position, sizeof parsed.position) == 0);
+    REQUIRE(parsed.claim.wings == plain->claim.wings && parsed.claim.files == plain->claim.files);
+    for (int field = 0; field < FEN_FIELDS; field++)
+        REQUIRE(is_same_span(parsed.fields[field], plain->fields[field]));
+    findings errors = {0};
+    find_errors(plain, &errors);
+    REQUIRE(!errors.count || !simd->is_plainly_valid(&parsed.position));
+}
+
 static void check_tidy(const kernel *simd, span text, const key_rules *rules) {
     keyed_fen quick;
     keyed_fen plain;
@@ -55,12 +73,14 @@ static void check_tidy(const kernel *simd, span text, const key_rules *rules) {
     problem found;
     bool is_tidy = simd->key_tidy_fen(text, rules, &quick);
     REQUIRE(is_tidy == SCALAR_KERNEL.key_tidy_fen(text, rules, &scalar));
-    if (!is_tidy)
+    if (!is_tidy && !key_respaced_fen(simd, text, rules, &quick))
         return;
     tidy_fens_seen++;
     REQUIRE(key_plainly(text, rules, &plain, &parsed, &found));
     REQUIRE(span_equal(quick.key, plain.key) && quick.dropped == plain.dropped);
-    REQUIRE(span_equal(quick.spelling, plain.spelling) && span_equal(quick.rest, plain.rest));
+    REQUIRE(quick.room.image == plain.room.image);
+    REQUIRE(is_same_span(quick.spelling, plain.spelling) && is_same_span(quick.rest, plain.rest));
+    check_board(simd, &quick, &parsed);
 }
 
 static void check_lines(const kernel *simd, span text) {

@@ -1,5 +1,5 @@
 /* Reading a text in two chunks, wherever the form cuts it, gives what reading it whole does. */
-#include "formats/form.h"
+#include "formats/reader.h"
 #include "properties/properties.h"
 
 typedef struct {
@@ -17,8 +17,13 @@ static void log_record(void *context, const record *read) {
     BUFFER_PUSH(&log->events, &numbers);
     buffer_append(&log->events, read->key);
     buffer_append(&log->events, read->spelling);
-    if (log->logs_labels)
+    const fields *known = record_fields(read);
+    int64_t values[] = {known->has, known->score, known->mate, known->result, known->best};
+    if (log->logs_labels) {
         buffer_append(&log->events, read->label);
+        BUFFER_PUSH(&log->events, &values);
+        buffer_append(&log->events, record_field(read, "id"));
+    }
     buffer fixed = {0};
     record_append_fixed(&fixed, read, &log->options->rules);
     REQUIRE(fixed.size > 0);
@@ -38,15 +43,14 @@ static void log_aside(void *context, span raw, aside_kind kind) {
 
 static void read_in_two(span text, size_t visible, const layout *shape, event_log *log) {
     const kernel *simd = log->options->simd;
-    reader in = {.options = log->options,
-                 .layout = shape,
-                 .sink = {log_record, log_rejection, log_aside, log}};
-    text_place place = {.line = 1};
+    reader in;
+    reader_init(&in, log->options, (record_sink){log_record, log_rejection, log_aside, log});
+    chunk_place place = {.line = 1};
     size_t cut = shape->form->cut(shape, simd, span_head(text, visible), false, &place);
     REQUIRE(cut <= visible);
-    shape->form->read(&in, &(chunk){span_head(text, cut), {.line = 1}, false});
-    place.line += simd->count_line_ends(text.data, text.data + cut);
-    shape->form->read(&in, &(chunk){span_from(text, cut), place, true});
+    reader_read(&in, shape, &(chunk){span_head(text, cut), {.line = 1}, false});
+    place.line += shape->form->count ? shape->form->count(simd, span_head(text, cut)) : 0;
+    reader_read(&in, shape, &(chunk){span_from(text, cut), place, true});
     reader_free(&in);
 }
 
@@ -66,8 +70,8 @@ static void check_form(span input, const char *from) {
         REQUIRE(!failed(&error));
         text = span_from(text, shape.preamble);
         /* A document's label may lie across a cut, but only in an object larger than a block. */
-        bool is_document = shape.form == &JSON_DOCUMENT_FORM;
-        shape.moves_member = is_document ? NULL : shape.moves_member;
+        bool is_document = shape.form->traits & FORM_IS_ONE_PIECE;
+        shape.play = is_document ? 0 : shape.play;
         event_log whole = {.options = &options, .logs_labels = !is_document};
         read_in_two(text, 0, &shape, &whole);
         for (size_t quarters = 1; quarters <= 4; quarters++) {
@@ -78,6 +82,7 @@ static void check_form(span input, const char *from) {
         }
         buffer_free(&whole.events);
     }
+    layout_free(&shape);
     buffer_free(&padded);
 }
 

@@ -2,7 +2,7 @@
 #include "properties/properties.h"
 #include "store/table_cursor.h"
 
-static const table_shape *const TABLES[] = {&POSITION_TABLE, &REPEAT_TABLE};
+static const table_shape *const TABLES[] = {&LAYOUT_1.positions, &LAYOUT_1.repeats};
 
 static size_t compare_range(database *db, const table_shape *table, hash_range ids) {
     table_cursor quick;
@@ -47,12 +47,15 @@ static span sample_image(void) {
         return image;
     failure error = {0};
     database db;
-    REQUIRE(database_open_memory(&db, &error) && schema_create(&db) &&
-            database_run(&db, "WITH n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 12)"
-                              " INSERT INTO fx_position SELECT (i - 6) << 60, 'key', 2, 1, i, 0,"
-                              " '', zeroblob(iif(i = 4, 9000, 400)), 0, 300, 70000 FROM n;"
-                              "INSERT INTO fx_repeat SELECT id, 1, " OCCURRENCE_COLUMNS
-                              " FROM fx_position"));
+    REQUIRE(
+        database_open_memory(&db, &error) && schema_create(&db, &LAYOUT_1) &&
+        database_run(
+            &db,
+            "WITH n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 12)"
+            " INSERT INTO fx_position SELECT (i - 6) << 60, 'key', 2, 1, i, 0,"
+            " '', zeroblob(iif(i = 4, 9000, 400)), 0, 300, 70000 FROM n;"
+            "INSERT INTO fx_repeat SELECT id, 1, source, line, cut, tail, label, step, game, ply"
+            " FROM fx_position"));
     sqlite3_int64 size = 0;
     image.data = (const char *)sqlite3_serialize(db.connection, "main", &size, 0);
     image.size = (size_t)size;
@@ -86,10 +89,12 @@ void check_pages(span input) {
         REQUIRE(database_open_memory(&db, &error) &&
                 sqlite3_deserialize(db.connection, "main", image, (int64_t)sample.size,
                                     (int64_t)sample.size, 0) == SQLITE_OK);
-        page_cursor *cursor = page_cursor_open(&db, TABLES[i], input.size % 2 ? 0 : INT64_MIN);
-        stored_value row[TABLE_COLUMNS_MAX];
+        table_cursor cursor;
+        table_cursor_open(&cursor, &db, TABLES[i],
+                          (hash_range){input.size % 2 ? 0 : INT64_MIN, INT64_MAX}, BY_PAGES);
+        const stored_value *row = cursor.row;
         buffer copied = {0};
-        for (int64_t last = INT64_MIN; cursor && page_cursor_next(cursor, row);
+        for (int64_t last = INT64_MIN; cursor.pages && table_cursor_next(&cursor);
              last = row[0].number) {
             REQUIRE(row[0].number >= last);
             for (size_t column = 0; column < TABLES[i]->columns; column++)
@@ -98,7 +103,7 @@ void check_pages(span input) {
         REQUIRE(!failed(&error) || (db.is_damaged && input.size >= 3));
         damage_reported += db.is_damaged;
         buffer_free(&copied);
-        page_cursor_close(cursor);
+        table_cursor_close(&cursor);
         database_close(&db);
         free(image);
     }

@@ -56,7 +56,9 @@ static occurrence make_occurrence(writer_trial *trial, const planned_row *row) {
         .tail = {" 12 345", 2 * kind},
         .label = {labels + row->line % 32,
                   trial->label_least + random_below(&trial->seed, trial->label_spread + 1)},
-        .step = kind == 2 ? 70001 : 0,
+        .played = kind == 2,
+        .counts_move = kind == 2,
+        .next = 4375,
         .game = kind == 3 ? row->line : 0,
         .ply = kind == 3 ? row->key % 300 : 0};
 }
@@ -155,7 +157,7 @@ uint64_t compare_writers(writer_trial trial) {
     database db = {.path = allocate_text(&error, "the reference"), .error = &error};
     REQUIRE(sqlite3_open(paths[1], &db.connection) == SQLITE_OK);
     REQUIRE(database_run(&db, "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; BEGIN") &&
-            schema_create(&db));
+            schema_create(&db, NEWEST_CODEC));
     bulk_writer bulk;
     sql_writer plain = {.db = &db, .totals = &contents[1].totals};
     REQUIRE(bulk_begin(&bulk, bulk_fd, paths[0], &contents[0], &error));

@@ -11,6 +11,8 @@ static const char *const EDGE_CASES[] = {
     "r3k1kr/8/8/8/8/8/8/RK2K2R w KQkq - 0 1",
     "r2k3r/8/8/8/8/8/8/1R2K1R1 b qkQK - 99 120 [1.0]",
     "8/8/8/8/8/8/8/8 w KQkq e6",
+    "position fen 4k3/8/8/8/8/8/8/4K2R_w\tK_-_3_99999999999 x",
+    "\"3kk3/8/8/1p4p1/1P4P1/8/8/3KK3 b - b3 0 1\" ",
     "4k3/8/8/pP5p/Pp4pP/8/8/4K3 b - a3 0 9;D1 5",
     "rnbqkbnr/pppppppp/p1p1p1p1/1p1p1p1p/P1P1P1P1/8/PPPPPPPP/RNBQKBN1 w Qkq - 0 1",
     "rnbqkbnr/pppppppp/p1p1p1p1/1p1p1p1p/P1P1P1P1/8/PPPPPPPP/RNBQKB2 w Qkq - bm e4;",

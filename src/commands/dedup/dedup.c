@@ -1,5 +1,6 @@
 /* `dedup`. While the first of each key is kept and the keys fit in memory, a chunk is judged and
  * written as soon as it is read. Otherwise it goes to deferred.h. */
+#include "commands/command.h"
 #include "commands/dedup/deferred.h"
 #include "commands/dedup/label_number.h"
 #include "group/seen.h"
@@ -59,8 +60,7 @@ static void add_query(dedup *d, dedup_worker *own, const record *read, size_t nu
 
 static bool read_score(scan_worker *worker, const record *read, double *score) {
     const source *from = worker->current.from;
-    bool is_joined = from->shape.form == &CSV_FORM && from->shape.label_column == NO_COLUMN;
-    score_kind kind = score_read(read->label, is_joined, score);
+    score_kind kind = score_read(read->label, from->shape.label_joins_cells, score);
     if (kind == SCORE_AMBIGUOUS)
         return fail(&((dedup *)scan_context(worker))->job->error, FENDEX_BAD_INPUT,
                     "%s:%" PRIu64 ": the comma in '%s' may mark thousands or decimals; write the "
@@ -135,13 +135,13 @@ static void end_chunk(scan_worker *worker) {
                                  BUFFER_ITEMS(seen_query, &own->queries),
                                  BUFFER_COUNT(seen_query, &own->queries));
     apply_answers(d, worker, own);
-    if (own->is_decided && worker->current.from->shape.form != &JSON_DOCUMENT_FORM)
+    if (own->is_decided && !has_trait(worker->current.from, FORM_IS_ONE_PIECE))
         verdicts_sort(&own->judged, &d->outputs, &own->bytes, error);
 }
 
 static bool check_form(dedup *d, const source *next) {
     const layout *shape = &next->shape;
-    if (shape->form == &JSON_DOCUMENT_FORM)
+    if (has_trait(next, FORM_IS_ONE_PIECE))
         return fail(
             &d->job->error, FENDEX_BAD_INPUT,
             "%s is a JSON document, which dedup cannot cut records from; convert it to JSON "
@@ -154,9 +154,8 @@ static bool check_form(dedup *d, const source *next) {
     if (shape->form != model->form)
         return fail(&d->job->error, FENDEX_BAD_INPUT,
                     "%s is %s, but %s is %s; dedup writes one form", d->model->in.name,
-                    model->form->name, next->in.name, shape->form->name);
-    return (shape->header == model->header && shape->separator == model->separator &&
-            shape->fen_column == model->fen_column) ||
+                    model->form->description, next->in.name, shape->form->description);
+    return shape->signature == model->signature ||
            fail(&d->job->error, FENDEX_BAD_INPUT, "%s and %s have different headers or separators",
                 d->model->in.name, next->in.name);
 }
@@ -193,8 +192,7 @@ static bool start(dedup *d, fendex_job *job) {
     d->job = job;
     if (!job_prepare(job))
         return false;
-    d->decides_at_once =
-        options->keep == KEEP_FIRST && !options->excluded.size && !options->only.size;
+    d->decides_at_once = options->keep == KEEP_FIRST && !job_has_filters(job);
     d->copies_rejects = !options->skip_bad && !options->reading.strict && !options->rejects;
     d->outputs.kept.out = job_open_output(job, options->output);
     d->outputs.removed.out = job_open_output(job, options->removed);
@@ -229,11 +227,11 @@ static void finish(dedup *d, const scan *state) {
     release_workers(d);
     d->later.groups.memory = job_budget(job);
     deferred_finish(&d->later, &d->outputs, &counts);
-    job_set_summary(job,
-                    &(tally){.records = state->counts.records,
-                             .positions = counts.positions,
-                             .groups = counts.groups},
-                    &state->counts);
+    summarize(&job->totals,
+              &(tally){.records = state->counts.records,
+                       .positions = counts.positions,
+                       .groups = counts.groups},
+              &state->counts);
     job_set_total(job, "kept", counts.kept);
     job_set_total(job, "removed", state->counts.records - counts.kept + state->filtered);
     job_set_total(job, "excluded", counts.excluded + state->filtered);
@@ -256,3 +254,42 @@ fendex_status fendex_dedup(fendex_job *job) {
     deferred_free(&d.later);
     return job_status(job);
 }
+
+static void describe(fendex_job *job, printer *to) {
+    uint64_t kept = total_of(&job->totals, "kept");
+    uint64_t removed = total_of(&job->totals, "removed");
+    uint64_t excluded = total_of(&job->totals, "excluded");
+    print(to, "fendex: kept ");
+    print_count(to, kept, 0);
+    print(to, " of ");
+    print_counted(to, kept + removed, "record");
+    print(to, "; removed ");
+    print_counted(to, removed - excluded, "duplicate");
+    if (excluded) {
+        print(to, " and filtered out ");
+        print_count(to, excluded, 0);
+    }
+    print(to, "\n");
+}
+
+const command DEDUP_COMMAND = {
+    .about =
+        {
+            .name = "dedup",
+            .purpose = "write the input without its repeats",
+            .usage =
+                "[INPUT...] [-o OUT]\n\n"
+                "Writes one record of each position, with its original bytes and in the original\n"
+                "order. Of PGN it keeps one game for each final position. Rejected records are "
+                "copied\n"
+                "through unless --skip-bad, --strict or --rejects is given. A name that ends in "
+                ".gz or\n"
+                ".zst is written compressed.\n",
+            .reads_records = true,
+            .inputs_default_to_stdin = true,
+            .streams = true,
+        },
+    .options = "output keep exclude only removed fix",
+    .write = fendex_dedup,
+    .describe = describe,
+};

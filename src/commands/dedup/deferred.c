@@ -1,6 +1,6 @@
 #include "commands/dedup/deferred.h"
 
-#include "io/file.h"
+#include "store/walk.h"
 
 #include <stdlib.h>
 
@@ -24,17 +24,7 @@ bool deferred_init(deferred *later, fendex_job *job, size_t memory) {
 typedef struct {
     deferred *later;
     uint64_t order;
-    size_t worker;
 } filter;
-
-static bool add_indexed_key(void *context, const stored_position *position) {
-    filter *f = context;
-    /* In turn to every worker's blocks, so that all the memory is used. */
-    f->worker = (f->worker + 1) % f->later->job->options.threads;
-    grouping_add(&f->later->groups, f->worker, hash_of(position->key), f->order, position->key,
-                 span_of(""));
-    return true;
-}
 
 static void add_read_key(scan_worker *worker, const record *read) {
     const filter *f = scan_context(worker);
@@ -42,23 +32,35 @@ static void add_read_key(scan_worker *worker, const record *read) {
                  span_of(""));
 }
 
-static void add_indexes(deferred *later, const buffer *paths, uint64_t order, buffer *others) {
+static void add_index(deferred *later, const char *path, uint64_t order) {
     fendex_job *job = later->job;
-    for (size_t i = 0; i < path_count(paths) && !failed(&job->error); i++) {
-        const char *path = path_at(paths, i);
-        index_set set = {0};
-        if (!is_index(path, &job->error))
-            path_list_add(others, allocate_text(&job->error, "%s", path), &job->error);
-        else if (index_set_open(&set, path, &job->error) &&
-                 job_adopt_rules(job, &set.contents.rules, path, true))
-            index_reader_positions(&set.reader, ALL_HASHES, 0, false, add_indexed_key,
-                                   &(filter){later, order, 0});
-        index_set_close(&set);
+    index_set set = {0};
+    if (index_set_open(&set, path, &job->error) &&
+        job_adopt_rules(job, &set.contents.rules, path, true)) {
+        index_walk walk;
+        walk_begin(&walk, &set.reader, ALL_HASHES, 0);
+        /* In turn to every worker's blocks, so that all the memory is used. */
+        for (const stored_position *next; (next = walk_next_position(&walk));)
+            grouping_add(&later->groups, walk.positions % job->options.threads, hash_of(next->key),
+                         order, next->key, span_of(""));
+        walk_end(&walk);
+    }
+    index_set_close(&set);
+}
+
+static void add_indexes(deferred *later, const input_list *paths, uint64_t order,
+                        input_list *others) {
+    failure *error = &later->job->error;
+    for (size_t i = 0; i < input_count(paths) && !failed(error); i++) {
+        if (is_index(input_path(paths, i), error))
+            add_index(later, input_path(paths, i), order);
+        else
+            input_list_add(others, input_path(paths, i), (span){0}, error);
     }
 }
 
 /* These files need not be of the inputs' form, and every position of their games counts. */
-static void add_files(deferred *later, const buffer *paths, uint64_t order) {
+static void add_files(deferred *later, const input_list *paths, uint64_t order) {
     fendex_job *job = later->job;
     read_options reading = job->options.reading;
     reading.from = reading.label = NULL;
@@ -66,28 +68,28 @@ static void add_files(deferred *later, const buffer *paths, uint64_t order) {
     reading.strict = false;
     reading.min_elo = 0;
     reading.max_ply = UNLIMITED;
-    buffer files = {0};
+    input_list files = {0};
     scan state = {0};
-    if (paths->size && inputs_expand(paths, &files, &job->error) &&
+    if (input_count(paths) && inputs_expand(paths, &files, &job->error) &&
         scan_side_inputs(
             &state, job, &files, &reading,
-            &(scan_sink){.accept = add_read_key, .context = &(filter){later, order, 0}}) &&
+            &(scan_sink){.accept = add_read_key, .context = &(filter){later, order}}) &&
         state.counts.rejected && !state.counts.records)
         fail(&job->error, FENDEX_BAD_INPUT, "every record of --%s was rejected",
              order == ORDER_ONLY ? "only" : "exclude");
     scan_free(&state);
-    path_list_free(&files);
+    input_list_free(&files);
 }
 
 bool deferred_add_filters(deferred *later) {
-    buffer excluded = {0};
-    buffer only = {0};
+    input_list excluded = {0};
+    input_list only = {0};
     add_indexes(later, &later->job->options.excluded, ORDER_EXCLUDED, &excluded);
     add_indexes(later, &later->job->options.only, ORDER_ONLY, &only);
     add_files(later, &excluded, ORDER_EXCLUDED);
     add_files(later, &only, ORDER_ONLY);
-    path_list_free(&excluded);
-    path_list_free(&only);
+    input_list_free(&excluded);
+    input_list_free(&only);
     return !failed(&later->job->error);
 }
 
@@ -163,7 +165,7 @@ static void end_contest(const finish_plan *plan, const contest *c, dedup_counts 
     const deferred *later = plan->later;
     counts->positions += c->records > 0;
     counts->groups += c->records > 1;
-    if (c->is_excluded || (later->job->options.only.size && !c->is_wanted)) {
+    if (c->is_excluded || (input_count(&later->job->options.only) && !c->is_wanted)) {
         counts->excluded += c->records;
     } else if (c->records) {
         size_t chunk_number = (c->best >> VERDICT_BITS) - 1 - later->first_ticket;

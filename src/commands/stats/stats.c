@@ -1,4 +1,6 @@
 /* `stats`: distinct counts on each rung of the ladder, and the overlap between sources. */
+#include "report/stats.h"
+#include "commands/command.h"
 #include "commands/stats/ladder.h"
 #include "pipeline/grouping.h"
 #include "pipeline/source_list.h"
@@ -34,6 +36,7 @@ typedef struct {
     source_list numbered;
     const catalog *contents;
     stats_worker *workers;
+    _Atomic uint64_t positions_walked;
 } stats;
 
 static void add(stats *s, size_t worker, span key, span spelling, uint64_t source_id) {
@@ -71,27 +74,21 @@ static bool read_files(stats *s) {
     return done;
 }
 
-typedef struct {
-    stats *s;
-    size_t worker;
-} range_reader;
-
-static bool add_occurrence(void *context, const stored_position *position, uint64_t row,
-                           const occurrence *found) {
-    (void)row;
-    const range_reader *from = context;
-    buffer *room = &from->s->workers[from->worker].spelling;
-    if (found->line)
-        add(from->s, from->worker, position->key, occurrence_spelling(found, position->key, room),
-            found->source);
-    return buffer_ok(room, &from->s->job->error);
-}
-
 static void read_range(void *context, size_t worker, size_t part) {
     stats *s = context;
-    s->workers[worker].reader.set = &s->set;
-    index_reader_occurrences(&s->workers[worker].reader, hash_part_range(part, PARTITIONS), false,
-                             add_occurrence, &(range_reader){s, worker});
+    stats_worker *own = &s->workers[worker];
+    own->reader.set = &s->set;
+    index_walk walk;
+    walk_begin(&walk, &own->reader, hash_part_range(part, PARTITIONS), WALK_OCCURRENCES);
+    for (const stored_position *position; (position = walk_next_position(&walk));) {
+        for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
+            span spelling = occurrence_spelling(found, position->key, &own->spelling);
+            if (buffer_ok(&own->spelling, &s->job->error) && is_record(found))
+                add(s, worker, position->key, spelling, found->source);
+        }
+    }
+    walk_end(&walk);
+    s->positions_walked += walk.positions;
     if (worker == 0)
         job_progress(s->job, "reading the index", part, PARTITIONS);
 }
@@ -101,7 +98,8 @@ static bool read_index(stats *s, const char *path) {
     s->contents = &s->set.contents;
     return index_set_open(&s->set, path, &job->error) &&
            job_adopt_rules(job, &s->contents->rules, path, false) &&
-           workers_for(job->options.threads, PARTITIONS, read_range, s, &job->error);
+           workers_for(job->options.threads, PARTITIONS, read_range, s, &job->error) &&
+           index_set_check_total(&s->set, s->positions_walked);
 }
 
 static void end_position(stats_worker *own, size_t sources) {
@@ -177,7 +175,7 @@ static bool count(stats *s) {
     return true;
 }
 
-static void report(const stats *s, fendex_source_fn *call, void *context) {
+static void hand_over(const stats *s, fendex_source_fn *call, void *context) {
     static const char *const NAMES[RUNG_COUNT] = {"boards",    "without_castling", "without_ep",
                                                   "positions", "without_clocks",   "strings"};
     const stats_worker *all = &s->workers[0];
@@ -185,7 +183,7 @@ static void report(const stats *s, fendex_source_fn *call, void *context) {
     tally totals = {.records = s->set.path ? s->contents->totals.records : counts.records,
                     .positions = all->distinct[RUNG_POSITION],
                     .groups = all->groups};
-    job_set_summary(s->job, &totals, &counts);
+    summarize(&s->job->totals, &totals, &counts);
     for (size_t rung = RUNG_COUNT; rung-- > 0;)
         job_set_total(s->job, NAMES[rung], all->distinct[rung]);
     job_set_total(s->job, "white_to_move", totals.records - all->black_to_move);
@@ -208,7 +206,7 @@ fendex_status fendex_stats(fendex_job *job, fendex_source_fn *call, void *contex
     const char *index_path = job_index_input(job);
     if (grouping_init(&s.groups, job, PARTITIONS, job_budget(job)) &&
         (index_path ? read_index(&s, index_path) : read_files(&s)) && count(&s))
-        report(&s, call, context);
+        hand_over(&s, call, context);
     for (stats_worker *own = s.workers; own < s.workers + job->options.threads; own++) {
         buffer_free(&own->rungs.key);
         buffer_free(&own->spelling);
@@ -224,3 +222,43 @@ fendex_status fendex_stats(fendex_job *job, fendex_source_fn *call, void *contex
     catalog_free(&s.read);
     return job_status(job);
 }
+
+typedef struct {
+    fendex_job *job;
+    printer *to;
+    size_t sources_shown;
+} stats_report;
+
+static void show_source(void *context, const fendex_source_stats *shown) {
+    stats_report *report = context;
+    if (!report->sources_shown) {
+        start_report(report->job);
+        stats_begin(report->to, report->job->options.format, &report->job->totals);
+    }
+    if (shown)
+        stats_source(report->to, report->job->options.format, shown, report->sources_shown++);
+}
+
+static void report_stats(fendex_job *job, printer *to) {
+    stats_report report = {job, to, 0};
+    if (fendex_stats(job, show_source, &report) != FENDEX_OK)
+        return;
+    show_source(&report, NULL);
+    stats_end(to, job->options.format);
+}
+
+const command STATS_COMMAND = {
+    .about =
+        {
+            .name = "stats",
+            .purpose = "count distinct records, from the strictest match to the loosest",
+            .usage = "DB | INPUT...\n\n"
+                     "Counts distinct records at each strictness, and the positions that sources "
+                     "share.\n"
+                     "--format is text or json.\n",
+            .reads_records = true,
+        },
+    .options = "output format",
+    .last_format = FORMAT_JSON,
+    .report = report_stats,
+};

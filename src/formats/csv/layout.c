@@ -1,9 +1,10 @@
 #include "formats/csv/layout.h"
 
-#include "base/text.h"
+#include "base/hash.h"
 #include "chess/fen_text.h"
 #include "chess/placement.h"
 #include "formats/csv/row.h"
+#include "formats/line_text.h"
 
 #define ROWS_SAMPLED 200
 #define PUZZLE_ROWS_SAMPLED 5
@@ -203,8 +204,8 @@ static void find_puzzle_columns(detector *d, const guess *g, layout *shape) {
         shape->has_puzzles |= is_puzzle_row(&row);
     }
     if (shape->has_puzzles) {
-        shape->label_column = id;
-        shape->moves_column = moves;
+        OWN(csv_layout, shape)->label_column = id;
+        OWN(csv_layout, shape)->moves_column = moves;
     }
 }
 
@@ -229,42 +230,93 @@ static void find_header_above_moves(detector *d, guess *g) {
 
 static bool pick_fen_column(detector *d, const guess *g, const csv_row *header, layout *shape) {
     if (d->options->column)
-        return pick_column(d, header, "column", d->options->column, &shape->fen_column);
-    shape->fen_column = only_column_named(header, FEN_NAMES);
-    if (shape->fen_column != NO_COLUMN)
+        return pick_column(d, header, "column", d->options->column,
+                           &OWN(csv_layout, shape)->fen_column);
+    OWN(csv_layout, shape)->fen_column = only_column_named(header, FEN_NAMES);
+    if (OWN(csv_layout, shape)->fen_column != NO_COLUMN)
         return true;
     if (g->rival_column != NO_COLUMN)
         return fail(d->error, FENDEX_BAD_INPUT,
                     "%s has FENs in columns %zu and %zu; pick one with --column", d->name,
                     g->fen_column + 1, g->rival_column + 1);
-    shape->fen_column = g->first_data.data ? g->fen_column : column_named(header, "fen");
-    return shape->fen_column != NO_COLUMN || d->options->moves ||
+    OWN(csv_layout, shape)->fen_column =
+        g->first_data.data ? g->fen_column : column_named(header, "fen");
+    return OWN(csv_layout, shape)->fen_column != NO_COLUMN || d->options->moves ||
            fail(d->error, FENDEX_BAD_INPUT,
                 "%s has no FEN column in its first rows; name one with --column, or a column of "
                 "moves with --moves",
                 d->name);
 }
 
+/* A Lichess puzzle file has these, with or without its header. */
+static csv_row puzzle_header(detector *d) {
+    return take_row(d,
+                    (span[]){span_of("PuzzleId,FEN,Moves,Rating,RatingDeviation,Popularity,NbPlays,"
+                                     "Themes,GameUrl,OpeningTags")},
+                    ',');
+}
+
+static bool pick_field_columns(detector *d, const csv_row *header, layout *shape) {
+    size_t *columns = OWN(csv_layout, shape)->field_columns;
+    for (field_role role = 0; role < ROLE_COUNT; role++)
+        columns[role] = NO_COLUMN;
+    for (size_t i = 0; i < header->count; i++) {
+        field_role role = role_of(header->cells[i].text, d->options);
+        if (role != ROLE_COUNT && columns[role] == NO_COLUMN)
+            columns[role] = i;
+        buffer_append(&shape->names, header->cells[i].text);
+        buffer_append_byte(&shape->names, '\0');
+    }
+    const char *score = d->options->score;
+    return buffer_ok(&shape->names, d->error) &&
+           pick_column(
+               d, header, "score", score,
+               &columns[score && span_is(span_of(score), "mate") ? ROLE_MATE : ROLE_SCORE]) &&
+           pick_column(d, header, "result", d->options->result, &columns[ROLE_RESULT]);
+}
+
+static void find_units(detector *d, layout *shape) {
+    csv_layout *table = OWN(csv_layout, shape);
+    bool is_cp = table->field_columns[ROLE_SCORE] == csv_find_column(shape, "cp");
+    bool has_any = table->field_columns[ROLE_SCORE] != NO_COLUMN ||
+                   table->field_columns[ROLE_RESULT] != NO_COLUMN;
+    for (span text = span_from(d->sample, shape->preamble); has_any && text.size;) {
+        csv_row row = take_row(d, &text, table->separator);
+        for (field_role role = 0; role < ROLE_COUNT; role++)
+            units_note(&table->units, role, span_of(is_cp ? "cp" : ""),
+                       csv_cell_text(&row, table->field_columns[role]));
+    }
+}
+
 static bool lay_out(detector *d, guess g, layout *shape) {
-    shape->form = &CSV_FORM;
-    shape->separator = g.separator;
-    shape->label_column = shape->moves_column = NO_COLUMN;
+    csv_layout *table = OWN(csv_layout, shape);
+    table->separator = g.separator;
+    table->label_column = table->moves_column = NO_COLUMN;
     if (!g.header.data && !g.first_data.data)
         find_header_above_moves(d, &g);
     find_puzzle_columns(d, &g, shape);
     csv_row header = {0};
     if (g.header.data) {
         header = take_row(d, &g.header, g.separator);
-        shape->preamble += (size_t)(g.header.data - d->sample.data);
-        shape->header = csv_header_hash(&header);
+        shape->preamble = (size_t)(g.header.data - d->sample.data);
+        table->header = csv_header_hash(&header);
+    } else if (shape->has_puzzles) {
+        header = puzzle_header(d);
     }
     if (!shape->has_puzzles)
-        shape->label_column = column_named(&header, "id");
-    if (shape->label_column == NO_COLUMN)
-        shape->label_column = puzzle_id_column(&header);
-    return pick_fen_column(d, &g, &header, shape) &&
-           pick_column(d, &header, "moves", d->options->moves, &shape->moves_column) &&
-           pick_column(d, &header, "label", d->options->label, &shape->label_column);
+        table->label_column = column_named(&header, "id");
+    if (table->label_column == NO_COLUMN)
+        table->label_column = puzzle_id_column(&header);
+    if (!pick_fen_column(d, &g, &header, shape) ||
+        !pick_column(d, &header, "moves", d->options->moves, &table->moves_column) ||
+        !pick_column(d, &header, "label", d->options->label, &table->label_column) ||
+        !pick_field_columns(d, &header, shape))
+        return false;
+    find_units(d, shape);
+    shape->label_joins_cells = table->label_column == NO_COLUMN;
+    uint64_t traits[] = {table->header, (uint64_t)table->separator, table->fen_column};
+    shape->signature = XXH3_64bits(traits, sizeof traits);
+    return true;
 }
 
 /* Rows under a title are a table where a comma or tab directly follows their FEN. */
@@ -276,13 +328,47 @@ static bool starts_with_fen_cell(detector *d, const guess *g) {
     return row.count > 1 && is_whole_fen(row.cells[0].text) && span_find(row.cells[0].text, ' ');
 }
 
-bool csv_detect(span sample, const char *name, const read_options *options, bool forced,
-                layout *shape, failure *error) {
-    detector d = {sample, name, options, {0}, error};
+/* Whether a comma or tab directly follows the first FEN that can be read. */
+static bool fen_starts_row(span text) {
+    for (int lines = 0; text.size && lines < LINES_PROBED; lines++) {
+        span line = take_content_line(&text);
+        fen parsed;
+        problem found;
+        if (!fen_parse(line, true, &parsed, &found))
+            continue;
+        /* Numbers after a tab are cells, not clocks, unless tabs separate the fields too. */
+        const char *end =
+            span_find(fen_without_clocks(&parsed), '\t') ? NULL : span_find(parsed.spelling, '\t');
+        return end || span_starts(parsed.rest, ",") ||
+               (span_starts(parsed.rest, "\t") && span_trim(parsed.rest).size);
+    }
+    return false;
+}
+
+fit csv_probe(const source_start *start, layout *shape) {
+    const read_options *options = start->options;
+    bool is_table =
+        start->is_named || options->moves || (options->column && is_digit(options->column[0]));
+    if (!is_table && starts_like_placement(first_line(start->content)) &&
+        !(is_table = fen_starts_row(start->content)))
+        return FITS_NOT;
+    detector d = {start->sample, start->name, options, {0}, start->error};
     guess best = best_guess(&d);
-    bool done = buffer_ok(&d.cells, error);
-    if (done && (forced || looks_like_table(&best) || starts_with_fen_cell(&d, &best)))
-        done = lay_out(&d, best, shape);
+    is_table = buffer_ok(&d.cells, d.error) &&
+               (is_table || looks_like_table(&best) || starts_with_fen_cell(&d, &best)) &&
+               lay_out(&d, best, shape) && buffer_ok(&d.cells, d.error);
     buffer_free(&d.cells);
-    return done;
+    return is_table ? FITS_SURELY : FITS_NOT;
+}
+
+size_t csv_find_column(const layout *shape, const char *name) {
+    span names = buffer_span(&shape->names);
+    for (size_t column = 0; names.size; column++) {
+        span next = span_of(names.data);
+        if (span_is(next, name))
+            return column;
+        names = span_from(names, next.size + 1);
+    }
+    uint64_t number = 0;
+    return text_to_count(span_of(name), &number) && number ? number - 1 : NO_COLUMN;
 }

@@ -1,8 +1,24 @@
 /* Finds a table's separator, header and columns from its first rows. */
 #pragma once
 
-#include "formats/form.h"
+#include "formats/names.h"
 
-/* Leaves `shape` alone where the sample does not look like a table, unless `forced`. */
-bool csv_detect(span sample, const char *name, const read_options *options, bool forced,
-                layout *shape, failure *error);
+#define NO_COLUMN SIZE_MAX
+
+/* The layout's `names` are those of the columns, each with a terminator. */
+typedef struct FORM_STATE {
+    char separator;
+    size_t fen_column;
+    size_t label_column;
+    size_t moves_column;
+    size_t field_columns[ROLE_COUNT];
+    field_units units;
+    uint64_t header; /* a hash of its names, or 0 */
+} csv_layout;
+
+_Static_assert(sizeof(csv_layout) <= sizeof((layout *)0)->own, "a layout has room for it");
+
+fit csv_probe(const source_start *start, layout *shape);
+
+/* By name or by number. */
+size_t csv_find_column(const layout *shape, const char *name);

@@ -1,10 +1,16 @@
 /* A table with a FEN column, a column of moves, or both. */
 #include "chess/placement.h"
+#include "formats/csv/layout.h"
 #include "formats/csv/row.h"
+#include "formats/line_text.h"
 #include "formats/reader.h"
 
+static const csv_layout *table_of(const reader *in) {
+    return OWN(const csv_layout, in->layout);
+}
+
 static size_t cut_rows(const layout *shape, const kernel *simd, span text, bool give_up,
-                       text_place *place) {
+                       chunk_place *place) {
     (void)place;
     span left = span_head(text, whole_lines(text));
     /* A cut must not fail, so the cells go to a fixed array that cannot overflow. */
@@ -12,7 +18,8 @@ static size_t cut_rows(const layout *shape, const kernel *simd, span text, bool 
     buffer cells = {.data = (char *)room, .capacity = sizeof room};
     for (const char *quote; (quote = span_find(left, '"'));) {
         left = span_from(left, whole_lines(span_between(left.data, quote + 1)));
-        csv_row row = csv_take_row(simd, &left, shape->separator, give_up, &cells);
+        csv_row row =
+            csv_take_row(simd, &left, OWN(const csv_layout, shape)->separator, give_up, &cells);
         if (row.status == ROW_NEEDS_MORE)
             return (size_t)(row.raw.data - text.data);
         give_up = false;
@@ -29,7 +36,7 @@ static void append_cell(buffer *to, csv_cell cell) {
 }
 
 static span label_of(reader *in, const csv_row *row) {
-    const layout *shape = in->layout;
+    const csv_layout *shape = table_of(in);
     buffer *label = &in->label_room;
     if (in->options->no_labels)
         return span_of("");
@@ -53,7 +60,7 @@ static bool pass_over(reader *in, const csv_row *row, span position) {
         return false;
     if (!csv_filled_cells(row))
         return true;
-    if (!in->layout->header || csv_header_hash(row) != in->layout->header)
+    if (!table_of(in)->header || csv_header_hash(row) != table_of(in)->header)
         return false;
     in->sink.set_aside(in->sink.context, row->raw, ASIDE_REPEATED_HEADER);
     return true;
@@ -61,7 +68,7 @@ static bool pass_over(reader *in, const csv_row *row, span position) {
 
 static void read_row(reader *in, const csv_row *row, uint64_t line) {
     record read = {.raw = row->raw, .line = line};
-    span position = csv_cell_text(row, in->layout->fen_column);
+    span position = csv_cell_text(row, table_of(in)->fen_column);
     span rest;
     if (row->status == ROW_UNCLOSED) {
         reader_reject_as(in, &read, PROBLEM_SYNTAX, row->fault, "this quote is never closed");
@@ -69,9 +76,11 @@ static void read_row(reader *in, const csv_row *row, uint64_t line) {
         reader_reject_as(in, &read, PROBLEM_TOO_LONG, row->fault, "the row has over 16,384 cells");
     } else if (!pass_over(in, row, position) &&
                reader_identify(in, &read, position.data ? position : span_head(row->raw, 0),
-                               csv_cell_text(row, in->layout->moves_column), &rest)) {
+                               csv_cell_text(row, table_of(in)->moves_column), &rest)) {
         read.label = label_of(in, row);
+        in->current = row;
         reader_accept(in, &read);
+        in->current = NULL;
     }
 }
 
@@ -79,10 +88,36 @@ static void read_rows(reader *in, const chunk *piece) {
     const kernel *simd = in->options->simd;
     uint64_t line = piece->place.line;
     for (span text = piece->text; text.size;) {
-        csv_row row = csv_take_row(simd, &text, in->layout->separator, true, &in->items);
+        csv_row row = csv_take_row(simd, &text, table_of(in)->separator, true, &in->items);
         read_row(in, &row, line);
-        line += row.spans_lines ? simd->count_line_ends(row.raw.data, span_end(row.raw)) : 1;
+        line += row.spans_lines ? count_lines(simd, row.raw) : 1;
     }
 }
 
-const form CSV_FORM = {"csv", cut_rows, read_rows, skip_one_line};
+static span named_field(const record *of, const char *name) {
+    reader *in = reader_of(of);
+    const csv_row *row = in->current;
+    size_t column = csv_find_column(in->layout, name);
+    if (!csv_cell_text(row, column).size)
+        return (span){0};
+    in->field_room.size = 0;
+    append_cell(&in->field_room, row->cells[column]);
+    return buffer_span(&in->field_room);
+}
+
+static void fill_fields(const record *of, fields *into) {
+    const reader *in = reader_of(of);
+    for (field_role role = 0; role < ROLE_COUNT; role++)
+        fields_take(into, role, csv_cell_text(in->current, table_of(in)->field_columns[role]),
+                    table_of(in)->units);
+    reader_orient(of, into, 0);
+    fields_read_move(into, record_board(of));
+}
+
+const form_reader CSV_READER = {.description = "csv",
+                                .probe = csv_probe,
+                                .cut = cut_rows,
+                                .count = count_lines,
+                                .read = read_rows,
+                                .skip = skip_one_line,
+                                .details = {fill_fields, named_field}};

@@ -2,6 +2,9 @@
  * comes from the nearest object around it that has one or, for a member name, from its value. */
 #include "chess/placement.h"
 #include "formats/json/members.h"
+#include "formats/line_text.h"
+
+_Static_assert(sizeof(json_state) <= sizeof((chunk_place *)0)->own, "a place has room for it");
 
 typedef struct {
     json_members members;
@@ -9,6 +12,7 @@ typedef struct {
 } finding;
 
 typedef struct {
+    const char *begin;
     size_t first_finding;
     json_members members;
 } scope;
@@ -23,9 +27,9 @@ typedef struct {
 /* Cuts after the last of the least nested commas, so that objects smaller than a chunk stay whole.
  */
 static size_t cut_values(const layout *shape, const kernel *simd, span text, bool give_up,
-                         text_place *place) {
+                         chunk_place *place) {
     (void)shape, (void)simd, (void)give_up;
-    json_state state = place->json;
+    json_state state = *OWN(json_state, place);
     uint64_t least = UNLIMITED;
     size_t size = 0;
     span left = text;
@@ -34,18 +38,22 @@ static size_t cut_values(const layout *shape, const kernel *simd, span text, boo
         if (is_boundary && state.depth <= least) {
             least = state.depth;
             size = (size_t)(left.data - text.data);
-            place->json = state;
+            *OWN(json_state, place) = state;
         }
     }
     return size;
 }
 
-static void close_scope(walk *w) {
+static void close_scope(walk *w, const char *end) {
     if (w->open_unseen || !w->open) {
         w->open_unseen -= w->open_unseen > 0;
         return;
     }
     const scope *closed = &w->scopes[w->open--];
+    if (BUFFER_COUNT(finding, &w->in->items) == closed->first_finding + 1 && end[-1] == '}') {
+        span *object = &BUFFER_ITEMS(finding, &w->in->items)[closed->first_finding].members.object;
+        *object = object->data ? *object : span_between(closed->begin, end);
+    }
     if (!closed->members.label.data && !closed->members.moves.data)
         return;
     for (size_t i = closed->first_finding; i < BUFFER_COUNT(finding, &w->in->items); i++) {
@@ -57,12 +65,13 @@ static void close_scope(walk *w) {
     }
 }
 
-static void open_scope(walk *w, bool named_by_fen) {
+static void open_scope(walk *w, const char *begin, bool named_by_fen) {
     size_t found = BUFFER_COUNT(finding, &w->in->items);
     if (w->open == NESTING_MAX)
         w->open_unseen++;
     else
-        w->scopes[++w->open] = (scope){.first_finding = found - (named_by_fen && found)};
+        w->scopes[++w->open] =
+            (scope){.begin = begin, .first_finding = found - (named_by_fen && found)};
 }
 
 static bool is_record(reader *in, json_token token, span name) {
@@ -77,7 +86,7 @@ static bool is_record(reader *in, json_token token, span name) {
 
 static void find_records(walk *w, const chunk *piece) {
     reader *in = w->in;
-    json_state state = piece->place.json;
+    json_state state = *OWN(const json_state, &piece->place);
     span left = piece->text;
     span name = {0};
     bool named_by_fen = false;
@@ -88,14 +97,16 @@ static void find_records(walk *w, const chunk *piece) {
             continue;
         }
         json_members *own = &w->scopes[w->open].members;
-        if (name.data && !w->open_unseen && json_name_is(in, name, in->layout->label_member))
+        if (name.data && !w->open_unseen &&
+            json_name_is(in, name, json_layout_of(in)->label_member))
             own->label = json_value(state, left, token);
-        if (name.data && !w->open_unseen && json_name_is(in, name, in->layout->moves_member))
+        if (name.data && !w->open_unseen &&
+            json_name_is(in, name, json_layout_of(in)->moves_member))
             own->moves = json_value(state, left, token);
         if (token.kind == JSON_OPEN)
-            open_scope(w, named_by_fen);
+            open_scope(w, token.text.data, named_by_fen);
         else if (token.kind == JSON_CLOSE)
-            close_scope(w);
+            close_scope(w, left.data);
         bool found = is_record(in, token, name);
         if (found)
             BUFFER_PUSH(&in->items, (&(finding){{.fen = token.text}, {.kind = JSON_STRING}}));
@@ -128,10 +139,10 @@ static void read_values(reader *in, const chunk *piece) {
 
 /* To the next comma, or the end of the document or of an unclosed string's line. Brackets on the
  * way are counted. */
-static size_t skip_value(const kernel *simd, span text, bool is_last, text_place *place) {
+static size_t skip_value(const kernel *simd, span text, bool is_last, chunk_place *place) {
     enum { OUTSIDE, IN_STRING, AFTER_BACKSLASH };
     (void)simd, (void)is_last;
-    place->json.lax = true;
+    OWN(json_state, place)->lax = true;
     for (size_t i = 0; i < text.size; i++) {
         char c = text.data[i];
         if (place->skip_state != OUTSIDE && is_line_end(c)) {
@@ -145,8 +156,8 @@ static size_t skip_value(const kernel *simd, span text, bool is_last, text_place
         } else if (place->skip_state == IN_STRING) {
             place->skip_state = c == '\\' ? AFTER_BACKSLASH : IN_STRING;
         } else if (is_one_of(c, "[]{},")) {
-            json_next(&place->json, &(span){text.data + i, 1});
-            place->is_oversize = c != ',' && place->json.depth;
+            json_next(OWN(json_state, place), &(span){text.data + i, 1});
+            place->is_oversize = c != ',' && OWN(json_state, place)->depth;
             if (!place->is_oversize)
                 return i + 1;
         }
@@ -154,4 +165,15 @@ static size_t skip_value(const kernel *simd, span text, bool is_last, text_place
     return text.size;
 }
 
-const form JSON_DOCUMENT_FORM = {"a JSON document", cut_values, read_values, skip_value};
+static fit probe(const source_start *start, layout *shape) {
+    return json_probe(start, false, shape);
+}
+
+const form_reader JSON_DOCUMENT_READER = {.description = "a JSON document",
+                                          .traits = FORM_IS_ONE_PIECE,
+                                          .probe = probe,
+                                          .cut = cut_values,
+                                          .count = count_lines,
+                                          .read = read_values,
+                                          .skip = skip_value,
+                                          .details = JSON_DETAILS};

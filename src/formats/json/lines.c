@@ -1,6 +1,7 @@
 /* One JSON object a line. Of members with the same name, the least nested counts. */
 #include "chess/fen_text.h"
 #include "formats/json/members.h"
+#include "formats/line_text.h"
 
 typedef struct {
     const char *name;
@@ -30,11 +31,11 @@ static json_token find_members(reader *in, span line, wanted_member *wanted, siz
 }
 
 static void read_line(reader *in, record *read, span line) {
-    json_members members = {0};
+    json_members members = {.object = line};
     const char *fen_member = in->options->column ? in->options->column : "fen";
     wanted_member wanted[] = {{fen_member, &members.fen, UNLIMITED},
-                              {in->layout->label_member, &members.label, UNLIMITED},
-                              {in->layout->moves_member, &members.moves, UNLIMITED}};
+                              {json_layout_of(in)->label_member, &members.label, UNLIMITED},
+                              {json_layout_of(in)->moves_member, &members.moves, UNLIMITED}};
     json_token end = find_members(in, line, wanted, COUNT_OF(wanted));
     problem found;
     if (end.kind != JSON_CLOSE) {
@@ -53,10 +54,20 @@ static void read_lines(reader *in, const chunk *piece) {
     span text = piece->text;
     for (uint64_t number = piece->place.line; text.size; number++) {
         record read = {.line = number};
-        span line = skip_gaps(reader_take_line(in, &text, &read.raw));
+        span line = skip_gaps(take_raw_line(in->options->simd, &text, &read.raw));
         if (!is_blank_or_comment(line) && reader_check_size(in, &read))
             read_line(in, &read, line);
     }
 }
 
-const form JSON_LINES_FORM = {"json", cut_at_line, read_lines, skip_one_line};
+static fit probe(const source_start *start, layout *shape) {
+    return json_probe(start, true, shape);
+}
+
+const form_reader JSON_LINES_READER = {.description = "json",
+                                       .probe = probe,
+                                       .cut = cut_at_line,
+                                       .count = count_lines,
+                                       .read = read_lines,
+                                       .skip = skip_one_line,
+                                       .details = JSON_DETAILS};

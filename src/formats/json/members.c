@@ -1,9 +1,6 @@
 #include "formats/json/members.h"
 
-#include "chess/fen_text.h"
-#include "chess/placement.h"
-
-#define LINES_SAMPLED 20
+#include "base/text.h"
 
 bool json_name_is(reader *in, span name, const char *wanted) {
     return wanted && span_is(json_unescape(name, &in->other_room), wanted);
@@ -19,7 +16,9 @@ void json_read_record(reader *in, record *read, const json_members *members) {
         !reader_identify(in, read, text, json_unescape(members->moves, &in->other_room), &rest))
         return;
     read->label = json_unescape(members->label, &in->label_room);
+    in->current = members;
     reader_accept(in, read);
+    in->current = NULL;
 }
 
 void json_reject_token(reader *in, const record *bad, json_token token) {
@@ -35,61 +34,77 @@ void json_reject_token(reader *in, const record *bad, json_token token) {
     reader_reject(in, bad, &found);
 }
 
-/* What the first value is made of. */
-typedef struct {
-    const char *puzzle_id;
-    bool has_fen, has_moves;
-    size_t fen_members;
-    size_t placements;
-    bool fills_one_line;
-} survey;
-
-static survey survey_start(span sample, const char *fen_member) {
-    survey seen = {0};
-    json_state state = {0};
-    span left = sample;
-    json_token token;
-    do {
-        token = json_next(&state, &left);
-        bool is_name = token.kind == JSON_NAME;
-        if (is_name && !seen.puzzle_id)
-            seen.puzzle_id = puzzle_id_name(token.text);
-        seen.has_fen |= is_name && span_is(token.text, "FEN");
-        seen.has_moves |= is_name && span_is(token.text, "Moves");
-        seen.fen_members += is_name && span_is(token.text, fen_member);
-        seen.placements +=
-            (is_name || token.kind == JSON_STRING) && starts_like_placement(token.text);
-    } while (token.kind != JSON_END && state.depth);
-    span value = span_between(sample.data, left.data);
-    seen.fills_one_line = !state.depth && !span_find(value, '\n') && !span_find(value, '\r');
-    return seen;
-}
-
-static bool is_json_lines(span sample, const survey *first, const read_options *options) {
-    size_t lines = 0;
-    size_t objects = 0;
-    for (span text = sample; text.size && lines < LINES_SAMPLED;) {
-        span line = span_trim(text_take_line(&text));
-        lines += !is_blank_or_comment(line);
-        objects += span_starts(line, "{") && span_ends(line, "}");
+json_token json_next_member(json_members_walk *walk, span *name) {
+    for (*name = (span){0};;) {
+        walk->depth = walk->state.depth;
+        json_token token = json_next(&walk->state, &walk->left);
+        if (token.kind == JSON_END || token.kind >= JSON_BAD)
+            return (json_token){JSON_END, token.text};
+        if (name->data)
+            return token;
+        *name = token.kind == JSON_NAME ? token.text : (span){0};
     }
-    if (!span_starts(sample, "{") ||
-        span_trim(text_take_line(&(span){sample.data, sample.size})).size == 1)
-        return false;
-    if (lines > 1)
-        return first->fills_one_line || objects * 2 >= lines;
-    return first->fills_one_line &&
-           (first->fen_members == 1 || (!first->placements && options->moves));
 }
 
-void json_detect(span sample, const read_options *options, layout *shape) {
-    survey first = survey_start(sample, options->column ? options->column : "fen");
-    shape->form = is_json_lines(sample, &first, options) ? &JSON_LINES_FORM : &JSON_DOCUMENT_FORM;
-    shape->has_puzzles = first.puzzle_id && first.has_fen && first.has_moves;
-    shape->label_member = shape->has_puzzles ? first.puzzle_id : "id";
-    shape->moves_member = shape->has_puzzles ? "Moves" : NULL;
-    if (options->label || options->no_labels)
-        shape->label_member = options->no_labels ? NULL : options->label;
-    if (options->moves)
-        shape->moves_member = options->moves;
+static span object_of(const record *read) {
+    return ((const json_members *)reader_of(read)->current)->object;
+}
+
+span json_named_field(const record *of, const char *wanted) {
+    reader *in = reader_of(of);
+    json_members_walk walk = {.left = object_of(of)};
+    uint64_t least = UNLIMITED;
+    span value = {0};
+    span name;
+    for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;) {
+        if (walk.depth < least && json_name_is(in, name, wanted)) {
+            least = walk.depth;
+            value = json_value(walk.state, walk.left, token);
+        }
+    }
+    return value.size ? json_unescape(value, &in->field_room) : (span){0};
+}
+
+/* Lichess's `evals` is a list of analyses, each with a `depth` and its best line first. */
+static span deepest_analysis(span list) {
+    json_state state = {0};
+    span deepest = {0};
+    uint64_t most = 0;
+    for (json_token token; (token = json_next(&state, &list)).kind != JSON_END;) {
+        if (token.kind != JSON_OPEN || state.depth != 2)
+            continue;
+        json_members_walk walk = {.left = json_value(state, list, token)};
+        span analysis = walk.left;
+        uint64_t depth = 0;
+        span name;
+        while ((token = json_next_member(&walk, &name)).kind != JSON_END)
+            if (walk.depth == 1 && span_is(name, "depth"))
+                text_to_count(token.text, &depth);
+        if (!deepest.data || depth > most) {
+            deepest = analysis;
+            most = depth;
+        }
+    }
+    return deepest;
+}
+
+/* Where two members fill one field, the first counts. */
+static void take_members(const reader *in, span object, field_units units, fields *into) {
+    json_members_walk walk = {.left = object};
+    span name;
+    for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;) {
+        field_role role = role_of(name, in->options);
+        if (walk.depth == 1 && token.kind == JSON_OPEN && span_is(name, "evals"))
+            take_members(in, deepest_analysis(json_value(walk.state, walk.left, token)),
+                         (field_units){0}, into);
+        else if (role != ROLE_COUNT && (token.kind != JSON_OPEN || role >= ROLE_MOVE))
+            fields_take(into, role, json_value(walk.state, walk.left, token), units);
+    }
+}
+
+void json_fill_fields(const record *of, fields *into) {
+    const reader *in = reader_of(of);
+    take_members(in, object_of(of), json_layout_of(in)->units, into);
+    reader_orient(of, into, 0);
+    fields_read_move(into, record_board(of));
 }

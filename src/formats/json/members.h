@@ -1,6 +1,8 @@
 /* What JSON Lines and JSON documents share. */
 #pragma once
 
+#include "formats/json/layout.h"
+#include "formats/json/tokens.h"
 #include "formats/reader.h"
 
 /* Values as they stand in the input; one with no data is missing. */
@@ -8,6 +10,7 @@ typedef struct {
     span fen;
     span label;
     span moves;
+    span object; /* the one that holds the record's other fields */
 } json_members;
 
 /* `wanted` may be NULL. */
@@ -16,5 +19,22 @@ bool json_name_is(reader *in, span name, const char *wanted);
 void json_read_record(reader *in, record *read, const json_members *members);
 void json_reject_token(reader *in, const record *bad, json_token token);
 
-/* Chooses between the two forms, and notices Lichess puzzles. */
-void json_detect(span sample, const read_options *options, layout *shape);
+static inline const json_layout *json_layout_of(const reader *in) {
+    return OWN(const json_layout, in->layout);
+}
+
+/* Goes through the members of a value, nested ones too. */
+typedef struct {
+    span left;
+    json_state state;
+    uint64_t depth; /* of the last member */
+} json_members_walk;
+
+/* The first token of the next member's value; JSON_END after the last, or at a syntax error. */
+json_token json_next_member(json_members_walk *walk, span *name);
+
+void json_fill_fields(const record *of, fields *into);
+span json_named_field(const record *of, const char *wanted);
+
+#define JSON_DETAILS                                                                               \
+    { json_fill_fields, json_named_field, json_escaped_place }

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-typedef struct {
+typedef struct __attribute__((may_alias)) {
     uint64_t in_object[4]; /* a bit for each level */
     uint64_t depth;
     uint8_t expected;

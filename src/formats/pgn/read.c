@@ -1,5 +1,7 @@
 /* Games. Each is first checked to its end, because a bad move rejects all of it, and then replayed
  * to yield its positions. */
+#include "chess/placement.h"
+#include "formats/line_text.h"
 #include "formats/pgn/lexer.h"
 #include "formats/pgn/tags.h"
 #include "formats/reader.h"
@@ -34,7 +36,7 @@ typedef struct {
 } game;
 
 static size_t cut_games(const layout *shape, const kernel *simd, span text, bool give_up,
-                        text_place *place) {
+                        chunk_place *place) {
     (void)shape, (void)simd;
     size_t size = 0;
     for (pgn_lexer lexer = pgn_begin(text, give_up);; pgn_next_game(&lexer)) {
@@ -80,13 +82,10 @@ static bool set_up(game *g) {
     const read_options *options = g->in->options;
     g->is_filtered = !tags_reach_elo(&g->tags, options->min_elo);
     g->read.chess960 = options->rules.chess960;
-    g->read.written = g->tags.values[TAG_FEN];
-    span text = g->read.written.size ? g->read.written : span_of(START_FEN);
-    fen parsed;
     if (g->is_filtered || !tags_variant(&g->tags, &g->read.chess960, &g->fault) ||
-        !reader_parse(g->in, &g->read, text, &parsed, &g->fault))
+        !reader_parse(g->in, &g->read, g->tags.values[TAG_FEN], &g->fault))
         return false;
-    g->start = g->line.now = parsed.position;
+    g->start = g->line.now = *record_board(&g->read);
     return true;
 }
 
@@ -176,7 +175,7 @@ static game_result seen_from(game_result result, int image) {
 /* Yields `position` with the move played from it, if any. */
 static void yield(game *g, const board *position, const move *next, bool is_branch) {
     record *read = &g->read;
-    int image = g->in->keyed.room.image;
+    int image = g->in->cache.keyed.room.image;
     /* The first position keeps its spelling, and it alone has a FEN to check or fix. */
     if (read->played || g->line.ply > 0)
         image = reader_identify_played(g->in, read, position);
@@ -256,7 +255,7 @@ static void read_games(reader *in, const chunk *piece) {
 enum { IN_TAGS, IN_MOVES, AFTER_MOVES };
 
 /* The next game starts at a tag after moves, or at a first move after those and an empty line. */
-static bool resumes_at(span line, text_place *place) {
+static bool resumes_at(span line, chunk_place *place) {
     line = span_trim(line);
     if (pgn_starts_tag(line))
         return place->skip_state != IN_TAGS || span_starts(line, "[Event ");
@@ -267,11 +266,42 @@ static bool resumes_at(span line, text_place *place) {
     return false;
 }
 
-static size_t skip_game(const kernel *simd, span text, bool is_last, text_place *place) {
+static size_t skip_game(const kernel *simd, span text, bool is_last, chunk_place *place) {
     /* A game without tags starts with its moves. */
     if (text.size > RECORD_MAX && !pgn_starts_tag(span_trim(span_head(text, KIB))))
         place->skip_state = IN_MOVES;
     return skip_lines(simd, text, is_last, place, resumes_at);
 }
 
-const form PGN_FORM = {"pgn", cut_games, read_games, skip_game};
+static bool starts_movetext(span line) {
+    board start = board_start();
+    uint64_t played;
+    problem found;
+    return span_starts(line, "1.") && moves_play(&start, line, 1, &played, &found) && played;
+}
+
+static bool looks_like_pgn(span text) {
+    for (int lines = 0; text.size && lines < LINES_PROBED; lines++) {
+        span line = take_content_line(&text);
+        if (pgn_starts_tag(line) || starts_movetext(line))
+            return true;
+        if (span_find(line, '/') && starts_like_placement(line))
+            return false;
+    }
+    return false;
+}
+
+static fit probe(const source_start *start, layout *shape) {
+    (void)shape;
+    if (start->is_named || pgn_starts_tag(start->content))
+        return FITS_SURELY;
+    return looks_like_pgn(start->content) ? FITS_LIKELY : FITS_NOT;
+}
+
+const form_reader PGN_READER = {.description = "pgn",
+                                .traits = FORM_HAS_GAMES,
+                                .probe = probe,
+                                .cut = cut_games,
+                                .count = count_lines,
+                                .read = read_games,
+                                .skip = skip_game};

@@ -24,7 +24,8 @@ bool bulk_begin(bulk_writer *writer, int fd, const char *name, catalog *contents
     contents->totals = (tally){0};
     writer->trees[TREE_REPEATS].is_index = true;
     int64_t number = 0;
-    if (!database_open_memory(&writer->image, error) || !schema_create(&writer->image) ||
+    if (!database_open_memory(&writer->image, error) ||
+        !schema_create(&writer->image, NEWEST_CODEC) ||
         !catalog_write_sources(contents, 1, &writer->image))
         return false;
     for (int tree = 0; tree < TREE_COUNT; tree++) {
@@ -37,33 +38,6 @@ bool bulk_begin(bulk_writer *writer, int fd, const char *name, catalog *contents
     return !failed(error);
 }
 
-/* A record may stop early; SQLite reads its other columns as NULL. */
-static inline size_t occurrence_columns(const occurrence *of) {
-    return of->game ? 8 : of->step ? 6 : of->label.size ? 5 : 4;
-}
-
-static inline size_t occurrence_type_bytes(const occurrence *of) {
-    return occurrence_columns(of) + text_type_extra(of->tail) + text_type_extra(of->label);
-}
-
-static ALWAYS_INLINE void row_occurrence(row_writer *row, const occurrence *of) {
-    size_t columns = occurrence_columns(of);
-    row_count(row, of->source);
-    row_count(row, of->line);
-    row_count(row, of->cut);
-    row_text(row, of->tail);
-    if (of->label.size)
-        row_bytes(row, of->label);
-    else if (columns > 4)
-        row_null(row);
-    if (columns > 5)
-        row_count(row, of->step);
-    if (columns > 6) {
-        row_count(row, of->game);
-        row_count(row, of->ply);
-    }
-}
-
 static ALWAYS_INLINE bool write_position(bulk_segment *segment, span key, const occurrence *first) {
     tally_position(&segment->totals, segment->id, key, 0, segment->count);
     if (segment->writer->duplicates_only && segment->rows < 2)
@@ -73,12 +47,8 @@ static ALWAYS_INLINE bool write_position(bulk_segment *segment, span key, const 
                                      segment->writer->file.error);
     if (!record)
         return false;
-    row_writer row = row_begin(record, 3 + text_type_extra(key) + occurrence_type_bytes(first));
-    row_null(&row);
-    row_text(&row, key);
-    row_count(&row, segment->count);
-    row_occurrence(&row, first);
-    return stretch_end_row(&segment->positions, &segment->run, row.value);
+    return stretch_end_row(&segment->positions, &segment->run,
+                           NEWEST_CODEC->write_position(record, key, segment->count, first));
 }
 
 static span held_key(const bulk_segment *segment) {
@@ -96,12 +66,9 @@ static bool write_repeat(bulk_segment *segment, const occurrence *added) {
                           segment->writer->file.error);
     if (!record)
         return false;
-    row_writer row = row_begin(record, 2 + occurrence_type_bytes(added));
-    row_integer(&row, segment->id);
-    row_count(&row, segment->rows++);
-    row_occurrence(&row, added);
-    segment->count += added->line > 0;
-    return stretch_end_row(&segment->repeats, &segment->run, row.value);
+    segment->count += is_record(added);
+    return stretch_end_row(&segment->repeats, &segment->run,
+                           NEWEST_CODEC->write_repeat(record, segment->id, segment->rows++, added));
 }
 
 /* Collisions in earlier ranges can take ids from this one, though not more than there are entries.

@@ -23,8 +23,6 @@ struct page_cursor {
     sqlite3_file *file;
     const table_shape *table;
     sqlite3_int64 file_size;
-    bool has_row;
-    int64_t last_key[2];
     buffer long_record;
     size_t depth;
     open_page path[DEPTH_MAX];
@@ -101,7 +99,7 @@ static bool join_overflow(page_cursor *cursor, span local, size_t size) {
 }
 
 /* A record may stop early, which leaves its other columns NULL. */
-static bool decode(span record, stored_value *row, size_t columns) {
+static bool decode(span record, stored_value *row, size_t columns, bool is_all) {
     static const uint8_t NUMBER_SIZES[12] = {0, 1, 2, 3, 4, 6, 8, 8};
     const char *types = record.data;
     size_t used = take_sql_varint(&types);
@@ -118,10 +116,11 @@ static bool decode(span record, stored_value *row, size_t columns) {
         value->bytes = (span){bytes, type < 12 ? 0 : size};
         used += size;
     }
-    return types == types_end && used == record.size;
+    return !is_all || (types == types_end && used == record.size);
 }
 
-static bool read_row(page_cursor *cursor, const open_page *page, size_t number, stored_value *row) {
+static bool read_row(page_cursor *cursor, const open_page *page, size_t number, stored_value *row,
+                     size_t columns) {
     const table_shape *table = cursor->table;
     const char *at = cell_at(page, number) + (is_leaf(page) ? 0 : POINTER_SIZE);
     size_t size = take_sql_varint(&at);
@@ -132,7 +131,8 @@ static bool read_row(page_cursor *cursor, const open_page *page, size_t number, 
         return fail_damaged(cursor);
     if (overflows && !join_overflow(cursor, record, size))
         return false;
-    if (!decode(overflows ? buffer_span(&cursor->long_record) : record, row, table->columns))
+    if (!decode(overflows ? buffer_span(&cursor->long_record) : record, row, columns,
+                columns == table->columns))
         return fail_damaged(cursor);
     if (!table->is_index)
         row[0].number = (int64_t)rowid;
@@ -144,7 +144,7 @@ static bool read_key(page_cursor *cursor, const open_page *page, size_t number, 
     if (page->type == TABLE_INTERIOR) {
         const char *at = cell_at(page, number) + POINTER_SIZE;
         row[0].number = (int64_t)take_sql_varint(&at);
-    } else if (!read_row(cursor, page, number, row)) {
+    } else if (!read_row(cursor, page, number, row, 1)) {
         return false;
     }
     *key = row[0].number;
@@ -205,18 +205,7 @@ page_cursor *page_cursor_open(database *db, const table_shape *table, int64_t fi
     return NULL;
 }
 
-/* Rows that only ever rise also mean that no page is reached twice. */
-static bool check_order(page_cursor *cursor, const stored_value *row) {
-    int64_t *last = cursor->last_key;
-    bool rises = !cursor->has_row || row[0].number > last[0] ||
-                 (row[0].number == last[0] && row[1].number > last[1]);
-    cursor->has_row = true;
-    last[0] = row[0].number;
-    last[1] = row[1].number;
-    return rises || fail_damaged(cursor);
-}
-
-bool page_cursor_next(page_cursor *cursor, stored_value *row) {
+bool page_cursor_next(page_cursor *cursor, stored_value *row, size_t columns) {
     while (cursor->depth && !failed(cursor->db->error)) {
         open_page *page = &cursor->path[cursor->depth - 1];
         size_t step = page->step++;
@@ -225,8 +214,7 @@ bool page_cursor_next(page_cursor *cursor, stored_value *row) {
         else if (!is_leaf(page) && step % 2 == 0)
             descend_to_child(cursor, page, step / 2);
         else if (page->type != TABLE_INTERIOR)
-            return read_row(cursor, page, is_leaf(page) ? step : step / 2, row) &&
-                   check_order(cursor, row);
+            return read_row(cursor, page, is_leaf(page) ? step : step / 2, row, columns);
     }
     return false;
 }

@@ -2,12 +2,7 @@
  * It trusts no byte of the file. table_cursor.h has the reference for this reader. */
 #pragma once
 
-#include "store/schema.h"
-
-typedef struct {
-    int64_t number; /* 0 for anything but an integer */
-    span bytes;     /* empty for anything but text or a blob */
-} stored_value;
+#include "store/codec.h"
 
 typedef struct page_cursor page_cursor;
 
@@ -16,7 +11,8 @@ typedef struct page_cursor page_cursor;
  * the page size or the journal mode. */
 page_cursor *page_cursor_open(database *db, const table_shape *table, int64_t first);
 
-/* Fills `row`, which is valid until the next call. False at the end, and on failure. */
-bool page_cursor_next(page_cursor *cursor, stored_value *row);
+/* Fills the first `columns` of `row`, which is valid until the next call. False at the end, and on
+ * failure. The caller checks that rows rise, or a damaged file could be walked without end. */
+bool page_cursor_next(page_cursor *cursor, stored_value *row, size_t columns);
 
 void page_cursor_close(page_cursor *cursor);

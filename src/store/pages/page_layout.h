@@ -1,7 +1,7 @@
 /* The layout of SQLite's b-tree pages ("Database File Format", section 1.6). */
 #pragma once
 
-#include "store/schema.h"
+#include "store/codec.h"
 
 enum { INDEX_INTERIOR = 2, TABLE_INTERIOR = 5, INDEX_LEAF = 10, TABLE_LEAF = 13 };
 

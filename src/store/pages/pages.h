@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/workers.h"
-#include "store/schema.h"
+#include "store/codec.h"
 
 typedef struct {
     int fd;

@@ -1,0 +1,148 @@
+/* Reading an index. A handle and its cursors belong to one thread at a time; threads can each have
+ * their own. A handle holds a lock on the index only during a call and while a cursor is open. In
+ * between it picks up an index that has grown or been replaced. */
+#ifndef FENDEX_INDEX_H
+#define FENDEX_INDEX_H
+
+#include <fendex/job.h>
+#include <fendex/position.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct fendex_index fendex_index;
+
+/* Opens an index file or a folder of shards. Unless memory has run out, `*index` is set even on
+ * failure, for its error and to be closed. A failed call does not spoil later ones. */
+FENDEX_API fendex_status fendex_index_connect(const char *path, fendex_index **index);
+
+/* Close its cursors first. */
+FENDEX_API void fendex_index_close(fendex_index *index);
+
+/* Why the last call on the index or one of its cursors failed, or why its query was unreadable. */
+FENDEX_API const char *fendex_index_error(const fendex_index *index);
+
+/* A member of the index's summary, as of the last call; 0 for an unknown name. */
+FENDEX_API uint64_t fendex_index_total(const fendex_index *index, const char *name);
+
+/* Between these two, all calls see one state of the index, and spare the cost of locking. */
+FENDEX_API fendex_status fendex_index_hold(fendex_index *index);
+FENDEX_API void fendex_index_release(fendex_index *index);
+
+typedef struct fendex_position {
+    int64_t id;
+    const char *key;
+    uint64_t count;
+} fendex_position;
+
+/* How a spelling differs from a position's first. */
+enum {
+    FENDEX_DIFFERS_CLOCKS = 1 << 0,
+    FENDEX_DIFFERS_EN_PASSANT = 1 << 1,
+    FENDEX_DIFFERS_CASTLING = 1 << 2,
+    FENDEX_DIFFERS_TURN = 1 << 3,
+    FENDEX_DIFFERS_SYMMETRY = 1 << 4,
+    FENDEX_DIFFERS_MOVES = 1 << 5,
+    FENDEX_DIFFERS_NOTATION = 1 << 6
+};
+
+/* The name of the difference 1 << bit, or NULL past the last. */
+FENDEX_API const char *fendex_difference_name(unsigned bit);
+
+typedef struct fendex_spelling {
+    fendex_text fen;
+    uint64_t count;
+    unsigned differs;
+} fendex_spelling;
+
+typedef struct fendex_place {
+    const char *source;
+    uint64_t line;
+    fendex_text label; /* empty where there is none */
+    uint64_t game;     /* from 1; 0 outside PGN */
+    uint64_t ply;
+    bool played; /* reached by playing moves */
+} fendex_place;
+
+typedef struct fendex_move {
+    char uci[8];
+    char san[8];
+    uint64_t games, white, draws, black;
+} fendex_move;
+
+/* `query` is a FEN in any spelling, or moves from the start. On FENDEX_NOT_FOUND the position has
+ * its key and a count of 0; FENDEX_UNREADABLE is for a query that is neither. The position
+ * lasts until the next lookup. */
+FENDEX_API fendex_status fendex_index_lookup(fendex_index *index, const char *query, size_t size,
+                                             const fendex_position **position);
+
+/* ---- Cursors ----
+ * `*cursor` is NULL on failure. Each `next` gives FENDEX_END after the last item, and an item lasts
+ * until the next call. Any number of cursors may be open at once. */
+
+typedef struct fendex_position_cursor fendex_position_cursor;
+typedef struct fendex_place_cursor fendex_place_cursor;
+typedef struct fendex_move_cursor fendex_move_cursor;
+
+/* Zero it and set `size` to its sizeof. Members that later versions add will default to zero. */
+typedef struct fendex_position_query {
+    size_t size;
+    uint64_t min_count;
+    uint64_t limit; /* 0 for all */
+    bool by_count;  /* the most frequent first, and then by key; else by id */
+    bool conflicts; /* only positions whose labels disagree */
+} fendex_position_query;
+
+/* `query` may be NULL. */
+FENDEX_API fendex_status fendex_positions_open(fendex_index *index,
+                                               const fendex_position_query *query,
+                                               fendex_position_cursor **cursor);
+FENDEX_API fendex_status fendex_positions_next(fendex_position_cursor *cursor,
+                                               const fendex_position **position);
+FENDEX_API void fendex_positions_close(fendex_position_cursor *cursor);
+
+/* Every place of a position, spelling by spelling in order of first occurrence. */
+FENDEX_API fendex_status fendex_places_open(fendex_index *index, const fendex_position *position,
+                                            fendex_place_cursor **cursor);
+FENDEX_API fendex_status fendex_places_next(fendex_place_cursor *cursor,
+                                            const fendex_spelling **spelling,
+                                            const fendex_place **place);
+FENDEX_API void fendex_places_close(fendex_place_cursor *cursor);
+
+/* The moves played from a position, the most played first. */
+FENDEX_API fendex_status fendex_moves_open(fendex_index *index, const fendex_position *position,
+                                           fendex_move_cursor **cursor);
+FENDEX_API fendex_status fendex_moves_next(fendex_move_cursor *cursor, const fendex_move **next);
+FENDEX_API void fendex_moves_close(fendex_move_cursor *cursor);
+
+/* ---- The same through a job and callbacks ----
+ * Such an index shares its job's failure, which sticks, and its problem callback. */
+
+/* An index file or a folder of shards. Sets the job's key options and totals. NULL on failure. */
+FENDEX_API fendex_index *fendex_index_open(fendex_job *job, const char *path);
+
+/* The job's one input if that is an index, else a temporary index of its inputs' duplicates. */
+FENDEX_API fendex_index *fendex_index_open_duplicates(fendex_job *job);
+
+/* A callback returns false to stop. */
+typedef bool fendex_position_fn(void *context, const fendex_position *position);
+typedef bool fendex_place_fn(void *context, const fendex_spelling *spelling,
+                             const fendex_place *place, uint64_t number);
+typedef bool fendex_move_fn(void *context, const fendex_move *move);
+
+/* Positions as the options "min-count", "limit", "conflicts" and "order" select them. */
+FENDEX_API fendex_status fendex_index_positions(fendex_index *index, fendex_position_fn *call,
+                                                void *context);
+
+/* `number` counts a spelling's places from 0. */
+FENDEX_API fendex_status fendex_index_places(fendex_index *index, const fendex_position *position,
+                                             fendex_place_fn *call, void *context);
+FENDEX_API fendex_status fendex_index_moves(fendex_index *index, const fendex_position *position,
+                                            fendex_move_fn *call, void *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

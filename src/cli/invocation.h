@@ -1,0 +1,17 @@
+/* What the command line asks for. */
+#pragma once
+
+#include "cli/console.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const fendex_command *command;
+    fendex_job *job;
+    bool quiet;
+    int standard_outputs; /* how many outputs are named - */
+    bool has_output;
+    bool writes_to_standard_output; /* its data, or its report */
+    uint64_t rejections_shown;
+} invocation;

@@ -1,0 +1,45 @@
+/* What a command is. Each has a file or folder here, and a row in table.c. */
+#pragma once
+
+#include "pipeline/job.h"
+#include "query/index.h"
+#include "report/group.h"
+
+typedef struct {
+    fendex_command about;
+    const char *options; /* its own, with single spaces */
+    report_format last_format;
+
+    /* It either writes its data to the job's output itself, or prints a report, which goes there.
+     */
+    fendex_status (*write)(fendex_job *job);
+    void (*report)(fendex_job *job, printer *to);
+
+    /* May be NULL. */
+    void (*describe)(fendex_job *job, printer *to);
+} command;
+
+extern const command INDEX_COMMAND, DUPES_COMMAND, CANON_COMMAND, DEDUP_COMMAND, CHECK_COMMAND,
+    STATS_COMMAND, LOOKUP_COMMAND, EXPORT_COMMAND, MERGE_COMMAND, VERIFY_COMMAND, SPLIT_COMMAND,
+    SEAL_COMMAND;
+
+/* The output behind a report's printer; NULL where the report goes nowhere. */
+output *report_output(const printer *to);
+
+/* Tells whoever shows progress to take it off the screen. */
+static inline void start_report(fendex_job *job) {
+    job_progress(job, "", 0, 0);
+}
+
+/* An index that shares the job's failure, and gives it its key options and totals. --chess960 may
+ * be added where the job `reads_text`. NULL on failure. */
+fendex_index *job_open_index(fendex_job *job, const char *path, bool reads_text);
+
+/* The query that the job's options stand for. */
+fendex_position_query job_position_query(const fendex_job *job);
+
+/* For `index` and `merge`: the summary and the largest groups. */
+void describe_index(fendex_job *job, printer *to);
+
+/* For `check` and `verify`: reports the problems that `find` gives. */
+void report_problems(fendex_job *job, printer *to, fendex_status (*find)(fendex_job *job));

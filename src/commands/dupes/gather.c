@@ -1,0 +1,182 @@
+#include "commands/dupes/dupes.h"
+#include "query/conflicts.h"
+#include "query/places.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    index_reader reader;
+    conflict_test conflicts;
+    tally totals;
+    uint64_t conflict_count;
+    cache_gap gap;
+} gather_worker;
+
+typedef struct {
+    dupes *d;
+    gather_worker *workers;
+} gathering;
+
+static void end_group(gathering *g, size_t worker, int64_t id, span key, uint64_t count) {
+    gather_worker *own = &g->workers[worker];
+    bool wants_conflicts = g->d->job->options.conflicts;
+    own->conflict_count += own->conflicts.has_conflict;
+    if (count >= g->d->min_count && (!wants_conflicts || own->conflicts.has_conflict))
+        ranking_end_group(&g->d->order, worker, id, key, count);
+    else
+        ranking_drop_group(&g->d->order, worker);
+    if (wants_conflicts)
+        conflicts_begin(&own->conflicts);
+}
+
+static void add_entry(gathering *g, size_t worker, const entry *next) {
+    ranking_add_packed(&g->d->order, worker, entry_payload(next));
+    if (g->d->job->options.conflicts) {
+        occurrence found;
+        occurrence_unpack(entry_payload(next), &found);
+        conflicts_add(&g->workers[worker].conflicts, &found, &g->d->job->error);
+    }
+}
+
+static void gather_partition(void *context, size_t worker, size_t part, sorter *sorted) {
+    (void)part;
+    gathering *g = context;
+    tally *totals = &g->workers[worker].totals;
+    const uint64_t *source_ids = source_list_ids(&g->d->draft.sources);
+    key_tracker group = {0};
+    uint64_t count = 0;
+    int64_t id = INT64_MIN;
+    for (const entry *next; (next = sorter_next(sorted));) {
+        if (!source_ids[varint_take(&(const char *){entry_payload(next).data})])
+            continue;
+        totals->records++;
+        span key = {group.key, group.size};
+        if (count && (next->hash != group.hash || !span_equal(entry_key(next), key))) {
+            end_group(g, worker, id, key, count);
+            count = 0;
+        }
+        if (!count) {
+            totals->positions++;
+            id = next->hash > id || id == INT64_MAX ? next->hash : id + 1;
+            if (g->d->min_count > 1 && !sorter_may_repeat(sorted, next))
+                continue;
+            starts_new_key(&group, next);
+        }
+        totals->groups += ++count == 2;
+        add_entry(g, worker, next);
+    }
+    if (count)
+        end_group(g, worker, id, (span){group.key, group.size}, count);
+}
+
+static void gather_range(void *context, size_t worker, size_t part) {
+    gathering *g = context;
+    dupes *d = g->d;
+    gather_worker *own = &g->workers[worker];
+    own->reader.set = &d->index->set;
+    index_walk walk;
+    walk_begin(&walk, &own->reader, hash_part_range(part, PARTITIONS), WALK_OCCURRENCES);
+    for (const stored_position *next; (next = walk_next_position(&walk));) {
+        if (next->count < d->min_count)
+            continue;
+        for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
+            ranking_add(&d->order, worker, found);
+            if (d->job->options.conflicts)
+                conflicts_add(&own->conflicts, found, &d->job->error);
+        }
+        end_group(g, worker, next->id, next->key, next->count);
+    }
+    walk_end(&walk);
+    own->totals.positions += walk.positions;
+    if (worker == 0)
+        job_progress(d->job, "reading the index", part, PARTITIONS);
+}
+
+static bool begin(gathering *g, dupes *d) {
+    *g = (gathering){d, allocate(d->job->options.threads, sizeof *g->workers, &d->job->error)};
+    return g->workers && ranking_init(&d->order, d->job, job_budget(d->job) / 3);
+}
+
+/* The first partition is a fair sample of the groups. */
+static void end_sample(gathering *g) {
+    ranking_end_sample(&g->d->order);
+    g->workers[0].totals = (tally){0};
+    g->workers[0].conflict_count = 0;
+}
+
+static tally end(gathering *g) {
+    fendex_job *job = g->d->job;
+    tally totals = {0};
+    uint64_t conflicts = 0;
+    for (size_t i = 0; g->workers && i < job->options.threads; i++) {
+        tally_add(&totals, &g->workers[i].totals);
+        conflicts += g->workers[i].conflict_count;
+        conflicts_free(&g->workers[i].conflicts);
+        index_reader_close(&g->workers[i].reader);
+    }
+    free(g->workers);
+    g->d->conflicts = conflicts;
+    return totals;
+}
+
+bool gather_from_files(dupes *d) {
+    fendex_job *job = d->job;
+    grouping *groups = &d->draft.groups;
+    d->contents = &d->draft.contents;
+    if (!draft_init(&d->draft, job, 66))
+        return false;
+    d->draft.is_for_report = true;
+    gathering g = {.d = d};
+    if (draft_read_inputs(&d->draft) && grouping_close(groups) && begin(&g, d)) {
+        groups->keeps_parts = true;
+        grouping_visit(groups, 0, 1, 1, gather_partition, &g);
+        groups->keeps_parts = false;
+        end_sample(&g);
+        grouping_visit(groups, 0, groups->scattered.count, job->options.threads, gather_partition,
+                       &g);
+    }
+    grouping_free(groups);
+    d->draft.contents.totals = end(&g);
+    job_summarize_index(job, d->contents);
+    return !failed(&job->error);
+}
+
+/* The index lists its few largest groups, so those need no walk through all of it. */
+static void gather_largest(dupes *d) {
+    const tally *totals = &d->contents->totals;
+    for (size_t i = 0; i < totals->largest_count && totals->largest[i].count >= d->min_count; i++) {
+        const ranked_position *large = &totals->largest[i];
+        index_walk walk;
+        if (index_walk_position(d->index, &(fendex_position){large->id, large->key, large->count},
+                                &walk))
+            for (const occurrence *found; (found = walk_next_occurrence(&walk));)
+                ranking_add(&d->order, 0, found);
+        walk_end(&walk);
+        ranking_end_group(&d->order, 0, large->id, span_of(large->key), large->count);
+    }
+}
+
+bool gather_from_index(dupes *d) {
+    fendex_job *job = d->job;
+    const job_options *options = &job->options;
+    d->contents = &d->index->set.contents;
+    if (!index_enter(d->index))
+        return false;
+    job_summarize_index(job, d->contents);
+    bool takes_largest = options->limit <= LARGEST_KEPT && d->min_count > 1 &&
+                         !options->conflicts && options->format != FORMAT_HTML;
+    gathering g;
+    if (begin(&g, d)) {
+        if (!takes_largest)
+            gather_range(&g, 0, 0);
+        end_sample(&g);
+        if (takes_largest)
+            gather_largest(d);
+        else
+            workers_for(options->threads, PARTITIONS, gather_range, &g, &job->error);
+    }
+    uint64_t positions = end(&g).positions;
+    fendex_index_release(d->index);
+    return !failed(&job->error) &&
+           (takes_largest || index_set_check_total(&d->index->set, positions));
+}

@@ -1,0 +1,195 @@
+#include "commands/dupes/dupes.h"
+
+#include <stdlib.h>
+
+/* Where the report is compressed, the size of its pieces. */
+#define PIECE_SIZE (256 * KIB)
+
+typedef struct printing printing;
+
+typedef struct {
+    printing *plan;
+    size_t range;
+    printer text;
+    buffer packed;
+    buffer held; /* compressed pieces that wait for the range's turn */
+    place_list places;
+    difference_tally differences;
+    cache_gap gap;
+} print_worker;
+
+struct printing {
+    dupes *d;
+    output *out;
+    spill *body; /* takes the place of `out` for HTML */
+    uint64_t selected;
+    uint64_t shown;
+    size_t held_most;
+    turnstile writing;
+    print_worker *workers;
+};
+
+static bool is_packed(const printing *plan) {
+    return !plan->body && plan->out->pack != PACK_NONE;
+}
+
+static void write_in_turn(print_worker *own, buffer *bytes) {
+    printing *plan = own->plan;
+    failure *error = &plan->d->job->error;
+    if (buffer_ok(bytes, error) && turnstile_enter(&plan->writing, own->range, error)) {
+        if (plan->body)
+            spill_append(plan->body, buffer_span(bytes));
+        else
+            output_write_packed(plan->out, buffer_span(bytes));
+    }
+    bytes->size = 0;
+}
+
+static void drain(printer *self) {
+    print_worker *own = self->context;
+    if (!is_packed(own->plan) || self->text.failed) {
+        write_in_turn(own, &self->text);
+        return;
+    }
+    buffer_append(&own->held, output_pack(own->plan->out, buffer_span(&self->text), &own->packed));
+    self->text.size = 0;
+    if (own->held.size >= own->plan->held_most)
+        write_in_turn(own, &own->held);
+}
+
+static void print_group(print_worker *own, const fendex_position *position, bool is_shown) {
+    const dupes *d = own->plan->d;
+    printer *to = &own->text;
+    switch (d->job->options.format) {
+    case FORMAT_HTML:
+        html_group(is_shown ? to : NULL, position, &own->places, &d->style, &own->differences);
+        break;
+    case FORMAT_CSV:
+        csv_group(to, position, &own->places, &d->style);
+        break;
+    case FORMAT_JSON:
+        print(to, "{");
+        json_group_members(to, position, &own->places);
+        print(to, "}\n");
+        break;
+    default:
+        text_heading(to, position, &d->style);
+        text_places(to, &own->places, &d->style);
+        print(to, "\n");
+    }
+}
+
+static void print_range(void *context, size_t worker, size_t range, sorter *sorted) {
+    printing *plan = context;
+    const dupes *d = plan->d;
+    const uint64_t *source_ids = d->index ? NULL : source_list_ids(&d->draft.sources);
+    print_worker *own = &plan->workers[worker];
+    own->range = range;
+    const entry *next;
+    for (uint64_t rank = d->order.first_ranks[range];
+         rank < plan->selected && !failed(&d->job->error) && (next = sorter_next(sorted)); rank++) {
+        ranked_group group;
+        ranked_group_open(&d->order, next, &group);
+        place_list_begin(&own->places, d->contents, entry_key(next));
+        for (occurrence found; ranked_group_next(&group, &found);) {
+            found.source = source_ids ? source_ids[found.source] : found.source;
+            place_list_add(&own->places, &found);
+        }
+        if (place_list_sort(&own->places))
+            print_group(own, &group.position, rank < plan->shown);
+    }
+    drain(&own->text);
+    write_in_turn(own, &own->held);
+    if (!failed(&d->job->error))
+        turnstile_leave(&plan->writing);
+}
+
+static void print_ranges(printing *plan, difference_tally *differences) {
+    fendex_job *job = plan->d->job;
+    ranking *order = &plan->d->order;
+    size_t threads = job->options.threads;
+    size_t memory = job_budget(job) / 2 / threads;
+    plan->held_most = MIN(memory / 3, 64 * MIB);
+    if (!(plan->workers = allocate(threads, sizeof *plan->workers, &job->error)))
+        return;
+    for (print_worker *own = plan->workers; own < plan->workers + threads; own++) {
+        own->plan = plan;
+        own->text = (printer){.drain = drain,
+                              .limit = is_packed(plan) ? PIECE_SIZE : plan->held_most,
+                              .context = own};
+        place_list_init(&own->places, memory / 2, job->options.tmp, &job->error);
+    }
+    size_t ranges = 0;
+    while (order->first_ranks[ranges] < plan->selected)
+        ranges++;
+    grouping_visit(&order->ranked, 0, ranges, threads, print_range, plan);
+    for (print_worker *own = plan->workers; own < plan->workers + threads; own++) {
+        for (size_t kind = 0; kind < DIFFERENCE_KINDS; kind++)
+            differences->by_difference[kind] += own->differences.by_difference[kind];
+        differences->same_text += own->differences.same_text;
+        buffer_free(&own->text.text);
+        buffer_free(&own->packed);
+        buffer_free(&own->held);
+        place_list_free(&own->places);
+    }
+    free(plan->workers);
+}
+
+static void print_closing_line(printer *to, const dupes *d, uint64_t shown) {
+    const total_list *totals = &d->job->totals;
+    uint64_t groups = total_of(totals, "groups");
+    print_counted(to, total_of(totals, "records"), d->style.noun);
+    print(to, ", ");
+    print_counted(to, total_of(totals, "positions"), d->style.distinct);
+    print(to, ", ");
+    print_counted(to, groups, "duplicate group");
+    if (shown != groups) {
+        print(to, "; ");
+        print_count(to, shown, 0);
+        print(to, " shown");
+    }
+    print(to, "\n");
+}
+
+void print_page(dupes *d, printer *to, html_page *page, const spill *body) {
+    page->style = &d->style;
+    page->contents = d->contents;
+    page->totals = &d->job->totals;
+    page->options = buffer_span(&d->job->given);
+    html_top(to, page);
+    for (uint64_t done = 0; done < spill_size(body) && !failed(&d->job->error);
+         done += PIECE_SIZE) {
+        size_t size = MIN(PIECE_SIZE, spill_size(body) - done);
+        char *room = buffer_extend(&to->text, size);
+        if (room)
+            spill_read(body, done, room, size);
+        printer_flush(to);
+    }
+    html_bottom(to);
+}
+
+void print_groups(dupes *d, printer *to) {
+    const job_options *options = &d->job->options;
+    uint64_t selected = MIN(ranking_count(&d->order), options->limit);
+    bool is_html = options->format == FORMAT_HTML;
+    spill body = spill_new(options->tmp, &d->job->error);
+    printing plan = {d,
+                     report_output(to),
+                     is_html ? &body : NULL,
+                     selected,
+                     options->limit == UNLIMITED ? MIN(selected, HTML_GROUPS_SHOWN) : selected,
+                     .writing = TURNSTILE_INIT};
+    html_page page = {.title = d->style.title,
+                      .entry = "group",
+                      .entries = ranking_count(&d->order),
+                      .shown = plan.shown};
+    if (options->format == FORMAT_CSV)
+        csv_header(to, &d->style);
+    printer_flush(to);
+    print_ranges(&plan, &page.differences);
+    if (is_html)
+        print_page(d, to, &page, &body);
+    else if (options->format == FORMAT_TEXT)
+        print_closing_line(to, d, selected);
+    spill_free(&body);
+}

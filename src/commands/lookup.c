@@ -1,0 +1,125 @@
+#include "report/lookup.h"
+#include "base/text.h"
+#include "chess/fen_text.h"
+#include "commands/command.h"
+
+#include <unistd.h>
+
+#define QUERY_MAX (64 * KIB)
+
+typedef struct {
+    fendex_job *job;
+    printer *to;
+    fendex_index *index;
+    const char *origin;
+    uint64_t number; /* of the query, or of its line */
+    uint64_t answered;
+    bool is_holding;
+} lookup;
+
+/* Queries that are already waiting share one lock. It is given up before anything that can block.
+ */
+static void end_batch(lookup *l) {
+    if (l->is_holding)
+        fendex_index_release(l->index);
+    l->is_holding = false;
+    printer_flush(l->to);
+    if (report_output(l->to))
+        output_flush(report_output(l->to));
+}
+
+static void answer(lookup *l, span query) {
+    fendex_index *index = l->index;
+    const fendex_position *position = NULL;
+    if (!l->is_holding && !(l->is_holding = index_enter(index)))
+        return;
+    fendex_status status = FENDEX_UNREADABLE;
+    if (query.size <= QUERY_MAX)
+        status = fendex_index_lookup(index, query.data, query.size, &position);
+    else
+        index->unreadable = (fendex_problem){NULL,
+                                             0,
+                                             1,
+                                             true,
+                                             problem_name(PROBLEM_TOO_LONG),
+                                             "the query is longer than 64 KiB",
+                                             problem_hint(PROBLEM_TOO_LONG)};
+    if (failed(index->error))
+        return;
+    if (status == FENDEX_UNREADABLE) {
+        index->unreadable.source = l->origin;
+        index->unreadable.line = l->number;
+        job_problem(l->job, &index->unreadable);
+    }
+    l->job->has_findings |=
+        status == FENDEX_NOT_FOUND || (status == FENDEX_UNREADABLE && !l->job->options.skip_bad);
+    if (l->job->options.format == FORMAT_JSON) {
+        lookup_json(l->to, index, query.size > QUERY_MAX ? span_head(query, 64) : query, position);
+    } else if (position) {
+        print(l->to, l->answered++ ? "\n" : "");
+        lookup_text(l->to, index, position);
+    }
+    if (l->to->text.size >= 256 * KIB)
+        end_batch(l);
+}
+
+static void answer_line(lookup *l, buffer *line) {
+    l->number++;
+    if (buffer_ok(line, &l->job->error) && !is_blank_or_comment(buffer_span(line)))
+        answer(l, buffer_span(line));
+    line->size = 0;
+}
+
+/* Whoever waits for an answer before asking again must get it, so each read is answered whole. */
+static void answer_lines(lookup *l) {
+    stream *queries = stream_of_descriptor(STDIN_FILENO, "standard input", &l->job->error);
+    buffer line = {0};
+    char block[16 * KIB];
+    char previous = 0;
+    for (size_t size; queries && queries->fill(queries, block, sizeof block, &size) && size;) {
+        for (size_t i = 0; i < size; previous = block[i++]) {
+            if (!is_line_end(block[i]) && line.size <= QUERY_MAX)
+                buffer_append_byte(&line, block[i]);
+            else if (block[i] == '\r' || (block[i] == '\n' && previous != '\r'))
+                answer_line(l, &line);
+        }
+        end_batch(l);
+    }
+    answer_line(l, &line);
+    buffer_free(&line);
+    stream_close(queries, NULL);
+}
+
+static void answer_all(fendex_job *job, printer *to) {
+    lookup l = {job, to, job_open_index(job, job_input_path(job, 0), true), .origin = "query"};
+    if (!l.index)
+        return;
+    l.index->on_unreadable = NULL;
+    to->limit = 4 * MIB;
+    size_t count = path_count(&job->queries);
+    if (!count || (count == 1 && strcmp(path_at(&job->queries, 0), "-") == 0)) {
+        l.origin = "-";
+        answer_lines(&l);
+    } else {
+        while (l.number++ < count)
+            answer(&l, span_of(path_at(&job->queries, l.number - 1)));
+    }
+    fendex_index_close(l.index);
+}
+
+const command LOOKUP_COMMAND = {
+    .about =
+        {
+            .name = "lookup",
+            .purpose = "show a position's board, moves, spellings and places",
+            .usage = "DB [QUERY...]\n\n"
+                     "A query is a FEN in any spelling, or moves from the start such as \"1. e4 "
+                     "e5\"; put it\n"
+                     "in quotes. With no query, each line of standard input is one. --format is "
+                     "text or json.\n",
+            .takes_queries = true,
+        },
+    .options = "output format",
+    .last_format = FORMAT_JSON,
+    .report = answer_all,
+};

@@ -1,0 +1,89 @@
+#include "formats/json/layout.h"
+
+#include "chess/fen_text.h"
+#include "chess/placement.h"
+#include "formats/json/members.h"
+#include "formats/line_text.h"
+
+#define LINES_SAMPLED 20
+
+static bool starts_json(span text) {
+    if (!span_starts(text, "{") && !span_starts(text, "["))
+        return false;
+    span inside = span_trim(span_head(span_from(text, 1), KIB));
+    return !inside.size || is_one_of(inside.data[0], text.data[0] == '{' ? "\"}" : "\"{[]/#") ||
+           (text.data[0] == '[' && (is_digit(inside.data[0]) || span_starts(inside, "null")));
+}
+
+/* What the first value is made of. */
+typedef struct {
+    const char *puzzle_id;
+    bool has_fen, has_moves;
+    size_t fen_members;
+    size_t placements;
+    bool fills_one_line;
+} survey;
+
+static survey survey_start(span sample, const char *fen_member) {
+    survey seen = {0};
+    json_state state = {0};
+    span left = sample;
+    json_token token;
+    do {
+        token = json_next(&state, &left);
+        bool is_name = token.kind == JSON_NAME;
+        if (is_name && !seen.puzzle_id)
+            seen.puzzle_id = puzzle_id_name(token.text);
+        seen.has_fen |= is_name && span_is(token.text, "FEN");
+        seen.has_moves |= is_name && span_is(token.text, "Moves");
+        seen.fen_members += is_name && span_is(token.text, fen_member);
+        seen.placements +=
+            (is_name || token.kind == JSON_STRING) && starts_like_placement(token.text);
+    } while (token.kind != JSON_END && state.depth);
+    span value = span_between(sample.data, left.data);
+    seen.fills_one_line = !state.depth && !span_find(value, '\n') && !span_find(value, '\r');
+    return seen;
+}
+
+static bool is_json_lines(span sample, const survey *first, const read_options *options) {
+    size_t lines = 0;
+    size_t objects = 0;
+    for (span text = sample; text.size && lines < LINES_SAMPLED;) {
+        span line = span_trim(text_take_line(&text));
+        lines += !is_blank_or_comment(line);
+        objects += span_starts(line, "{") && span_ends(line, "}");
+    }
+    if (!span_starts(sample, "{") ||
+        span_trim(text_take_line(&(span){sample.data, sample.size})).size == 1)
+        return false;
+    if (lines > 1)
+        return first->fills_one_line || objects * 2 >= lines;
+    return first->fills_one_line &&
+           (first->fen_members == 1 || (!first->placements && options->moves));
+}
+
+static void find_units(const source_start *start, field_units *units) {
+    json_members_walk walk = {.left = start->content, .state = {.lax = true}};
+    span name;
+    for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;)
+        units_note(units, role_of(name, start->options), name, token.text);
+}
+
+fit json_probe(const source_start *start, bool wants_lines, layout *shape) {
+    const read_options *options = start->options;
+    if (!start->is_named && !starts_json(start->content))
+        return FITS_NOT;
+    survey first = survey_start(start->content, options->column ? options->column : "fen");
+    if (is_json_lines(start->content, &first, options) != wants_lines)
+        return FITS_NOT;
+    json_layout *own = OWN(json_layout, shape);
+    shape->has_puzzles = first.puzzle_id && first.has_fen && first.has_moves;
+    own->label_member = shape->has_puzzles ? first.puzzle_id : "id";
+    own->moves_member = shape->has_puzzles ? "Moves" : NULL;
+    if (options->label || options->no_labels)
+        own->label_member = options->no_labels ? NULL : options->label;
+    if (options->moves)
+        own->moves_member = options->moves;
+    find_units(start, &own->units);
+    return FITS_SURELY;
+}

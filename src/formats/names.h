@@ -1,0 +1,21 @@
+/* What the names of columns and JSON members mean. */
+#pragma once
+
+#include "formats/form.h"
+
+typedef enum { ROLE_SCORE, ROLE_MATE, ROLE_RESULT, ROLE_MOVE, ROLE_LINE, ROLE_COUNT } field_role;
+
+/* How a source writes its scores and results, as its first records show. */
+typedef struct {
+    bool in_pawns;
+    result_scale results;
+} field_units;
+
+/* ROLE_COUNT for a name that stands for no field. */
+field_role role_of(span name, const read_options *options);
+
+void units_note(field_units *units, field_role role, span name, span value);
+void fields_take(fields *into, field_role role, span value, field_units units);
+
+/* The spelling of `PuzzleId` that a column or member has, or NULL. */
+const char *puzzle_id_name(span name);

@@ -1,0 +1,189 @@
+#include "pipeline/index_draft.h"
+
+#include "store/pages/bulk.h"
+#include "store/sql_writer.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+bool draft_open_target(index_draft *draft) {
+    fendex_job *job = draft->job;
+    const job_options *options = &job->options;
+    const char *path = options->output;
+    if (!path || path_descriptor(path, STDOUT_FILENO) >= 0)
+        return fail(&job->error, FENDEX_BAD_USAGE, "name a file for the index with -o");
+    if (job->target.error)
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "this job already holds an index; commit it before building another");
+    if (options->append && (options->force || options->shards))
+        return fail(&job->error, FENDEX_BAD_USAGE, "--append does not go with --force or --shards");
+    if (options->shard != NO_SHARD && options->shard >= options->shards)
+        return fail(&job->error, FENDEX_BAD_USAGE, "--shard must be less than --shards");
+    if (!job_check_output(job, path))
+        return false;
+    draft->target = &job->target;
+    if (!options->append || access(path, F_OK) != 0)
+        return target_create(&job->target, path, options->shard == NO_SHARD ? options->shards : 0,
+                             options->force, &job->error);
+    if (!target_append(&job->target, path, &job->error) ||
+        !catalog_read(&draft->contents, &job->target.appended))
+        return false;
+    if (draft->contents.shards)
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "%s is one shard of an index, and cannot grow alone", path);
+    return job_adopt_rules(job, &draft->contents.rules, path, true);
+}
+
+/* A game counts once for each position and move. Its occurrences of a position are neighbours. */
+typedef struct {
+    key_tracker position;
+    uint64_t source;
+    uint64_t game;
+    size_t count;
+    uint16_t moves[MOVES_MAX];
+} counted_moves;
+
+static bool is_counted(counted_moves *seen, const entry *of, const occurrence *next) {
+    if (starts_new_key(&seen->position, of) || seen->game != next->game ||
+        seen->source != next->source)
+        seen->count = 0;
+    seen->source = next->source;
+    seen->game = next->game;
+    for (size_t i = 0; i < seen->count; i++)
+        if (seen->moves[i] == next->next)
+            return true;
+    if (seen->count < MOVES_MAX)
+        seen->moves[seen->count++] = next->next;
+    return false;
+}
+
+/* The next entry to be written, with its occurrence; NULL at the end. */
+static ALWAYS_INLINE const entry *next_occurrence(const index_draft *draft, sorter *sorted,
+                                                  counted_moves *seen, occurrence *found) {
+    for (const entry *next; (next = sorter_next(sorted));) {
+        occurrence_unpack(entry_payload(next), found);
+        found->source = source_list_ids(&draft->sources)[found->source];
+        if (found->counts_move && is_counted(seen, next, found))
+            found->counts_move = false;
+        if (found->source && (is_record(found) || found->counts_move))
+            return next;
+    }
+    return NULL;
+}
+
+typedef struct {
+    index_draft *draft;
+    bulk_writer writer;
+    bulk_segment *segments;
+    size_t first_part;
+} file_plan;
+
+static void write_partition(void *context, size_t worker, size_t part, sorter *sorted) {
+    file_plan *plan = context;
+    bulk_segment *segment = &plan->segments[worker];
+    segment->run.limit = MAX(plan->draft->groups.worker_memory, MIB);
+    bulk_segment_begin(segment, &plan->writer, part - plan->first_part,
+                       hash_part_range(part, plan->draft->groups.scattered.count));
+    counted_moves seen = {0};
+    occurrence found;
+    for (const entry *next; (next = next_occurrence(plan->draft, sorted, &seen, &found));)
+        if (!bulk_segment_add(segment, next->hash, entry_key(next), &found,
+                              sorter_may_repeat(sorted, next)))
+            return;
+    bulk_segment_end(segment);
+}
+
+static bool write_file(index_draft *draft, int fd, size_t shard, bool duplicates_only) {
+    fendex_job *job = draft->job;
+    size_t parts = draft_parts_per_shard(&job->options);
+    bool is_scratch = !draft->target;
+    const char *name = is_scratch ? "a temporary file" : job->options.output;
+    file_plan plan = {.draft = draft, .first_part = shard * parts};
+    draft->contents.shard = shard;
+    plan.segments = allocate(job->options.threads, sizeof *plan.segments, &job->error);
+    if (plan.segments && bulk_begin(&plan.writer, fd, name, &draft->contents, &job->error)) {
+        plan.writer.duplicates_only = duplicates_only;
+        plan.writer.file.is_durable = !is_scratch;
+        if (grouping_visit(&draft->groups, plan.first_part, parts, job->options.threads,
+                           write_partition, &plan))
+            bulk_finish(&plan.writer, shard == 0 && !is_scratch ? &draft->rejects : NULL,
+                        source_list_ids(&draft->sources));
+        /* A shard is built without knowing its neighbour, so it may not take ids from it. */
+        hash_range own = hash_part_range(shard, MAX(job->options.shards, 1));
+        if (plan.writer.next_id > own.last && plan.writer.next_id - 1 != own.last)
+            fail_ids_exhausted(&job->error);
+    }
+    for (size_t i = 0; plan.segments && i < job->options.threads; i++)
+        bulk_segment_free(&plan.segments[i]);
+    free(plan.segments);
+    bulk_free(&plan.writer);
+    return !failed(&job->error);
+}
+
+static bool write_new(index_draft *draft) {
+    fendex_job *job = draft->job;
+    const job_options *options = &job->options;
+    draft->contents.shards = options->shards;
+    draft->contents.build = catalog_build_id(&draft->contents);
+    if (options->shard != NO_SHARD)
+        return write_file(draft, job->target.files[0].fd, options->shard, false);
+    tally all = {0};
+    for (size_t shard = 0; shard < MAX(options->shards, 1); shard++) {
+        if (!write_file(draft, job->target.files[shard].fd, shard, false))
+            return false;
+        tally_add(&all, &draft->contents.totals);
+    }
+    draft->contents.totals = all;
+    return target_write_manifest(&job->target, &draft->contents);
+}
+
+typedef struct {
+    index_draft *draft;
+    sql_writer writer;
+} append_plan;
+
+static void append_partition(void *context, size_t worker, size_t part, sorter *sorted) {
+    (void)worker, (void)part;
+    append_plan *plan = context;
+    counted_moves seen = {0};
+    occurrence found;
+    for (const entry *next; (next = next_occurrence(plan->draft, sorted, &seen, &found));)
+        if (!sql_writer_add(&plan->writer, next->hash, entry_key(next), &found))
+            return;
+}
+
+static bool write_appended(index_draft *draft) {
+    database *db = &draft->job->target.appended;
+    append_plan plan = {draft, {.db = db, .totals = &draft->contents.totals}};
+    uint64_t first_new = catalog_source_count(&draft->contents) + 1;
+    const uint64_t *ids = source_list_ids(&draft->sources);
+    for (size_t number = source_list_count(&draft->sources); number > 0; number--)
+        first_new = ids[number] ? ids[number] : first_new;
+    uint64_t records_before = draft->contents.totals.records;
+    database_limit_cache(db, MIN(draft->groups.worker_memory, 256 * MIB));
+    bool done =
+        first_new > catalog_source_count(&draft->contents) ||
+        (database_exclude_readers(db) &&
+         grouping_visit(&draft->groups, 0, draft->groups.scattered.count, 1, append_partition,
+                        &plan) &&
+         sql_writer_finish(&plan.writer, &draft->rejects, source_list_ids(&draft->sources)) &&
+         catalog_write_sources(&draft->contents, first_new, db) &&
+         catalog_write_totals(&draft->contents, db));
+    job_summarize_index(draft->job, &draft->contents);
+    job_set_total(draft->job, "appended", draft->contents.totals.records - records_before);
+    return done;
+}
+
+bool draft_write(index_draft *draft) {
+    if (!grouping_close(&draft->groups))
+        return false;
+    if (draft->job->target.appended.connection)
+        return write_appended(draft);
+    bool done = write_new(draft);
+    job_summarize_index(draft->job, &draft->contents);
+    return done;
+}
+
+bool draft_write_scratch(index_draft *draft, int fd, bool duplicates_only) {
+    return grouping_close(&draft->groups) && write_file(draft, fd, 0, duplicates_only);
+}

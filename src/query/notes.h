@@ -1,0 +1,48 @@
+/* What a report says about a record beside its label, such as a puzzle's solution. An occurrence
+ * carries them as text: for each, its kind as a byte, its value, and a terminator. */
+#pragma once
+
+#include "base/buffer.h"
+
+typedef enum {
+    NOTE_WRITTEN, /* a puzzle's FEN before its set-up move */
+    NOTE_SOLUTION,
+    NOTE_EVENT,
+    NOTE_WHITE,
+    NOTE_BLACK,
+    NOTE_DATE,
+    NOTE_PLIES,
+    NOTE_KINDS
+} note_kind;
+
+static inline const char *note_name(note_kind kind) {
+    return (const char *[]){
+        "written", "solution", "event", "white", "black", "date", "plies"}[kind];
+}
+
+static inline void note_add(buffer *notes, note_kind kind, span value) {
+    const char *terminator = span_find(value, '\0');
+    if (!value.size)
+        return;
+    buffer_append_byte(notes, (char)kind);
+    buffer_append(notes, terminator ? span_between(value.data, terminator) : value);
+    buffer_append_byte(notes, '\0');
+}
+
+/* `notes` must not be empty. */
+static inline span note_take(span *notes, note_kind *kind) {
+    *kind = (note_kind)notes->data[0];
+    span value = span_of(notes->data + 1);
+    *notes = span_from(*notes, value.size + 2);
+    return value;
+}
+
+/* Empty where there is none. */
+static inline span note_find(span notes, note_kind wanted) {
+    for (note_kind kind; notes.size;) {
+        span value = note_take(&notes, &kind);
+        if (kind == wanted)
+            return value;
+    }
+    return span_of("");
+}

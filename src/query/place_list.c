@@ -1,0 +1,181 @@
+#include "query/place_list.h"
+
+#include "base/hash.h"
+
+/* In `by_first_place`, a spelling's own entry comes first, and then those of its places. */
+enum { ORDER_OF_SPELLING, ORDER_OF_FIRST_PLACE };
+
+void place_list_init(place_list *list, size_t memory, const char *tmp, failure *error) {
+    size_t limit = MAX(memory / 2, 2 * HUGE_PAGE);
+    *list = (place_list){.by_spelling = sorter_new(limit, tmp, error),
+                         .by_first_place = sorter_new(limit, tmp, error)};
+}
+
+void place_list_free(place_list *freed) {
+    sorter_free(&freed->by_spelling);
+    sorter_free(&freed->by_first_place);
+    buffer_free(&freed->text);
+    buffer_free(&freed->first_text);
+}
+
+void place_list_begin(place_list *list, const catalog *contents, span key) {
+    if (list->is_many) {
+        sorter_reset(&list->by_spelling);
+        sorter_reset(&list->by_first_place);
+    }
+    list->contents = contents;
+    list->key_size = (size_t)(span_copy(list->key, key) - list->key);
+    list->key[list->key_size] = '\0';
+    list->count = list->few_text_size = list->few_left = list->few_alike = 0;
+    list->is_many = false;
+    list->first.text.data = NULL;
+}
+
+static failure *error_of(const place_list *list) {
+    return list->by_spelling.error;
+}
+
+static span spelling_of(place_list *list, const occurrence *of) {
+    return occurrence_spelling(of, (span){list->key, list->key_size}, &list->text);
+}
+
+static bool sort_by_spelling(place_list *list, const occurrence *added, uint64_t row) {
+    span text = spelling_of(list, added);
+    occurrence place = *added;
+    place.tail.size = 0;
+    entry *made = (entry *)sorter_take_room(&list->by_spelling, sizeof *made + text.size +
+                                                                    occurrence_packed_most(&place));
+    if (!made || !buffer_ok(&list->text, error_of(list)))
+        return false;
+    entry_end(made, occurrence_pack(entry_start(made, hash_of(text), row, text), &place));
+    return sorter_lend(&list->by_spelling, entry_bytes(made));
+}
+
+static span keep_text(place_list *list, span text) {
+    char *copy = list->few_text + list->few_text_size;
+    list->few_text_size += text.size;
+    return span_between(copy, span_copy(copy, text));
+}
+
+bool place_list_add(place_list *list, const occurrence *added) {
+    if (!is_record(added))
+        return true;
+    size_t text_size = added->tail.size + added->label.size + added->notes.size;
+    if (!list->is_many && list->count < FEW_PLACES &&
+        list->few_text_size + text_size <= sizeof list->few_text) {
+        occurrence *kept = &list->few[list->count++];
+        *kept = *added;
+        kept->tail = keep_text(list, added->tail);
+        kept->label = keep_text(list, added->label);
+        kept->notes = keep_text(list, added->notes);
+        return true;
+    }
+    for (size_t row = 0; !list->is_many && row < list->count; row++)
+        sort_by_spelling(list, &list->few[row], row);
+    list->is_many = true;
+    return sort_by_spelling(list, added, list->count++);
+}
+
+static bool add_entry(place_list *list, uint64_t first_row, uint64_t order, span payload) {
+    char *room =
+        sorter_add(&list->by_first_place, (int64_t)first_row, order, span_of(""), payload.size);
+    if (room)
+        span_copy(room, payload);
+    return room != NULL;
+}
+
+/* The spelling's entry holds its text and then its count. */
+static bool end_spelling(place_list *list, uint64_t first_row, uint64_t count) {
+    BUFFER_PUSH(&list->text, &count);
+    return buffer_ok(&list->text, error_of(list)) &&
+           add_entry(list, first_row, ORDER_OF_SPELLING, buffer_span(&list->text));
+}
+
+static bool sort_by_first_place(place_list *list) {
+    uint64_t first_row = 0;
+    uint64_t count = 0;
+    for (const entry *next; (next = sorter_next(&list->by_spelling)); count++) {
+        if (!count || !span_equal(entry_key(next), buffer_span(&list->text))) {
+            if (count && !end_spelling(list, first_row, count))
+                return false;
+            buffer_assign(&list->text, entry_key(next));
+            first_row = next->order;
+            count = 0;
+        }
+        if (!add_entry(list, first_row, ORDER_OF_FIRST_PLACE + count, entry_payload(next)))
+            return false;
+    }
+    return count && end_spelling(list, first_row, count) && sorter_sort(&list->by_first_place);
+}
+
+bool place_list_sort(place_list *list) {
+    if (list->is_many)
+        return sorter_sort(&list->by_spelling) && sort_by_first_place(list);
+    list->few_left = (1U << list->count) - 1;
+    return true;
+}
+
+static unsigned differences(place_list *list, const occurrence *first_place) {
+    spelled own = {list->spelling.fen,
+                   catalog_source(list->contents, first_place->source)->chess960,
+                   first_place->played};
+    if (list->first.text.data)
+        return spelling_differences(list->first, own, &list->contents->rules);
+    list->first = own;
+    list->first.text = buffer_assign(&list->first_text, own.text);
+    return 0;
+}
+
+static bool give(place_list *list, const occurrence *at) {
+    if (list->number == 0)
+        list->spelling.differs = differences(list, at);
+    list->place = (fendex_place){catalog_source(list->contents, at->source)->path,
+                                 at->line,
+                                 at->label,
+                                 at->game,
+                                 at->ply,
+                                 at->played};
+    list->notes = at->notes;
+    return buffer_ok(&list->text, error_of(list)) && buffer_ok(&list->first_text, error_of(list));
+}
+
+static bool next_of_few(place_list *list) {
+    if (!list->few_left)
+        return false;
+    list->number++;
+    if (!list->few_alike) {
+        const occurrence *first = &list->few[lowest_square(list->few_left)];
+        list->spelling = (fendex_spelling){spelling_of(list, first), 0, 0};
+        list->number = 0;
+        for (bitboard left = list->few_left; left;) {
+            int other = take_square(&left);
+            bool is_alike = list->few[other].cut == first->cut &&
+                            span_equal(list->few[other].tail, first->tail);
+            list->few_alike |= (unsigned)is_alike << other;
+            list->spelling.count += is_alike;
+        }
+    }
+    int next = lowest_square(list->few_alike);
+    list->few_alike ^= 1U << next;
+    list->few_left ^= 1U << next;
+    return give(list, &list->few[next]);
+}
+
+bool place_list_next(place_list *list) {
+    if (!list->is_many)
+        return next_of_few(list);
+    const entry *next = sorter_next(&list->by_first_place);
+    if (next && next->order == ORDER_OF_SPELLING) {
+        span payload = entry_payload(next);
+        payload.size -= sizeof list->spelling.count;
+        memcpy(&list->spelling.count, payload.data + payload.size, sizeof list->spelling.count);
+        list->spelling.fen = buffer_assign(&list->text, payload);
+        next = sorter_next(&list->by_first_place);
+    }
+    if (!next)
+        return false;
+    occurrence place;
+    occurrence_unpack(entry_payload(next), &place);
+    list->number = next->order - ORDER_OF_FIRST_PLACE;
+    return give(list, &place);
+}

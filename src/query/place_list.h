@@ -1,0 +1,45 @@
+/* Puts the records of one position in the order of a report: spelling by spelling, each where it
+ * first occurs. A position may have more records than memory holds. */
+#pragma once
+
+#include "chess/difference.h"
+#include "group/sorter.h"
+#include "store/catalog.h"
+#include "store/occurrence.h"
+
+/* Nearly every position has so few records that they need no sorter. */
+#define FEW_PLACES 16
+
+typedef struct {
+    const catalog *contents;
+    char key[FENDEX_KEY_CAPACITY];
+    size_t key_size;
+    uint64_t count;
+    bool is_many;
+    occurrence few[FEW_PLACES];
+    size_t few_text_size;
+    char few_text[4 * KIB];
+    unsigned few_left;  /* a bit for each that was not given out yet */
+    unsigned few_alike; /* those of them that have the current spelling */
+    sorter by_spelling;
+    sorter by_first_place;
+    buffer text;
+    buffer first_text;
+    spelled first;
+    /* What place_list_next() sets: */
+    fendex_spelling spelling;
+    fendex_place place;
+    span notes;
+    uint64_t number; /* counts a spelling's places from 0 */
+} place_list;
+
+void place_list_init(place_list *list, size_t memory, const char *tmp, failure *error);
+void place_list_free(place_list *freed);
+
+/* For each position: begin, add its occurrences in order, sort, and then take its places. */
+void place_list_begin(place_list *list, const catalog *contents, span key);
+bool place_list_add(place_list *list, const occurrence *added);
+bool place_list_sort(place_list *list);
+
+/* False at the end and on failure. */
+bool place_list_next(place_list *list);

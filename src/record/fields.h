@@ -1,0 +1,64 @@
+/* What a record may have beside its position and label, and how text spells those values. */
+#pragma once
+
+#include "chess/notation.h"
+
+enum {
+    HAS_SCORE = 1,
+    HAS_MATE = 2, /* never together with a score */
+    HAS_RESULT = 4,
+    HAS_MOVE = 8,
+    HAS_PLY = 16,
+    IS_SKIPPED = 32 /* trainers are to pass over the record, which has no score */
+};
+
+/* The score that stands for IS_SKIPPED, and for a mate on the board, in the training forms. */
+#define SKIP_SCORE 32002
+#define MATE_SCORE 32000
+
+/* Score, mate and result are White's. */
+typedef struct {
+    unsigned has;
+    int32_t score; /* centipawns, or a training form's own units */
+    int32_t mate;  /* in moves; 0 where the side to move is mated */
+    game_result result;
+    move best; /* legal in the record's position */
+    uint32_t ply;
+    span best_text; /* one move or several, as written, legal or not */
+    span avoid_text;
+    span line_text; /* a line of play from the position */
+} fields;
+
+/* The numbers that a table gives a loss, a draw and a win. */
+typedef enum { RESULTS_0_TO_1, RESULTS_SIGNED, RESULTS_0_TO_2 } result_scale;
+
+/* Each of these leaves `to` alone where `text` is no such value, or `to` has one already. */
+
+/* `+56`, `0.31`, or a mate as `#-3` or `-M3`. */
+void fields_read_score(fields *to, span text, bool in_pawns);
+void fields_read_mate(fields *to, span text);
+void fields_read_result(fields *to, span text, result_scale scale);
+
+/* Takes the first move of `best_text`, or else of `line_text`. */
+void fields_read_move(fields *to, const board *position);
+
+/* Turns the score and mate, the result, or both, to the other side's point of view. */
+void fields_turn_round(fields *turned, unsigned which);
+
+/* The score or mate as one number for `side`, where `mover` is to move. */
+int32_t fields_number(const fields *of, int side, int mover);
+
+static inline game_result result_turned(game_result result) {
+    return result == RESULT_UNKNOWN ? result : (game_result)(RESULT_WHITE + RESULT_BLACK - result);
+}
+
+/* 1, 0.5 or 0. */
+static inline double result_points(game_result result) {
+    return (double)(RESULT_BLACK - result) / 2;
+}
+
+/* Plies since the start of the game: the record's own, or what follows from the move number. */
+static inline uint32_t fields_ply(const fields *of, const board *position) {
+    return of->has & HAS_PLY ? of->ply
+                             : 2 * (MAX(position->fullmove, 1) - 1) + (position->turn == BLACK);
+}

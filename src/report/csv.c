@@ -1,0 +1,61 @@
+/* A group as CSV, with a row for each record. */
+#include "query/notes.h"
+#include "report/group.h"
+
+void csv_header(printer *to, const report_style *style) {
+    print(to, "id,key,count,fen,fen_count,differs,source,line,label,game,ply");
+    for (note_kind kind = 0; kind < NOTE_KINDS; kind++)
+        if (style->note_columns >> kind & 1)
+            print_format(to, ",%s", note_name(kind));
+    print(to, "\n");
+}
+
+static void print_cell(printer *to, span text) {
+    print(to, ",");
+    print_csv_cell(to, text);
+}
+
+static void print_number_cell(printer *to, uint64_t number) {
+    print(to, ",");
+    print_number(to, number);
+}
+
+static void print_place(printer *to, const place_list *places, const report_style *style) {
+    const fendex_place *place = &places->place;
+    print_cell(to, places->spelling.fen);
+    print_number_cell(to, places->spelling.count);
+    print(to, ",");
+    print_differences(to, places->spelling.differs, "", " ");
+    print_cell(to, span_of(place->source));
+    print_number_cell(to, place->line);
+    print_cell(to, place->label);
+    if (place->game) {
+        print_number_cell(to, place->game);
+        print_number_cell(to, place->ply);
+    } else {
+        print(to, ",,");
+    }
+    for (note_kind kind = 0; style->note_columns >> kind; kind++)
+        if (style->note_columns >> kind & 1)
+            print_cell(to, note_find(places->notes, kind));
+    print(to, "\n");
+}
+
+void csv_group(printer *to, const fendex_position *position, place_list *places,
+               const report_style *style) {
+    char start[4 * FENDEX_KEY_CAPACITY + 64];
+    size_t size = 0;
+    while (place_list_next(places)) {
+        if (size) {
+            print_span(to, (span){start, size});
+        } else {
+            size_t before = to->text.size;
+            print_id(to, position->id);
+            print_cell(to, span_of(position->key));
+            print_number_cell(to, position->count);
+            size = (size_t)(span_copy(start, span_from(buffer_span(&to->text), before)) - start);
+        }
+        print_place(to, places, style);
+        printer_relieve(to);
+    }
+}

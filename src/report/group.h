@@ -1,0 +1,34 @@
+/* One position with its spellings and places, in each format. */
+#pragma once
+
+#include "query/place_list.h"
+#include "report/printer.h"
+
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_HTML } report_format;
+
+/* What holds for every group of a report. */
+typedef struct {
+    const char *noun;     /* what a count counts */
+    const char *distinct; /* what those are records of */
+    const char *title;
+    unsigned note_columns; /* a bit for each kind of note that CSV has a column for */
+} report_style;
+
+#define PLAIN_STYLE (&(const report_style){"record", "position", "Duplicate positions", 0})
+
+void text_heading(printer *to, const fendex_position *position, const report_style *style);
+void text_places(printer *to, place_list *places, const report_style *style);
+
+/* The members of a JSON object, without its braces. */
+void json_group_members(printer *to, const fendex_position *position, place_list *places);
+
+void csv_header(printer *to, const report_style *style);
+void csv_group(printer *to, const fendex_position *position, place_list *places,
+               const report_style *style);
+
+/* The parts of those that say where one record is, and what it says. */
+void text_place(printer *to, const fendex_place *place, span notes);
+void json_place_members(printer *to, const fendex_place *place, span notes);
+
+/* The names of the differences, each between `quote`s, with `separator` between them. */
+void print_differences(printer *to, unsigned differs, const char *quote, const char *separator);

@@ -1,0 +1,197 @@
+/* One group of the page. */
+#include "chess/fen.h"
+#include "query/notes.h"
+#include "report/abridge.h"
+#include "report/html.h"
+
+#include <inttypes.h>
+
+#define SPELLINGS_SHOWN 12
+#define PLACES_SHOWN 6
+#define FOLDED_MAX 2000
+#define FOLDED_BYTES_MAX MIB
+
+typedef struct {
+    printer *to;
+    abridgement shown;
+    printer folded; /* the places that a reader can unfold */
+    uint64_t hidden;
+    uint64_t unfoldable;
+    bool has_folded_spelling;
+    int64_t boards[SPELLINGS_SHOWN + 1]; /* hashes of those that were drawn */
+    size_t board_count;
+    char first[256];
+    size_t first_size;
+} group_view;
+
+/* Takes text up to and with the next space or slash. */
+static span take_part(span *text) {
+    size_t size = 0;
+    while (size < text->size && !strchr(" /_\t", text->data[size]))
+        size++;
+    size += size < text->size;
+    span part = {text->data, size};
+    *text = (span){text->data + size, text->size - size};
+    return part;
+}
+
+static bool is_inside_character(span text, size_t at) {
+    return at < text.size && (text.data[at] & 0xC0) == 0x80;
+}
+
+/* Marks what lies between the start and the end that two parts have in common. */
+static void print_marked_part(printer *to, span part, span model) {
+    size_t head = 0;
+    size_t tail = 0;
+    size_t most = part.size < model.size ? part.size : model.size;
+    while (head < most && part.data[head] == model.data[head])
+        head++;
+    while (head + tail < most &&
+           part.data[part.size - 1 - tail] == model.data[model.size - 1 - tail])
+        tail++;
+    if (head + tail == part.size && part.size != model.size) /* only something missing: mark all */
+        head = tail = 0;
+    while (head && is_inside_character(part, head))
+        head--;
+    while (tail && is_inside_character(part, part.size - tail))
+        tail--;
+    print_html(to, (span){part.data, head});
+    if (head + tail < part.size) {
+        print(to, "<mark>");
+        print_html(to, (span){part.data + head, part.size - head - tail});
+        print(to, "</mark>");
+    }
+    print_html(to, (span){part.data + part.size - tail, tail});
+}
+
+static void print_marked(printer *to, span text, span model) {
+    while (text.size) {
+        span part = take_part(&text);
+        span other = take_part(&model);
+        /* A last field has no separator to compare. */
+        other.size -= !text.size && model.size && other.size;
+        print_marked_part(to, part, other);
+    }
+}
+
+static void print_spelling(printer *to, const group_view *view, const fendex_spelling *spelling) {
+    print(to, "<div class=\"spelling\">");
+    print_count(to, spelling->count, 0);
+    print(to, " &times; <code>");
+    print_marked(to, spelling->fen, (span){view->first, view->first_size});
+    print(to, spelling->differs ? "</code> <span class=\"why\">" : "</code>");
+    print_differences(to, spelling->differs, "", "</span> <span class=\"why\">");
+    print(to, spelling->differs ? "</span></div>\n" : "</div>\n");
+}
+
+void html_place(printer *to, const fendex_place *place, span notes) {
+    print(to, "<div class=\"place\">");
+    print_html(to, span_of(place->source));
+    print_format(to, ":%" PRIu64, place->line);
+    if (place->game)
+        print_format(to, ", game %" PRIu64 ", ply %" PRIu64, place->game, place->ply);
+    else if (place->played)
+        print(to, ", after its moves");
+    print(to, " <span class=\"label\">");
+    print_html(to, place->label);
+    print(to, "</span>");
+    while (notes.size) {
+        note_kind kind;
+        span value = note_take(&notes, &kind);
+        print_format(to, " <span class=\"fact\">%s: <span class=\"label %s\">", note_name(kind),
+                     note_name(kind));
+        print_html(to, value);
+        print(to, "</span></span>");
+    }
+    print(to, "</div>\n");
+}
+
+/* Spellings that differ only in their rights or clocks share a board. */
+static void draw_if_new(group_view *view, span spelling) {
+    fen parsed;
+    problem found;
+    if (view->board_count == COUNT_OF(view->boards) || !fen_parse(spelling, true, &parsed, &found))
+        return;
+    int64_t hash = hash_of((span){parsed.position.letters, 64}) ^ parsed.position.turn;
+    for (size_t i = 0; i < view->board_count; i++)
+        if (view->boards[i] == hash)
+            return;
+    view->boards[view->board_count++] = hash;
+    html_board(view->to, spelling, 0);
+}
+
+static void begin_group(group_view *view, const fendex_position *position, span first,
+                        const report_style *style) {
+    printer *to = view->to;
+    view->first_size =
+        (size_t)(span_copy(view->first, span_head(first, sizeof view->first)) - view->first);
+    print(to, "<section class=\"group\">");
+    draw_if_new(view, first);
+    print(to, "<div><b>");
+    print_counted(to, position->count, style->noun);
+    print(to, "</b> <span class=\"note\">id ");
+    print_id(to, position->id);
+    print(to, "</span><br><code class=\"key\">");
+    print_html(to, span_of(position->key));
+    print(to, "</code>\n");
+}
+
+static void fold(group_view *view, const place_list *places) {
+    view->hidden++;
+    if (view->unfoldable == FOLDED_MAX || view->folded.text.size > FOLDED_BYTES_MAX)
+        return;
+    if (!view->has_folded_spelling)
+        print_spelling(&view->folded, view, &places->spelling);
+    html_place(&view->folded, &places->place, places->notes);
+    view->has_folded_spelling = true;
+    view->unfoldable++;
+}
+
+static void add_place(group_view *view, const place_list *places) {
+    to_show show = abridge(&view->shown, &places->spelling, &places->place, places->number);
+    view->has_folded_spelling &= places->number > 0;
+    if (show.spelling) {
+        print_spelling(view->to, view, &places->spelling);
+        draw_if_new(view, places->spelling.fen);
+    }
+    if (show.place)
+        html_place(view->to, &places->place, places->notes);
+    else
+        fold(view, places);
+    printer_relieve(view->to);
+}
+
+static void end_group(group_view *view) {
+    printer *to = view->to;
+    if (view->hidden) {
+        print(to, "<details><summary>");
+        print_counted(to, view->hidden, "more place");
+        print(to, "</summary>\n");
+        print_span(to, buffer_span(&view->folded.text));
+        if (view->hidden > view->unfoldable) {
+            print(to, "<p class=\"note cut\">This page leaves out ");
+            print_counted(to, view->hidden - view->unfoldable, "place");
+            print(to, " more; <code>--format csv</code> lists all.</p>");
+        }
+        print(to, "</details>");
+    }
+    print(to, "</div></section>\n");
+    to->text.failed |= view->folded.text.failed;
+    buffer_free(&view->folded.text);
+}
+
+void html_group(printer *to, const fendex_position *position, place_list *places,
+                const report_style *style, difference_tally *counted) {
+    group_view view = {.to = to, .shown = abridge_to(SPELLINGS_SHOWN, PLACES_SHOWN)};
+    for (bool is_first = true; place_list_next(places); is_first = false) {
+        counted->same_text += places->number > 0;
+        for (unsigned kind = 0; places->number == 0 && kind < DIFFERENCE_KINDS; kind++)
+            counted->by_difference[kind] += places->spelling.differs >> kind & 1;
+        if (to && is_first)
+            begin_group(&view, position, places->spelling.fen, style);
+        if (to)
+            add_place(&view, places);
+    }
+    if (to)
+        end_group(&view);
+}

@@ -1,0 +1,52 @@
+/* Goes through an index's positions in id order, and through each one's occurrences. It checks as
+ * it goes that no row is out of order, missing or unreadable. */
+#pragma once
+
+#include "store/index_set.h"
+#include "store/table_cursor.h"
+
+enum {
+    WALK_OCCURRENCES = 1,
+    WALK_BY_HASH = 2, /* also the positions whose hashes are in the range, and perhaps a few more */
+    WALK_ANY_COUNTS = 4 /* the caller judges counts and totals */
+};
+
+typedef struct {
+    int64_t id;
+    span key;
+    uint64_t count;
+} stored_position;
+
+typedef struct {
+    index_reader *reader;
+    hash_range range;
+    unsigned flags;
+    size_t next_shard;
+    size_t last_shard;
+    database *db;
+    table_cursor firsts;
+    table_cursor repeats;
+    bool has_repeat;
+    bool has_position;
+    uint64_t positions; /* so far */
+    stored_position position;
+    uint64_t rows; /* of that position, so far */
+    uint64_t records;
+    bool holds_repeat; /* `found` points into the repeats' row */
+    occurrence found;
+} index_walk;
+
+/* A walk over ALL_HASHES checks its total at its end. Several that share the hashes among them give
+ * the sum of their `positions` to index_set_check_total(). */
+void walk_begin(index_walk *walk, index_reader *reader, hash_range range, unsigned flags);
+
+/* Walks that one shard, whichever the range belongs in. */
+static inline void walk_keep_to_shard(index_walk *walk, size_t shard) {
+    walk->next_shard = walk->last_shard = shard;
+}
+
+/* NULL at the end and on failure. Each result lasts until the next call of its function. */
+const stored_position *walk_next_position(index_walk *walk);
+const occurrence *walk_next_occurrence(index_walk *walk);
+
+void walk_end(index_walk *walk);
