@@ -18,7 +18,7 @@ git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck
 git ls-files -z '*.py' | xargs -0 "$python" -m flake8
 git ls-files -z 'scripts/*.py' 'bench/*.py' | xargs -0 "$python" -m mypy --strict --ignore-missing-imports
 export NODE_PATH=/usr/share/nodejs
-git ls-files -z '*.js' | xargs -0 eslint
+git ls-files -z '*.js' | xargs -0 eslint --format unix
 git ls-files -z '*.css' | xargs -0 node scripts/check_css.js
 git ls-files -z '*.html' | xargs -0 tidy -quiet -errors --drop-empty-elements no
 git ls-files -z '*.svg' | xargs -0 tidy -quiet -errors -xml

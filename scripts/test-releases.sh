@@ -9,7 +9,7 @@ source "$(dirname "$0")/common.sh"
 releases=(5e64aad)
 
 install_test_packages
-install_packages git
+install_packages git zlib1g-dev
 build "$root/build" all
 today=$root/build/fendex
 scratch=$(mktemp -d)

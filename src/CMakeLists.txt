@@ -26,7 +26,8 @@ foreach(asset ${ASSETS})
   list(APPEND LIBRARY_SOURCES ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
 endforeach()
 
-set(DEPENDENCIES SQLite::SQLite3 ZLIB::ZLIB ${ZSTD_LIBRARY} OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+set(DEPENDENCIES SQLite::SQLite3 ${ISAL_LIBRARY} ${DEFLATE_LIBRARY} ${ZSTD_LIBRARY}
+                 OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 add_library(fendex_objects OBJECT ${LIBRARY_SOURCES})
 target_link_libraries(fendex_objects PRIVATE ${DEPENDENCIES})
 

@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Small jobs stay in one small slab and never pay for clearing a huge page. */
 #define FIRST_SLAB (256 * KIB)
@@ -15,7 +16,7 @@ static size_t mapped_size(size_t size) {
 }
 
 void *pages_map(size_t size) {
-    size = mapped_size(size);
+    size += -size & (size_t)(sysconf(_SC_PAGESIZE) - 1);
     size_t margin = size < HUGE_PAGE ? 0 : HUGE_PAGE;
     char *pages =
         mmap(NULL, size + margin, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -34,7 +35,7 @@ void *pages_map(size_t size) {
 
 void pages_unmap(void *pages, size_t size) {
     if (pages)
-        munmap(pages, mapped_size(size));
+        munmap(pages, size);
 }
 
 static void unmap_from(arena *from, size_t kept) {

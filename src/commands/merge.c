@@ -38,15 +38,6 @@ static bool add_entry(sorter *into, int64_t hash, uint64_t order, span key,
     return sorter_lend(into, entry_bytes(added));
 }
 
-static void scatter_entry(merge *m, size_t worker, int64_t hash, uint64_t order, span key,
-                          const occurrence *moved) {
-    open_entry opened;
-    char *payload = partitions_start_entry(&m->draft.groups.scattered, worker, hash, order, key,
-                                           occurrence_packed_most(moved), &opened);
-    if (payload)
-        partitions_end_entry(&opened, occurrence_pack(payload, moved));
-}
-
 /* Copies the positions of an input whose hashes are in a range to a sorter or, where that is NULL,
  * to the partitions. */
 static void copy_range(merge *m, size_t number, index_reader *from, hash_range range, size_t worker,
@@ -59,15 +50,22 @@ static void copy_range(merge *m, size_t number, index_reader *from, hash_range r
         int64_t hash = hash_of(position->key);
         if (hash < range.first || hash > range.last)
             continue;
+        char room[PACKED_KEY_ROOM];
+        char padded[KEY_ROOM] = {0};
+        span key = job_kernel(m->draft.job)
+                       ->pack_key(span_between(padded, span_copy(padded, position->key)), room);
+        if (!key.size)
+            database_damaged(walk.db, "position %016" PRIx64 " has no valid key",
+                             (uint64_t)position->id);
         for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
             occurrence moved = *found;
             moved.source += copied->first_source;
             records += is_record(found);
             uint64_t order = (uint64_t)number << ROW_BITS | walk.rows;
             if (into)
-                add_entry(into, hash, order, position->key, &moved);
+                add_entry(into, hash, order, key, &moved);
             else
-                scatter_entry(m, worker, hash, order, position->key, &moved);
+                draft_add(&m->draft, worker, hash, order, key, &moved);
         }
     }
     walk_end(&walk);

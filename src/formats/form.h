@@ -25,6 +25,7 @@ typedef struct {
     bool variations;
     bool strict;
     bool no_labels;
+    bool reads_plainly;    /* without the forms' own fast paths, which tests hold to this */
     bool games_as_records; /* a game yields only its last position */
 } read_options;
 

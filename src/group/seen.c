@@ -8,11 +8,10 @@
 #define SLAB_BITS 16
 #define SLAB_SIZE ((size_t)1 << SLAB_BITS)
 #define LIMIT_MAX ((size_t)1 << 35)
-#define FIRST_TABLE_BITS 6
 #define PREFETCH_AHEAD 16
 /* A kept key starts with its size, and this flag. */
 #define REPEATED 0x80
-/* A table is 5/16 to 5/8 full, and the old one exists beside it while it grows. */
+/* A table is 1/2 to 3/4 full, and the old one exists beside it while it grows. */
 #define SLOT_BYTES_PER_KEY 27
 /* A table takes its expected size once one in this many of the expected keys has come. */
 #define TRUSTED_SHARE 32
@@ -25,8 +24,12 @@ static uint64_t tag_of(int64_t hash) {
     return (uint64_t)hash >> REFERENCE_BITS << REFERENCE_BITS;
 }
 
-static size_t table_bytes(unsigned bits) {
-    return sizeof(uint64_t) << bits;
+static size_t home_of(uint64_t tag, size_t size) {
+    return (size_t)((tag >> REFERENCE_BITS) * size >> TAG_BITS);
+}
+
+static size_t after(size_t place, size_t size) {
+    return place + 1 == size ? 0 : place + 1;
 }
 
 bool seen_init(seen_set *set, size_t limit, failure *error) {
@@ -46,38 +49,33 @@ void seen_expect(seen_set *set, size_t keys) {
     set->expected_in_shard = keys / SEEN_SHARDS;
 }
 
-static bool holds(unsigned bits, size_t keys) {
-    return 8 * keys <= (size_t)5 << bits;
-}
-
 static bool make_room(seen_shard *shard, size_t more, size_t expected) {
     size_t keys = shard->count + more;
-    if (holds(shard->bits, keys))
+    if (4 * keys <= 3 * shard->size)
         return true;
-    if (keys >= expected / TRUSTED_SHARE)
-        keys = MAX(keys, expected);
-    unsigned bits = FIRST_TABLE_BITS;
-    while (!holds(bits, keys))
-        bits++;
-    uint64_t *slots = pages_map(table_bytes(bits));
+    /* The expected keys are counted with their repeats, so they seldom all come. */
+    size_t size = 2 * keys;
+    if (keys >= expected / TRUSTED_SHARE && keys < expected / 8 * 7)
+        size = expected / 4 * 5;
+    size = MAX(size, shard->size + shard->size / 4) / 512 * 512 + 512;
+    uint64_t *slots = pages_map(size * sizeof *slots);
     if (!slots)
         return false;
     /* A page that is read before it is written faults twice. */
-    for (size_t i = 0; i < (size_t)1 << bits; i += 512)
+    for (size_t i = 0; i < size; i += 512)
         ((volatile uint64_t *)slots)[i] = 0;
-    size_t mask = ((size_t)1 << bits) - 1;
-    for (size_t i = 0; shard->slots && i < (size_t)1 << shard->bits; i++) {
+    for (size_t i = 0; i < shard->size; i++) {
         uint64_t moved = shard->slots[i];
-        size_t place = tag_of((int64_t)moved) >> (64 - bits);
+        size_t place = home_of(moved, size);
         if (!moved)
             continue;
         while (slots[place])
-            place = (place + 1) & mask;
+            place = after(place, size);
         slots[place] = moved;
     }
-    pages_unmap(shard->slots, table_bytes(shard->bits));
+    pages_unmap(shard->slots, shard->size * sizeof *slots);
     shard->slots = slots;
-    shard->bits = bits;
+    shard->size = size;
     return true;
 }
 
@@ -110,8 +108,7 @@ static uint64_t keep_key(seen_set *set, seen_worker *own, const seen_query *quer
 /* The slot that holds the key, or the free one where it belongs. */
 static uint64_t *find_slot(const seen_set *set, const seen_shard *shard, const seen_query *query) {
     uint64_t tag = tag_of(query->hash);
-    size_t mask = ((size_t)1 << shard->bits) - 1;
-    for (size_t place = tag >> (64 - shard->bits);; place = (place + 1) & mask) {
+    for (size_t place = home_of(tag, shard->size);; place = after(place, shard->size)) {
         uint64_t *slot = &shard->slots[place];
         if (!*slot)
             return slot;
@@ -123,7 +120,7 @@ static uint64_t *find_slot(const seen_set *set, const seen_shard *shard, const s
 }
 
 static const uint64_t *home_slot(const seen_shard *shard, const seen_query *query) {
-    return &shard->slots[tag_of(query->hash) >> (64 - shard->bits)];
+    return &shard->slots[home_of(tag_of(query->hash), shard->size)];
 }
 
 /* First the slot, and later the key that it probably refers to. Out of line, GCC would drop this as
@@ -220,7 +217,7 @@ bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, seen_query *qu
 
 void seen_free(seen_set *set) {
     for (size_t i = 0; i < SEEN_SHARDS; i++) {
-        pages_unmap(set->shards[i].slots, table_bytes(set->shards[i].bits));
+        pages_unmap(set->shards[i].slots, set->shards[i].size * sizeof(uint64_t));
         set->shards[i].slots = NULL;
     }
     free(set->slabs);

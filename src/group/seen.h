@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     turnstile gate;
     uint64_t *slots;
-    unsigned bits;
+    size_t size;
     size_t count;
     cache_gap gap;
 } seen_shard;

@@ -5,18 +5,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
-#define ZLIB_CONST
-#include <zlib.h>
 #include <zstd.h>
 
 #define WAITING_MAX (256 * KIB)
 #define SYNC_STEP (4 * MIB)
 #define CACHED_TAIL (4 * SYNC_STEP)
-#define GZIP_WINDOW_BITS (15 + 16)
+#define GZIP_LEVEL 4
 
 /* A write that blocks could not be cancelled. O_NONBLOCK on the descriptor itself would surprise
  * the processes that share it, so a pipe is opened anew; else it is fed in pieces that fit. */
@@ -65,17 +64,14 @@ bool output_open(output *out, const char *path, bool replace, failure *error) {
     return out->fd >= 0 || fail_errno(error, "write", out->name);
 }
 
+/* Unlike ISA-L's, libdeflate's output does not depend on the CPU. */
 static bool pack_gzip(span data, buffer *room) {
-    z_stream packer = {.next_in = (const Bytef *)data.data, .avail_in = (uInt)data.size};
-    if (deflateInit2(&packer, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, 8,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return false;
-    packer.avail_out = (uInt)deflateBound(&packer, data.size);
-    packer.next_out = (Bytef *)buffer_reserve(room, packer.avail_out);
-    bool packed = packer.next_out && deflate(&packer, Z_FINISH) == Z_STREAM_END;
-    room->size = packed ? packer.total_out : 0;
-    deflateEnd(&packer);
-    return packed;
+    struct libdeflate_compressor *packer = libdeflate_alloc_compressor(GZIP_LEVEL);
+    size_t bound = packer ? libdeflate_gzip_compress_bound(packer, data.size) : 0;
+    if (packer && buffer_reserve(room, bound))
+        room->size = libdeflate_gzip_compress(packer, data.data, data.size, room->data, bound);
+    libdeflate_free_compressor(packer);
+    return room->size > 0;
 }
 
 static bool pack_zstd(span data, buffer *room) {

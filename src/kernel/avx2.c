@@ -1,5 +1,6 @@
 #include "kernel/vector.h"
 #include "kernel/x86.h"
+#include "kernel/x86_packing.h"
 
 #include <immintrin.h>
 
@@ -65,4 +66,4 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel AVX2_KERNEL = {"avx2", cpu_has_avx2, KERNEL_FUNCTIONS};
+const kernel AVX2_KERNEL = {"avx2", cpu_has_avx2, KERNEL_FUNCTIONS, pack_key, unpack_key};

@@ -1,6 +1,7 @@
 /* Needs only AVX-512 F and BW, so that it runs on every AVX-512 server. */
 #include "kernel/vector.h"
 #include "kernel/x86.h"
+#include "kernel/x86_packing.h"
 
 #include <immintrin.h>
 
@@ -48,4 +49,4 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel AVX512_KERNEL = {"avx512", cpu_has_avx512, KERNEL_FUNCTIONS};
+const kernel AVX512_KERNEL = {"avx512", cpu_has_avx512, KERNEL_FUNCTIONS, pack_key, unpack_key};

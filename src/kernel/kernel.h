@@ -2,6 +2,7 @@
  * the end of its text, and gives the same answers as the scalar one. */
 #pragma once
 
+#include "chess/packed_key.h"
 #include "kernel/keyer.h"
 
 typedef struct {
@@ -22,6 +23,10 @@ typedef struct {
 
     /* CRLF counts once. */
     size_t (*count_line_ends)(const char *text, const char *end);
+
+    /* As key_pack() and key_unpack(), but they may read 64 bytes from the start of their input. */
+    span (*pack_key)(span key, char room[PACKED_KEY_ROOM]);
+    span (*unpack_key)(span packed, char room[KEY_ROOM]);
 } kernel;
 
 extern const kernel SCALAR_KERNEL, AVX2_KERNEL, AVX512_KERNEL, NEON_KERNEL;

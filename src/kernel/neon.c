@@ -55,4 +55,4 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel NEON_KERNEL = {"neon", always, KERNEL_FUNCTIONS};
+const kernel NEON_KERNEL = {"neon", always, KERNEL_FUNCTIONS, key_pack, key_unpack};

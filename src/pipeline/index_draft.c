@@ -40,12 +40,9 @@ static void add_record(scan_worker *worker, const record *added) {
         found.label = added->label;
         occurrence_spell(&found, added->key, added->spelling);
     }
-    open_entry opened;
-    char *payload = partitions_start_entry(&draft->groups.scattered, worker->number,
-                                           hash_of(added->key), worker->next_order, added->key,
-                                           occurrence_packed_most(&found), &opened);
-    if (payload)
-        partitions_end_entry(&opened, occurrence_pack(payload, &found));
+    char room[PACKED_KEY_ROOM];
+    draft_add(draft, worker->number, hash_of(added->key), worker->next_order,
+              record_packed_key(added, room), &found);
 }
 
 static const char *or_empty(const char *text) {

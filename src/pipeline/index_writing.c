@@ -86,9 +86,11 @@ static void write_partition(void *context, size_t worker, size_t part, sorter *s
                        hash_part_range(part, plan->draft->groups.scattered.count));
     counted_moves seen = {0};
     occurrence found;
+    char room[KEY_ROOM];
     for (const entry *next; (next = next_occurrence(plan->draft, sorted, &seen, &found));)
-        if (!bulk_segment_add(segment, next->hash, entry_key(next), &found,
-                              sorter_may_repeat(sorted, next)))
+        if (!bulk_segment_add(segment, next->hash,
+                              job_kernel(plan->draft->job)->unpack_key(entry_key(next), room),
+                              &found, sorter_may_repeat(sorted, next)))
             return;
     bulk_segment_end(segment);
 }
@@ -147,8 +149,11 @@ static void append_partition(void *context, size_t worker, size_t part, sorter *
     append_plan *plan = context;
     counted_moves seen = {0};
     occurrence found;
+    char room[KEY_ROOM];
     for (const entry *next; (next = next_occurrence(plan->draft, sorted, &seen, &found));)
-        if (!sql_writer_add(&plan->writer, next->hash, entry_key(next), &found))
+        if (!sql_writer_add(&plan->writer, next->hash,
+                            job_kernel(plan->draft->job)->unpack_key(entry_key(next), room),
+                            &found))
             return;
 }
 

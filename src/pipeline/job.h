@@ -74,6 +74,10 @@ static inline fendex_status job_status(const fendex_job *job) {
     return failure_status(&job->error);
 }
 
+static inline const kernel *job_kernel(const fendex_job *job) {
+    return job->options.reading.simd;
+}
+
 /* Settles the defaults and expands the inputs. Every pipeline starts with it. */
 bool job_prepare(fendex_job *job);
 

@@ -94,6 +94,10 @@ static inline const board *record_board(const record *of) {
     return of->cache->position ? of->cache->position : &record_fen(of)->position;
 }
 
+static inline span record_packed_key(const record *of, char room[PACKED_KEY_ROOM]) {
+    return of->cache->simd->pack_key(of->key, room);
+}
+
 const fields *record_fields(const record *of);
 
 /* As `named_field`; valid until the next call. */

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* Keeps a damaged id from taking all memory. */
+#define SOURCES_MAX ((uint64_t)1 << 24)
+
 bool catalog_add_source(catalog *to, const source_info *added, failure *error) {
     source_info copy = *added;
     if (!buffer_reserve(&to->sources, sizeof copy) ||
@@ -83,6 +86,11 @@ static bool read_sources(catalog *into, database *db) {
         db, "SELECT id, path, digest, records, rejected, ep_dropped, castling_dropped, chess960,"
             " slice, recipe FROM fx_source ORDER BY id");
     while (database_step(db, row)) {
+        /* A later shard may list only the sources that it uses. */
+        while (into->shard > 0 && column_count(row, 0) <= SOURCES_MAX &&
+               catalog_source_count(into) + 1 < column_count(row, 0) &&
+               catalog_add_source(into, &(source_info){.path = (char[]){""}}, db->error))
+            continue;
         if (column_count(row, 0) != catalog_source_count(into) + 1)
             return database_damaged(db, "source %zu is missing", catalog_source_count(into) + 1);
         span path = column_bytes(row, 1);
@@ -115,6 +123,14 @@ bool catalog_read_totals(catalog *into, database *db) {
     return !failed(db->error);
 }
 
+void source_numbers(const source_info *source, uint64_t numbers[SOURCE_NUMBERS]) {
+    const source_counts *counts = &source->counts;
+    memcpy(numbers,
+           (uint64_t[]){counts->records, counts->rejected, counts->ep_dropped,
+                        counts->castling_dropped, source->chess960, source->slice, source->recipe},
+           SOURCE_NUMBERS * sizeof *numbers);
+}
+
 bool catalog_write_sources(const catalog *from, uint64_t first, database *db) {
     for (uint64_t id = first; id <= catalog_source_count(from); id++) {
         const source_info *source = catalog_source(from, id);
@@ -122,10 +138,8 @@ bool catalog_write_sources(const catalog *from, uint64_t first, database *db) {
             database_statement(db, "INSERT INTO fx_source VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
         if (!insert)
             return false;
-        const source_counts *counts = &source->counts;
-        uint64_t numbers[] = {
-            counts->records,  counts->rejected, counts->ep_dropped, counts->castling_dropped,
-            source->chess960, source->slice,    source->recipe};
+        uint64_t numbers[SOURCE_NUMBERS];
+        source_numbers(source, numbers);
         bind_counts(insert, 1, &id, 1);
         bind_bytes(insert, 2, span_of(source->path));
         bind_bytes(insert, 3, span_of(source->digest));

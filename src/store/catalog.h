@@ -59,6 +59,10 @@ bool catalog_read(catalog *into, database *db);
 /* All but the sources. */
 bool catalog_read_totals(catalog *into, database *db);
 
+/* A source's row is its id, path and digest, and then these. */
+#define SOURCE_NUMBERS 7
+void source_numbers(const source_info *source, uint64_t numbers[SOURCE_NUMBERS]);
+
 /* Writes the sources from id `first` on. */
 bool catalog_write_sources(const catalog *from, uint64_t first, database *db);
 bool catalog_write_totals(const catalog *from, database *db);

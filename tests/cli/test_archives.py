@@ -1,11 +1,12 @@
 """Damage to an archive, and a record past the limit, never cost other records in silence."""
 import bz2
+import gzip
 import io
 import json
 import lzma
 import zipfile
 
-from support import E4, KINGS, ROOK, Case, lines
+from support import E4, KINGS, ROOK, Case, generated, lines
 
 LONG = "x" * 17 * 2**20
 
@@ -67,3 +68,16 @@ class Archives(Case):
         ]:
             done = self.run_fendex("canon", self.write("long", content), status=1)
             self.assertEqual((done.out, done.err.count("error:")), (lines(ROOK, KINGS), 1), done.err)
+
+    def test_gzip_members_may_end_anywhere_in_a_read(self):
+        fens = generated("fen", 12000).splitlines(keepends=True)
+        members = []
+        for number, fen in enumerate(fens):
+            member = gzip.compress(fen)
+            extra = b"x" * (number % 40)
+            header = member[:3] + b"\x1c" + member[4:10] + bytes([len(extra), 0]) + extra + extra + b"\0note\0"
+            members.append(header + member[10:] + b"\0" * (number % 3))
+        expected = self.run_fendex("canon", stdin=b"".join(fens)).out
+        for shift in range(0, 120, 7):
+            packed = members[0] + b"\0" * shift + b"".join(members[1:])
+            self.assert_same(self.run_fendex("canon", stdin=packed).out, expected)

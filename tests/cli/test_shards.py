@@ -55,6 +55,19 @@ class Shards(Case):
         os.remove("other/manifest.json")
         self.refused("stats", "other", saying="manifest")
 
+    def test_a_shard_lists_only_the_sources_that_it_uses(self):
+        for number, fen in enumerate(generated("fen", 200).splitlines()):
+            self.write(f"many/{number}", fen)
+        self.run_fendex("index", "many", "-o", "whole.db")
+        self.run_fendex("index", "many", "-o", "cut", "--shards", "8")
+        for words in [["dupes", "--format", "csv"], ["stats", "--format", "json"], ["verify"]]:
+            self.assertEqual(self.run_fendex(*words, "cut").out, self.run_fendex(*words, "whole.db").out)
+        shard = "cut/shard-00005.db"
+        self.run_fendex("verify", shard)
+        used = self.sql(shard, "SELECT source FROM occurrences ORDER BY 1")
+        self.assertEqual(self.sql(shard, "SELECT path FROM sources ORDER BY 1"), used)
+        self.assertEqual(len(self.sql("cut/shard-00000.db", "SELECT * FROM sources")), 200)
+
     def test_only_a_folder_of_shards_is_replaced(self):
         self.refused("merge", "one.db", "-o", "five", "--shards", "2", saying="--force")
         self.run_fendex("merge", "one.db", "-o", "five/", "--shards", "2", "--force")

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "chess/difference.h"
 #include "chess/notation.h"
+#include "chess/packed_key.h"
 #include "chess/validity.h"
 #include "kernel/kernel.h"
 #include "properties/properties.h"
@@ -25,6 +26,35 @@ static bool keys_to(span text, const key_rules *rules, span key) {
     return key_plainly(text, rules, &keyed, &parsed, &found) && span_equal(keyed.key, key);
 }
 
+static int sign_of(int order) {
+    return (order > 0) - (order < 0);
+}
+
+/* It comes back, and sorts against the keys before it as its text does. */
+static void check_packing(span key) {
+    static position_key earlier[8];
+    static size_t count;
+    char room[PACKED_KEY_ROOM] = {0};
+    char other[PACKED_KEY_ROOM];
+    char text[KEY_ROOM];
+    span packed = key_pack(key, room);
+    REQUIRE(span_equal(key_unpack(packed, text), key));
+    char padded[KEY_ROOM];
+    memset(padded, key.size % 2 ? 'w' : 0xFF, sizeof padded);
+    span copy = span_between(padded, span_copy(padded, key));
+    for (size_t i = 0; kernel_at(i); i++) {
+        memset(other, 0xFF, sizeof other);
+        REQUIRE(!kernel_at(i)->is_supported() ||
+                (span_equal(kernel_at(i)->pack_key(copy, other), packed) &&
+                 span_equal(kernel_at(i)->unpack_key((span){other, packed.size}, text), key)));
+    }
+    for (size_t i = 0; i < MIN(count, COUNT_OF(earlier)); i++)
+        REQUIRE(sign_of(span_compare(packed, key_pack(key_span(&earlier[i]), other))) ==
+                sign_of(span_compare(key, key_span(&earlier[i]))));
+    position_key *kept = &earlier[count++ % COUNT_OF(earlier)];
+    kept->size = (size_t)(span_copy(kept->text, key) - kept->text);
+}
+
 /* A key is its own key with or without --chess960, and so is the key of the spelling alone. */
 void check_fen(span input) {
     for (size_t i = 0; i < COUNT_OF(RULES); i++) {
@@ -41,6 +71,7 @@ void check_fen(span input) {
         REQUIRE(keyed.key.size <= KEY_MAX);
         REQUIRE(keys_to(keyed.key, &RULES[i], keyed.key) && keys_to(keyed.key, &other, keyed.key));
         REQUIRE(keys_to(keyed.spelling, &RULES[i], keyed.key));
+        check_packing(keyed.key);
         REQUIRE(text_is_utf8(keyed.spelling));
         REQUIRE(spelling_differences((spelled){keyed.key}, (spelled){keyed.spelling}, &RULES[i]));
         findings list = {0};
@@ -81,6 +112,7 @@ static void check_tidy(const kernel *simd, span text, const key_rules *rules) {
     REQUIRE(quick.room.image == plain.room.image);
     REQUIRE(is_same_span(quick.spelling, plain.spelling) && is_same_span(quick.rest, plain.rest));
     check_board(simd, &quick, &parsed);
+    check_packing(plain.key);
 }
 
 static void check_lines(const kernel *simd, span text) {

@@ -72,7 +72,9 @@ static void check_form(span input, const char *from) {
         /* A document's label may lie across a cut, but only in an object larger than a block. */
         bool is_document = shape.form->traits & FORM_IS_ONE_PIECE;
         shape.play = is_document ? 0 : shape.play;
-        event_log whole = {.options = &options, .logs_labels = !is_document};
+        read_options plainly = options;
+        plainly.reads_plainly = true;
+        event_log whole = {.options = &plainly, .logs_labels = !is_document};
         read_in_two(text, 0, &shape, &whole);
         for (size_t quarters = 1; quarters <= 4; quarters++) {
             event_log halves = {.options = &options, .logs_labels = !is_document};

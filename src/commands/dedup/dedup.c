@@ -1,5 +1,6 @@
 /* `dedup`. While the first of each key is kept and the keys fit in memory, a chunk is judged and
  * written as soon as it is read. Otherwise it goes to deferred.h. */
+#include "chess/packed_key.h"
 #include "commands/command.h"
 #include "commands/dedup/deferred.h"
 #include "commands/dedup/label_number.h"
@@ -12,7 +13,7 @@ typedef struct {
     buffer verdicts;
     buffer queries;
     buffer fixed;
-    arena keys; /* those that are not a part of the chunk's text */
+    arena keys; /* packed */
     seen_worker seen;
     sorted_bytes bytes;
     judged_chunk judged;
@@ -45,17 +46,13 @@ static void add_verdict(scan_worker *worker, span raw, size_t fixed_size, fate d
 }
 
 static void add_query(dedup *d, dedup_worker *own, const record *read, size_t number) {
-    span key = read->key;
-    if ((uintptr_t)key.data - (uintptr_t)read->raw.data >= read->raw.size) {
-        char *copy = arena_take(&own->keys, key.size);
-        if (!copy) {
-            fail_memory(&d->job->error);
-            return;
-        }
-        key = span_between(copy, span_copy(copy, key));
+    char *room = arena_take(&own->keys, PACKED_KEY_ROOM);
+    if (!room) {
+        fail_memory(&d->job->error);
+        return;
     }
-    BUFFER_ADD(seen_query, &own->queries, hash_of(read->key), key.data, (uint32_t)number,
-               (uint8_t)key.size, false, false);
+    BUFFER_ADD(seen_query, &own->queries, hash_of(read->key), room, (uint32_t)number,
+               (uint8_t)record_packed_key(read, room).size, false, false);
 }
 
 static bool read_score(scan_worker *worker, const record *read, double *score) {
@@ -85,9 +82,11 @@ static void accept(scan_worker *worker, const record *read) {
         return;
     }
     double score;
+    char room[PACKED_KEY_ROOM];
     bool has_score = options->keep >= KEEP_MAX && read_score(worker, read, &score);
     deferred_add_record(&d->later, worker->number, worker->current.ticket, number,
-                        hash_of(read->key), read->key, has_score ? &score : NULL);
+                        hash_of(read->key), record_packed_key(read, room),
+                        has_score ? &score : NULL);
 }
 
 static void reject(scan_worker *worker, span raw) {

@@ -1,6 +1,6 @@
 #include "commands/dedup/deferred.h"
 
-#include "store/walk.h"
+#include "chess/packed_key.h"
 
 #include <stdlib.h>
 
@@ -28,24 +28,9 @@ typedef struct {
 
 static void add_read_key(scan_worker *worker, const record *read) {
     const filter *f = scan_context(worker);
-    grouping_add(&f->later->groups, worker->number, hash_of(read->key), f->order, read->key,
-                 span_of(""));
-}
-
-static void add_index(deferred *later, const char *path, uint64_t order) {
-    fendex_job *job = later->job;
-    index_set set = {0};
-    if (index_set_open(&set, path, &job->error) &&
-        job_adopt_rules(job, &set.contents.rules, path, true)) {
-        index_walk walk;
-        walk_begin(&walk, &set.reader, ALL_HASHES, 0);
-        /* In turn to every worker's blocks, so that all the memory is used. */
-        for (const stored_position *next; (next = walk_next_position(&walk));)
-            grouping_add(&later->groups, walk.positions % job->options.threads, hash_of(next->key),
-                         order, next->key, span_of(""));
-        walk_end(&walk);
-    }
-    index_set_close(&set);
+    char room[PACKED_KEY_ROOM];
+    grouping_add(&f->later->groups, worker->number, hash_of(read->key), f->order,
+                 record_packed_key(read, room), span_of(""));
 }
 
 static void add_indexes(deferred *later, const input_list *paths, uint64_t order,
@@ -53,7 +38,8 @@ static void add_indexes(deferred *later, const input_list *paths, uint64_t order
     failure *error = &later->job->error;
     for (size_t i = 0; i < input_count(paths) && !failed(error); i++) {
         if (is_index(input_path(paths, i), error))
-            add_index(later, input_path(paths, i), order);
+            index_filters_add(&later->indexes, later->job, input_path(paths, i),
+                              order == ORDER_ONLY);
         else
             input_list_add(others, input_path(paths, i), (span){0}, error);
     }
@@ -179,18 +165,21 @@ static void end_contest(const finish_plan *plan, const contest *c, dedup_counts 
 }
 
 static void decide_partition(void *context, size_t worker, size_t part, sorter *sorted) {
-    (void)part;
     const finish_plan *plan = context;
+    index_filters *indexes = &plan->later->indexes;
     key_tracker last = {0};
     contest current = {0};
+    index_filters_enter(indexes, worker, hash_part_range(part, PARTITIONS));
     for (const entry *next; (next = sorter_next(sorted));) {
         if (starts_new_key(&last, next)) {
             end_contest(plan, &current, &plan->workers[worker].counts);
-            current = (contest){0};
+            unsigned found = index_filters_find(indexes, worker, next->hash, entry_key(next));
+            current = (contest){.is_excluded = found & IN_EXCLUDED, .is_wanted = found & IN_ONLY};
         }
         enter_contest(&current, next, plan->later->job->options.keep);
     }
     end_contest(plan, &current, &plan->workers[worker].counts);
+    index_filters_leave(indexes, worker);
 }
 
 static void write_chunk(void *context, size_t worker, size_t number) {
@@ -235,6 +224,7 @@ bool deferred_finish(deferred *later, dedup_outputs *outputs, dedup_counts *coun
                         allocate(threads, sizeof(finisher), &job->error), TURNSTILE_INIT};
     if (!failed(&job->error) && grouping_close(&later->groups))
         grouping_visit(&later->groups, 0, PARTITIONS, threads, decide_partition, &plan);
+    index_filters_check(&later->indexes);
     grouping_free(&later->groups);
     workers_for(threads, BUFFER_COUNT(stored_chunk, &later->directory), write_chunk, &plan,
                 &job->error);
@@ -250,6 +240,7 @@ bool deferred_finish(deferred *later, dedup_outputs *outputs, dedup_counts *coun
 
 void deferred_free(deferred *later) {
     grouping_free(&later->groups);
+    index_filters_free(&later->indexes);
     spill_free(&later->chunks);
     buffer_free(&later->directory);
 }

@@ -4,6 +4,7 @@
 
 #include "commands/dedup/verdicts.h"
 #include "pipeline/grouping.h"
+#include "pipeline/index_filters.h"
 
 typedef struct {
     uint64_t positions;
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
     fendex_job *job;
     grouping groups;
+    index_filters indexes;
     spill chunks;
     buffer directory;
     uint64_t first_ticket;

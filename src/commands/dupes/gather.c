@@ -46,13 +46,14 @@ static void gather_partition(void *context, size_t worker, size_t part, sorter *
     key_tracker group = {0};
     uint64_t count = 0;
     int64_t id = INT64_MIN;
+    char room[KEY_ROOM];
     for (const entry *next; (next = sorter_next(sorted));) {
         if (!source_ids[varint_take(&(const char *){entry_payload(next).data})])
             continue;
         totals->records++;
         span key = {group.key, group.size};
         if (count && (next->hash != group.hash || !span_equal(entry_key(next), key))) {
-            end_group(g, worker, id, key, count);
+            end_group(g, worker, id, job_kernel(g->d->job)->unpack_key(key, room), count);
             count = 0;
         }
         if (!count) {
@@ -66,7 +67,8 @@ static void gather_partition(void *context, size_t worker, size_t part, sorter *
         add_entry(g, worker, next);
     }
     if (count)
-        end_group(g, worker, id, (span){group.key, group.size}, count);
+        end_group(g, worker, id,
+                  job_kernel(g->d->job)->unpack_key((span){group.key, group.size}, room), count);
 }
 
 static void gather_range(void *context, size_t worker, size_t part) {

@@ -1,16 +1,11 @@
 /* One JSON object a line. Of members with the same name, the least nested counts. */
 #include "chess/fen_text.h"
 #include "formats/json/members.h"
+#include "formats/json/quick_line.h"
 #include "formats/line_text.h"
 
-typedef struct {
-    const char *name;
-    span *value;
-    uint64_t depth;
-} wanted_member;
-
 /* Returns the token at fault, or a JSON_CLOSE. */
-static json_token find_members(reader *in, span line, wanted_member *wanted, size_t count) {
+static json_token find_members(reader *in, span line, wanted_member *wanted) {
     json_state state = {0};
     span name = {0};
     do {
@@ -18,9 +13,9 @@ static json_token find_members(reader *in, span line, wanted_member *wanted, siz
         json_token token = json_next(&state, &line);
         if (token.kind == JSON_END || token.kind >= JSON_BAD)
             return token;
-        for (size_t i = 0; name.data && i < count; i++) {
-            if (depth < wanted[i].depth && json_name_is(in, name, wanted[i].name)) {
-                *wanted[i].value = json_value(state, line, token);
+        for (size_t i = 0; name.data && i < WANTED_MEMBERS; i++) {
+            if (depth < wanted[i].depth && json_name_is(in, name, wanted[i].name.data)) {
+                wanted[i].value = json_value(state, line, token);
                 wanted[i].depth = depth;
             }
         }
@@ -30,13 +25,15 @@ static json_token find_members(reader *in, span line, wanted_member *wanted, siz
                                      : (json_token){JSON_BAD, span_trim(line)};
 }
 
-static void read_line(reader *in, record *read, span line) {
-    json_members members = {.object = line};
-    const char *fen_member = in->options->column ? in->options->column : "fen";
-    wanted_member wanted[] = {{fen_member, &members.fen, UNLIMITED},
-                              {json_layout_of(in)->label_member, &members.label, UNLIMITED},
-                              {json_layout_of(in)->moves_member, &members.moves, UNLIMITED}};
-    json_token end = find_members(in, line, wanted, COUNT_OF(wanted));
+static void read_line(reader *in, record *read, span line, const wanted_member *sought) {
+    wanted_member wanted[WANTED_MEMBERS];
+    memcpy(wanted, sought, sizeof wanted);
+    json_token end = {JSON_CLOSE, line};
+    if (in->options->reads_plainly || !json_find_quickly(line, wanted)) {
+        memcpy(wanted, sought, sizeof wanted);
+        end = find_members(in, line, wanted);
+    }
+    json_members members = {wanted[0].value, wanted[1].value, wanted[2].value, line};
     problem found;
     if (end.kind != JSON_CLOSE) {
         json_reject_token(in, read, end);
@@ -45,18 +42,24 @@ static void read_line(reader *in, record *read, span line) {
     } else {
         problem_set(&found, PROBLEM_NOT_FEN, line.data,
                     "the line has no member '%s' (--column names another)",
-                    excerpt_of(span_of(fen_member)).text);
+                    excerpt_of(sought->name).text);
         reader_reject(in, read, &found);
     }
 }
 
 static void read_lines(reader *in, const chunk *piece) {
     span text = piece->text;
+    const char *names[WANTED_MEMBERS] = {in->options->column ? in->options->column : "fen",
+                                         json_layout_of(in)->label_member,
+                                         json_layout_of(in)->moves_member};
+    wanted_member sought[WANTED_MEMBERS];
+    for (size_t i = 0; i < WANTED_MEMBERS; i++)
+        sought[i] = (wanted_member){names[i] ? span_of(names[i]) : (span){0}, {0}, UNLIMITED};
     for (uint64_t number = piece->place.line; text.size; number++) {
         record read = {.line = number};
         span line = skip_gaps(take_raw_line(in->options->simd, &text, &read.raw));
         if (!is_blank_or_comment(line) && reader_check_size(in, &read))
-            read_line(in, &read, line);
+            read_line(in, &read, line, sought);
     }
 }
 

@@ -2,14 +2,19 @@
 
 #include "store/pages/cell.h"
 
+#include <stdlib.h>
+
 /* Serial types, integers, and the bytes that a writer may store past the end. */
 #define ROW_OVERHEAD 160
-#define REJECTS_PER_STRETCH 65536
+#define ROWS_PER_STRETCH 65536
+/* With more, only the first shard lists them all. */
+#define SOURCES_IN_EVERY_SHARD 64
 
 static const char *const ROOT_QUERIES[TREE_COUNT] = {
     "SELECT rootpage FROM sqlite_master WHERE name = 'fx_position'",
     "SELECT rootpage FROM sqlite_master WHERE name = 'fx_repeat'",
-    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_reject'"};
+    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_reject'",
+    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_source'"};
 
 bool fail_ids_exhausted(failure *error) {
     return fail(error, FENDEX_BAD_INPUT, "hashes collide at the very end of the range of ids");
@@ -25,9 +30,11 @@ bool bulk_begin(bulk_writer *writer, int fd, const char *name, catalog *contents
     writer->trees[TREE_REPEATS].is_index = true;
     int64_t number = 0;
     if (!database_open_memory(&writer->image, error) ||
-        !schema_create(&writer->image, NEWEST_CODEC) ||
-        !catalog_write_sources(contents, 1, &writer->image))
+        !schema_create(&writer->image, NEWEST_CODEC))
         return false;
+    size_t sources = catalog_source_count(contents);
+    if (contents->shard > 0 && sources > SOURCES_IN_EVERY_SHARD)
+        writer->uses_source = allocate(sources + 1, sizeof *writer->uses_source, error);
     for (int tree = 0; tree < TREE_COUNT; tree++) {
         database_number(&writer->image, ROOT_QUERIES[tree], &number);
         writer->trees[tree].root = (uint32_t)number;
@@ -104,6 +111,9 @@ void bulk_segment_begin(bulk_segment *segment, bulk_writer *writer, uint64_t num
 
 bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occurrence *added,
                       bool may_repeat) {
+    atomic_bool *uses = segment->writer->uses_source;
+    if (uses && !atomic_load_explicit(&uses[added->source], memory_order_relaxed))
+        uses[added->source] = true;
     if (segment->holds_position) {
         if (hash == segment->hash && span_equal(key, held_key(segment)))
             return write_repeat(segment, added);
@@ -156,13 +166,23 @@ typedef struct {
     btree *tree;
     page_run run;
     stretch leaves;
-    int64_t rowid;
-} reject_writer;
+    int64_t rows;
+} table_writer;
+
+static bool end_row(table_writer *to, const char *end) {
+    if (!stretch_end_row(&to->leaves, &to->run, end))
+        return false;
+    if (++to->rows % ROWS_PER_STRETCH != 0)
+        return true;
+    bool joined = btree_join(to->tree, &to->leaves, &to->run);
+    stretch_begin(&to->leaves, to->tree);
+    return joined;
+}
 
 static bool write_reject(void *context, const stored_reject *rejected) {
-    reject_writer *to = context;
+    table_writer *to = context;
     span texts[] = {rejected->code, rejected->message, rejected->text};
-    char *record = stretch_start_row(&to->leaves, ++to->rowid,
+    char *record = stretch_start_row(&to->leaves, to->rows + 1,
                                      ROW_OVERHEAD + texts[0].size + texts[1].size + texts[2].size,
                                      to->run.file->error);
     if (!record)
@@ -173,23 +193,43 @@ static bool write_reject(void *context, const stored_reject *rejected) {
     row_count(&row, rejected->line);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         row_bytes(&row, texts[i]);
-    if (!stretch_end_row(&to->leaves, &to->run, row.value))
-        return false;
-    if (to->rowid % REJECTS_PER_STRETCH != 0)
-        return true;
-    bool joined = btree_join(to->tree, &to->leaves, &to->run);
+    return end_row(to, row.value);
+}
+
+static bool write_sources(bulk_writer *writer, table_writer *to) {
+    to->tree = &writer->trees[TREE_SOURCES];
     stretch_begin(&to->leaves, to->tree);
-    return joined;
+    for (uint64_t id = 1; id <= catalog_source_count(writer->contents); id++) {
+        if (writer->uses_source && !writer->uses_source[id])
+            continue;
+        const source_info *source = catalog_source(writer->contents, id);
+        span path = span_of(source->path);
+        char *record = stretch_start_row(&to->leaves, (int64_t)id, ROW_OVERHEAD + path.size,
+                                         writer->file.error);
+        if (!record)
+            return false;
+        uint64_t numbers[SOURCE_NUMBERS];
+        source_numbers(source, numbers);
+        row_writer row = row_begin(record, 3 + SOURCE_NUMBERS + text_type_extra(path));
+        row_null(&row);
+        row_bytes(&row, path);
+        row_bytes(&row, span_of(source->digest));
+        for (size_t i = 0; i < SOURCE_NUMBERS; i++)
+            row_count(&row, numbers[i]);
+        if (!end_row(to, row.value))
+            return false;
+    }
+    return btree_join(to->tree, &to->leaves, &to->run);
 }
 
 static bool finish_trees(bulk_writer *writer, const spill *rejects, const uint64_t *source_ids,
                          char *image) {
-    reject_writer last = {.tree = &writer->trees[TREE_REJECTS], .run = {.limit = 2 * MIB}};
+    table_writer last = {.tree = &writer->trees[TREE_REJECTS], .run = {.limit = 2 * MIB}};
     page_run_begin(&last.run, &writer->file, writer->file.gate.serving);
     stretch_begin(&last.leaves, last.tree);
     bool done = page_run_take_turn(&last.run) &&
                 (!rejects || reject_log_replay(rejects, source_ids, write_reject, &last)) &&
-                btree_join(last.tree, &last.leaves, &last.run);
+                btree_join(last.tree, &last.leaves, &last.run) && write_sources(writer, &last);
     for (btree *tree = writer->trees; done && tree < writer->trees + TREE_COUNT; tree++)
         done = btree_finish(tree, &last.run, image + (size_t)(tree->root - 1) * PAGE_SIZE_BYTES);
     done = done && page_run_end(&last.run);
@@ -226,6 +266,7 @@ bool bulk_finish(bulk_writer *writer, const spill *rejects, const uint64_t *sour
 
 void bulk_free(bulk_writer *writer) {
     database_close(&writer->image);
+    free(writer->uses_source);
     for (int tree = 0; tree < TREE_COUNT; tree++)
         btree_free(&writer->trees[tree]);
 }

@@ -1,5 +1,5 @@
 /* Writes a new index as finished pages, from many threads. SQLite itself makes the schema and the
- * small tables, in memory. sql_writer.h is the reference for this writer. */
+ * totals, in memory. sql_writer.h is the reference for this writer. */
 #pragma once
 
 #include "base/hash.h"
@@ -8,7 +8,7 @@
 #include "store/pages/btree.h"
 #include "store/reject_log.h"
 
-enum { TREE_POSITIONS, TREE_REPEATS, TREE_REJECTS, TREE_COUNT };
+enum { TREE_POSITIONS, TREE_REPEATS, TREE_REJECTS, TREE_SOURCES, TREE_COUNT };
 
 typedef struct {
     page_file file;
@@ -17,6 +17,7 @@ typedef struct {
     btree trees[TREE_COUNT];
     catalog *contents;
     bool duplicates_only;
+    atomic_bool *uses_source; /* by id, in a shard that lists only the sources that it uses */
     uint64_t entries_most;
     int64_t next_id; /* no lower id is free */
     bool ids_exhausted;

@@ -9,6 +9,8 @@
 #define DEPTH_MAX 20
 /* Lets a cell's varints be read before their end is checked. */
 #define PAGE_SLACK 32
+/* Leaves that follow each other in the file are read this many at once. */
+#define PAGES_AHEAD 16
 
 typedef struct {
     int type;
@@ -24,6 +26,10 @@ struct page_cursor {
     const table_shape *table;
     sqlite3_int64 file_size;
     buffer long_record;
+    int64_t last_read;
+    int64_t first_ahead;
+    int64_t count_ahead;
+    char ahead[PAGES_AHEAD * PAGE_SIZE_BYTES];
     size_t depth;
     open_page path[DEPTH_MAX];
 };
@@ -44,7 +50,21 @@ static bool read_bytes(page_cursor *cursor, int64_t offset, int size, char *into
 }
 
 static bool read_page(page_cursor *cursor, int64_t number, char *into) {
-    return read_bytes(cursor, (number - 1) * PAGE_SIZE_BYTES, PAGE_SIZE_BYTES, into);
+    int64_t offset = (number - 1) * PAGE_SIZE_BYTES;
+    bool is_ahead =
+        number >= cursor->first_ahead && number < cursor->first_ahead + cursor->count_ahead;
+    bool follows = number == cursor->last_read + 1;
+    cursor->last_read = number;
+    if (!is_ahead) {
+        if (!follows || offset + (int64_t)sizeof cursor->ahead > cursor->file_size)
+            return read_bytes(cursor, offset, PAGE_SIZE_BYTES, into);
+        if (!read_bytes(cursor, offset, sizeof cursor->ahead, cursor->ahead))
+            return false;
+        cursor->first_ahead = number;
+        cursor->count_ahead = PAGES_AHEAD;
+    }
+    memcpy(into, cursor->ahead + (number - cursor->first_ahead) * PAGE_SIZE_BYTES, PAGE_SIZE_BYTES);
+    return true;
 }
 
 static size_t two_bytes(const char *from) {
