@@ -8,10 +8,10 @@
 #define SLAB_BITS 16
 #define SLAB_SIZE ((size_t)1 << SLAB_BITS)
 #define LIMIT_MAX ((size_t)1 << 35)
-#define PREFETCH_AHEAD 16
+#define PREFETCH_AHEAD 32
 /* A kept key starts with its size, and this flag. */
 #define REPEATED 0x80
-/* A table is 1/2 to 3/4 full, and the old one exists beside it while it grows. */
+/* A table is 1/2 to 4/5 full, and the old one exists beside it while it grows. */
 #define SLOT_BYTES_PER_KEY 27
 /* A table takes its expected size once one in this many of the expected keys has come. */
 #define TRUSTED_SHARE 32
@@ -39,7 +39,26 @@ bool seen_init(seen_set *set, size_t limit, failure *error) {
     /* Slab 0 stays unused, so that no slot in use is 0. Each worker may leave one nearly empty. */
     set->slab_count = 1;
     set->slabs = allocate(2 * set->limit / SLAB_SIZE + 4096, sizeof *set->slabs, error);
+    if (set->slabs)
+        set->slabs[0] = (char *)set;
     return set->slabs != NULL;
+}
+
+/* The expected keys are counted with their repeats, so they seldom all come. */
+static size_t expected_size(const seen_set *set) {
+    return set->expected_in_shard / 8 * 9 + 2;
+}
+
+static uint64_t *expected_table(const seen_set *set, const seen_shard *shard) {
+    return set->expected_tables
+               ? set->expected_tables + (size_t)(shard - set->shards) * expected_size(set)
+               : NULL;
+}
+
+static void free_table(const seen_set *set, seen_shard *shard) {
+    if (shard->slots != expected_table(set, shard))
+        pages_unmap(shard->slots, shard->size * sizeof *shard->slots);
+    shard->slots = NULL;
 }
 
 void seen_expect(seen_set *set, size_t keys) {
@@ -47,18 +66,17 @@ void seen_expect(seen_set *set, size_t keys) {
         return;
     set->limit -= keys * SLOT_BYTES_PER_KEY;
     set->expected_in_shard = keys / SEEN_SHARDS;
+    set->expected_tables = pages_map(SEEN_SHARDS * expected_size(set) * sizeof(uint64_t));
 }
 
-static bool make_room(seen_shard *shard, size_t more, size_t expected) {
+static bool make_room(const seen_set *set, seen_shard *shard, size_t more) {
     size_t keys = shard->count + more;
-    if (4 * keys <= 3 * shard->size)
+    if (5 * keys <= 4 * shard->size)
         return true;
-    /* The expected keys are counted with their repeats, so they seldom all come. */
-    size_t size = 2 * keys;
-    if (keys >= expected / TRUSTED_SHARE && keys < expected / 8 * 7)
-        size = expected / 4 * 5;
-    size = MAX(size, shard->size + shard->size / 4) / 512 * 512 + 512;
-    uint64_t *slots = pages_map(size * sizeof *slots);
+    bool is_as_expected = set->expected_tables && keys >= set->expected_in_shard / TRUSTED_SHARE &&
+                          5 * keys <= 4 * expected_size(set);
+    size_t size = is_as_expected ? expected_size(set) : 2 * keys + 512;
+    uint64_t *slots = is_as_expected ? expected_table(set, shard) : pages_map(size * sizeof *slots);
     if (!slots)
         return false;
     /* A page that is read before it is written faults twice. */
@@ -73,7 +91,7 @@ static bool make_room(seen_shard *shard, size_t more, size_t expected) {
             place = after(place, size);
         slots[place] = moved;
     }
-    pages_unmap(shard->slots, shard->size * sizeof *slots);
+    free_table(set, shard);
     shard->slots = slots;
     shard->size = size;
     return true;
@@ -119,24 +137,25 @@ static uint64_t *find_slot(const seen_set *set, const seen_shard *shard, const s
     }
 }
 
-static const uint64_t *home_slot(const seen_shard *shard, const seen_query *query) {
-    return &shard->slots[home_of(tag_of(query->hash), shard->size)];
-}
-
-/* First the slot, and later the key that it probably refers to. Out of line, GCC would drop this as
- * having no effect. */
+/* First the slot's cache line and the next, and later the key that the query probably repeats. Out
+ * of line, GCC would drop this as having no effect. */
 static ALWAYS_INLINE void prefetch(const seen_set *set, const seen_shard *shard,
                                    seen_query *const *queries, size_t count, size_t number) {
-    if (number < count)
-        __builtin_prefetch(home_slot(shard, queries[number]));
-    if (number >= PREFETCH_AHEAD / 2 && number - PREFETCH_AHEAD / 2 < count) {
-        const seen_query *query = queries[number - PREFETCH_AHEAD / 2];
-        uint64_t slot = *home_slot(shard, query);
-        if (slot && tag_of((int64_t)slot) == tag_of(query->hash)) {
-            __builtin_prefetch(key_at(set, slot));
-            __builtin_prefetch(key_at(set, slot) + query->size);
-        }
+    if (number < count) {
+        const uint64_t *home = &shard->slots[home_of(tag_of(queries[number]->hash), shard->size)];
+        __builtin_prefetch(home);
+        __builtin_prefetch(home + 3);
     }
+    if (number - PREFETCH_AHEAD / 2 >= count)
+        return;
+    const seen_query *query = queries[number - PREFETCH_AHEAD / 2];
+    uint64_t tag = tag_of(query->hash);
+    size_t home = MIN(home_of(tag, shard->size), shard->size - 2);
+    uint64_t slot = shard->slots[home + (tag_of((int64_t)shard->slots[home]) != tag)];
+    /* Without a branch: slab 0 stands in where the tag differs. */
+    const char *key = key_at(set, slot & -(uint64_t)(tag_of((int64_t)slot) == tag));
+    __builtin_prefetch(key);
+    __builtin_prefetch(key + query->size);
 }
 
 static void note_repeat(char *kept, seen_query *query) {
@@ -149,7 +168,7 @@ static bool visit_shard(seen_set *set, seen_worker *own, seen_shard *shard,
                         seen_query *const *queries, size_t count, bool adding) {
     if (!count || !(adding || shard->slots))
         return true;
-    if (adding && !make_room(shard, count, set->expected_in_shard))
+    if (adding && !make_room(set, shard, count))
         return false;
     for (size_t i = 0; i < PREFETCH_AHEAD; i++)
         prefetch(set, shard, queries, count, i);
@@ -216,10 +235,10 @@ bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, seen_query *qu
 }
 
 void seen_free(seen_set *set) {
-    for (size_t i = 0; i < SEEN_SHARDS; i++) {
-        pages_unmap(set->shards[i].slots, set->shards[i].size * sizeof(uint64_t));
-        set->shards[i].slots = NULL;
-    }
+    for (size_t i = 0; i < SEEN_SHARDS; i++)
+        free_table(set, &set->shards[i]);
+    pages_unmap(set->expected_tables, SEEN_SHARDS * expected_size(set) * sizeof(uint64_t));
+    set->expected_tables = NULL;
     free(set->slabs);
     set->slabs = NULL;
 }

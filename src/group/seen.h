@@ -40,6 +40,7 @@ typedef struct {
     size_t limit;
     size_t reserved;
     size_t expected_in_shard;
+    uint64_t *expected_tables; /* one mapping, so that it can be all huge pages */
     bool is_full;
     char **slabs;
     atomic_size_t slab_count;

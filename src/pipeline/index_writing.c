@@ -139,6 +139,9 @@ static bool write_new(index_draft *draft) {
     return target_write_manifest(&job->target, &draft->contents);
 }
 
+/* Rows come in order, so a cache only spaces out the syncs of the journal. */
+#define APPEND_CACHE_MAX (32 * MIB)
+
 typedef struct {
     index_draft *draft;
     sql_writer writer;
@@ -165,7 +168,7 @@ static bool write_appended(index_draft *draft) {
     for (size_t number = source_list_count(&draft->sources); number > 0; number--)
         first_new = ids[number] ? ids[number] : first_new;
     uint64_t records_before = draft->contents.totals.records;
-    database_limit_cache(db, MIN(draft->groups.worker_memory, 256 * MIB));
+    database_limit_cache(db, MIN(draft->groups.worker_memory, APPEND_CACHE_MAX));
     bool done =
         first_new > catalog_source_count(&draft->contents) ||
         (database_exclude_readers(db) &&
