@@ -89,6 +89,15 @@ static inline bitboard pieces(const board *position, int side, int kind) {
     return position->sides[side] & position->kinds[kind];
 }
 
+/* Four bits for each square: one more than its piece's kind, and whether that is Black's. */
+static inline void board_planes(const board *position, bitboard planes[4]) {
+    const bitboard *kinds = position->kinds;
+    planes[0] = kinds[PAWN] | kinds[BISHOP] | kinds[QUEEN];
+    planes[1] = kinds[KNIGHT] | kinds[BISHOP] | kinds[KING];
+    planes[2] = kinds[ROOK] | kinds[QUEEN] | kinds[KING];
+    planes[3] = position->sides[BLACK];
+}
+
 static const unsigned char KIND_PLUS_ONE[256] = {
     ['P'] = 1, ['N'] = 2, ['B'] = 3, ['R'] = 4, ['Q'] = 5, ['K'] = 6,
     ['p'] = 1, ['n'] = 2, ['b'] = 3, ['r'] = 4, ['q'] = 5, ['k'] = 6};

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "chess/fen_text.h"
+#include "chess/notation.h"
 #include "chess/placement.h"
 
 /* Words that may follow a FEN whose last fields are missing. Any other word there is an error. */
@@ -55,12 +56,18 @@ static bool is_operation(span field, span left) {
     return !could_be_rights || !(is_dashes(next) || ep_named(next) != NO_SQUARE);
 }
 
+/* `e4` could be a mistyped en passant square, and `Ke3` a right that is glued to one. */
+static bool is_surely_move(span field) {
+    span after_right = span_from(field, is_one_of(field.data[0], "KQ"));
+    return field.size > 2 && ep_named(after_right) == NO_SQUARE && looks_like_move(field);
+}
+
 /* True when `field` belongs to the clocks or to what follows the FEN. */
 static bool is_later_text(span field, span left) {
     if (!field.size)
         return true;
     if (is_letter(field.data[0]))
-        return is_operation(field, left);
+        return is_operation(field, left) || is_surely_move(field);
     if (dash_size(field))
         return field.size > 1 && is_digit(field.data[1]);
     return is_digit(field.data[0]) || is_one_of(field.data[0], "#/({*+");

@@ -41,8 +41,8 @@ span skip_gaps(span text) {
 
 static bool ends_field(span text) {
     char first = text.data[0];
-    return first == ';' || first == ',' || first == '|' || first == '[' || gap_size(text) ||
-           quote_size(text);
+    return first == ';' || first == ',' || first == '|' || first == '[' || !first ||
+           gap_size(text) || quote_size(text);
 }
 
 /* A letter, digit or slash. Their order in a placement is random, so this must not branch. */
@@ -82,6 +82,8 @@ span skip_lead(span text) {
 }
 
 bool is_blank_or_comment(span line) {
+    while (line.size && !line.data[line.size - 1])
+        line.size--;
     line = skip_gaps(line);
     return !line.size || line.data[0] == '#' || span_starts(line, "//");
 }

@@ -53,6 +53,8 @@ void key_make(const board *position, const key_rules *rules, position_key *key) 
     }
     board loose = *position;
     loose.ep = ep;
+    if (rules->symmetry == SYMMETRY_MOVER && loose.turn == BLACK)
+        loose = board_image(&loose, key->image = IMAGE_FLIP);
     apply_ignore(&loose, rules->ignore);
     write_key(&loose, loose.ep, key);
     bool flip = rules->symmetry & SYMMETRY_FLIP;
@@ -63,6 +65,18 @@ void key_make(const board *position, const key_rules *rules, position_key *key) 
         keep_if_smaller(&loose, IMAGE_MIRROR, rules->ignore, key);
     if (flip && mirror)
         keep_if_smaller(&loose, IMAGE_FLIP | IMAGE_MIRROR, rules->ignore, key);
+}
+
+void clean_fen_of(const board *position, ep_mode mode, castling_style style, position_key *into) {
+    key_make(position, &(key_rules){.ep = mode}, into);
+    if (style == CASTLING_AS_KEY)
+        return;
+    char ep[KEY_ROOM];
+    const char *last_gap = memrchr(into->text, ' ', into->size);
+    span ending = span_between(ep, span_copy(ep, span_between(last_gap, into->text + into->size)));
+    char *castling = (char *)memchr(into->text, ' ', into->size) + 3;
+    into->size =
+        (size_t)(span_copy(castling_write_as(castling, position, style), ending) - into->text);
 }
 
 span key_with_clocks(position_key *exact, const board *position) {

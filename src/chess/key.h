@@ -23,6 +23,9 @@ void key_make(const board *position, const key_rules *rules, position_key *key);
 /* The key without the looser matches, made faster where the board is near the previous one. */
 void key_make_exact(const board *position, ep_mode mode, placement_cache *cache, position_key *key);
 
+/* The same four fields, with the castling letters of another style. */
+void clean_fen_of(const board *position, ep_mode mode, castling_style style, position_key *into);
+
 /* Turns an exact key into the spelling of a position reached by moves. Leaves `size` alone. */
 span key_with_clocks(position_key *exact, const board *position);
 

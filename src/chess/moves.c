@@ -81,6 +81,19 @@ move legal_castling(const board *position, bool kingside) {
     return move_of(king, rook, PAWN);
 }
 
+bool move_is_legal(const board *position, move played) {
+    int from = move_from(played);
+    int to = move_to(played);
+    if (played == NULL_MOVE || played >> 12 > QUEEN || !position->letters[from])
+        return false;
+    if (move_is_castling(position, played))
+        return played == legal_castling(position, to > from);
+    int kind = kind_of(position->letters[from]);
+    bool promotes = kind == PAWN && rank_of(to) == back_rank(!position->turn);
+    return promotes == (move_promotion(played) != PAWN) &&
+           legal_origins(position, kind, to, bit(from));
+}
+
 static bitboard reach(const board *position, int kind, int from) {
     if (kind != PAWN)
         return piece_attacks(kind, from, occupied(position));

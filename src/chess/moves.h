@@ -39,6 +39,24 @@ move legal_castling(const board *position, bool kingside);
 
 size_t legal_moves(const board *position, move moves[MOVES_MAX]);
 
+/* For any 16 bits. */
+bool move_is_legal(const board *position, move played);
+
+static inline bool move_is_en_passant(const board *position, move played) {
+    int to = move_to(played);
+    return (position->kinds[PAWN] & bit(move_from(played))) && !position->letters[to] &&
+           file_of(to) != file_of(move_from(played));
+}
+
+static inline bool move_captures(const board *position, move played) {
+    return played != NULL_MOVE && ((position->sides[!position->turn] & bit(move_to(played))) ||
+                                   move_is_en_passant(position, played));
+}
+
+static inline move move_image(move played, int image) {
+    return played == NULL_MOVE ? played : (move)(played ^ (image | image << 6));
+}
+
 void move_play(board *position, move played);
 
 /* The move as the index stores it: turned by `image`, with castling as e1g1 unless the key has a

@@ -12,50 +12,69 @@ typedef struct {
     bitboard origins;
     int to;
     int promotion;
+    bool names_only_victim; /* as in xc6 */
 } move_pattern;
 
-/* U+2654 to U+265F, as a SAN letter. */
-static char figurine(span text) {
-    unsigned last = text.size >= 3 && span_starts(text, "\xE2\x99") ? (uint8_t)text.data[2] : 0;
-    return (char)(last >= 0x94 && last <= 0x9F ? "KQRBNP"[(last - 0x94) % 6] : 0);
+/* The ASCII that a figurine, a dash or a look-alike letter stands for, or 0. The Cyrillic K is left
+ * out, since in Russian it is a knight. */
+static char stand_in(int32_t character) {
+    static const struct {
+        int32_t character;
+        char ascii;
+    } LOOK_ALIKES[] = {{0x430, 'a'}, {0x441, 'c'}, {0x435, 'e'}, {0x445, 'x'},  {0x412, 'B'},
+                       {0x41E, 'O'}, {0x43E, 'O'}, {0x392, 'B'}, {0x39A, 'K'},  {0x39D, 'N'},
+                       {0x39F, 'O'}, {0x3BF, 'O'}, {0xD7, 'x'},  {0x2715, 'x'}, {0x2212, '-'}};
+    for (size_t i = 0; i < COUNT_OF(LOOK_ALIKES); i++)
+        if (LOOK_ALIKES[i].character == character)
+            return LOOK_ALIKES[i].ascii;
+    if (character >= 0x2654 && character <= 0x265F)
+        return "KQRBNP"[(character - 0x2654) % 6];
+    if (character >= 0xFF01 && character <= 0xFF5E) /* full width */
+        return (char)(character - 0xFF01 + '!');
+    return character >= 0x2010 && character <= 0x2015 ? '-' : '\0';
 }
 
-/* Copies `text` in ASCII, without the signs that decide nothing. Empty if it cannot be a move. */
-static span bare_word(span text, char word[WORD_MAX]) {
-    if (span_ends(text, "e.p."))
-        text.size -= 4;
+char lone_piece_letter(span word) {
+    int32_t character = word.size ? text_take_character(&word) : 0;
+    char letter = (char)(character < 0x80 ? character : stand_in(character));
+    return (char)(!word.size && is_one_of(letter, "KQRBNP") ? letter : 0);
+}
+
+/* Copies `text` in ASCII, without the signs at its end. Empty if it cannot be a move. */
+static span bare_word(span text, char word[WORD_MAX], const char **flaw) {
+    text = without_signs(text);
+    size_t mark = span_ends(text, "e.p.")  ? 4
+                  : span_ends(text, "e.p") ? 3
+                  : span_ends(text, "ep")  ? 2
+                                           : 0;
+    *flaw = mark == 2 ? "'ep' is glued to the move" : *flaw;
+    text = without_signs(span_head(text, text.size - mark));
+    text.size -= span_ends(text, "x");
     size_t size = 0;
-    for (size_t step; text.size; text = span_from(text, step)) {
-        char c = text.data[0];
-        step = 1;
-        if (c & 0x80) {
-            step = 3;
-            c = (char)(dash_size(text) ? '-' : figurine(text));
-            if (!c)
-                break; /* an evaluation sign */
-        }
-        if (c == 'x' || c == ':' || c == '=' || c == '+' || c == '#' || c == '!' || c == '?' ||
-            c == '-')
-            continue;
-        if (size == WORD_MAX)
+    while (text.size) {
+        bool is_latin_1_cross = text.data[0] == '\xD7';
+        int32_t character = text_take_character(&text);
+        char ascii = (char)(character == NOT_A_CHARACTER ? (is_latin_1_cross ? 'x' : 0)
+                            : character < 0x80           ? character
+                                                         : stand_in(character));
+        if (!ascii || size == WORD_MAX)
             return (span){word, 0};
-        word[size++] = c;
+        if (character > 0xFF && (character < 0x2000 || character > 0xFF00))
+            *flaw = "the move has a look-alike letter";
+        word[size++] = ascii;
     }
-    for (size_t i = 0; i < text.size; i++)
-        if (is_letter(text.data[i]) || is_digit(text.data[i]))
-            return (span){word, 0};
     return (span){word, size};
 }
 
-static bool is_null_move(span text) {
+bool is_null_move(span text) {
     while (text.size && is_one_of(text.data[text.size - 1], "+#!?"))
         text.size--;
     size_t dash = dash_size(text);
     return (dash && dash_size(span_from(text, dash)) == text.size - dash && text.size > dash) ||
-           text_is_any(text, "Z0 0000 @@@@ null");
+           text_is_any(text, "Z0 0000 @@@@ null <>");
 }
 
-static bool read_pattern(span word, move_pattern *pattern) {
+static ALWAYS_INLINE bool read_pattern(span word, move_pattern *pattern) {
     const char *at = word.data;
     const char *end = span_end(word);
     *pattern = (move_pattern){.kind = NO_KIND, .origins = ~(bitboard)0, .promotion = PAWN};
@@ -63,22 +82,55 @@ static bool read_pattern(span word, move_pattern *pattern) {
         pattern->promotion = kind_of(*--end);
         if (pattern->promotion == PAWN || pattern->promotion >= KING)
             return false;
+        end -= end[-1] == '=' || end[-1] == '-' || end[-1] == '/';
     }
     if (end - at < 2 || (pattern->to = square_named(end[-2], end[-1])) == NO_SQUARE)
         return false;
     end -= 2;
+    if (at < end && (end[-1] == 'x' || end[-1] == '-' || end[-1] == ':') && --end == at)
+        return pattern->names_only_victim = *end == 'x';
     if (at < end && is_upper(*at) && (pattern->kind = kind_of(*at++)) == NO_KIND)
         return false;
     bool has_file = at < end && *at >= 'a' && *at <= 'h';
     if (has_file)
         pattern->origins &= file_squares(*at++ - 'a');
-    if (at < end && *at >= '1' && *at <= '8')
+    if (at < end && *at >= '1' && *at <= '8') {
+        if (!has_file && pattern->kind == NO_KIND)
+            return false;
         pattern->origins &= rank_squares(*at++ - '1');
+    }
     if (pattern->kind == NO_KIND && !is_single(pattern->origins))
         pattern->kind = PAWN;
     if (pattern->kind == PAWN && !has_file)
         pattern->origins &= file_squares(file_of(pattern->to));
     return at == end;
+}
+
+/* How many times `word` has the letter of castling, with or without dashes; 0 for other text. */
+static size_t castling_letters(span word) {
+    size_t letters = 0;
+    for (size_t i = 0; i < word.size; i++) {
+        bool is_dash = word.data[i] == '-' && i && word.data[i - 1] != '-';
+        if (!is_dash && !is_one_of(word.data[i], "Oo0"))
+            return 0;
+        letters += !is_dash;
+    }
+    return letters == 2 || letters == 3 ? letters : 0;
+}
+
+bool looks_like_move(span text) {
+    char room[WORD_MAX];
+    span word = bare_word(text, room, &(const char *){NULL});
+    move_pattern pattern;
+    return read_pattern(word, &pattern) || castling_letters(word);
+}
+
+/* The pieces of any kind that can capture on a square. */
+static bitboard capturers(const board *position, int to) {
+    bitboard found = legal_origins(position, PAWN, to, ~file_squares(file_of(to)));
+    for (int kind = KNIGHT; kind <= KING && position->letters[to]; kind++)
+        found |= legal_origins(position, kind, to, ~(bitboard)0);
+    return found;
 }
 
 /* Castling written as a king's move: onto its rook, or two files on from the e-file. */
@@ -92,7 +144,9 @@ static move castling_as_king_move(const board *position, const move_pattern *pat
     return two_files || move_to(castling) == pattern->to ? castling : NULL_MOVE;
 }
 
-static const char *match(const board *position, move_pattern pattern, move *matched) {
+static ALWAYS_INLINE const char *match(const board *position, move_pattern pattern, move *matched) {
+    if (pattern.names_only_victim && !is_single(pattern.origins = capturers(position, pattern.to)))
+        return pattern.origins ? "is ambiguous" : "is illegal";
     if (pattern.kind == NO_KIND)
         pattern.kind = kind_of(position->letters[lowest_square(pattern.origins)]);
     if (pattern.kind == NO_KIND)
@@ -111,18 +165,24 @@ static const char *match(const board *position, move_pattern pattern, move *matc
     return promotes && pattern.promotion == PAWN ? "names no promotion piece" : NULL;
 }
 
-bool move_parse(const board *position, span text, move *parsed, problem *found) {
+bool move_parse_flawed(const board *position, span text, move *parsed, const char **flaw,
+                       problem *found) {
     char room[WORD_MAX];
-    span word = bare_word(text, room);
     move_pattern pattern;
     const char *fault = NULL;
-    if (read_pattern(word, &pattern)) {
+    span word = span_head(text, text.size - span_ends(text, "+"));
+    *flaw = NULL;
+    if (read_pattern(word, &pattern) ||
+        read_pattern(word = bare_word(text, room, flaw), &pattern)) {
         fault = match(position, pattern, parsed);
-    } else if (text_is_any(word, "OO OOO 00 000")) {
-        *parsed = legal_castling(position, word.size == 2);
+        *flaw = pattern.names_only_victim ? "the capture does not say what captures" : *flaw;
+    } else if (castling_letters(word)) {
+        *parsed = legal_castling(position, castling_letters(word) == 2);
         fault = *parsed == NULL_MOVE ? "is illegal" : NULL;
+        *flaw = span_find(word, '-') ? *flaw : "castling has no dash";
     } else if (is_null_move(text)) {
         *parsed = NULL_MOVE;
+        *flaw = text.data[0] == '<' ? "'<>' is taken as a null move" : NULL;
     } else {
         return problem_set(found, PROBLEM_MOVE, text.data, "'%s' is no move",
                            excerpt_of(text).text);
@@ -132,99 +192,9 @@ bool move_parse(const board *position, span text, move *parsed, problem *found) 
                        position->turn == WHITE ? "." : "...", excerpt_of(text).text, fault);
 }
 
-bool result_parse(span text, game_result *result) {
-    if (!text.size || text.size > WORD_MAX || !is_one_of(text.data[0], "01*\xC2"))
-        return false;
-    char room[WORD_MAX];
-    size_t size = 0;
-    while (text.size) {
-        size_t dash = dash_size(text);
-        room[size++] = (char)(dash || text.data[0] == ':' ? '-' : text.data[0]);
-        text = span_from(text, MAX(dash, 1));
-    }
-    span word = {room, size};
-    if (span_is(word, "1-0"))
-        *result = RESULT_WHITE;
-    else if (span_is(word, "0-1"))
-        *result = RESULT_BLACK;
-    else if (text_is_any(word, "1/2-1/2 1/2 0.5-0.5 \xC2\xBD-\xC2\xBD \xC2\xBD"))
-        *result = RESULT_DRAW;
-    else if (span_is(word, "*"))
-        *result = RESULT_UNKNOWN;
-    else
-        return false;
-    return true;
-}
-
-static bool is_annotation(span word) {
-    if (word.data[0] == '$' || text_is_any(word, "e.p. ep N"))
-        return true;
-    for (size_t i = 0; i < word.size; i++)
-        if (is_letter(word.data[i]) || is_digit(word.data[i]))
-            return false;
-    return !is_null_move(word);
-}
-
-static bool is_surely_move(span word) {
-    return word.size > 1 && is_letter(word.data[0]) && word.data[1] != '.' && word.data[1] != 'p';
-}
-
-span move_in_word(span word) {
-    if (is_surely_move(word))
-        return word;
-    size_t digits = 0;
-    while (digits < word.size && is_digit(word.data[digits]))
-        digits++;
-    span rest = span_from(word, digits);
-    if (!rest.size)
-        return span_is(word, "0000") ? word : rest;
-    while (span_starts(rest, ".") || span_starts(rest, "\xE2\x80\xA6"))
-        word = rest = span_from(rest, rest.data[0] == '.' ? 1 : 3);
-    return !word.size || !is_annotation(word) ? word : span_head(word, 0);
-}
-
-static bool separates_moves(char c) {
-    return is_space(c) || is_one_of(c, ",\"'[]{");
-}
-
-/* Lists also come as JSON or Python arrays. */
-static span take_list_word(span *list) {
-    const char *at = list->data;
-    const char *end = span_end(*list);
-    while (at < end && separates_moves(*at)) {
-        const char *close = *at == '{' ? span_find(span_between(at, end), '}') : at;
-        if (!close) {
-            *list = span_between(end, end);
-            return span_between(at, end);
-        }
-        at = close + 1;
-    }
-    const char *begin = at;
-    while (at < end && !separates_moves(*at))
-        at++;
-    *list = span_between(at, end);
-    return span_between(begin, at);
-}
-
-span moves_take_word(span *list) {
-    while (list->size) {
-        span word = take_list_word(list);
-        game_result result;
-        if (!result_parse(word, &result) && (word = move_in_word(word)).size)
-            return word;
-    }
-    return *list;
-}
-
-bool moves_play(board *position, span list, uint64_t most, uint64_t *played, problem *found) {
-    span word;
-    for (*played = 0; *played < most && (word = moves_take_word(&list)).size; ++*played) {
-        move next = NULL_MOVE;
-        if (!move_parse(position, word, &next, found))
-            return false;
-        move_play(position, next);
-    }
-    return true;
+bool move_parse(const board *position, span text, move *parsed, problem *found) {
+    const char *flaw;
+    return move_parse_flawed(position, text, parsed, &flaw, found);
 }
 
 void move_write_uci(move written, char text[MOVE_TEXT_ROOM]) {

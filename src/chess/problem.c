@@ -7,7 +7,8 @@ static const struct {
     const char *name;
     const char *hint;
 } CODES[PROBLEM_CODES] = {
-    [PROBLEM_NOT_FEN] = {"not-fen", "start a comment with #; for a table, try --from csv"},
+    [PROBLEM_NOT_FEN] = {"not-fen", "start a comment with #; for FENs among other text try --from "
+                                    "text, and for a table --from csv"},
     [PROBLEM_RANK_COUNT] = {"rank-count", "write eight ranks with / between them"},
     [PROBLEM_RANK_WIDTH] = {"rank-width", "pieces and digits must add up to 8 in each rank"},
     [PROBLEM_PIECE] = {"piece", "use KQRBNP for White, kqrbnp for Black, 1 to 8 for empty squares"},
@@ -18,6 +19,11 @@ static const struct {
     [PROBLEM_MOVE] = {"move", "write legal moves in UCI or English SAN"},
     [PROBLEM_SYNTAX] = {"syntax", "look for a missing quote, bracket or comma"},
     [PROBLEM_TOO_LONG] = {"too-long", "look for missing line ends or closing brackets"},
+    [PROBLEM_DAMAGED] = {"damaged", "copy the file again, or name its true form with --from"},
+    [PROBLEM_ILLEGAL_MOVE] = {"illegal-move", "look for a wrong side to move, or a mistyped move"},
+    [PROBLEM_REPAIRED] = {"repaired",
+                          "only one reading was possible; other programs may refuse it"},
+    [PROBLEM_SECOND_FEN] = {"second-fen", "--from text reads every FEN of a line"},
     [PROBLEM_KINGS] = {"kings", "K is the white king, k the black one; a knight is N"},
     [PROBLEM_PAWN_RANK] = {"pawn-rank", "promote the pawn, or look for a misplaced rank"},
     [PROBLEM_MATERIAL] = {"material", "check the letter case: capitals are White"},

@@ -56,25 +56,35 @@ bitboard castling_resolve(const board *position, castling_claim claim, bool ches
     return rights;
 }
 
-static char right_letter(const board *position, int side, int rook) {
+static char right_letter(const board *position, int side, int rook, castling_style style) {
     int file = file_of(rook);
-    char letter = (char)('a' + file);
-    bool king_at_home = pieces(position, side, KING) & bit(square_at(FILE_E, rank_of(rook)));
-    if (king_at_home && (file == FILE_A || file == FILE_H))
-        letter = "qk"[file == FILE_H];
+    bitboard kings = pieces(position, side, KING) & rank_squares(rank_of(rook));
+    bool is_kingside = kings & (bit(rook) - 1);
+    bool by_wing = false;
+    if (style == CASTLING_AS_KEY) {
+        by_wing = (kings & file_squares(FILE_E)) && (file == FILE_A || file == FILE_H);
+    } else if (style == CASTLING_XFEN) {
+        bitboard rooks = pieces(position, side, ROOK) & rank_squares(rank_of(rook));
+        by_wing = outermost(rooks, is_kingside ? FILE_H : FILE_A) == bit(rook);
+    }
+    char letter = (char)(by_wing ? "qk"[is_kingside] : 'a' + file);
     if (side == WHITE)
         letter = to_upper(letter);
     return letter;
 }
 
 char *castling_write(char *to, const board *position) {
+    return castling_write_as(to, position, CASTLING_AS_KEY);
+}
+
+char *castling_write_as(char *to, const board *position, castling_style style) {
     if (!position->castling)
         *to++ = '-';
     for (int side = WHITE; side <= BLACK; side++) {
         for (bitboard rooks = position->castling & rank_squares(back_rank(side)); rooks;) {
             int rook = highest_square(rooks);
             rooks ^= bit(rook);
-            *to++ = right_letter(position, side, rook);
+            *to++ = right_letter(position, side, rook, style);
         }
     }
     return to;

@@ -5,7 +5,7 @@
 
 static const char *const NAMES[RULE_COUNT] = {"ep", "ignore", "symmetry", "chess960"};
 static const char *const EP_MODES[] = {"legal", "pseudo", "written"};
-static const char *const SYMMETRIES[] = {"none", "flip", "mirror", "all"};
+static const char *const SYMMETRIES[] = {"none", "flip", "mirror", "all", "mover"};
 static const char *const SWITCH[] = {"0", "1"};
 static const char *const IGNORED[] = {"none", "ep",      "castling",      "ep,castling",
                                       "turn", "ep,turn", "castling,turn", "ep,castling,turn"};
@@ -55,7 +55,7 @@ static bool add_ignored(key_rules *rules, span list) {
 bool rules_set(key_rules *rules, rule which, span value, failure *error) {
     static const char *const CHOICES[RULE_COUNT] = {"legal, pseudo or written",
                                                     "a list of ep, castling and turn",
-                                                    "flip, mirror or all", "no value"};
+                                                    "flip, mirror, all or mover", "no value"};
     size_t mode = find(value, EP_MODES, COUNT_OF(EP_MODES));
     size_t symmetry = find(value, SYMMETRIES, COUNT_OF(SYMMETRIES));
     if (which == RULE_EP && mode < COUNT_OF(EP_MODES))

@@ -5,7 +5,8 @@
 #include "chess/rights.h"
 
 enum { IGNORE_EP = 1, IGNORE_CASTLING = 2, IGNORE_TURN = 4 };
-enum { SYMMETRY_FLIP = 1, SYMMETRY_MIRROR = 2 };
+/* SYMMETRY_MOVER is never joined with another. It flips exactly where Black is to move. */
+enum { SYMMETRY_FLIP = 1, SYMMETRY_MIRROR = 2, SYMMETRY_MOVER = 4 };
 
 typedef struct {
     ep_mode ep;

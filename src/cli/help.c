@@ -58,8 +58,8 @@ void print_overview(FILE *to) {
           to);
     for (size_t i = 0; fendex_command_at(i); i++)
         fprintf(to, "  %-8s %s\n", fendex_command_at(i)->name, fendex_command_at(i)->purpose);
-    fputs("\nAn input is a file, a folder or - with FEN or EPD lines, CSV, JSON, Stockfish plain\n"
-          "or PGN, compressed or not. 'fendex COMMAND --help' lists a command's options.\n\n"
+    fputs("\nAn input is a file, a folder or - with FEN or EPD lines, prose, CSV, JSON, PGN or an\n"
+          "engine's training set, compressed or not. 'fendex COMMAND --help' lists its options.\n\n"
           "Exit status: 0 done; 1 done, with findings; 2 not done, and no file was changed.\n",
           to);
 }

@@ -1,7 +1,71 @@
+#include "base/text.h"
 #include "commands/command.h"
 #include "pipeline/census.h"
 
+#include <stdlib.h>
+
+typedef struct {
+    const char *aligned_to; /* in the worker's chunk; NULL at its start */
+    cache_gap gap;
+} aligner;
+
+typedef struct {
+    census taken;
+    aligner *workers; /* NULL without --aligned */
+} canon;
+
+static void print_empty_lines(scan_worker *worker, size_t count) {
+    char *room = buffer_extend(&worker->out, count);
+    if (room)
+        memset(room, '\n', count);
+}
+
+/* Prints a line for each blank line or comment before `raw`, and passes that too. */
+static void align(scan_worker *worker, span raw) {
+    const char **at = &((canon *)scan_context(worker))->workers[worker->number].aligned_to;
+    span gap = span_between(*at ? *at : worker->current.preamble.data, raw.data);
+    if (has_trait(worker->current.from, FORM_IS_ROWS) && gap.data < raw.data) {
+        bool is_open = !raw.size && !is_line_end(raw.data[-1]) && !span_is(gap, UTF8_BOM);
+        print_empty_lines(
+            worker, job_kernel(worker->owner->job)->count_line_ends(gap.data, raw.data) + is_open);
+    }
+    *at = raw.data + raw.size;
+}
+
+static void print_no_key(scan_worker *worker, span raw) {
+    align(worker, raw);
+    print_empty_lines(worker, raw.data != worker->current.oversize.data ||
+                                  !worker->current.oversize.size ||
+                                  worker->current.oversize_starts);
+}
+
+static void set_aside(scan_worker *worker, const record *of, aside_kind kind) {
+    if (kind != ASIDE_PREAMBLE)
+        print_no_key(worker, of->raw);
+}
+
+static void end_chunk(scan_worker *worker) {
+    span text = piece_text(&worker->current);
+    align(worker, span_from(text, text.size));
+    ((canon *)scan_context(worker))->workers[worker->number].aligned_to = NULL;
+}
+
+static void warn_unless_aligned(fendex_job *job, const scan *state) {
+    for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++) {
+        const source *from = chunker_source(&state->chunks, number);
+        if (has_trait(from, FORM_HAS_NO_SLICES) ||
+            (from->shape.has_games && state->reading.take == TAKE_ALL)) {
+            job_notice(job, true,
+                       "--aligned cannot act on %s, where one line or game may give several keys",
+                       from->in.name);
+            return;
+        }
+    }
+}
+
 static void print_key(scan_worker *worker, const record *printed) {
+    if (((canon *)scan_context(worker))->workers)
+        align(worker, printed->raw);
     char *to = buffer_reserve(&worker->out, KEY_ROOM);
     if (!to)
         return;
@@ -19,12 +83,18 @@ static void print_key(scan_worker *worker, const record *printed) {
 }
 
 fendex_status fendex_canon(fendex_job *job) {
-    census taken = {0};
+    canon state = {0};
     job_prepare(job);
     scan_sink sink = {.accept = print_key, .out = job_open_output(job, job->options.output)};
-    if (census_take(&taken, job, &job->options.reading, sink))
-        scan_check_any_accepted(&taken.scanned);
-    scan_free(&taken.scanned);
+    if (job->options.aligned && !failed(&job->error)) {
+        state.workers = allocate(job->options.threads, sizeof *state.workers, &job->error);
+        sink = (scan_sink){print_key, print_no_key, set_aside, end_chunk, .out = sink.out};
+    }
+    if (census_take(&state.taken, job, &job->options.reading, sink) &&
+        scan_check_any_accepted(&state.taken.scanned) && state.workers)
+        warn_unless_aligned(job, &state.taken.scanned);
+    scan_free(&state.taken.scanned);
+    free(state.workers);
     return job_status(job);
 }
 
@@ -41,6 +111,6 @@ const command CANON_COMMAND = {
             .inputs_default_to_stdin = true,
             .streams = true,
         },
-    .options = "output hash",
+    .options = "output hash aligned",
     .write = fendex_canon,
 };

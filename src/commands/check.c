@@ -7,6 +7,16 @@ typedef struct {
     _Atomic uint64_t unused_ep;
 } checker;
 
+static void check_moves(scan_worker *worker, const record *checked, span moves) {
+    problem found;
+    for (span word; moves.size && (word = moves_take_word(&moves)).size;) {
+        if (!move_parse(record_board(checked), word, &(move){0}, &found)) {
+            found.code = PROBLEM_ILLEGAL_MOVE;
+            scan_report(worker, checked, &found);
+        }
+    }
+}
+
 static void check_record(scan_worker *worker, const record *checked) {
     census_count(worker, checked);
     const fen *parsed = record_fen(checked);
@@ -16,8 +26,12 @@ static void check_record(scan_worker *worker, const record *checked) {
     list.count = 0;
     record_find_errors(checked, &list);
     find_warnings(parsed, checked->chess960, &list);
+    const fields *known = checked->game.whole ? &(fields){0} : record_fields(checked);
     for (size_t i = 0; i < list.count; i++)
-        scan_report(worker, checked, &list.items[i]);
+        if (list.items[i].code != PROBLEM_UPSIDE_DOWN || !(known->has & HAS_MOVE))
+            scan_report(worker, checked, &list.items[i]);
+    check_moves(worker, checked, known->best_text);
+    check_moves(worker, checked, known->avoid_text);
     if (ep_follows_double_step(&parsed->position) &&
         ep_resolve(&parsed->position, EP_LEGAL) == NO_SQUARE)
         ((checker *)scan_context(worker))->unused_ep++;
@@ -28,7 +42,8 @@ fendex_status fendex_check(fendex_job *job) {
     job_prepare(job);
     read_options reading = job->options.reading;
     reading.strict = false;
-    census_take(&state.taken, job, &reading, (scan_sink){.accept = check_record});
+    census_take(&state.taken, job, &reading,
+                (scan_sink){.accept = check_record, .lists_remarks = true});
     uint64_t errors = 0;
     uint64_t warnings = 0;
     for (problem_code code = 0; code < PROBLEM_CODES; code++)

@@ -19,9 +19,9 @@ typedef struct {
     void (*describe)(fendex_job *job, printer *to);
 } command;
 
-extern const command INDEX_COMMAND, DUPES_COMMAND, CANON_COMMAND, DEDUP_COMMAND, CHECK_COMMAND,
-    STATS_COMMAND, LOOKUP_COMMAND, EXPORT_COMMAND, MERGE_COMMAND, VERIFY_COMMAND, SPLIT_COMMAND,
-    SEAL_COMMAND;
+extern const command INDEX_COMMAND, DUPES_COMMAND, CANON_COMMAND, DEDUP_COMMAND, CONVERT_COMMAND,
+    CHECK_COMMAND, STATS_COMMAND, LOOKUP_COMMAND, EXPORT_COMMAND, MERGE_COMMAND, VERIFY_COMMAND,
+    SPLIT_COMMAND, SEAL_COMMAND;
 
 /* The output behind a report's printer; NULL where the report goes nowhere. */
 output *report_output(const printer *to);

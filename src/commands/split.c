@@ -11,11 +11,12 @@ static void note_boundary(scan_worker *worker) {
     fendex_job *job = worker->owner->job;
     size_t count = BUFFER_COUNT(slice, slices);
     bool may_start = !current->oversize.size && current->records.text.size &&
-                     !has_trait(current->from, FORM_IS_ONE_PIECE);
+                     !has_trait(current->from, FORM_HAS_NO_SLICES);
     if (!count ||
         (may_start && BUFFER_ITEMS(slice, slices)[count - 1].size >= job->options.slice_size)) {
         const chunk_place *place = &current->records.place;
-        BUFFER_PUSH(slices, (&(slice){current->offset, 0, count ? place->line : 1, place->games}));
+        BUFFER_PUSH(slices, (&(slice){current->offset, 0, count ? place->line : 1, place->games,
+                                      count ? place->own[0] : 0}));
     }
     if (buffer_ok(slices, &job->error))
         BUFFER_ITEMS(slice, slices)

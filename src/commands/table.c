@@ -7,10 +7,10 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-static const command *const COMMANDS[] = {&INDEX_COMMAND,  &DUPES_COMMAND,  &CANON_COMMAND,
-                                          &DEDUP_COMMAND,  &CHECK_COMMAND,  &STATS_COMMAND,
-                                          &LOOKUP_COMMAND, &EXPORT_COMMAND, &MERGE_COMMAND,
-                                          &VERIFY_COMMAND, &SPLIT_COMMAND,  &SEAL_COMMAND};
+static const command *const COMMANDS[] = {
+    &INDEX_COMMAND,  &DUPES_COMMAND, &CANON_COMMAND,  &DEDUP_COMMAND,  &CONVERT_COMMAND,
+    &CHECK_COMMAND,  &STATS_COMMAND, &LOOKUP_COMMAND, &EXPORT_COMMAND, &MERGE_COMMAND,
+    &VERIFY_COMMAND, &SPLIT_COMMAND, &SEAL_COMMAND};
 
 static const char *const FORMAT_NAMES[] = {"text", "json", "csv", "html"};
 

@@ -122,10 +122,10 @@ static void check_occurrences(checker *own, index_walk *walk) {
         own->source_records[found->source - 1]++;
         const source_info *source = catalog_source(&own->view.contents, found->source);
         span text = occurrence_spelling(found, position->key, &own->spelling);
-        /* A game may be Chess960 by its own tag. */
+        /* A record may be Chess960 by its own tag. */
         if (buffer_ok(&own->spelling, &own->reading) &&
             !has_key(own, text, source->chess960, position->key) &&
-            !(found->game && has_key(own, text, true, position->key)))
+            !has_key(own, text, true, position->key))
             report(own, "key", POSITION_NAMED "is not the key of its spelling at %s:%" PRIu64,
                    NAME_OF(position), source->path, found->line);
     }

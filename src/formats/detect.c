@@ -4,8 +4,24 @@
 
 #define BINARY_SAMPLE (4 * KIB)
 
-static bool check_is_text(span sample, const char *name, failure *error) {
-    span head = span_head(sample, BINARY_SAMPLE);
+/* Files that are known by their start, and hold no records that can be read here. */
+static bool refuse_known(span head, const char *name, failure *error) {
+    if (span_starts(head, SQLITE_MAGIC))
+        return fail_is_database(error, name);
+    if (span_starts(head, "PAR1\x15"))
+        return fail(error, FENDEX_BAD_INPUT,
+                    "%s is Parquet, which the Python package reads: run the same command with "
+                    "python -m fendex",
+                    name);
+    if (head.size > 262 && span_starts(span_from(head, 257), "ustar"))
+        return fail(error, FENDEX_BAD_INPUT, "%s is a tar archive; unpack it and name the folder",
+                    name);
+    return true;
+}
+
+static bool check_is_text(span head, const char *name, failure *error) {
+    while (head.size > 16 && !head.data[head.size - 1])
+        head.size--;
     size_t controls = 0;
     size_t alternating = 0;
     for (size_t i = 0; i < head.size; i++) {
@@ -18,14 +34,11 @@ static bool check_is_text(span sample, const char *name, failure *error) {
                     "%s is UTF-16 text; save it as UTF-8, or convert it with "
                     "iconv -f UTF-16 -t UTF-8",
                     name);
-    if (span_starts(head, SQLITE_MAGIC))
-        return fail_is_database(error, name);
-    if (head.size > 262 && span_starts(span_from(head, 257), "ustar"))
-        return fail(error, FENDEX_BAD_INPUT, "%s is a tar archive; unpack it and name the folder",
-                    name);
     if (controls >= 4 && controls * 20 > head.size)
         return fail(error, FENDEX_BAD_INPUT,
-                    "%s is binary, not text; export it as FEN lines, CSV, JSON or PGN", name);
+                    "%s is binary, and its start fits none of binpack, sfbin, marlin, viri and "
+                    "bullet; if it is one of them, --from shows where it is damaged",
+                    name);
     return true;
 }
 
@@ -33,6 +46,9 @@ static bool check_is_text(span sample, const char *name, failure *error) {
 static void offer(const form_reader *to, const source_start *start, layout *shape, fit *best) {
     layout tried = {.form = to};
     fit found = to->probe(start, &tried);
+    if (found && found == *best && (to->traits & FORM_IS_BINARY))
+        fail(start->error, FENDEX_BAD_INPUT, "%s could be %s or %s; name its form with --from",
+             start->name, shape->form->description, to->description);
     if (found <= *best) {
         layout_free(&tried);
         return;
@@ -42,23 +58,42 @@ static void offer(const form_reader *to, const source_start *start, layout *shap
     *best = found;
 }
 
+/* Text goes to the first form that is sure. A binary form must be the only one that fits. */
+static bool offer_all(const source_start *start, const char *wanted, bool are_binary,
+                      layout *shape) {
+    fit best = FITS_NOT;
+    for (size_t i = 0; form_at(i) && (are_binary || best != FITS_SURELY) && !failed(start->error);
+         i++) {
+        const form *each = form_at(i);
+        if (are_binary == ((each->reader->traits & FORM_IS_BINARY) != 0) &&
+            (wanted ? strcmp(wanted, each->name) == 0 : !each->is_alias))
+            offer(each->reader, start, shape, &best);
+    }
+    return best != FITS_NOT;
+}
+
 bool layout_detect(span sample, const char *name, const read_options *options, layout *shape,
                    failure *error) {
-    *shape = (layout){0};
-    if (!check_is_text(sample, name, error))
+    *shape = (layout){.is_empty = !sample.size};
+    span head = span_head(sample, BINARY_SAMPLE);
+    source_start start = {sample, sample, name, options, options->from, error};
+    if (!refuse_known(head, name, error))
+        return false;
+    if (sample.size && (options->from || span_find(head, '\0')) &&
+        offer_all(&start, options->from, true, shape))
+        return !failed(error);
+    if (!check_is_text(head, name, error))
         return false;
     size_t mark = span_starts(sample, UTF8_BOM) ? 3 : 0;
-    source_start start = {span_from(sample, mark), {0}, name, options, options->from, error};
-    span left = start.sample;
+    span left = start.sample = span_from(sample, mark);
     start.content = span_between(take_content_line(&left).data, span_end(sample));
-    const char *wanted = start.content.size ? options->from : "lines";
-    fit best = FITS_NOT;
-    for (size_t i = 0; form_at(i) && best != FITS_SURELY && !failed(error); i++)
-        if (!wanted || strcmp(wanted, form_at(i)->name) == 0)
-            offer(form_at(i)->reader, &start, shape, &best);
-    shape->is_empty = !start.content.size;
+    /* To prose, a comment is a line like any other. */
+    bool is_empty = !start.content.size && !(options->from && strcmp(options->from, "text") == 0);
+    if (!offer_all(&start, is_empty ? "lines" : options->from, false, shape))
+        fail(error, FENDEX_BAD_INPUT, "%s is not %s", name, options->from);
+    shape->is_empty = is_empty;
     shape->preamble += mark;
-    shape->play = options->has_play ? options->play : shape->has_puzzles ? 1 : UNLIMITED;
+    shape->labels.is_movers |= options->pov == POV_MOVER;
     return !failed(error);
 }
 

@@ -2,11 +2,16 @@
  * records, in input order, and then any worker reads a chunk on its own. */
 #pragma once
 
-#include "record/record.h"
+#include "base/printer.h"
+#include "chess/label_shape.h"
+#include "record/where.h"
 
 #define UNLIMITED UINT64_MAX
 
 typedef enum { POV_OF_FORM, POV_WHITE, POV_MOVER } point_of_view;
+
+/* What a game yields. Under the last two it is one record, at its first position. */
+typedef enum { TAKE_ALL, TAKE_START, TAKE_END, TAKE_MOVES, TAKE_GAME } take_rule;
 
 typedef struct {
     key_rules rules;
@@ -17,7 +22,10 @@ typedef struct {
     const char *moves;
     const char *score;
     const char *result;
+    const where *filter;
     unsigned pov;
+    unsigned take;
+    bool has_take; /* so the rows of a table with moves are games too */
     bool has_play;
     uint64_t play;
     uint64_t max_ply;
@@ -25,11 +33,16 @@ typedef struct {
     bool variations;
     bool strict;
     bool no_labels;
-    bool reads_plainly;    /* without the forms' own fast paths, which tests hold to this */
-    bool games_as_records; /* a game yields only its last position */
+    bool reads_plainly;   /* without the forms' own fast paths, which tests hold to this */
+    bool yields_passings; /* a game that is one record is followed by its positions */
 } read_options;
 
+static inline bool takes_whole_games(const read_options *options) {
+    return options->take >= TAKE_MOVES;
+}
+
 typedef struct form_reader form_reader;
+typedef struct form_writer form_writer;
 typedef struct reader reader;
 
 /* Room that only one form looks into, as a struct that it declares with FORM_STATE. */
@@ -40,12 +53,16 @@ typedef struct reader reader;
 typedef struct {
     const form_reader *form;
     bool is_empty;
+    bool has_games;
     bool has_puzzles;
+    bool has_variants;      /* in a column or member */
     bool label_joins_cells; /* so its commas are no part of a number */
-    size_t preamble;        /* bytes of byte-order mark, title and header */
-    uint64_t signature;     /* equal for two sources of a form whose records fit in one file */
-    uint64_t play;
-    buffer names; /* the form's own too */
+    bool label_is_name;     /* and no copy of the fields */
+    label_shape labels;
+    const char *cure;   /* for a source whose records have no FEN; may be NULL */
+    size_t preamble;    /* bytes of byte-order mark, title and header */
+    uint64_t signature; /* equal for two sources of a form whose records fit in one file */
+    buffer names;       /* the form's own too */
     uint64_t own[16];
 } layout;
 
@@ -55,13 +72,14 @@ typedef struct {
     uint64_t games;
     bool is_oversize;
     uint8_t skip_state;
-    uint64_t own[6];
+    uint64_t own[16]; /* a slice keeps only the first */
 } chunk_place;
 
 typedef struct {
     span text; /* BUFFER_SLACK bytes past it are readable */
     chunk_place place;
     bool ends_source;
+    bool ends_file; /* and not only a slice of it */
 } chunk;
 
 /* The start of a source, for the forms to judge. */
@@ -74,12 +92,19 @@ typedef struct {
     failure *error;
 } source_start;
 
-typedef enum { FITS_NOT, FITS_AT_A_PINCH, FITS_LIKELY, FITS_SURELY } fit;
+typedef enum { FITS_NOT, FITS_AT_A_PINCH, FITS_AS_PROSE, FITS_LIKELY, FITS_SURELY } fit;
 
 enum {
-    FORM_HAS_GAMES = 1,
-    /* Its records lie inside a larger structure, so none can be cut out, and it has no slices. */
-    FORM_IS_ONE_PIECE = 2
+    FORM_HAS_COLUMNS = 1,
+    FORM_HAS_NAMED_FIELDS = 2, /* for --score and --result */
+    FORM_IS_BINARY = 4,
+    /* Its records lie inside a larger structure, so none can be cut out. */
+    FORM_IS_ONE_PIECE = 8,
+    FORM_HAS_NO_SLICES = 16,
+    /* It holds each position as if White were to move, and without rights. */
+    FORM_IS_BY_MOVER = 32,
+    /* A record is a line or a row, and what lies between records is lines too. */
+    FORM_IS_ROWS = 64
 };
 
 struct form_reader {
@@ -101,19 +126,73 @@ struct form_reader {
     void (*read)(reader *in, const chunk *piece);
 
     /* In a record that is too long to hold: how much of `text` still belongs to it. Clears
-     * `place->is_oversize` at its end. */
+     * `place->is_oversize` at its end. NULL where nothing after such a record can be trusted. */
     size_t (*skip)(const kernel *simd, span text, bool is_last, chunk_place *place);
 
     record_details details;
+
+    /* Writes the form where its records cannot be copied: those of a chain, or of a game. */
+    const form_writer *rewriter;
 };
 
 typedef struct {
-    const char *name; /* for --from */
+    const read_options *reading;
+    castling_style castling;
+    bool has_solutions; /* a table gets a column for them */
+} write_options;
+
+typedef enum {
+    WRITTEN,
+    WRITTEN_ALTERED, /* without something that the form cannot hold */
+    LEFT_INCOMPLETE,
+    LEFT_UNFIT,
+    WRITE_OUTCOMES
+} write_outcome;
+
+/* Where a form chains its records: what was joined so far. It starts zeroed. */
+typedef struct {
+    buffer ready; /* for the output; the caller empties it */
+    buffer held;
+    uint64_t own[32];
+} form_chain;
+
+struct form_writer {
+    unsigned traits;
+    unsigned needs; /* HAS_SCORE, for which a mate will do, HAS_RESULT and HAS_MOVE */
+    bool keeps_skip_mark;
+    bool keeps_games;
+    const char *limits; /* what it cannot hold, for the warning */
+
+    /* May be NULL. */
+    void (*begin)(printer *to, const write_options *options);
+
+    /* Any worker encodes a record on its own. It prints nothing for one that is left out. */
+    write_outcome (*encode)(printer *to, const record *of, const write_options *options);
+
+    /* For a chained form, takes what encode() printed, in the output's order. Else NULL. */
+    void (*join)(form_chain *chain, span encoded);
+    void (*end_chain)(form_chain *chain);
+};
+
+/* Checks that the record has what the form needs, and encodes it. */
+write_outcome form_encode(const form_writer *writer, printer *to, const record *of,
+                          const write_options *options);
+
+/* A row has a reader, a writer, or both. */
+typedef struct {
+    const char *name; /* for --from and --to */
+    const char *extension;
     const form_reader *reader;
+    const form_writer *writer;
+    bool is_alias; /* an earlier row has the same reader */
 } form;
 
 /* NULL past the last. */
 const form *form_at(size_t number);
+
+/* The form that can be written under a name, or that a path's extension means. Else NULL. */
+const form *form_for_writing(const char *name);
+const form *form_of_path(const char *path);
 
 /* `sample` is the start of the source called `name`. Call layout_free() whatever the result. */
 bool layout_detect(span sample, const char *name, const read_options *options, layout *shape,

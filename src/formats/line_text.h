@@ -7,12 +7,15 @@
 /* How many lines of a source's start a probe looks at. */
 #define LINES_PROBED 50
 
-/* Takes the next line off `text` as a record's raw bytes, and returns it without its line end. */
+/* Takes the next line off `text` as a record's raw bytes, and returns it without its line end or
+ * NULs before that. */
 static inline span take_raw_line(const kernel *simd, span *text, span *raw) {
     const char *end = span_end(*text);
     span line = span_between(text->data, simd->find_line_end(text->data, end));
     *raw = (span){line.data, line.size + text_line_end_size(line.data + line.size, end)};
     *text = span_from(*text, raw->size);
+    while (line.size && !line.data[line.size - 1])
+        line.size--;
     return line;
 }
 

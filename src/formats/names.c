@@ -9,10 +9,11 @@ field_role role_of(span name, const read_options *options) {
         return ROLE_RESULT;
     if (!options->score && text_is_any(name, "score cp eval evaluation"))
         return ROLE_SCORE;
-    return span_is(name, "mate")          ? ROLE_MATE
-           : text_is_any(name, "move bm") ? ROLE_MOVE
-           : span_is(name, "line")        ? ROLE_LINE
-                                          : ROLE_COUNT;
+    return span_is(name, "mate")                ? ROLE_MATE
+           : text_is_any(name, "move bm")       ? ROLE_MOVE
+           : text_is_any(name, "line solution") ? ROLE_LINE
+           : span_is(name, "moves")             ? ROLE_MOVES
+                                                : ROLE_COUNT;
 }
 
 void units_note(field_units *units, field_role role, span name, span value) {
@@ -25,7 +26,15 @@ void units_note(field_units *units, field_role role, span name, span value) {
         units->results = RESULTS_0_TO_2;
 }
 
-void fields_take(fields *into, field_role role, span value, field_units units) {
+void label_note_part(label_shape *labels, size_t part, field_role role, field_units units) {
+    bool is_negated =
+        role == ROLE_SCORE || (role == ROLE_MATE && !labels->score_part) ||
+        (role == ROLE_RESULT && units.results == RESULTS_SIGNED && !labels->score_part);
+    if (part <= UINT8_MAX && (is_negated || role == ROLE_RESULT))
+        *(is_negated ? &labels->score_part : &labels->result_part) = (uint8_t)part;
+}
+
+void fields_take(const record *of, fields *into, field_role role, span value, field_units units) {
     if (role == ROLE_SCORE)
         fields_read_score(into, value, units.in_pawns);
     else if (role == ROLE_MATE)
@@ -34,7 +43,7 @@ void fields_take(fields *into, field_role role, span value, field_units units) {
         fields_read_result(into, value, units.results);
     else if (role == ROLE_MOVE && !into->best_text.size)
         into->best_text = value;
-    else if (role == ROLE_LINE && !into->line_text.size)
+    else if ((role == ROLE_LINE || (role == ROLE_MOVES && !of->played)) && !into->line_text.size)
         into->line_text = value;
 }
 

@@ -2,6 +2,7 @@
 #include "chess/fen_text.h"
 #include "formats/line_text.h"
 #include "formats/reader.h"
+#include "formats/writing.h"
 
 static bool starts_entry(span line) {
     return span_is(text_take_word(&line), "fen");
@@ -39,6 +40,7 @@ static bool take_entry(reader *in, span *text, record *entry, uint64_t *lines) {
         span name = text_take_word(&line);
         if (span_is(name, "e"))
             return true;
+        entry->is_skipped |= span_ends(line, " 32002") && span_is(name, "score");
         if (!in->options->no_labels && span_is(name, wanted))
             entry->label = span_trim(line);
     }
@@ -103,7 +105,7 @@ static void fill_fields(const record *of, fields *into) {
 }
 
 static fit probe(const source_start *start, layout *shape) {
-    (void)shape;
+    shape->labels.is_movers = start->options->pov != POV_WHITE;
     span text = start->content;
     span first = take_content_line(&text);
     span second = take_content_line(&text);
@@ -119,3 +121,25 @@ const form_reader PLAIN_READER = {.description = "plain",
                                   .read = read_entries,
                                   .skip = skip_entry,
                                   .details = {fill_fields, named_field}};
+
+static write_outcome encode(printer *to, const record *of, const write_options *options) {
+    const fields *known = record_fields(of);
+    const board *position = record_board(of);
+    print(to, "fen ");
+    print_fen(to, of, options);
+    print(to, "\nmove ");
+    print_uci(to, position, known->best);
+    print(to, "\nscore ");
+    print_signed(to, known->has & IS_SKIPPED
+                         ? SKIP_SCORE
+                         : fields_number(known, position->turn, position->turn));
+    print(to, "\nply ");
+    print_number(to, fields_ply(known, position));
+    print(to, "\nresult ");
+    print_signed(to, result_sign(known->result, position->turn));
+    print(to, "\ne\n");
+    return WRITTEN;
+}
+
+const form_writer PLAIN_WRITER = {
+    .needs = HAS_SCORE | HAS_RESULT | HAS_MOVE, .keeps_skip_mark = true, .encode = encode};

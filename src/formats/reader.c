@@ -3,9 +3,9 @@
 #include "chess/fen_text.h"
 
 void reader_init(reader *in, const read_options *options, record_sink sink) {
-    static const layout ALL_MOVES = {.play = UNLIMITED};
+    static const layout NO_LAYOUT;
     *in = (reader){.options = options,
-                   .layout = &ALL_MOVES,
+                   .layout = &NO_LAYOUT,
                    .sink = sink,
                    .cache = {.simd = options->simd, .reader = in}};
 }
@@ -102,11 +102,71 @@ static bool take_move_list(span *rest, span *moves) {
     return true;
 }
 
-static bool play_moves(reader *in, record *read, span moves, problem *found) {
+bool reader_identify_board(reader *in, record *read, const board *position) {
+    reader_identify_played(in, read, position);
+    read->played = false;
+    read->written = read->spelling;
+    read->dropped =
+        position->ep != NO_SQUARE && in->exact.text[in->exact.size - 1] == '-' ? DROPPED_EP : 0;
+    in->cache.has_parsed = false;
+    problem found;
+    return passes_strict(in, read, &found) || reader_reject(in, read, &found);
+}
+
+void reader_remark(reader *in, const record *of, problem_code code, const char *at,
+                   const char *message) {
+    problem found;
+    problem_set(&found, code, at, "%s", message);
+    if (in->sink.remark)
+        in->sink.remark(in->sink.context, of, &found);
+}
+
+void reader_report_repairs(reader *in, const record *of) {
+    /* Each is located from the line of the one before, so that many cost no rescans. */
+    record rest = *of;
+    for (size_t i = 0; i < BUFFER_COUNT(repair, &in->repairs); i++) {
+        const repair *made = &BUFFER_ITEMS(repair, &in->repairs)[i];
+        const char *at = record_origin(of, made->at);
+        if (at < rest.raw.data)
+            rest = *of;
+        span passed = span_between(rest.raw.data, at);
+        const char *feed = passed.size ? memrchr(passed.data, '\n', passed.size) : NULL;
+        if (feed) {
+            rest.line += in->options->simd->count_line_ends(passed.data, feed + 1);
+            rest.raw = span_between(feed + 1, span_end(rest.raw));
+        }
+        reader_remark(in, &rest, PROBLEM_REPAIRED, at, made->flaw);
+    }
+    in->repairs.size = 0;
+}
+
+void explain_lost_rights(unsigned dropped, problem *found) {
+    static const char CURE[] = "; if this is Chess960, use --chess960";
+    if (found->code == PROBLEM_MOVE && (dropped & DROPPED_CHESS960) &&
+        strlen(found->message) + sizeof CURE <= sizeof found->message)
+        memcpy(strchr(found->message, '\0'), CURE, sizeof CURE);
+}
+
+/* A solution has an odd number of moves, so only an even number starts with a set-up move. */
+static uint64_t set_up_moves(span moves) {
+    uint64_t count = 0;
+    while (moves_take_word(&moves).size)
+        count++;
+    return count % 2 == 0;
+}
+
+bool reader_play(reader *in, record *read, span *moves, uint64_t usually, problem *found) {
+    uint64_t most = in->options->has_play     ? in->options->play
+                    : in->layout->has_puzzles ? set_up_moves(*moves)
+                                              : usually;
     uint64_t played;
     in->after_moves = *record_board(read);
-    if (!moves_play(&in->after_moves, moves, in->layout->play, &played, found))
+    in->repairs.size = 0;
+    if (!moves_play(&in->after_moves, moves, most, &played, in->sink.remark ? &in->repairs : NULL,
+                    found)) {
+        explain_lost_rights(read->dropped, found);
         return false;
+    }
     if (played)
         reader_identify_played(in, read, &in->after_moves);
     return true;
@@ -129,7 +189,14 @@ bool reader_identify_slowly(reader *in, record *read, span moves, bool is_keyed,
     span listed;
     if (rest->size && take_move_list(rest, &listed) && !moves.size)
         moves = listed;
-    return !moves.size || play_moves(in, read, moves, &found) || reader_reject(in, read, &found);
+    if (!moves.size)
+        return true;
+    if (!reader_play(in, read, &moves, UNLIMITED, &found))
+        return reader_reject(in, read, &found);
+    reader_report_repairs(in, read);
+    in->cache.unplayed =
+        moves_take_word(&(span){moves.data, moves.size}).size ? span_trim(moves) : (span){0};
+    return true;
 }
 
 void reader_orient(const record *of, fields *oriented, unsigned movers_by_habit) {
@@ -141,17 +208,23 @@ void reader_orient(const record *of, fields *oriented, unsigned movers_by_habit)
         fields_turn_round(oriented, movers);
 }
 
+#define BUFFERS_OF(in)                                                                             \
+    {                                                                                              \
+        &(in)->items, &(in)->repairs, &(in)->steps, &(in)->main_line, &(in)->comments,             \
+            &(in)->boards, &(in)->solution, &(in)->moves_room, &(in)->tags_room, &(in)->fen_room,  \
+            &(in)->label_room, &(in)->field_room, &(in)->other_room                                \
+    }
+
 bool reader_ok(const reader *in, failure *error) {
-    return buffer_ok(&in->items, error) && buffer_ok(&in->boards, error) &&
-           buffer_ok(&in->fen_room, error) && buffer_ok(&in->label_room, error) &&
-           buffer_ok(&in->field_room, error) && buffer_ok(&in->other_room, error);
+    const buffer *owned[] = BUFFERS_OF(in);
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        if (!buffer_ok(owned[i], error))
+            return false;
+    return true;
 }
 
 void reader_free(reader *in) {
-    buffer_free(&in->items);
-    buffer_free(&in->boards);
-    buffer_free(&in->fen_room);
-    buffer_free(&in->label_room);
-    buffer_free(&in->field_room);
-    buffer_free(&in->other_room);
+    buffer *owned[] = BUFFERS_OF(in);
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        buffer_free(owned[i]);
 }

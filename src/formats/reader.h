@@ -16,8 +16,17 @@ struct reader {
     board after_moves;
     position_key exact;
     placement_cache ranks;
-    buffer items; /* cells, strings or moves, as the form likes */
+    term_usage terms;
+    const struct game *game; /* whose positions are being handed over */
+    buffer items;            /* cells, strings or tags, as the form likes */
+    buffer repairs;
+    buffer steps;
+    buffer main_line;
+    buffer comments;
     buffer boards;
+    buffer solution;
+    buffer moves_room;
+    buffer tags_room;
     buffer fen_room;
     buffer label_room;
     buffer field_room;
@@ -52,8 +61,9 @@ static ALWAYS_INLINE void reader_take_keyed(reader *in, record *read, bool has_p
     read->spelling = cache->keyed.spelling;
     read->dropped = cache->keyed.dropped;
     cache->has_parsed = has_parsed;
-    cache->has_fields = false;
+    cache->has_fields = cache->has_tag_numbers = false;
     cache->position = NULL;
+    cache->unplayed.size = 0;
 }
 
 bool reader_identify_slowly(reader *in, record *read, span moves, bool is_keyed, span *rest);
@@ -79,9 +89,33 @@ static ALWAYS_INLINE bool reader_identify(reader *in, record *read, span text, s
  * Returns the key's image. */
 int reader_identify_played(reader *in, record *read, const board *position);
 
-static inline void reader_accept(reader *in, const record *accepted) {
-    in->sink.accept(in->sink.context, accepted);
+/* The same for a record whose form holds a board. False after a rejection. */
+bool reader_identify_board(reader *in, record *read, const board *position);
+
+/* Takes the moves that lead to the record's position off `moves`, and plays them. Without --play,
+ * that is a puzzle's set-up move, or else `usually` many. */
+bool reader_play(reader *in, record *read, span *moves, uint64_t usually, problem *found);
+
+/* Whether --where, if given, holds. */
+static inline bool reader_wants(reader *in, const record *read) {
+    return !in->options->filter || where_holds(in->options->filter, read, &in->terms);
 }
+
+static inline void reader_accept(reader *in, const record *accepted) {
+    if (reader_wants(in, accepted))
+        in->sink.accept(in->sink.context, accepted);
+    else
+        in->sink.set_aside(in->sink.context, accepted, ASIDE_UNWANTED);
+}
+
+void reader_remark(reader *in, const record *of, problem_code code, const char *at,
+                   const char *message);
+
+/* Makes a remark of each repair, and forgets them. */
+void reader_report_repairs(reader *in, const record *of);
+
+/* Adds the cure to a bad move where the record lost rights that would hold in Chess960. */
+void explain_lost_rights(unsigned dropped, problem *found);
 
 /* Turns what a text form gives for the mover, by its own habit or by --pov, to White's view. */
 void reader_orient(const record *of, fields *oriented, unsigned movers_by_habit);

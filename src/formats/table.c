@@ -1,15 +1,62 @@
 /* Every form. A source is offered to the readers in this order, until one is sure. */
 #include "formats/form.h"
 
+#include <fnmatch.h>
+#include <stdio.h>
+
 extern const form_reader JSON_LINES_READER, JSON_DOCUMENT_READER, PLAIN_READER, PGN_READER,
-    CSV_READER, LINES_READER;
+    CSV_READER, LINES_READER, TEXT_READER, BINPACK_READER, SFBIN_READER, MARLIN_READER, VIRI_READER,
+    BULLET_READER;
+extern const form_writer FEN_WRITER, EPD_WRITER, TEXEL_WRITER, PIPE_WRITER, CSV_WRITER,
+    JSON_LINES_WRITER, PGN_WRITER, PLAIN_WRITER, BINPACK_WRITER, SFBIN_WRITER, MARLIN_WRITER,
+    VIRI_WRITER, BULLET_WRITER;
 
 static const form FORMS[] = {
-    {"json", &JSON_LINES_READER}, {"json", &JSON_DOCUMENT_READER},
-    {"plain", &PLAIN_READER},     {"pgn", &PGN_READER},
-    {"csv", &CSV_READER},         {"lines", &LINES_READER},
+    {"json", NULL, &JSON_LINES_READER},
+    {"json", NULL, &JSON_DOCUMENT_READER},
+    {"jsonl", "jsonl", &JSON_LINES_READER, &JSON_LINES_WRITER, .is_alias = true},
+    {"plain", "plain", &PLAIN_READER, &PLAIN_WRITER},
+    {"pgn", "pgn", &PGN_READER, &PGN_WRITER},
+    {"csv", "csv", &CSV_READER, &CSV_WRITER},
+    {"lines", NULL, &LINES_READER},
+    {"fen", "fen", &LINES_READER, &FEN_WRITER, .is_alias = true},
+    {"epd", "epd", &LINES_READER, &EPD_WRITER, .is_alias = true},
+    {"texel", NULL, &LINES_READER, &TEXEL_WRITER, .is_alias = true},
+    {"pipe", NULL, &LINES_READER, &PIPE_WRITER, .is_alias = true},
+    {"text", NULL, &TEXT_READER},
+    {"binpack", "binpack", &BINPACK_READER, &BINPACK_WRITER},
+    {"sfbin", NULL, &SFBIN_READER, &SFBIN_WRITER},
+    {"marlin", NULL, &MARLIN_READER, &MARLIN_WRITER},
+    {"viri", "vf", &VIRI_READER, &VIRI_WRITER},
+    {"bullet", "bf", &BULLET_READER, &BULLET_WRITER},
 };
 
 const form *form_at(size_t number) {
     return number < COUNT_OF(FORMS) ? &FORMS[number] : NULL;
+}
+
+const form *form_for_writing(const char *name) {
+    for (const form *each = FORMS; each < FORMS + COUNT_OF(FORMS); each++)
+        if (each->writer && strcmp(each->name, name) == 0)
+            return each;
+    return NULL;
+}
+
+const form *form_of_path(const char *path) {
+    for (const form *each = FORMS; path && each < FORMS + COUNT_OF(FORMS); each++) {
+        char pattern[32];
+        snprintf(pattern, sizeof pattern, "*.%s?(.gz|.zst)",
+                 each->extension ? each->extension : "");
+        if (each->extension && fnmatch(pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            return each;
+    }
+    return NULL;
+}
+
+write_outcome form_encode(const form_writer *writer, printer *to, const record *of,
+                          const write_options *options) {
+    unsigned has = writer->needs ? record_fields(of)->has : 0;
+    if (has & (HAS_MATE | (writer->keeps_skip_mark ? IS_SKIPPED : 0U)))
+        has |= HAS_SCORE;
+    return writer->needs & ~has ? LEFT_INCOMPLETE : writer->encode(to, of, options);
 }

@@ -200,8 +200,8 @@ static bool admit(seen_set *set, size_t cost, size_t refund) {
     return !set->is_full;
 }
 
-bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, seen_query *queries,
-                size_t count) {
+bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, seen_query *queries, size_t count,
+                bool ends_adding) {
     size_t ends[SEEN_SHARDS + 1] = {0};
     size_t cost = 0;
     for (size_t i = 0; i < count; i++) {
@@ -218,6 +218,7 @@ bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, seen_query *qu
 
     if (!turnstile_enter(&set->admission, ticket, set->error))
         return false;
+    set->is_full |= ends_adding;
     bool adding = admit(set, cost, own->refund);
     turnstile_leave(&set->admission);
     for (size_t i = 0, begin = 0; i < SEEN_SHARDS; begin = ends[i++]) {

@@ -15,6 +15,7 @@ typedef struct {
     uint8_t size;
     bool was_seen;
     bool is_first_repeat;
+    bool is_marked; /* the caller's */
 } seen_query;
 
 typedef struct {
@@ -55,9 +56,10 @@ bool seen_init(seen_set *set, size_t limit, failure *error);
 void seen_expect(seen_set *set, size_t keys);
 
 /* Answers the queries of chunk `ticket`. Returns true if their keys were added too; once a chunk's
- * do not fit, no later chunk's are. Every chunk must call. Keys have under 128 bytes. */
-bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, seen_query *queries,
-                size_t count);
+ * do not fit, or it `ends_adding`, no later chunk's are. Every chunk must call. Keys have under 128
+ * bytes. */
+bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, seen_query *queries, size_t count,
+                bool ends_adding);
 
 void seen_free(seen_set *set);
 void seen_worker_free(seen_worker *own);

@@ -218,7 +218,7 @@ static bool key_tidy_fen(span text, const key_rules *rules, keyed_fen *keyed) {
     if ((keyed->dropped & DROPPED_EP) || (rules->ignore & IGNORE_EP))
         ep = (span){"- ", 1};
     rights = rules->ignore & IGNORE_CASTLING ? 0 : rights;
-    if (!rules->symmetry) {
+    if (!rules->symmetry || (rules->symmetry == SYMMETRY_MOVER && white_to_move)) {
         memcpy(keyed->room.text, p.text, 64);
     } else if (!write_least_image(p.text, p.marks.slashes | bit((int)p.size),
                                   rules->symmetry & ~(rights ? (unsigned)SYMMETRY_MIRROR : 0),

@@ -16,11 +16,11 @@ static ALWAYS_INLINE uint64_t row_order(const rank_text rows[8], int row, int im
 }
 
 /* `ends` marks the byte after each rank. False for a board that equals one of its images, where the
- * other fields decide. */
+ * other fields decide. SYMMETRY_MOVER always flips. */
 static ALWAYS_INLINE bool write_least_image(const char *text, uint64_t ends, unsigned symmetry,
                                             position_key *key) {
     static const int IMAGES[4] = {IMAGE_SAME, IMAGE_FLIP, IMAGE_MIRROR, IMAGE_FLIP | IMAGE_MIRROR};
-    static const unsigned CANDIDATES[4] = {1, 3, 5, 15};
+    static const unsigned CANDIDATES[5] = {1, 3, 5, 15, [SYMMETRY_MOVER] = 2};
     rank_text rows[8];
     size_t begin = 0;
 #pragma GCC unroll 8

@@ -34,15 +34,26 @@ static const char *shown_name(const source *of) {
     return strcmp(of->in.name, "-") == 0 ? "standard input" : of->in.name;
 }
 
+static bool detect(chunker *c, source *opened, span sample) {
+    if (!layout_detect(sample, shown_name(opened), c->reading, &opened->shape, c->error))
+        return false;
+    opened->info.labels = opened->shape.labels;
+    opened->follows_content = c->has_met_content;
+    c->has_met_content |= !opened->shape.is_empty;
+    if (opened->number == 1)
+        c->starts_with_puzzles = opened->shape.has_puzzles;
+    return true;
+}
+
 /* A slice that starts later still takes its form and header from the start of the file. */
 static bool open_slice(chunker *c, source *opened, char *block) {
     size_t size = MIN(opened->end_offset, BLOCK_SIZE);
     if (!slice_apply(c->slice, opened, c->error))
         return false;
+    opened->reaches_file_end = opened->end_offset == (uint64_t)opened->in.status.st_size;
     return opened->next_offset == 0 ||
            (file_read(opened->in.fd, block, size, 0, opened->in.name, c->error) &&
-            layout_detect((span){block, size}, opened->in.name, c->reading, &opened->shape,
-                          c->error));
+            detect(c, opened, (span){block, size}));
 }
 
 static bool open_source(chunker *c, char *block) {
@@ -62,6 +73,7 @@ static bool open_source(chunker *c, char *block) {
                        .number = chunker_source_count(c),
                        .info = {.path = in.name, .chess960 = c->reading->rules.chess960},
                        .end_offset = (uint64_t)in.status.st_size,
+                       .reaches_file_end = true,
                        .place = {.line = 1}};
     c->current = opened;
     return !c->slice || open_slice(c, opened, block);
@@ -79,7 +91,8 @@ static bool claim(chunker *c, char *block, piece *next) {
                     .starts_source = from->next_offset == 0,
                     .offset = from->next_offset,
                     .block_size = size,
-                    .records = {.ends_source = size < BLOCK_SIZE}};
+                    .records = {.ends_source = size < BLOCK_SIZE,
+                                .ends_file = size < BLOCK_SIZE && from->reaches_file_end}};
     from->next_offset += size;
     if (next->records.ends_source)
         c->current = NULL;
@@ -104,7 +117,7 @@ static span take(source *from, const kernel *simd, span *text, size_t size) {
     return taken;
 }
 
-static void cut_text(const kernel *simd, span *text, piece *next) {
+static bool cut_text(const kernel *simd, span *text, piece *next, failure *error) {
     source *from = next->from;
     bool is_last = next->records.ends_source;
     next->preamble = take(from, simd, text, next->starts_source ? from->shape.preamble : 0);
@@ -112,6 +125,11 @@ static void cut_text(const kernel *simd, span *text, piece *next) {
     next->records.place = from->place;
     size_t size = from->place.is_oversize ? 0 : find_cut(from, simd, *text, is_last);
     if (!from->place.is_oversize && !size && text->size > LEFTOVER_MAX) {
+        if (!from->shape.form->skip)
+            return fail(error, FENDEX_BAD_INPUT,
+                        "%s:%" PRIu64
+                        ": the record does not end within 16 MiB, so the rest cannot be read",
+                        shown_name(from), from->place.line);
         from->place.is_oversize = next->oversize_starts = true;
         from->place.skip_state = 0;
         from->place.games++;
@@ -125,17 +143,14 @@ static void cut_text(const kernel *simd, span *text, piece *next) {
         size = from->place.is_oversize ? 0 : find_cut(from, simd, *text, is_last);
     }
     next->records.text = take(from, simd, text, size);
+    return true;
 }
 
 static bool cut(chunker *c, piece_room *room, char *block, piece *next) {
     source *from = next->from;
     span text = {block, next->block_size};
-    if (next->starts_source) {
-        if (!layout_detect(text, shown_name(from), c->reading, &from->shape, c->error))
-            return false;
-        from->follows_content = c->has_met_content;
-        c->has_met_content |= !from->shape.is_empty;
-    }
+    if (next->starts_source && !detect(c, from, text))
+        return false;
     bool is_long = c->leftover.size > HEADROOM;
     if (is_long) {
         buffer_append(&c->leftover, text);
@@ -146,7 +161,8 @@ static bool cut(chunker *c, piece_room *room, char *block, piece *next) {
     }
     if (!buffer_ok(&c->leftover, c->error))
         return false;
-    cut_text(c->reading->simd, &text, next);
+    if (!cut_text(c->reading->simd, &text, next, c->error))
+        return false;
     next->offset = from->cut_offset;
     from->cut_offset += piece_text(next).size;
     if (is_long && !piece_text(next).size) { /* the leftover is the next worker's to move */

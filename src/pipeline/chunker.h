@@ -9,14 +9,31 @@
 
 #define BLOCK_SIZE (256 * KIB)
 
+typedef enum { REMARK_REPAIR, REMARK_SECOND_FEN, REMARK_LONE_NUMBER, REMARK_KINDS } remark_kind;
+
+/* What reading has shown, for the warnings at the end. */
+typedef struct {
+    uint64_t labelled;
+    uint64_t played;
+    uint64_t chess960_like;
+    uint64_t low_rated;
+    uint64_t unwanted;
+    uint64_t without_fen;
+    term_usage terms;
+    struct {
+        uint64_t count;
+        uint64_t first_line;
+    } remarks[REMARK_KINDS];
+} reading_notes;
+
 typedef struct {
     input in;
     uint64_t number; /* from 1 */
     layout shape;
     bool follows_content; /* an earlier source was not empty */
     source_info info;
-    uint64_t labelled;
-    uint64_t played;
+    reading_notes notes;
+    bool reaches_file_end;
     /* For whoever claims blocks: */
     uint64_t next_offset;
     uint64_t end_offset;
@@ -65,6 +82,7 @@ typedef struct {
     uint64_t next_ticket;
     turnstile cutting;
     bool has_met_content;
+    bool starts_with_puzzles;
     buffer leftover;
 } chunker;
 

@@ -23,62 +23,53 @@ bool draft_init(index_draft *draft, fendex_job *job, size_t percent) {
 }
 
 static void add_record(scan_worker *worker, const record *added) {
-    index_draft *draft = scan_context(worker);
-    const game_step *game = &added->game;
-    occurrence found = {.source = worker->current.from->number,
-                        .line = added->line,
-                        .game = game->number,
-                        .ply = game->ply,
-                        .kind = game->is_branch ? OCCURRENCE_BRANCH : OCCURRENCE_RECORD,
-                        .played = added->played};
-    if (game->has_move && !draft->is_for_report) {
-        found.counts_move = true;
-        found.result = (uint8_t)game->result;
-        found.next = game->next;
-    }
-    if (!game->is_branch) {
-        found.label = added->label;
-        occurrence_spell(&found, added->key, added->spelling);
-    }
-    char room[PACKED_KEY_ROOM];
-    draft_add(draft, worker->number, hash_of(added->key), worker->next_order,
-              record_packed_key(added, room), &found);
+    occurrence found = occurrence_of(worker, added);
+    found.counts_move = added->game.has_move;
+    found.result = (uint8_t)added->game.result;
+    found.next = added->game.next;
+    draft_add_record(scan_context(worker), worker, added, &found);
 }
 
 static const char *or_empty(const char *text) {
     return text ? text : "";
 }
 
-static uint64_t recipe_of(const read_options *reading) {
+static uint64_t recipe_of(const read_options *reading, const char *where_text) {
     char text[1024];
     snprintf(text, sizeof text, "%s\n%s\n%s\n%s\n%" PRIu64 " %" PRIu64 " %" PRIu64 " %d%d%d%d",
              or_empty(reading->from), or_empty(reading->column), or_empty(reading->label),
              or_empty(reading->moves), reading->play, reading->max_ply, reading->min_elo,
              reading->has_play, reading->variations, reading->strict, reading->no_labels);
-    return (uint64_t)hash_of(span_of(text));
+    uint64_t recipe = (uint64_t)hash_of(span_of(text));
+    if (reading->has_take)
+        recipe += reading->take + 1;
+    return where_text ? recipe ^ (uint64_t)hash_of(span_of(where_text)) : recipe;
 }
 
 bool draft_read_inputs(index_draft *draft) {
+    return draft_scan(draft, &draft->job->options.reading,
+                      &(scan_sink){.accept = add_record,
+                                   .context = draft,
+                                   .reject_log = &draft->rejects,
+                                   .wants_branches = true});
+}
+
+bool draft_scan(index_draft *draft, const read_options *reading, const scan_sink *sink) {
     fendex_job *job = draft->job;
-    const read_options *reading = &job->options.reading;
-    if (!draft->target || !draft->target->appended.connection)
-        draft->contents.rules = reading->rules;
     scan state;
-    scan_sink sink = {.accept = add_record,
-                      .context = draft,
-                      .reject_log = draft->is_for_report ? NULL : &draft->rejects,
-                      .wants_branches = !draft->is_for_report};
-    bool done = scan_inputs(&state, job, reading, &sink) && scan_check_any_accepted(&state);
+    bool done = scan_inputs(&state, job, reading, sink) && scan_check_any_accepted(&state);
+    if (!draft->target || !draft->target->appended.connection)
+        draft->contents.rules = state.reading.rules;
     for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++) {
         source_info *info = &chunker_source(&state.chunks, number)->info;
-        info->recipe = recipe_of(reading);
+        info->recipe = recipe_of(reading, job->options.where);
         done = source_list_add(&draft->sources, info);
         if (done && !source_list_ids(&draft->sources)[number])
             job->rejections -= info->counts.rejected;
     }
-    if (state.filtered)
-        job_notice(job, false, "--min-elo left out %" PRIu64 " game%s", state.filtered,
-                   state.filtered == 1 ? "" : "s");
+    if (state.notes.low_rated)
+        job_notice(job, false, "--min-elo left out %" PRIu64 " game%s", state.notes.low_rated,
+                   state.notes.low_rated == 1 ? "" : "s");
     scan_free(&state);
     return done;
 }

@@ -9,8 +9,8 @@
 typedef struct {
     fendex_job *job;
     index_target *target; /* the job's, once opened */
-    bool is_for_report;   /* so it needs no moves and no rejects */
-    grouping groups;      /* entries of packed keys and packed occurrences */
+
+    grouping groups; /* entries of packed keys and packed occurrences */
     catalog contents;
     spill rejects;
     source_list sources;
@@ -39,5 +39,31 @@ bool draft_write(index_draft *draft);
 bool draft_write_scratch(index_draft *draft, int fd, bool duplicates_only);
 void draft_free(index_draft *draft);
 
+/* What an index keeps of a record. Its source is the number that the scan gave it. */
+static ALWAYS_INLINE occurrence occurrence_of(const scan_worker *worker, const record *read) {
+    const game_step *game = &read->game;
+    occurrence found = {.source = worker->current.from->number,
+                        .line = read->line,
+                        .game = game->number,
+                        .ply = game->ply,
+                        .kind = game->kind == STEP_BRANCH ? OCCURRENCE_BRANCH : OCCURRENCE_RECORD,
+                        .played = read->played};
+    if (is_record(&found)) {
+        found.label = read->label;
+        occurrence_spell(&found, read->key, read->spelling);
+    }
+    return found;
+}
+
+static ALWAYS_INLINE void draft_add_record(index_draft *draft, const scan_worker *worker,
+                                           const record *read, const occurrence *added) {
+    char room[PACKED_KEY_ROOM];
+    draft_add(draft, worker->number, hash_of(read->key), worker->next_order,
+              record_packed_key(read, room), added);
+}
+
 /* Reads the job's inputs into the draft. */
 bool draft_read_inputs(index_draft *draft);
+
+/* The same for a report, whose sink adds what it needs. The draft gets the sources. */
+bool draft_scan(index_draft *draft, const read_options *reading, const scan_sink *sink);

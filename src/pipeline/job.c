@@ -36,6 +36,7 @@ void fendex_job_free(fendex_job *job) {
     input_list_free(&job->options.only);
     input_list_free(&job->inputs);
     input_list_free(&job->files);
+    where_free(job->filter);
     buffer_free(&job->given);
     buffer_free(&job->description);
     path_list_free(&job->queries);
@@ -135,7 +136,8 @@ const char *job_index_input(fendex_job *job) {
         return NULL;
     const read_options *r = &job->options.reading;
     if (r->from || r->column || r->label || r->no_labels || r->moves || r->has_play ||
-        r->variations || r->strict || r->min_elo || r->max_ply != UNLIMITED || job->options.rejects)
+        r->variations || r->strict || r->has_take || r->filter || r->score || r->result || r->pov ||
+        job->options.near || r->min_elo || r->max_ply != UNLIMITED || job->options.rejects)
         fail(
             &job->error, FENDEX_BAD_USAGE,
             "%s is an index, whose records and labels were fixed when it was made; options such as "

@@ -14,6 +14,13 @@
 typedef enum { KEEP_FIRST, KEEP_LAST, KEEP_MAX, KEEP_MIN } keep_rule;
 typedef enum { ORDER_ID, ORDER_COUNT } position_order;
 
+/* A number of records, or a share of them. */
+typedef struct {
+    bool is_given;
+    bool is_share;
+    double value; /* a share is from 0 to 1 */
+} amount;
+
 typedef struct {
     read_options reading;
     unsigned rules_given; /* a bit for each rule */
@@ -23,6 +30,16 @@ typedef struct {
     const char *rejects;
     const char *removed;
     const char *slice;
+    const char *to;
+    const char *holdout;
+    const char *where;
+    amount sample;
+    amount holdout_share;
+    uint64_t seed;
+    uint64_t near;
+    unsigned castling;
+    bool shuffle;
+    bool aligned;
     input_list excluded;
     input_list only;
     uint64_t threads;
@@ -57,7 +74,14 @@ struct fendex_job {
     const fendex_command *command;
     buffer description;
     bool has_findings;
+    bool drops_rejections;
     bool is_prepared;
+    where *filter;
+    /* What preview.h has found: */
+    bool is_previewed;
+    bool has_puzzles;
+    bool compares_by_mover;
+    unsigned forms_met;
     buffer outputs;
     index_target target;
     uint64_t rejections;

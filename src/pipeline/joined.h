@@ -6,6 +6,7 @@
 
 typedef struct {
     output *out; /* may be NULL */
+    bool is_binary;
     uint64_t source;
     bool line_is_open;
 } joined_output;
@@ -17,6 +18,6 @@ static inline bool joined_write(joined_output *to, uint64_t number, span text, s
     if (to->line_is_open && number != to->source && !output_write(to->out, span_of("\n")))
         return false;
     to->source = number;
-    to->line_is_open = !is_line_end(text.data[text.size - 1]);
+    to->line_is_open = !to->is_binary && !is_line_end(text.data[text.size - 1]);
     return output_write_packed(to->out, packed);
 }

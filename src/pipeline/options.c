@@ -5,6 +5,7 @@
 #include "base/workers.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef enum {
     FLAG,
@@ -14,6 +15,10 @@ typedef enum {
     SIZE,
     CHOICE, /* its `value` lists the words, in the order of their enum */
     FORM,   /* a name from the table of forms */
+    FORM_TO_WRITE,
+    AMOUNT,
+    SHARE,
+    EXPRESSION,
     KEY_RULE,
     REQUEST /* the program answers it, and runs no job */
 } option_kind;
@@ -38,6 +43,10 @@ const char COMMON_OPTIONS[] = "Common options";
 static const option OPTIONS[] = {
     {{"output", "FILE", "write here; -o for short", OWN_OPTIONS, true}, TEXT, AT(output)},
     {{"format", "text|json|csv|html", "the report's format", OWN_OPTIONS}, CHOICE, AT(format)},
+    {{"to", "FORM", "write this form", OWN_OPTIONS},
+     FORM_TO_WRITE, AT(to)},
+    {{"castling", "key|xfen|shredder", "the letters of written castling rights", OWN_OPTIONS},
+     CHOICE, AT(castling)},
     {{"append", NULL, "add to an existing index", OWN_OPTIONS}, FLAG, AT(append)},
     {{"shards", "N", "a folder of N index files, each with a range of the hash", OWN_OPTIONS},
      NUMBER, AT(shards), .least = 1, .most = SHARDS_MAX},
@@ -54,9 +63,13 @@ static const option OPTIONS[] = {
      NUMBER, AT(min_count), .least = 1, .selects = true},
     {{"conflicts", NULL, "only groups whose labels disagree", OWN_OPTIONS},
      FLAG, AT(conflicts), .selects = true},
+    {{"near", "N", "also pair puzzles with one solution that differ on N squares", OWN_OPTIONS},
+     NUMBER, AT(near), .least = 1, .most = 4, .selects = true},
     {{"order", "id|count", "by id (default), or the most frequent first", OWN_OPTIONS},
      CHOICE, AT(order)},
     {{"hash", NULL, "put each key's hash and a tab before it", OWN_OPTIONS}, FLAG, AT(hash)},
+    {{"aligned", NULL, "print an empty line for an input line without a key", OWN_OPTIONS},
+     FLAG, AT(aligned)},
     {{"keep", "first|last|max|min", "which of a position's records: max and min go by the label",
       OWN_OPTIONS}, CHOICE, AT(keep)},
     {{"exclude", "X", "drop the positions that are in the file or index X", OWN_OPTIONS},
@@ -65,17 +78,26 @@ static const option OPTIONS[] = {
     {{"removed", "FILE", "write the dropped records here", OWN_OPTIONS, true}, TEXT, AT(removed)},
     {{"fix", NULL, "rewrite placement, castling and en passant in their clean form", OWN_OPTIONS},
      FLAG, AT(fix)},
+    {{"sample", "N|P%", "keep that many records, chosen uniformly", OWN_OPTIONS}, AMOUNT, AT(sample)},
+    {{"shuffle", NULL, "write the records in a uniform order", OWN_OPTIONS}, FLAG, AT(shuffle)},
+    {{"holdout", "FILE", "send a share of the positions here", OWN_OPTIONS, true}, TEXT, AT(holdout)},
+    {{"holdout-share", "P%", "that share (default 10%)", OWN_OPTIONS}, SHARE, AT(holdout_share)},
+    {{"seed", "N", "for --sample, --shuffle and --holdout (default 0)", OWN_OPTIONS}, NUMBER, AT(seed)},
 
     {{"ep", "legal|pseudo|written", "when an en passant square stays (default legal)", KEY_OPTIONS},
      KEY_RULE, .selects = true},
     {{"chess960", NULL, "K and Q name the outermost rook", KEY_OPTIONS}, KEY_RULE, .selects = true},
     {{"ignore", "ep|castling|turn", "leave these out of the key; commas join them", KEY_OPTIONS},
      KEY_RULE, .selects = true},
-    {{"symmetry", "flip|mirror|all", "also match these images of a position", KEY_OPTIONS},
+    {{"symmetry", "flip|mirror|all|mover", "also match these images of a position", KEY_OPTIONS},
      KEY_RULE, .selects = true},
 
     {{"from", "FORM", "the input's form (default: told from the content)", INPUT_OPTIONS},
      FORM, AT(reading.from)},
+    {{"take", "all|start|end|moves|game", "what a game yields (default all; for dedup, end)",
+      INPUT_OPTIONS}, CHOICE, AT(reading.take)},
+    {{"where", "EXPR", "only such records, as in 'pieces > 6 and not check'", INPUT_OPTIONS},
+     EXPRESSION, AT(where)},
     {{"column", "NAME|N", "the column or JSON member with the FEN", INPUT_OPTIONS},
      TEXT, AT(reading.column)},
     {{"label", "NAME|N|none", "the column, member, EPD opcode or PGN tag to label records with",
@@ -120,10 +142,10 @@ const fendex_option *fendex_option_at(size_t number) {
     return number < COUNT_OF(OPTIONS) ? &OPTIONS[number].about : NULL;
 }
 
-static span form_choice(size_t number) {
+static span form_choice(size_t number, bool is_written) {
     for (size_t i = 0; form_at(i); i++) {
         bool is_repeat = i && strcmp(form_at(i)->name, form_at(i - 1)->name) == 0;
-        if (!is_repeat && number-- == 0)
+        if (!is_repeat && (!is_written || form_at(i)->writer) && number-- == 0)
             return span_of(form_at(i)->name);
     }
     return span_of("");
@@ -131,8 +153,8 @@ static span form_choice(size_t number) {
 
 fendex_text fendex_option_choice(const fendex_option *about, size_t number) {
     const option *which = (const option *)about;
-    if (which->kind == FORM)
-        return form_choice(number);
+    if (which->kind == FORM || which->kind == FORM_TO_WRITE)
+        return form_choice(number, which->kind == FORM_TO_WRITE);
     bool has_choices = about->value && (which->kind == CHOICE || which->kind == KEY_RULE);
     const char *at = has_choices ? about->value : "";
     for (; number && *at; number--) {
@@ -180,6 +202,34 @@ static bool set_number(const option *which, span value, uint64_t *field, failure
     return true;
 }
 
+static bool set_amount(const option *which, span value, amount *field, failure *error) {
+    span left = value;
+    uint64_t count;
+    double number = text_take_number(&left, '.');
+    *field = (amount){true, span_is(left, "%"), span_is(left, "%") ? number / 100 : number};
+    if (field->is_share ? value.size > 1 && number <= 100
+                        : which->kind == AMOUNT && text_to_count(value, &count))
+        return true;
+    return fail(error, FENDEX_BAD_USAGE, "--%s takes %sa share from 0%% to 100%%, not '%s'",
+                which->about.name, which->kind == AMOUNT ? "a whole number or " : "", value.data);
+}
+
+/* A second expression must hold too. */
+static void set_expression(fendex_job *job, const char *text) {
+    where_free(job->filter);
+    job->filter = where_parse(text, &job->error);
+    char *both = job->filter && job->options.where
+                     ? allocate_text(&job->error, "(%s) and (%s)", job->options.where, text)
+                     : NULL;
+    if (both) {
+        where_free(job->filter);
+        job->filter = where_parse(both, &job->error);
+    }
+    job->options.where = job_keep_text(job, both ? both : text);
+    job->options.reading.filter = job->filter;
+    free(both);
+}
+
 static bool find_choice(const option *which, span value, unsigned *number, failure *error) {
     char choices[256] = "";
     char *end = choices;
@@ -204,14 +254,18 @@ static void set_option(fendex_job *job, const option *which, span value) {
     } else if ((which->kind == FLAG) != (value.size == 0)) {
         fail(error, FENDEX_BAD_USAGE, "--%s %s", which->about.name,
              value.size ? "takes no value" : "needs a value");
-    } else if ((which->kind == CHOICE || which->kind == FORM) &&
+    } else if ((which->kind == CHOICE || which->kind == FORM || which->kind == FORM_TO_WRITE) &&
                !find_choice(which, value, &choice, error)) {
         return;
     } else if (which->kind == FLAG) {
         *(bool *)field = true;
     } else if (which->kind == CHOICE) {
         *(unsigned *)field = choice;
-    } else if (which->kind == TEXT || which->kind == FORM) {
+    } else if (which->kind == AMOUNT || which->kind == SHARE) {
+        set_amount(which, value, field, error);
+    } else if (which->kind == EXPRESSION) {
+        set_expression(job, value.data);
+    } else if (which->kind == TEXT || which->kind == FORM || which->kind == FORM_TO_WRITE) {
         *(const char **)field = job_keep_text(job, value.data);
     } else if (which->kind == INPUTS) {
         input_list_add(field, value.data, (span){0}, error);
@@ -241,11 +295,13 @@ fendex_status fendex_job_set(fendex_job *job, const char *name, const char *valu
         return job_status(job);
     }
     name = which->about.name;
-    if (job->is_prepared && (which->kind == SIZE || strcmp(name, "threads") == 0))
+    if (job->is_prepared &&
+        (which->kind == SIZE || which->kind == EXPRESSION || strcmp(name, "threads") == 0))
         fail(&job->error, FENDEX_BAD_USAGE, "set '%s' before the job starts", name);
     else
         set_option(job, which, text);
     note_given(job, which, text);
+    reading->has_take |= strcmp(name, "take") == 0;
     reading->has_play |= strcmp(name, "play") == 0;
     if (strcmp(name, "label") == 0 && (reading->no_labels = strcmp(text.data, "none") == 0))
         reading->label = NULL;

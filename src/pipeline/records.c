@@ -21,7 +21,7 @@ static void keep_record(scan_worker *worker, const record *read) {
     const board *position = record_board(read);
     const fields *known = record_fields(read);
     position_key room;
-    key_make(position, &(key_rules){.ep = worker->owner->reading.rules.ep}, &room);
+    record_clean_fen(read, &worker->owner->reading.rules, CASTLING_AS_KEY, &room);
     fendex_record kept = {.source = worker->current.from->in.name,
                           .line = read->line,
                           .game = read->game.number,

@@ -1,5 +1,7 @@
 #include "pipeline/scan.h"
 
+#include "pipeline/preview.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,6 +65,7 @@ static bool write_held(scan_worker *worker) {
     if (out.size)
         output_write_packed(state->sink.out, out);
     span rejected = buffer_span(&worker->rejected_bytes);
+    state->rejects.is_binary = has_trait(worker->current.from, FORM_IS_BINARY);
     if (rejected.size)
         joined_write(&state->rejects, worker->current.from->number, rejected,
                      output_pack(state->rejects.out, rejected, &worker->packed));
@@ -104,6 +107,13 @@ static span start_of(span raw) {
 static void reject(void *context, const rejection *rejected) {
     scan_worker *worker = context;
     const scan *state = worker->owner;
+    if (rejected->is_fatal) {
+        if (write_held(worker))
+            fail(error_of(state), FENDEX_BAD_INPUT,
+                 "%s:%" PRIu64 ": %s, so the rest cannot be read", worker->current.from->in.name,
+                 rejected->line, rejected->message);
+        return;
+    }
     if (state->rejects.out) {
         buffer_append(&worker->rejected_bytes, rejected->raw);
         if (has_trait(worker->current.from, FORM_IS_ONE_PIECE) &&
@@ -115,42 +125,61 @@ static void reject(void *context, const rejection *rejected) {
     if (rejected->continues)
         return;
     worker->counts.rejected++;
+    worker->notes.without_fen += rejected->code == PROBLEM_NOT_FEN;
     hold_problem(worker,
                  (held_problem){.record_line = rejected->line,
                                 .line = rejected->fault_line,
                                 .column = rejected->fault_column,
                                 .code = rejected->code,
                                 .is_rejection = true},
-                 rejected->message, start_of(rejected->raw));
+                 rejected->message,
+                 has_trait(worker->current.from, FORM_IS_BINARY) ? span_of("")
+                                                                 : start_of(rejected->raw));
 }
 
 static void accept(void *context, const record *accepted) {
     scan_worker *worker = context;
     const scan_sink *sink = &worker->owner->sink;
-    if (accepted->game.is_branch && !sink->wants_branches)
+    if (accepted->game.kind == STEP_RECORD) {
+        worker->counts.records++;
+        worker->counts.ep_dropped += (accepted->dropped & DROPPED_EP) != 0;
+        worker->counts.castling_dropped += (accepted->dropped & DROPPED_CASTLING) != 0;
+        worker->notes.chess960_like += (accepted->dropped & DROPPED_CHESS960) != 0;
+        worker->notes.labelled += accepted->label.size > 0;
+        worker->notes.played += accepted->played;
+    } else if (accepted->game.kind == STEP_BRANCH && !sink->wants_branches) {
         return;
-    worker->counts.records += !accepted->game.is_branch;
-    worker->counts.ep_dropped += (accepted->dropped & DROPPED_EP) != 0;
-    worker->counts.castling_dropped += (accepted->dropped & DROPPED_CASTLING) != 0;
-    worker->chess960_like += (accepted->dropped & DROPPED_CHESS960) != 0;
-    worker->labelled += accepted->label.size > 0;
-    worker->played += accepted->played;
+    }
     sink->accept(worker, accepted);
     worker->next_order++;
 }
 
-static void set_aside(void *context, span raw, aside_kind kind) {
+static void set_aside(void *context, const record *of, aside_kind kind) {
     scan_worker *worker = context;
-    worker->filtered += kind == ASIDE_FILTERED;
+    worker->notes.low_rated += kind == ASIDE_LOW_RATED;
+    worker->notes.unwanted += kind == ASIDE_UNWANTED;
     if (worker->owner->sink.set_aside)
-        worker->owner->sink.set_aside(worker, raw, kind);
+        worker->owner->sink.set_aside(worker, of, kind);
+}
+
+static void remark(void *context, const record *of, const problem *found) {
+    scan_worker *worker = context;
+    remark_kind kind = found->code == PROBLEM_REPAIRED     ? REMARK_REPAIR
+                       : found->code == PROBLEM_SECOND_FEN ? REMARK_SECOND_FEN
+                                                           : REMARK_LONE_NUMBER;
+    if (worker->owner->sink.lists_remarks) {
+        if (kind != REMARK_LONE_NUMBER) /* that is among the warnings about clocks */
+            scan_report(worker, of, found);
+    } else if (!worker->notes.remarks[kind].count++) {
+        worker->notes.remarks[kind].first_line = of->line;
+    }
 }
 
 static void read_piece(scan_worker *worker) {
     const piece *current = &worker->current;
     worker->next_order = (current->ticket + 1) << ORDER_BITS;
     if (current->preamble.size)
-        set_aside(worker, current->preamble, ASIDE_PREAMBLE);
+        set_aside(worker, &(record){.raw = current->preamble}, ASIDE_PREAMBLE);
     if (current->oversize.size)
         reject(worker, &(rejection){current->oversize, current->oversize_line, PROBLEM_TOO_LONG,
                                     TOO_LONG_MESSAGE, current->oversize_line, 1,
@@ -159,10 +188,12 @@ static void read_piece(scan_worker *worker) {
 }
 
 static void announce(const scan *state, const source *from) {
+    if (!from->shape.is_empty)
+        preview_check(state->job, from->in.name, has_trait(from, FORM_IS_BY_MOVER));
     if (from->shape.has_puzzles && !state->reading.has_play)
         job_notice(state->job, false,
-                   "%s holds Lichess puzzles: each is taken after its set-up move (--play 1); "
-                   "--play 0 takes the FEN as written",
+                   "%s holds Lichess puzzles: one with an even number of moves is taken after the "
+                   "first, its set-up move (--play 1); --play 0 takes the FEN as written",
                    from->in.name);
 }
 
@@ -190,17 +221,35 @@ static bool commit(scan_worker *worker) {
     return true;
 }
 
+static void add_notes(reading_notes *to, const reading_notes *more) {
+    to->labelled += more->labelled;
+    to->played += more->played;
+    to->chess960_like += more->chess960_like;
+    to->low_rated += more->low_rated;
+    to->unwanted += more->unwanted;
+    to->without_fen += more->without_fen;
+    to->terms.asked |= more->terms.asked;
+    to->terms.found |= more->terms.found;
+    for (size_t kind = 0; kind < REMARK_KINDS; kind++) {
+        if (more->remarks[kind].count &&
+            (!to->remarks[kind].count ||
+             more->remarks[kind].first_line < to->remarks[kind].first_line))
+            to->remarks[kind].first_line = more->remarks[kind].first_line;
+        to->remarks[kind].count += more->remarks[kind].count;
+    }
+}
+
 static void add_counts(scan_worker *worker) {
     scan *state = worker->owner;
     source *from = worker->current.from;
     source_counts_add(&from->info.counts, &worker->counts);
     source_counts_add(&state->counts, &worker->counts);
-    from->labelled += worker->labelled;
-    from->played += worker->played;
-    state->chess960_like += worker->chess960_like;
-    state->filtered += worker->filtered;
+    worker->notes.terms = worker->records.terms;
+    add_notes(&from->notes, &worker->notes);
+    add_notes(&state->notes, &worker->notes);
     worker->counts = (source_counts){0};
-    worker->labelled = worker->played = worker->chess960_like = worker->filtered = 0;
+    worker->notes = (reading_notes){0};
+    worker->records.terms = (term_usage){0};
     state->bytes_read += worker->current.block_size;
 }
 
@@ -220,7 +269,7 @@ static void start_worker(scan *state, size_t number) {
     scan_worker *worker = &state->workers[number];
     *worker = (scan_worker){.owner = state, .number = number};
     reader_init(&worker->records, &state->reading,
-                (record_sink){accept, reject, set_aside, worker});
+                (record_sink){accept, reject, set_aside, worker, remark});
 }
 
 /* False at the end, and on failure. */
@@ -254,48 +303,15 @@ static void work(void *context, size_t number) {
     release_worker(&state->workers[number]);
 }
 
-/* An option that found nothing to act on is probably mistyped, or meant for another file. */
-static void check_options_took_effect(const scan *state, const source *from) {
-    const read_options *reading = &state->reading;
-    const char *name = from->in.name;
-    if (!from->info.counts.records) {
-        if (reading->column && has_trait(from, FORM_IS_ONE_PIECE) && !from->info.counts.rejected)
-            fail(error_of(state), FENDEX_BAD_INPUT, "%s has no FEN in a member '%s' for --column",
-                 name, reading->column);
-        return;
-    }
-    if (reading->label && !from->labelled)
-        job_notice(state->job, true, "no record of %s has a '%s' for --label", name,
-                   reading->label);
-    if (from->played || !from->shape.play || has_trait(from, FORM_HAS_GAMES))
-        return;
-    if (reading->moves)
-        job_notice(state->job, true, "no record of %s has moves in '%s' for --moves", name,
-                   reading->moves);
-    else if (reading->has_play)
-        job_notice(state->job, true,
-                   "no record of %s has moves for --play; name their column with --moves", name);
-}
-
-static void warn_of_findings(const scan *state) {
-    if (state->chess960_like)
-        job_notice(state->job, true,
-                   "%" PRIu64 " record%s lost castling rights that would hold in Chess960%s; if "
-                   "this is Chess960 data, use --chess960",
-                   state->chess960_like, state->chess960_like == 1 ? "" : "s",
-                   state->job->options.fix ? ", and --fix leaves them out of the output" : "");
-    for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++)
-        check_options_took_effect(state, chunker_source(&state->chunks, number));
-}
-
 /* Merely to open and close a database would drop the locks that this process holds on it. */
 static void refuse_databases(const input_list *files, failure *error) {
-    enum { SMALLEST_PAGE = 512 };
+
     struct stat status;
     for (size_t i = 0; i < input_count(files); i++) {
         const char *path = input_path(files, i);
         if (path && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
-            status.st_size % SMALLEST_PAGE == 0 && database_kind_of(path, error) != NO_DATABASE)
+            status.st_size % SMALLEST_DATABASE_PAGE == 0 &&
+            database_kind_of(path, error) != NO_DATABASE)
             fail_is_database(error, path);
     }
 }
@@ -303,6 +319,12 @@ static void refuse_databases(const input_list *files, failure *error) {
 static bool begin(scan *state, const input_list *files, const char *slice) {
     fendex_job *job = state->job;
     refuse_databases(files, &job->error);
+    if (takes_whole_games(&state->reading) && !state->sink.takes_whole_games)
+        fail(&job->error, FENDEX_BAD_USAGE,
+             "--take moves and --take game are for dedup and dupes; here a game yields all, start "
+             "or end");
+    preview_inputs(job, NULL);
+    state->reading.rules = job->options.reading.rules;
     state->committing = TURNSTILE_INIT;
     state->finishing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state->chunks = chunker_new(files, &state->reading, slice, &job->error);
@@ -318,7 +340,9 @@ static bool end(scan *state) {
         output_write(state->rejects.out, span_of("\n"));
     job->rejections += state->counts.rejected;
     if (!failed(&job->error))
-        warn_of_findings(state);
+        scan_warn(state);
+    if (state->reading.filter)
+        job_set_total(job, "filtered", state->notes.unwanted);
     return !failed(&job->error);
 }
 
@@ -350,14 +374,14 @@ bool scan_inputs(scan *state, fendex_job *job, const read_options *reading, cons
 
 bool scan_side_inputs(scan *state, fendex_job *job, const input_list *files,
                       const read_options *reading, const scan_sink *sink) {
-    *state = (scan){.job = job, .reading = *reading, .sink = *sink};
+    *state = (scan){.job = job, .reading = *reading, .sink = *sink, .is_of_filters = true};
     return begin(state, files, NULL) && run(state);
 }
 
 bool scan_check_any_accepted(const scan *state) {
     const job_options *options = &state->job->options;
-    if (state->counts.records || !state->counts.rejected || state->filtered || options->slice ||
-        options->is_part || !options->output || strcmp(options->output, "-") == 0)
+    if (state->counts.records || !state->counts.rejected || scan_filtered(state) ||
+        options->slice || options->is_part || !options->output || strcmp(options->output, "-") == 0)
         return true;
     return fail(error_of(state), FENDEX_BAD_INPUT,
                 "every record was rejected, so %s was not written%s", options->output,

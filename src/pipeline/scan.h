@@ -21,10 +21,7 @@ typedef struct {
     piece_room room;
     reader records;
     source_counts counts;
-    uint64_t labelled;
-    uint64_t played;
-    uint64_t chess960_like;
-    uint64_t filtered;
+    reading_notes notes;
     buffer problems;
     buffer rejected_bytes;
     cache_gap gap;
@@ -34,13 +31,15 @@ typedef struct {
 typedef struct {
     void (*accept)(scan_worker *worker, const record *accepted);
     void (*reject)(scan_worker *worker, span raw);
-    void (*set_aside)(scan_worker *worker, span raw, aside_kind kind);
+    void (*set_aside)(scan_worker *worker, const record *of, aside_kind kind);
     void (*end_chunk)(scan_worker *worker); /* side by side with other workers */
     void (*commit)(scan_worker *worker);    /* in input order */
     void *context;
     output *out;
     spill *reject_log;
     bool wants_branches;
+    bool takes_whole_games;
+    bool lists_remarks; /* as problems, and not in one warning */
     bool skips_records; /* only the chunks matter */
 } scan_sink;
 
@@ -55,8 +54,8 @@ struct scan {
     bool is_finished[CHUNKS_AHEAD];
     joined_output rejects;
     source_counts counts;
-    uint64_t chess960_like;
-    uint64_t filtered;
+    reading_notes notes;
+    bool is_of_filters;
     uint64_t by_code[PROBLEM_CODES];
     _Atomic uint64_t bytes_read;
     uint64_t bytes_total;
@@ -82,6 +81,14 @@ void scan_report(scan_worker *worker, const record *of, const problem *found);
 
 /* Waits for the chunk's turn and writes what the worker holds, if that has grown large. */
 void scan_relieve(scan_worker *worker);
+
+/* The records that --min-elo and --where left out. */
+static inline uint64_t scan_filtered(const scan *state) {
+    return state->notes.low_rated + state->notes.unwanted;
+}
+
+/* At the end of a scan: one warning for each kind of doubt, and each option that could not act. */
+void scan_warn(const scan *state);
 
 static inline void *scan_context(const scan_worker *worker) {
     return worker->owner->sink.context;

@@ -8,9 +8,10 @@ typedef struct {
     uint64_t size;
     uint64_t line;
     uint64_t games;
+    uint64_t state; /* the form's own */
 } slice;
 
-#define SLICE_TEXT_ROOM 192
+#define SLICE_TEXT_ROOM 224
 
 /* The source must have been read to its end. */
 span slice_write(const slice *part, const source *of, char room[SLICE_TEXT_ROOM]);

@@ -2,7 +2,7 @@
  * carries them as text: for each, its kind as a byte, its value, and a terminator. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/printer.h"
 
 typedef enum {
     NOTE_WRITTEN, /* a puzzle's FEN before its set-up move */
@@ -12,12 +12,14 @@ typedef enum {
     NOTE_BLACK,
     NOTE_DATE,
     NOTE_PLIES,
+    NOTE_DISTANCE, /* these two only for a pair of near puzzles in CSV */
+    NOTE_SQUARES,
     NOTE_KINDS
 } note_kind;
 
 static inline const char *note_name(note_kind kind) {
-    return (const char *[]){
-        "written", "solution", "event", "white", "black", "date", "plies"}[kind];
+    return (const char *[]){"written", "solution", "event",    "white",  "black",
+                            "date",    "plies",    "distance", "squares"}[kind];
 }
 
 static inline void note_add(buffer *notes, note_kind kind, span value) {
@@ -46,3 +48,6 @@ static inline span note_find(span notes, note_kind wanted) {
     }
     return span_of("");
 }
+
+/* The same notes, in `room`, with a solution that is legal from `fen_text` in SAN. */
+span notes_in_san(span notes, span fen_text, bool chess960, printer *room);

@@ -16,6 +16,7 @@ void place_list_free(place_list *freed) {
     sorter_free(&freed->by_first_place);
     buffer_free(&freed->text);
     buffer_free(&freed->first_text);
+    buffer_free(&freed->notes_room.text);
 }
 
 void place_list_begin(place_list *list, const catalog *contents, span key) {
@@ -136,7 +137,12 @@ static bool give(place_list *list, const occurrence *at) {
                                  at->ply,
                                  at->played};
     list->notes = at->notes;
-    return buffer_ok(&list->text, error_of(list)) && buffer_ok(&list->first_text, error_of(list));
+    if (at->notes.size)
+        list->notes =
+            notes_in_san(at->notes, list->spelling.fen,
+                         catalog_source(list->contents, at->source)->chess960, &list->notes_room);
+    return buffer_ok(&list->notes_room.text, error_of(list)) &&
+           buffer_ok(&list->text, error_of(list)) && buffer_ok(&list->first_text, error_of(list));
 }
 
 static bool next_of_few(place_list *list) {

@@ -4,6 +4,7 @@
 
 #include "chess/difference.h"
 #include "group/sorter.h"
+#include "query/notes.h"
 #include "store/catalog.h"
 #include "store/occurrence.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     sorter by_first_place;
     buffer text;
     buffer first_text;
+    printer notes_room;
     spelled first;
     /* What place_list_next() sets: */
     fendex_spelling spelling;

@@ -23,7 +23,8 @@ static bool is_selected(fendex_position_cursor *cursor, const stored_position *p
         return position->count >= cursor->query.min_count;
     conflicts_begin(&cursor->conflicts);
     for (const occurrence *found; (found = walk_next_occurrence(&cursor->walk));)
-        conflicts_add(&cursor->conflicts, found, cursor->index->error);
+        conflicts_add(&cursor->conflicts, &cursor->index->set.contents, position->key, found,
+                      cursor->index->error);
     return cursor->conflicts.has_conflict;
 }
 

@@ -11,13 +11,11 @@ static int take_sign(span *text) {
     return dash ? -1 : 1;
 }
 
-/* False unless all of `text` is a number. A comma counts as a decimal point. */
-static bool read_number(span text, double *number, bool *has_point) {
+bool number_parse(span text, double *number) {
     int sign = take_sign(&text);
     if (!text.size || !is_digit(text.data[text.size - 1]))
         return false;
     bool has_comma = span_find(text, ',');
-    *has_point = has_comma || span_find(text, '.');
     *number = sign * text_take_number(&text, has_comma ? ',' : '.');
     return !text.size;
 }
@@ -28,8 +26,7 @@ static int32_t rounded(double number) {
 
 void fields_read_mate(fields *to, span text) {
     double number;
-    bool has_point;
-    if (!(to->has & (HAS_SCORE | HAS_MATE)) && read_number(span_trim(text), &number, &has_point)) {
+    if (!(to->has & (HAS_SCORE | HAS_MATE)) && number_parse(span_trim(text), &number)) {
         to->mate = rounded(number);
         to->has |= HAS_MATE;
     }
@@ -42,11 +39,10 @@ void fields_read_score(fields *to, span text, bool in_pawns) {
     span unsigned_text = text;
     int sign = take_sign(&unsigned_text);
     double number;
-    bool has_point;
     if (unsigned_text.size && is_one_of(unsigned_text.data[0], "#Mm")) {
         fields_read_mate(to, span_from(unsigned_text, 1));
         to->mate *= sign;
-    } else if (read_number(text, &number, &has_point)) {
+    } else if (number_parse(text, &number)) {
         to->score = rounded(in_pawns ? number * 100 : number);
         to->has |= HAS_SCORE;
     }
@@ -54,9 +50,8 @@ void fields_read_score(fields *to, span text, bool in_pawns) {
 
 static game_result result_named(span text, result_scale scale) {
     double number;
-    bool has_point;
     game_result result = RESULT_UNKNOWN;
-    if (!read_number(text, &number, &has_point)) {
+    if (!number_parse(text, &number)) {
         result_parse(text, &result);
         return span_is(text, "white")   ? RESULT_WHITE
                : span_is(text, "black") ? RESULT_BLACK
@@ -81,6 +76,17 @@ void fields_read_move(fields *to, const board *position) {
     problem found;
     if (word.size && move_parse(position, word, &to->best, &found) && to->best != NULL_MOVE)
         to->has |= HAS_MOVE;
+}
+
+void line_parse(const board *position, span text, buffer *moves) {
+    board now = *position;
+    move next = NULL_MOVE;
+    problem found;
+    for (span word;
+         (word = moves_take_word(&text)).size && move_parse(&now, word, &next, &found);) {
+        BUFFER_PUSH(moves, &next);
+        move_play(&now, next);
+    }
 }
 
 void fields_turn_round(fields *turned, unsigned which) {

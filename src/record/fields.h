@@ -1,7 +1,7 @@
 /* What a record may have beside its position and label, and how text spells those values. */
 #pragma once
 
-#include "chess/notation.h"
+#include "chess/movetext.h"
 
 enum {
     HAS_SCORE = 1,
@@ -39,6 +39,12 @@ void fields_read_score(fields *to, span text, bool in_pawns);
 void fields_read_mate(fields *to, span text);
 void fields_read_result(fields *to, span text, result_scale scale);
 
+/* False unless all of `text` is a number. A comma counts as a decimal point. */
+bool number_parse(span text, double *number);
+
+/* Adds the legal moves that a line of play starts with to an array. */
+void line_parse(const board *position, span text, buffer *moves);
+
 /* Takes the first move of `best_text`, or else of `line_text`. */
 void fields_read_move(fields *to, const board *position);
 
@@ -50,6 +56,15 @@ int32_t fields_number(const fields *of, int side, int mover);
 
 static inline game_result result_turned(game_result result) {
     return result == RESULT_UNKNOWN ? result : (game_result)(RESULT_WHITE + RESULT_BLACK - result);
+}
+
+/* 1, 0 or -1 for `side`, and back. */
+static inline int result_sign(game_result result, int side) {
+    return side == WHITE ? RESULT_DRAW - (int)result : (int)result - RESULT_DRAW;
+}
+
+static inline game_result result_of_sign(int sign, int side) {
+    return (game_result)(side == WHITE ? RESULT_DRAW - sign : RESULT_DRAW + sign);
 }
 
 /* 1, 0.5 or 0. */

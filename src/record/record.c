@@ -5,7 +5,7 @@
 const fields *record_fields(const record *of) {
     record_cache *cache = of->cache;
     if (!cache->has_fields) {
-        cache->known = (fields){0};
+        cache->known = (fields){.line_text = cache->unplayed};
         if (cache->details && cache->details->fill_fields)
             cache->details->fill_fields(of, &cache->known);
     }
@@ -16,6 +16,60 @@ const fields *record_fields(const record *of) {
 span record_field(const record *of, const char *name) {
     const record_details *details = of->cache->details;
     return details && details->named_field ? details->named_field(of, name) : (span){0};
+}
+
+void record_parse_spelling(const record *of) {
+    problem found;
+    fen_parse(of->written, false, &of->cache->parsed, &found);
+    fen_resolve_castling(&of->cache->parsed, false);
+}
+
+static uint64_t number_in(const record *of, const char *name, const char *other_name,
+                          size_t digits) {
+    uint64_t number = 0;
+    if (!text_to_count(span_head(record_field(of, name), digits), &number) || !number)
+        text_to_count(span_head(record_field(of, other_name), digits), &number);
+    return number;
+}
+
+/* Once for all the positions of a game. */
+static const record_cache *with_tag_numbers(const record *of) {
+    record_cache *cache = of->cache;
+    if (!cache->has_tag_numbers) {
+        uint64_t white = number_in(of, "WhiteElo", "white_elo", 9);
+        uint64_t black = number_in(of, "BlackElo", "black_elo", 9);
+        cache->elo = MIN(white, black);
+        cache->year = number_in(of, "Date", "UTCDate", 4);
+    }
+    cache->has_tag_numbers = true;
+    return cache;
+}
+
+uint64_t record_elo(const record *of) {
+    return with_tag_numbers(of)->elo;
+}
+
+uint64_t record_year(const record *of) {
+    return with_tag_numbers(of)->year;
+}
+
+span record_solution(const record *of, buffer *room) {
+    const whole_game *whole = of->game.whole;
+    if (whole && of->game.ply == 0) {
+        room->size = 0;
+        for (size_t i = 0; i < whole->plies; i++) {
+            char text[MOVE_TEXT_ROOM + 1] = " ";
+            move_write_uci(whole->moves[i], text + 1);
+            buffer_append(room, span_of(text + !i));
+        }
+        return buffer_span(room);
+    }
+    if (of->cache->unplayed.size)
+        return of->cache->unplayed;
+    const fields *known = record_fields(of);
+    return known->line_text.size
+               ? known->line_text
+               : moves_take_word(&(span){known->best_text.data, known->best_text.size});
 }
 
 void record_find_errors(const record *of, findings *list) {
@@ -51,21 +105,30 @@ void record_locate(const record *of, const char *at, uint64_t *line, uint64_t *c
     }
 }
 
-/* The four fields of the written FEN without the looser matches. Mostly that is the key itself. */
-static span clean_fields(const record *of, const key_rules *rules, position_key *room) {
-    if (!of->played && !rules->ignore && !rules->symmetry)
-        return of->key;
-    key_make(&record_fen(of)->position, &(key_rules){.ep = rules->ep}, room);
-    return key_span(room);
+static bool is_key_clean(const record *of, const key_rules *rules, castling_style style) {
+    return !rules->ignore && record_image(of) == IMAGE_SAME && style == CASTLING_AS_KEY;
 }
 
-void record_append_fixed(buffer *to, const record *of, const key_rules *rules) {
-    if (!of->written.size || of->key.data == of->written.data) {
+void record_clean_fen(const record *of, const key_rules *rules, castling_style style,
+                      position_key *into) {
+    if (is_key_clean(of, rules, style))
+        into->size = (size_t)(span_copy(into->text, of->key) - into->text);
+    else
+        clean_fen_of(record_board(of), rules->ep, style, into);
+}
+
+void record_append_fixed(buffer *to, const record *of, const key_rules *rules,
+                         castling_style style) {
+    if (!of->written.size || (of->key.data == of->written.data && style == CASTLING_AS_KEY)) {
         buffer_append(to, of->raw);
         return;
     }
     position_key room;
-    span clean = clean_fields(of, rules, &room);
+    span clean = of->key;
+    if (of->played || !is_key_clean(of, rules, style)) {
+        clean_fen_of(&record_fen(of)->position, rules->ep, style, &room);
+        clean = key_span(&room);
+    }
     const fen *parsed = record_fen(of);
     span old = fen_without_clocks(parsed);
     if (!parsed->fields[FIELD_TURN].size) { /* a side to move would be an invention */

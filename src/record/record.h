@@ -9,15 +9,31 @@
 #define RECORD_MAX (16 * MIB)
 #define NESTING_MAX 256
 
+/* The game that a record comes from. */
+typedef struct {
+    const board *start;
+    const board *end;
+    const move *moves; /* its main line */
+    uint32_t plies;
+    game_result result;
+    size_t annotation; /* bytes of comments, signs and side lines */
+} whole_game;
+
+typedef enum {
+    STEP_RECORD,
+    STEP_BRANCH, /* no record: a side line starts at a position that was yielded already */
+    STEP_PASSING /* no record: a position of the game that was just yielded whole */
+} step_kind;
+
 /* A position's place in a game, and the move played from it, both in the key's orientation. */
 typedef struct {
-    uint64_t number; /* from 1; 0 outside PGN */
+    uint64_t number;         /* from 1; 0 outside games */
+    const whole_game *whole; /* NULL outside games */
     uint32_t ply;
+    step_kind kind;
     bool has_move;
     move next;
     game_result result;
-    /* Only says that a side line starts here; the position itself was already yielded. */
-    bool is_branch;
 } game_step;
 
 typedef struct record record;
@@ -29,6 +45,8 @@ typedef struct {
     span (*named_field)(const record *of, const char *name);
     /* The place in `escaped` of a byte of `written`. */
     const char *(*escaped_place)(span escaped, size_t offset);
+    /* For a game: each tag's name and value, both with a terminator. */
+    void (*append_tags)(const record *of, buffer *to);
 } record_details;
 
 /* What has been worked out about a worker's current record. */
@@ -39,7 +57,11 @@ typedef struct {
     keyed_fen keyed;
     bool has_parsed;
     bool has_fields;
+    bool has_tag_numbers;
     const board *position; /* NULL where it is that of `parsed` */
+    span unplayed;         /* what is left of the record's list of moves */
+    uint64_t elo;          /* these two are 0 where unknown */
+    uint64_t year;
     fen parsed;
     fields known;
 } record_cache;
@@ -55,6 +77,7 @@ struct record {
     unsigned dropped;
     bool chess960;
     bool played;
+    bool is_skipped; /* as IS_SKIPPED, known without the other fields */
     game_step game;
     record_cache *cache;
 };
@@ -66,24 +89,33 @@ typedef struct {
     const char *message;
     uint64_t fault_line;
     uint64_t fault_column;
-    bool continues; /* more bytes of a record that was too long to hold */
+    bool continues; /* more bytes of a record that was rejected already */
+    bool is_fatal;  /* what follows cannot be trusted */
 } rejection;
 
-typedef enum { ASIDE_PREAMBLE, ASIDE_REPEATED_HEADER, ASIDE_FILTERED } aside_kind;
+typedef enum { ASIDE_PREAMBLE, ASIDE_REPEATED_HEADER, ASIDE_LOW_RATED, ASIDE_UNWANTED } aside_kind;
 
 typedef struct {
     void (*accept)(void *context, const record *accepted);
     void (*reject)(void *context, const rejection *rejected);
-    void (*set_aside)(void *context, span raw, aside_kind kind);
+    /* Only an unwanted record has more than its raw bytes. */
+    void (*set_aside)(void *context, const record *of, aside_kind kind);
     void *context;
+    /* For a doubt about a record that is read all the same. May be NULL. */
+    void (*remark)(void *context, const record *of, const problem *found);
 } record_sink;
+
+/* For a record whose form holds a board, and no FEN. */
+void record_parse_spelling(const record *of);
 
 /* The FEN as written, before any moves; NULL where the record has none. */
 static inline const fen *record_fen(const record *of) {
     record_cache *cache = of->cache;
     if (!of->written.size)
         return NULL;
-    if (!cache->has_parsed)
+    if (!cache->has_parsed && cache->position)
+        record_parse_spelling(of);
+    else if (!cache->has_parsed)
         cache->simd->parse_tidy_fen(&cache->keyed, &cache->parsed);
     cache->has_parsed = true;
     return &cache->parsed;
@@ -98,7 +130,24 @@ static inline span record_packed_key(const record *of, char room[PACKED_KEY_ROOM
     return of->cache->simd->pack_key(of->key, room);
 }
 
+/* The symmetry that takes the record's position to its key. */
+static inline int record_image(const record *of) {
+    return of->cache->keyed.room.image;
+}
+
 const fields *record_fields(const record *of);
+
+/* The lower of the two ratings, and the year. Both are 0 where unknown. */
+uint64_t record_elo(const record *of);
+uint64_t record_year(const record *of);
+
+/* The moves that solve it: what is left of its list, a game's main line, `pv` or `bm`. They may be
+ * in `room`, and need not be legal. */
+span record_solution(const record *of, buffer *room);
+
+/* Its FEN with clean fields, in its own orientation. Use key_with_clocks() for the other two. */
+void record_clean_fen(const record *of, const key_rules *rules, castling_style style,
+                      position_key *into);
 
 /* As `named_field`; valid until the next call. */
 span record_field(const record *of, const char *name);
@@ -112,4 +161,5 @@ const char *record_origin(const record *of, const char *at);
 void record_locate(const record *of, const char *at, uint64_t *line, uint64_t *column);
 
 /* Appends the record with its FEN's first four fields made clean. */
-void record_append_fixed(buffer *to, const record *of, const key_rules *rules);
+void record_append_fixed(buffer *to, const record *of, const key_rules *rules,
+                         castling_style style);

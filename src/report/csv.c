@@ -20,12 +20,7 @@ static void print_number_cell(printer *to, uint64_t number) {
     print_number(to, number);
 }
 
-static void print_place(printer *to, const place_list *places, const report_style *style) {
-    const fendex_place *place = &places->place;
-    print_cell(to, places->spelling.fen);
-    print_number_cell(to, places->spelling.count);
-    print(to, ",");
-    print_differences(to, places->spelling.differs, "", " ");
+void csv_place_cells(printer *to, const fendex_place *place, span notes, unsigned note_columns) {
     print_cell(to, span_of(place->source));
     print_number_cell(to, place->line);
     print_cell(to, place->label);
@@ -35,9 +30,17 @@ static void print_place(printer *to, const place_list *places, const report_styl
     } else {
         print(to, ",,");
     }
-    for (note_kind kind = 0; style->note_columns >> kind; kind++)
-        if (style->note_columns >> kind & 1)
-            print_cell(to, note_find(places->notes, kind));
+    for (note_kind kind = 0; note_columns >> kind; kind++)
+        if (note_columns >> kind & 1)
+            print_cell(to, note_find(notes, kind));
+}
+
+static void print_place(printer *to, const place_list *places, const report_style *style) {
+    print_cell(to, places->spelling.fen);
+    print_number_cell(to, places->spelling.count);
+    print(to, ",");
+    print_differences(to, places->spelling.differs, "", " ");
+    csv_place_cells(to, &places->place, places->notes, style->note_columns);
     print(to, "\n");
 }
 

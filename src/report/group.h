@@ -1,8 +1,8 @@
 /* One position with its spellings and places, in each format. */
 #pragma once
 
+#include "base/printer.h"
 #include "query/place_list.h"
-#include "report/printer.h"
 
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_HTML } report_format;
 
@@ -28,6 +28,7 @@ void csv_group(printer *to, const fendex_position *position, place_list *places,
 
 /* The parts of those that say where one record is, and what it says. */
 void text_place(printer *to, const fendex_place *place, span notes);
+void csv_place_cells(printer *to, const fendex_place *place, span notes, unsigned note_columns);
 void json_place_members(printer *to, const fendex_place *place, span notes);
 
 /* The names of the differences, each between `quote`s, with `separator` between them. */

@@ -12,6 +12,12 @@ static void print_ladder(printer *to, const total_list *totals) {
     print_total(to, totals, "records", "records");
     print_total(to, totals, "white_to_move", "with White to move");
     print_total(to, totals, "black_to_move", "with Black to move");
+    if (total_of(totals, "white_wins") || total_of(totals, "draws") ||
+        total_of(totals, "black_wins")) {
+        print_total(to, totals, "white_wins", "won by White");
+        print_total(to, totals, "draws", "drawn");
+        print_total(to, totals, "black_wins", "won by Black");
+    }
     print(to, "\nDistinct, from the strictest match to the loosest:\n");
     print_total(to, totals, "strings", "whole strings");
     print_total(to, totals, "without_clocks", "without clocks");
@@ -23,13 +29,16 @@ static void print_ladder(printer *to, const total_list *totals) {
     print_dropped(to, totals);
 }
 
-void stats_begin(printer *to, report_format format, const total_list *totals) {
+void stats_begin(printer *to, report_format format, const total_list *totals,
+                 const histograms *spread) {
     if (format == FORMAT_TEXT) {
         print_ladder(to, totals);
+        histograms_print(to, format, spread);
         return;
     }
     print(to, "{");
     print_total_members(to, totals);
+    histograms_print(to, format, spread);
     print(to, ",\"sources\":[");
 }
 

@@ -1,8 +1,8 @@
 /* A job's totals, for people and as JSON. */
 #pragma once
 
+#include "base/printer.h"
 #include "base/totals.h"
-#include "report/printer.h"
 
 /* One line of a table: the total's value, then `meaning`. */
 void print_total(printer *to, const total_list *totals, const char *name, const char *meaning);

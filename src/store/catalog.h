@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/totals.h"
+#include "chess/label_shape.h"
 #include "chess/rules.h"
 #include "store/database.h"
 #include "store/tally.h"
@@ -20,6 +21,7 @@ typedef struct {
     char digest[DIGEST_DIGITS + 1];
     source_counts counts;
     bool chess960;
+    label_shape labels;
     uint64_t slice;  /* 1 + the offset of the part that was read, or 0 for all of it */
     uint64_t recipe; /* a hash of the options that it was read with */
 } source_info;

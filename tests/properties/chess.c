@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "chess/difference.h"
+#include "chess/movetext.h"
 #include "chess/notation.h"
 #include "chess/packed_key.h"
 #include "chess/validity.h"
@@ -169,11 +170,11 @@ void check_san(span input) {
         input = parsed.rest;
     }
     uint64_t played;
-    moves_play(&(board[]){position}[0], input, UINT64_MAX, &played, &found);
+    moves_play(&(board[]){position}[0], (span[]){input}, UINT64_MAX, &played, NULL, &found);
     placement_cache cache = {0};
     for (span word; (word = text_take_word(&input)).size;) {
         move next;
-        if (!(word = move_in_word(word)).size || !move_parse(&position, word, &next, &found))
+        if (!(word = moves_take_word(&word)).size || !move_parse(&position, word, &next, &found))
             continue;
         REQUIRE(is_legal(&position, next));
         char text[MOVE_TEXT_ROOM];

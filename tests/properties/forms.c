@@ -25,7 +25,7 @@ static void log_record(void *context, const record *read) {
         buffer_append(&log->events, record_field(read, "id"));
     }
     buffer fixed = {0};
-    record_append_fixed(&fixed, read, &log->options->rules);
+    record_append_fixed(&fixed, read, &log->options->rules, CASTLING_AS_KEY);
     REQUIRE(fixed.size > 0);
     buffer_free(&fixed);
 }
@@ -36,9 +36,9 @@ static void log_rejection(void *context, const rejection *rejected) {
     BUFFER_PUSH(&((event_log *)context)->events, &numbers);
 }
 
-static void log_aside(void *context, span raw, aside_kind kind) {
+static void log_aside(void *context, const record *of, aside_kind kind) {
     (void)kind;
-    buffer_append(&((event_log *)context)->events, raw);
+    buffer_append(&((event_log *)context)->events, of->raw);
 }
 
 static void read_in_two(span text, size_t visible, const layout *shape, event_log *log) {
@@ -71,7 +71,7 @@ static void check_form(span input, const char *from) {
         text = span_from(text, shape.preamble);
         /* A document's label may lie across a cut, but only in an object larger than a block. */
         bool is_document = shape.form->traits & FORM_IS_ONE_PIECE;
-        shape.play = is_document ? 0 : shape.play;
+        options.has_play = is_document;
         read_options plainly = options;
         plainly.reads_plainly = true;
         event_log whole = {.options = &plainly, .logs_labels = !is_document};

@@ -62,13 +62,13 @@ TEST(the_seen_set_compares_keys_and_stops_when_full) {
     seen_worker worker = {0};
     assert_true(seen_init(&set, 150, &error));
     seen_query first[] = {{7, "a", 0, 1}, {7, "b", 1, 1}, {7, "a", 2, 1}, {7, "a", 3, 1}};
-    assert_true(seen_visit(&set, &worker, 0, first, 4));
+    assert_true(seen_visit(&set, &worker, 0, first, 4, false));
     for (size_t i = 0; i < 4; i++) {
         assert_int_equal(first[i].was_seen, i >= 2);
         assert_int_equal(first[i].is_first_repeat, i == 2);
     }
     seen_query second[] = {{7, "b", 0, 1}, {7, "c", 1, 1}, {7, "c", 2, 1}, {8, "d", 3, 1}};
-    assert_false(seen_visit(&set, &worker, 1, second, 4));
+    assert_false(seen_visit(&set, &worker, 1, second, 4, false));
     for (size_t i = 0; i < 4; i++)
         assert_int_equal(second[i].was_seen, i == 0);
     seen_worker_free(&worker);

@@ -2,6 +2,7 @@
 
 #include "chess/fen.h"
 #include "chess/key.h"
+#include "chess/movetext.h"
 #include "chess/notation.h"
 #include "properties/properties.h"
 
@@ -99,7 +100,8 @@ TEST(random_games_survive_both_notations) {
         board replayed = board_start();
         uint64_t played;
         problem found;
-        assert_true(moves_play(&replayed, buffer_span(&text), UINT64_MAX, &played, &found));
+        assert_true(
+            moves_play(&replayed, (span[]){buffer_span(&text)}, UINT64_MAX, &played, NULL, &found));
         assert_memory_equal(replayed.letters, position.letters, 64);
     }
     buffer_free(&text);

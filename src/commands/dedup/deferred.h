@@ -3,8 +3,15 @@
 #pragma once
 
 #include "commands/dedup/verdicts.h"
-#include "pipeline/grouping.h"
+#include "pipeline/games/copies.h"
 #include "pipeline/index_filters.h"
+
+/* An entry's order: the filters sort before the records, whose order is ticket and verdict. */
+enum { ORDER_EXCLUDED, ORDER_ONLY, VERDICT_BITS = 24 };
+
+static inline uint64_t verdict_order(uint64_t ticket, size_t number) {
+    return (ticket + 1) << VERDICT_BITS | number;
+}
 
 typedef struct {
     uint64_t positions;
@@ -13,32 +20,58 @@ typedef struct {
     uint64_t excluded; /* records */
 } dedup_counts;
 
+/* A position's payload: the value for --keep, if it has one, and then a byte if it is marked to be
+ * skipped. */
+typedef struct {
+    double value;
+    bool has_value;
+    bool is_skipped;
+} merit;
+
+/* A bit for each verdict. The last two are only for whole games. */
+enum { MARK_WINS, MARK_EXCLUDED, MARK_WANTED, MARKS };
+
 typedef struct {
     fendex_job *job;
-    grouping groups;
+    bool keeps_repeats;
+    bool has_games; /* which are records, so that the positions are only those that they pass */
+    atomic_bool has_position_filters;
+    atomic_bool has_game_filters;
+    grouping positions;
+    grouping games;
     index_filters indexes;
     spill chunks;
     buffer directory;
     uint64_t first_ticket;
     uint64_t verdict_count;
+    _Atomic uint64_t *marks[MARKS];
 } deferred;
 
 /* Call deferred_free() whatever the result. */
 bool deferred_init(deferred *later, fendex_job *job, size_t memory);
 
-/* Adds the positions of --exclude and --only. Indexes among them set the job's key options. */
+/* Adds what --exclude and --only hold. Indexes among them set the job's key options. */
 bool deferred_add_filters(deferred *later);
 
-/* `number` is the verdict's place in its chunk; `score` is NULL where the label has no number. */
-void deferred_add_record(deferred *later, size_t worker, uint64_t ticket, size_t number,
-                         int64_t hash, span key, const double *score);
+static inline void deferred_add_position(deferred *later, size_t worker, uint64_t order,
+                                         int64_t hash, span key, merit own) {
+    char payload[sizeof own.value + 1] = {0};
+    memcpy(payload, &own.value, sizeof own.value);
+    grouping_add(&later->positions, worker, hash, order, key,
+                 (span){payload, own.has_value * sizeof own.value + own.is_skipped});
+}
 
 /* In input order. Once one chunk is added, every later one must be. */
 bool deferred_add_chunk(deferred *later, uint64_t ticket, const judged_chunk *judged);
 
-/* Decides the open verdicts, and writes the chunks. */
-bool deferred_finish(deferred *later, dedup_outputs *outputs, dedup_counts *counts);
+/* Decides the open verdicts within `memory`, and writes the chunks. */
+bool deferred_finish(deferred *later, size_t memory, dedup_outputs *outputs, dedup_counts *counts);
 void deferred_free(deferred *later);
+
+/* For the deciding, which decide.c does: */
+void deferred_mark(deferred *later, int mark, uint64_t order);
+bool deferred_is_marked(const deferred *later, int mark, uint64_t order);
+void deferred_decide(deferred *later, size_t memory, dedup_counts *counts);
 
 static inline void dedup_counts_add(dedup_counts *to, const dedup_counts *more) {
     to->positions += more->positions;

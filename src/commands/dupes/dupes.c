@@ -1,9 +1,22 @@
 #include "commands/dupes/dupes.h"
 
+static report_style style_for(const job_options *options) {
+    const unsigned of_games =
+        1U << NOTE_EVENT | 1U << NOTE_WHITE | 1U << NOTE_BLACK | 1U << NOTE_DATE | 1U << NOTE_PLIES;
+    const unsigned of_puzzles = 1U << NOTE_WRITTEN | 1U << NOTE_SOLUTION | 1U << NOTE_EVENT;
+    if (takes_whole_games(&options->reading))
+        return (report_style){"game", "distinct game", "Duplicate games", of_games};
+    if (options->near || options->reading.take == TAKE_START)
+        return (report_style){"record", "position", "Duplicate puzzles",
+                              of_puzzles |
+                                  (options->near ? 1U << NOTE_DISTANCE | 1U << NOTE_SQUARES : 0)};
+    return *PLAIN_STYLE;
+}
+
 static void report(fendex_job *job, printer *to) {
     const job_options *options = &job->options;
     dupes d = {.job = job,
-               .style = *PLAIN_STYLE,
+               .style = style_for(options),
                .min_count = options->min_count ? options->min_count : 2};
     const char *path = job_index_input(job);
     bool gathered = path ? (d.index = job_open_index(job, path, false)) && gather_from_index(&d)
@@ -14,6 +27,8 @@ static void report(fendex_job *job, printer *to) {
     if (gathered && report_output(to) && ranking_close(&d.order))
         print_groups(&d, to);
     ranking_free(&d.order);
+    grouping_free(&d.puzzles);
+    grouping_free(&d.pairs);
     draft_free(&d.draft);
     fendex_index_close(d.index);
 }
@@ -29,7 +44,7 @@ const command DUPES_COMMAND = {
                      "occur, and why they differ.\n",
             .reads_records = true,
         },
-    .options = "output format limit min-count conflicts",
+    .options = "output format limit min-count conflicts near",
     .last_format = FORMAT_HTML,
     .report = report,
 };

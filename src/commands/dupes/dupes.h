@@ -16,7 +16,25 @@ typedef struct {
     const catalog *contents;
     uint64_t conflicts;
     ranking order;
+    grouping puzzles; /* for --near: by their solutions */
+    grouping pairs;   /* the same: those that were found, in the report's order */
+    uint64_t pair_count;
 } dupes;
+
+/* Reads the inputs into the draft's groups: as positions or, where the job takes them whole, as
+ * games whose extra is the size of their last key, that key, and their occurrence. */
+bool read_for_report(dupes *d);
+
+/* Regroups such games, with the kept one first in each group. */
+bool group_copies(dupes *d, grouping *into);
+
+/* For --near. `room` is the worker's. */
+void near_add(dupes *d, const scan_worker *worker, buffer *room, const record *read,
+              const occurrence *place);
+bool near_find_pairs(dupes *d);
+
+/* Prints at most that many. */
+void print_pairs(dupes *d, printer *to, uint64_t most);
 
 /* These fill the ranking, and set the job's totals. */
 bool gather_from_files(dupes *d);
@@ -24,6 +42,3 @@ bool gather_from_index(dupes *d);
 
 /* Prints the ranked groups, with what stands before and after them. */
 void print_groups(dupes *d, printer *to);
-
-/* Wraps the groups or pairs in `body` in the rest of the HTML page. */
-void print_page(dupes *d, printer *to, html_page *page, const spill *body);

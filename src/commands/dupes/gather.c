@@ -29,13 +29,40 @@ static void end_group(gathering *g, size_t worker, int64_t id, span key, uint64_
         conflicts_begin(&own->conflicts);
 }
 
-static void add_entry(gathering *g, size_t worker, const entry *next) {
-    ranking_add_packed(&g->d->order, worker, entry_payload(next));
-    if (g->d->job->options.conflicts) {
-        occurrence found;
-        occurrence_unpack(entry_payload(next), &found);
-        conflicts_add(&g->workers[worker].conflicts, &found, &g->d->job->error);
+static void test_for_conflict(gathering *g, size_t worker, span key, span packed) {
+    occurrence found;
+    occurrence_unpack(packed, &found);
+    found.source = source_list_ids(&g->d->draft.sources)[found.source];
+    conflicts_add(&g->workers[worker].conflicts, g->d->contents, key, &found, &g->d->job->error);
+}
+
+/* A group is shown under the last position of the game that dedup would keep. */
+static void gather_games(void *context, size_t worker, size_t part, sorter *sorted) {
+    (void)part;
+    gathering *g = context;
+    tally *totals = &g->workers[worker].totals;
+    position_key key = {0};
+    int64_t id = 0;
+    uint64_t count = 0;
+    for (const entry *next; (next = sorter_next(sorted)); totals->records++) {
+        span extra = entry_payload(next);
+        span packed = span_from(extra, 1 + (size_t)extra.data[0]);
+        if (next->order == 0) {
+            if (count)
+                end_group(g, worker, id, key_span(&key), count);
+            key.size =
+                (size_t)(span_copy(key.text, span_between(extra.data + 1, packed.data)) - key.text);
+            id = next->hash;
+            count = 0;
+            totals->positions++;
+        }
+        totals->groups += ++count == 2;
+        ranking_add_packed(&g->d->order, worker, packed);
+        if (g->d->job->options.conflicts)
+            test_for_conflict(g, worker, key_span(&key), packed);
     }
+    if (count)
+        end_group(g, worker, id, key_span(&key), count);
 }
 
 static void gather_partition(void *context, size_t worker, size_t part, sorter *sorted) {
@@ -64,7 +91,9 @@ static void gather_partition(void *context, size_t worker, size_t part, sorter *
             starts_new_key(&group, next);
         }
         totals->groups += ++count == 2;
-        add_entry(g, worker, next);
+        ranking_add_packed(&g->d->order, worker, entry_payload(next));
+        if (g->d->job->options.conflicts)
+            test_for_conflict(g, worker, key_unpack(entry_key(next), room), entry_payload(next));
     }
     if (count)
         end_group(g, worker, id,
@@ -84,7 +113,7 @@ static void gather_range(void *context, size_t worker, size_t part) {
         for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
             ranking_add(&d->order, worker, found);
             if (d->job->options.conflicts)
-                conflicts_add(&own->conflicts, found, &d->job->error);
+                conflicts_add(&own->conflicts, d->contents, next->key, found, &d->job->error);
         }
         end_group(g, worker, next->id, next->key, next->count);
     }
@@ -96,7 +125,8 @@ static void gather_range(void *context, size_t worker, size_t part) {
 
 static bool begin(gathering *g, dupes *d) {
     *g = (gathering){d, allocate(d->job->options.threads, sizeof *g->workers, &d->job->error)};
-    return g->workers && ranking_init(&d->order, d->job, job_budget(d->job) / 3);
+    return g->workers &&
+           ranking_init(&d->order, d->job, job_budget(d->job) / (d->job->options.near ? 4 : 3));
 }
 
 /* The first partition is a fair sample of the groups. */
@@ -123,24 +153,27 @@ static tally end(gathering *g) {
 
 bool gather_from_files(dupes *d) {
     fendex_job *job = d->job;
-    grouping *groups = &d->draft.groups;
+    bool has_games = takes_whole_games(&job->options.reading);
+    grouping copies = {0};
+    grouping *groups = has_games ? &copies : &d->draft.groups;
+    partition_fn *gather = has_games ? gather_games : gather_partition;
     d->contents = &d->draft.contents;
-    if (!draft_init(&d->draft, job, 66))
+    if (!draft_init(&d->draft, job, has_games || job->options.near ? 33 : 66) ||
+        (job->options.near && !grouping_init(&d->puzzles, job, PARTITIONS, job_budget(job) / 3)))
         return false;
-    d->draft.is_for_report = true;
     gathering g = {.d = d};
-    if (draft_read_inputs(&d->draft) && grouping_close(groups) && begin(&g, d)) {
+    if (read_for_report(d) && (!has_games || group_copies(d, &copies)) && grouping_close(groups) &&
+        begin(&g, d)) {
         groups->keeps_parts = true;
-        grouping_visit(groups, 0, 1, 1, gather_partition, &g);
+        grouping_visit(groups, 0, 1, 1, gather, &g);
         groups->keeps_parts = false;
         end_sample(&g);
-        grouping_visit(groups, 0, groups->scattered.count, job->options.threads, gather_partition,
-                       &g);
+        grouping_visit(groups, 0, groups->scattered.count, job->options.threads, gather, &g);
     }
     grouping_free(groups);
     d->draft.contents.totals = end(&g);
     job_summarize_index(job, d->contents);
-    return !failed(&job->error);
+    return !failed(&job->error) && (!job->options.near || near_find_pairs(d));
 }
 
 /* The index lists its few largest groups, so those need no walk through all of it. */

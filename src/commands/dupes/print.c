@@ -148,10 +148,14 @@ static void print_closing_line(printer *to, const dupes *d, uint64_t shown) {
         print_count(to, shown, 0);
         print(to, " shown");
     }
+    if (d->job->options.near) {
+        print(to, "; ");
+        print_counted(to, d->pair_count, "near pair");
+    }
     print(to, "\n");
 }
 
-void print_page(dupes *d, printer *to, html_page *page, const spill *body) {
+static void print_page(dupes *d, printer *to, html_page *page, const spill *body) {
     page->style = &d->style;
     page->contents = d->contents;
     page->totals = &d->job->totals;
@@ -166,6 +170,25 @@ void print_page(dupes *d, printer *to, html_page *page, const spill *body) {
         printer_flush(to);
     }
     html_bottom(to);
+}
+
+static void drain_to_spill(printer *self) {
+    spill *body = self->context;
+    if (buffer_ok(&self->text, body->error))
+        spill_append(body, buffer_span(&self->text));
+    self->text.size = 0;
+}
+
+static void add_pairs_to_page(dupes *d, html_page *page, spill *body) {
+    uint64_t limit = d->job->options.limit;
+    uint64_t shown = MIN(d->pair_count, limit == UNLIMITED ? HTML_GROUPS_SHOWN : limit);
+    printer to = {.drain = drain_to_spill, .limit = PIECE_SIZE, .context = body};
+    print_pairs(d, &to, shown);
+    printer_flush(&to);
+    buffer_free(&to.text);
+    page->entry = "finding";
+    page->entries += d->pair_count;
+    page->shown += shown;
 }
 
 void print_groups(dupes *d, printer *to) {
@@ -187,6 +210,10 @@ void print_groups(dupes *d, printer *to) {
         csv_header(to, &d->style);
     printer_flush(to);
     print_ranges(&plan, &page.differences);
+    if (d->pair_count && is_html)
+        add_pairs_to_page(d, &page, &body);
+    else if (d->pair_count)
+        print_pairs(d, to, options->limit);
     if (is_html)
         print_page(d, to, &page, &body);
     else if (options->format == FORMAT_TEXT)

@@ -1,5 +1,6 @@
 /* `stats`: distinct counts on each rung of the ladder, and the overlap between sources. */
 #include "report/stats.h"
+#include "base/text.h"
 #include "commands/command.h"
 #include "commands/stats/ladder.h"
 #include "pipeline/grouping.h"
@@ -20,6 +21,8 @@ typedef struct {
     buffer spelling;
     index_reader reader;
     uint64_t black_to_move;
+    histograms spread;
+    uint64_t results[4];
     uint64_t distinct[RUNG_COUNT];
     uint64_t groups;
     source_tally *sources;
@@ -39,19 +42,52 @@ typedef struct {
     _Atomic uint64_t positions_walked;
 } stats;
 
-static void add(stats *s, size_t worker, span key, span spelling, uint64_t source_id) {
+/* 0 for a FEN without its two clocks. */
+static uint64_t move_number_in(span spelling) {
+    uint64_t clocks[2] = {0};
+    for (size_t i = 0; i < 2; i++) {
+        size_t size = spelling.size;
+        while (spelling.size && is_digit(spelling.data[spelling.size - 1]))
+            spelling.size--;
+        if (!text_to_count((span){spelling.data + spelling.size, size - spelling.size},
+                           &clocks[i]) ||
+            !spelling.size || !is_space(spelling.data[--spelling.size]))
+            return 0;
+    }
+    return MIN(clocks[0], INT32_MAX);
+}
+
+static int64_t pieces_in(span key) {
+    int64_t count = 0;
+    for (size_t i = 0, size = (size_t)(span_find(key, ' ') - key.data); i < size; i++)
+        count += key.data[i] > '9';
+    return count;
+}
+
+/* A payload is the source and the side to move, then a bucket of each histogram, and the result. */
+static void add(stats *s, size_t worker, span key, span spelling, uint64_t source_id,
+                const fields *known) {
     stats_worker *own = &s->workers[worker];
     ladder_make(&own->rungs, key, spelling, &s->job->options.reading.rules);
-    char payload[VARINT_MAX];
+    char payload[VARINT_MAX + HISTOGRAMS + 1];
+    char *to = varint_put(payload, source_id << 1 | own->rungs.black_to_move);
+    int64_t number = (int64_t)move_number_in(spelling);
+    int64_t ply = known->has & HAS_PLY ? known->ply : 2 * (number - 1) + own->rungs.black_to_move;
+    *to++ = (char)(span_find(key, ' ') ? histogram_bucket(BY_PIECES, MIN(pieces_in(key), 64)) : 0);
+    *to++ = (char)(ply >= 0 ? histogram_bucket(BY_PLY, ply) : 0);
+    *to++ = (char)(known->has & (HAS_SCORE | HAS_MATE)
+                       ? histogram_bucket(BY_SCORE,
+                                          fields_number(known, WHITE, own->rungs.black_to_move))
+                       : 0);
+    *to++ = (char)known->result;
     if (buffer_ok(&own->rungs.key, &s->job->error))
-        grouping_add(
-            &s->groups, worker, own->rungs.hash, 0, buffer_span(&own->rungs.key),
-            span_between(payload, varint_put(payload, source_id << 1 | own->rungs.black_to_move)));
+        grouping_add(&s->groups, worker, own->rungs.hash, 0, buffer_span(&own->rungs.key),
+                     span_between(payload, to));
 }
 
 static void add_record(scan_worker *worker, const record *read) {
     add(scan_context(worker), worker->number, read->key, read->spelling,
-        worker->current.from->number);
+        worker->current.from->number, record_fields(read));
 }
 
 static bool read_files(stats *s) {
@@ -84,7 +120,7 @@ static void read_range(void *context, size_t worker, size_t part) {
         for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
             span spelling = occurrence_spelling(found, position->key, &own->spelling);
             if (buffer_ok(&own->spelling, &s->job->error) && is_record(found))
-                add(s, worker, position->key, spelling, found->source);
+                add(s, worker, position->key, spelling, found->source, &(fields){0});
         }
     }
     walk_end(&walk);
@@ -123,11 +159,15 @@ static void count_partition(void *context, size_t worker, size_t part, sorter *s
     previous->size = 0;
     uint64_t run = 0;
     for (const entry *next; (next = sorter_next(sorted));) {
-        uint64_t noted = varint_take(&(const char *){entry_payload(next).data});
+        const char *buckets = entry_payload(next).data;
+        uint64_t noted = varint_take(&buckets);
         uint64_t id = s->set.path ? noted >> 1 : source_list_ids(&s->numbered)[noted >> 1];
         if (!id)
             continue;
         own->black_to_move += noted & 1;
+        for (size_t kind = 0; kind < HISTOGRAMS; kind++)
+            own->spread.counts[kind][(uint8_t)buckets[kind]]++;
+        own->results[(uint8_t)buckets[HISTOGRAMS]]++;
         size_t agreement = ladder_agreement(entry_key(next), buffer_span(previous));
         buffer_assign(previous, entry_key(next));
         for (size_t rung = agreement; rung < RUNG_COUNT; rung++)
@@ -149,6 +189,11 @@ static void count_partition(void *context, size_t worker, size_t part, sorter *s
 static void add_worker(stats_worker *to, const stats_worker *other, size_t sources) {
     to->black_to_move += other->black_to_move;
     to->groups += other->groups;
+    for (size_t kind = 0; kind < HISTOGRAMS; kind++)
+        for (size_t i = 0; i < BUCKETS_MAX; i++)
+            to->spread.counts[kind][i] += other->spread.counts[kind][i];
+    for (size_t result = 0; result < COUNT_OF(to->results); result++)
+        to->results[result] += other->results[result];
     for (size_t rung = 0; rung < RUNG_COUNT; rung++)
         to->distinct[rung] += other->distinct[rung];
     for (size_t i = 0; i < sources; i++) {
@@ -188,6 +233,9 @@ static void hand_over(const stats *s, fendex_source_fn *call, void *context) {
         job_set_total(s->job, NAMES[rung], all->distinct[rung]);
     job_set_total(s->job, "white_to_move", totals.records - all->black_to_move);
     job_set_total(s->job, "black_to_move", all->black_to_move);
+    job_set_total(s->job, "white_wins", all->results[RESULT_WHITE]);
+    job_set_total(s->job, "draws", all->results[RESULT_DRAW]);
+    job_set_total(s->job, "black_wins", all->results[RESULT_BLACK]);
     size_t sources = catalog_source_count(s->contents);
     for (size_t i = 0; call && i < sources; i++) {
         const source_info *info = catalog_source(s->contents, i + 1);
@@ -198,15 +246,19 @@ static void hand_over(const stats *s, fendex_source_fn *call, void *context) {
     }
 }
 
-fendex_status fendex_stats(fendex_job *job, fendex_source_fn *call, void *context) {
+/* `spread` is filled before the first call. */
+static fendex_status take_stats(fendex_job *job, histograms *spread, fendex_source_fn *call,
+                                void *context) {
     stats s = {.job = job};
     if (!job_prepare(job) ||
         !(s.workers = allocate(job->options.threads, sizeof *s.workers, &job->error)))
         return job_status(job);
     const char *index_path = job_index_input(job);
     if (grouping_init(&s.groups, job, PARTITIONS, job_budget(job)) &&
-        (index_path ? read_index(&s, index_path) : read_files(&s)) && count(&s))
+        (index_path ? read_index(&s, index_path) : read_files(&s)) && count(&s)) {
+        *spread = s.workers[0].spread;
         hand_over(&s, call, context);
+    }
     for (stats_worker *own = s.workers; own < s.workers + job->options.threads; own++) {
         buffer_free(&own->rungs.key);
         buffer_free(&own->spelling);
@@ -223,17 +275,22 @@ fendex_status fendex_stats(fendex_job *job, fendex_source_fn *call, void *contex
     return job_status(job);
 }
 
+fendex_status fendex_stats(fendex_job *job, fendex_source_fn *call, void *context) {
+    return take_stats(job, &(histograms){0}, call, context);
+}
+
 typedef struct {
     fendex_job *job;
     printer *to;
     size_t sources_shown;
+    histograms spread;
 } stats_report;
 
 static void show_source(void *context, const fendex_source_stats *shown) {
     stats_report *report = context;
     if (!report->sources_shown) {
         start_report(report->job);
-        stats_begin(report->to, report->job->options.format, &report->job->totals);
+        stats_begin(report->to, report->job->options.format, &report->job->totals, &report->spread);
     }
     if (shown)
         stats_source(report->to, report->job->options.format, shown, report->sources_shown++);
@@ -241,7 +298,7 @@ static void show_source(void *context, const fendex_source_stats *shown) {
 
 static void report_stats(fendex_job *job, printer *to) {
     stats_report report = {job, to, 0};
-    if (fendex_stats(job, show_source, &report) != FENDEX_OK)
+    if (take_stats(job, &report.spread, show_source, &report) != FENDEX_OK)
         return;
     show_source(&report, NULL);
     stats_end(to, job->options.format);

@@ -5,6 +5,7 @@
 #include "chess/placement.h"
 #include "formats/csv/row.h"
 #include "formats/line_text.h"
+#include "formats/pgn/game.h"
 
 #define ROWS_SAMPLED 200
 #define PUZZLE_ROWS_SAMPLED 5
@@ -29,6 +30,7 @@ typedef struct {
     const read_options *options;
     buffer cells;
     failure *error;
+    bool is_asked; /* for a table, by an option */
 } detector;
 
 static csv_row take_row(detector *d, span *text, char separator) {
@@ -139,9 +141,11 @@ static guess try_separator(detector *d, char separator) {
 
 static guess best_guess(detector *d) {
     guess best = try_separator(d, '\t');
-    for (const char *separator = ",;"; *separator; separator++) {
+    for (const char *separator = ",;|"; *separator; separator++) {
         guess other = try_separator(d, *separator);
-        if (other.score > best.score)
+        /* A Markdown table, whose rows start with a bar, is read as text. */
+        if (other.score > best.score &&
+            !(*separator == '|' && span_starts(other.first_data, "|") && !d->is_asked))
             best = other;
     }
     return best;
@@ -288,6 +292,35 @@ static void find_units(detector *d, layout *shape) {
     }
 }
 
+/* In a table of openings, a `Variant` is a variation. */
+static bool names_variants(detector *d, const layout *shape) {
+    size_t column = csv_find_column(shape, "Variant");
+    bool has_values = false;
+    for (span text = span_from(d->sample, shape->preamble); column != NO_COLUMN && text.size;) {
+        csv_row row = take_row(d, &text, OWN(const csv_layout, shape)->separator);
+        if (is_variant_name(csv_cell_text(&row, column)))
+            return true;
+        has_values |= csv_cell_text(&row, column).size > 0;
+    }
+    return column != NO_COLUMN && !has_values;
+}
+
+static void describe_labels(layout *shape) {
+    const csv_layout *table = OWN(const csv_layout, shape);
+    shape->label_joins_cells = table->label_column == NO_COLUMN;
+    shape->label_is_name = !shape->label_joins_cells;
+    for (field_role role = 0; role < ROLE_COUNT; role++) {
+        size_t column = table->field_columns[role];
+        if (column != NO_COLUMN && shape->label_joins_cells)
+            label_note_part(&shape->labels,
+                            1 + column - (table->fen_column < column) -
+                                (table->moves_column < column),
+                            role, table->units);
+        else if (column != NO_COLUMN && column == table->label_column)
+            label_note_part(&shape->labels, 1, role, table->units);
+    }
+}
+
 static bool lay_out(detector *d, guess g, layout *shape) {
     csv_layout *table = OWN(csv_layout, shape);
     table->separator = g.separator;
@@ -304,7 +337,8 @@ static bool lay_out(detector *d, guess g, layout *shape) {
         header = puzzle_header(d);
     }
     if (!shape->has_puzzles)
-        table->label_column = column_named(&header, "id");
+        table->label_column =
+            column_named(&header, span_starts(header.raw, WRITTEN_HEADER) ? "label" : "id");
     if (table->label_column == NO_COLUMN)
         table->label_column = puzzle_id_column(&header);
     if (!pick_fen_column(d, &g, &header, shape) ||
@@ -313,7 +347,9 @@ static bool lay_out(detector *d, guess g, layout *shape) {
         !pick_field_columns(d, &header, shape))
         return false;
     find_units(d, shape);
-    shape->label_joins_cells = table->label_column == NO_COLUMN;
+    describe_labels(shape);
+    shape->has_variants = names_variants(d, shape);
+    shape->has_games = d->options->has_take && table->moves_column != NO_COLUMN;
     uint64_t traits[] = {table->header, (uint64_t)table->separator, table->fen_column};
     shape->signature = XXH3_64bits(traits, sizeof traits);
     return true;
@@ -322,7 +358,7 @@ static bool lay_out(detector *d, guess g, layout *shape) {
 /* Rows under a title are a table where a comma or tab directly follows their FEN. */
 static bool starts_with_fen_cell(detector *d, const guess *g) {
     span text = g->first_data;
-    if (!text.size || g->separator == ';')
+    if (!text.size || is_one_of(g->separator, ";|"))
         return false;
     csv_row row = take_row(d, &text, g->separator);
     return row.count > 1 && is_whole_fen(row.cells[0].text) && span_find(row.cells[0].text, ' ');
@@ -352,7 +388,9 @@ fit csv_probe(const source_start *start, layout *shape) {
     if (!is_table && starts_like_placement(first_line(start->content)) &&
         !(is_table = fen_starts_row(start->content)))
         return FITS_NOT;
-    detector d = {start->sample, start->name, options, {0}, start->error};
+    detector d = {start->sample, start->name,
+                  options,       {0},
+                  start->error,  start->is_named || options->moves || options->column};
     guess best = best_guess(&d);
     is_table = buffer_ok(&d.cells, d.error) &&
                (is_table || looks_like_table(&best) || starts_with_fen_cell(&d, &best)) &&

@@ -4,6 +4,7 @@
 #include "formats/names.h"
 
 #define NO_COLUMN SIZE_MAX
+#define WRITTEN_HEADER "fen,score,mate,result,move,label"
 
 /* The layout's `names` are those of the columns, each with a terminator. */
 typedef struct FORM_STATE {

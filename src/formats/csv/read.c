@@ -3,7 +3,7 @@
 #include "formats/csv/layout.h"
 #include "formats/csv/row.h"
 #include "formats/line_text.h"
-#include "formats/reader.h"
+#include "formats/row.h"
 
 static const csv_layout *table_of(const reader *in) {
     return OWN(const csv_layout, in->layout);
@@ -58,28 +58,26 @@ static span label_of(reader *in, const csv_row *row) {
 static bool pass_over(reader *in, const csv_row *row, span position) {
     if (position.size > 14 && span_find(span_head(position, 14), '/'))
         return false;
-    if (!csv_filled_cells(row))
+    if (!csv_filled_cells(row) || csv_is_rule(row->raw))
         return true;
     if (!table_of(in)->header || csv_header_hash(row) != table_of(in)->header)
         return false;
-    in->sink.set_aside(in->sink.context, row->raw, ASIDE_REPEATED_HEADER);
+    in->sink.set_aside(in->sink.context, &(record){.raw = row->raw}, ASIDE_REPEATED_HEADER);
     return true;
 }
 
 static void read_row(reader *in, const csv_row *row, uint64_t line) {
     record read = {.raw = row->raw, .line = line};
     span position = csv_cell_text(row, table_of(in)->fen_column);
-    span rest;
     if (row->status == ROW_UNCLOSED) {
         reader_reject_as(in, &read, PROBLEM_SYNTAX, row->fault, "this quote is never closed");
     } else if (row->status == ROW_TOO_WIDE) {
         reader_reject_as(in, &read, PROBLEM_TOO_LONG, row->fault, "the row has over 16,384 cells");
-    } else if (!pass_over(in, row, position) &&
-               reader_identify(in, &read, position.data ? position : span_head(row->raw, 0),
-                               csv_cell_text(row, table_of(in)->moves_column), &rest)) {
+    } else if (!pass_over(in, row, position)) {
         read.label = label_of(in, row);
         in->current = row;
-        reader_accept(in, &read);
+        row_read(in, &read, position.data ? position : span_head(row->raw, 0),
+                 csv_cell_text(row, table_of(in)->moves_column));
         in->current = NULL;
     }
 }
@@ -108,16 +106,35 @@ static span named_field(const record *of, const char *name) {
 static void fill_fields(const record *of, fields *into) {
     const reader *in = reader_of(of);
     for (field_role role = 0; role < ROLE_COUNT; role++)
-        fields_take(into, role, csv_cell_text(in->current, table_of(in)->field_columns[role]),
+        fields_take(of, into, role, csv_cell_text(in->current, table_of(in)->field_columns[role]),
                     table_of(in)->units);
     reader_orient(of, into, 0);
     fields_read_move(into, record_board(of));
 }
 
+static void append_tags(const record *of, buffer *to) {
+    reader *in = reader_of(of);
+    const csv_row *row = in->current;
+    span names = buffer_span(&in->layout->names);
+    for (size_t column = 0; names.size && column < row->count; column++) {
+        span name = span_of(names.data);
+        names = span_from(names, name.size + 1);
+        if (column == table_of(in)->fen_column || column == table_of(in)->moves_column)
+            continue;
+        in->field_room.size = 0;
+        append_cell(&in->field_room, row->cells[column]);
+        row_append_tag(to, name, buffer_span(&in->field_room));
+    }
+}
+
+extern const form_writer CSV_WRITER;
+
 const form_reader CSV_READER = {.description = "csv",
+                                .traits = FORM_HAS_COLUMNS | FORM_HAS_NAMED_FIELDS | FORM_IS_ROWS,
                                 .probe = csv_probe,
                                 .cut = cut_rows,
                                 .count = count_lines,
                                 .read = read_rows,
                                 .skip = skip_one_line,
-                                .details = {fill_fields, named_field}};
+                                .details = {fill_fields, named_field, .append_tags = append_tags},
+                                .rewriter = &CSV_WRITER};

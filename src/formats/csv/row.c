@@ -103,6 +103,13 @@ bool csv_is_comment(span line, char separator) {
            starts_like_placement(span_from(line, 1));
 }
 
+bool csv_is_rule(span line) {
+    for (size_t i = 0; i < line.size; i++)
+        if (!is_one_of(line.data[i], "-+|: \r\n"))
+            return false;
+    return memmem(line.data, line.size, "---", 3) != NULL;
+}
+
 uint64_t csv_header_hash(const csv_row *row) {
     uint64_t hash = 0;
     for (size_t i = 0; i < row->count; i++) {

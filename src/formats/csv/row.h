@@ -36,5 +36,8 @@ size_t csv_filled_cells(const csv_row *row);
 /* `# note` and `// note` are comments; `#12,FEN` is a row with an id. */
 bool csv_is_comment(span line, char separator);
 
+/* The line under the header of a table with bars, such as `---|---` or `---+---`. */
+bool csv_is_rule(span line);
+
 /* Never 0; the same in any letter case and quoting. */
 uint64_t csv_header_hash(const csv_row *row);

@@ -170,7 +170,8 @@ static fit probe(const source_start *start, layout *shape) {
 }
 
 const form_reader JSON_DOCUMENT_READER = {.description = "a JSON document",
-                                          .traits = FORM_IS_ONE_PIECE,
+                                          .traits = FORM_HAS_COLUMNS | FORM_HAS_NAMED_FIELDS |
+                                                    FORM_IS_ONE_PIECE | FORM_HAS_NO_SLICES,
                                           .probe = probe,
                                           .cut = cut_values,
                                           .count = count_lines,

@@ -4,11 +4,13 @@
 #include "chess/placement.h"
 #include "formats/json/members.h"
 #include "formats/line_text.h"
+#include "formats/pgn/game.h"
+#include "formats/pgn/tag_text.h"
 
 #define LINES_SAMPLED 20
 
 static bool starts_json(span text) {
-    if (!span_starts(text, "{") && !span_starts(text, "["))
+    if ((!span_starts(text, "{") && !span_starts(text, "[")) || pgn_starts_tag(text))
         return false;
     span inside = span_trim(span_head(span_from(text, 1), KIB));
     return !inside.size || is_one_of(inside.data[0], text.data[0] == '{' ? "\"}" : "\"{[]/#") ||
@@ -62,11 +64,27 @@ static bool is_json_lines(span sample, const survey *first, const read_options *
            (first->fen_members == 1 || (!first->placements && options->moves));
 }
 
-static void find_units(const source_start *start, field_units *units) {
+static void survey_members(const source_start *start, layout *shape) {
+    json_layout *own = OWN(json_layout, shape);
     json_members_walk walk = {.left = start->content, .state = {.lax = true}};
     span name;
-    for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;)
-        units_note(units, role_of(name, start->options), name, token.text);
+    for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;) {
+        units_note(&own->units, role_of(name, start->options), name, token.text);
+        shape->has_variants |= span_is(name, "Variant") && is_variant_name(token.text);
+        if (!start->options->moves && text_is_any(name, MOVES_NAMES))
+            shape->cure = GAMES_CURE;
+    }
+    if (own->label_member)
+        label_note_part(&shape->labels, 1, role_of(span_of(own->label_member), start->options),
+                        own->units);
+}
+
+/* As `convert` writes them. */
+static bool has_written_members(span text) {
+    span line = first_line(text);
+    return span_starts(line, "{\"fen\":") && memmem(line.data, line.size, ",\"move\":", 8) &&
+           memmem(line.data, line.size, ",\"label\":", 9) &&
+           !memmem(line.data, line.size, "\"id\":", 5);
 }
 
 fit json_probe(const source_start *start, bool wants_lines, layout *shape) {
@@ -74,16 +92,21 @@ fit json_probe(const source_start *start, bool wants_lines, layout *shape) {
     if (!start->is_named && !starts_json(start->content))
         return FITS_NOT;
     survey first = survey_start(start->content, options->column ? options->column : "fen");
-    if (is_json_lines(start->content, &first, options) != wants_lines)
+    bool are_lines_named = start->is_named && strcmp(options->from, "jsonl") == 0;
+    if (!are_lines_named && is_json_lines(start->content, &first, options) != wants_lines)
         return FITS_NOT;
     json_layout *own = OWN(json_layout, shape);
     shape->has_puzzles = first.puzzle_id && first.has_fen && first.has_moves;
-    own->label_member = shape->has_puzzles ? first.puzzle_id : "id";
+    own->label_member = shape->has_puzzles                    ? first.puzzle_id
+                        : has_written_members(start->content) ? "label"
+                                                              : "id";
     own->moves_member = shape->has_puzzles ? "Moves" : NULL;
     if (options->label || options->no_labels)
         own->label_member = options->no_labels ? NULL : options->label;
     if (options->moves)
         own->moves_member = options->moves;
-    find_units(start, &own->units);
+    survey_members(start, shape);
+    shape->label_is_name = true;
+    shape->has_games = options->has_take && own->moves_member;
     return FITS_SURELY;
 }

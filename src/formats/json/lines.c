@@ -67,10 +67,15 @@ static fit probe(const source_start *start, layout *shape) {
     return json_probe(start, true, shape);
 }
 
+extern const form_writer JSON_LINES_WRITER;
+
 const form_reader JSON_LINES_READER = {.description = "json",
+                                       .traits =
+                                           FORM_HAS_COLUMNS | FORM_HAS_NAMED_FIELDS | FORM_IS_ROWS,
                                        .probe = probe,
                                        .cut = cut_at_line,
                                        .count = count_lines,
                                        .read = read_lines,
                                        .skip = skip_one_line,
-                                       .details = JSON_DETAILS};
+                                       .details = JSON_DETAILS,
+                                       .rewriter = &JSON_LINES_WRITER};

@@ -11,13 +11,11 @@ void json_read_record(reader *in, record *read, const json_members *members) {
         members->fen.data ? json_unescape(members->fen, &in->fen_room) : span_head(read->raw, 0);
     if (members->fen.data && text.data != members->fen.data)
         read->escaped = members->fen;
-    span rest;
-    if (in->fen_room.failed ||
-        !reader_identify(in, read, text, json_unescape(members->moves, &in->other_room), &rest))
+    if (in->fen_room.failed)
         return;
     read->label = json_unescape(members->label, &in->label_room);
     in->current = members;
-    reader_accept(in, read);
+    row_read(in, read, text, json_unescape(members->moves, &in->moves_room));
     in->current = NULL;
 }
 
@@ -89,22 +87,34 @@ static span deepest_analysis(span list) {
 }
 
 /* Where two members fill one field, the first counts. */
-static void take_members(const reader *in, span object, field_units units, fields *into) {
+static void take_members(const record *of, span object, field_units units, fields *into) {
     json_members_walk walk = {.left = object};
     span name;
     for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;) {
-        field_role role = role_of(name, in->options);
+        field_role role = role_of(name, reader_of(of)->options);
         if (walk.depth == 1 && token.kind == JSON_OPEN && span_is(name, "evals"))
-            take_members(in, deepest_analysis(json_value(walk.state, walk.left, token)),
+            take_members(of, deepest_analysis(json_value(walk.state, walk.left, token)),
                          (field_units){0}, into);
         else if (role != ROLE_COUNT && (token.kind != JSON_OPEN || role >= ROLE_MOVE))
-            fields_take(into, role, json_value(walk.state, walk.left, token), units);
+            fields_take(of, into, role, json_value(walk.state, walk.left, token), units);
     }
 }
 
 void json_fill_fields(const record *of, fields *into) {
     const reader *in = reader_of(of);
-    take_members(in, object_of(of), json_layout_of(in)->units, into);
+    take_members(of, object_of(of), json_layout_of(in)->units, into);
     reader_orient(of, into, 0);
     fields_read_move(into, record_board(of));
+}
+
+void json_append_tags(const record *of, buffer *to) {
+    reader *in = reader_of(of);
+    const json_members *members = in->current;
+    json_members_walk walk = {.left = members->object};
+    span name;
+    for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;)
+        if (walk.depth == 1 && token.kind != JSON_OPEN && token.text.data != members->fen.data &&
+            token.text.data != members->moves.data)
+            row_append_tag(
+                to, name, json_unescape(json_value(walk.state, walk.left, token), &in->field_room));
 }

@@ -3,7 +3,7 @@
 
 #include "formats/json/layout.h"
 #include "formats/json/tokens.h"
-#include "formats/reader.h"
+#include "formats/row.h"
 
 /* Values as they stand in the input; one with no data is missing. */
 typedef struct {
@@ -35,6 +35,7 @@ json_token json_next_member(json_members_walk *walk, span *name);
 
 void json_fill_fields(const record *of, fields *into);
 span json_named_field(const record *of, const char *wanted);
+void json_append_tags(const record *of, buffer *to);
 
 #define JSON_DETAILS                                                                               \
-    { json_fill_fields, json_named_field, json_escaped_place }
+    { json_fill_fields, json_named_field, json_escaped_place, json_append_tags }

@@ -19,7 +19,7 @@ static bool is_in_object(const json_state *state) {
 static const char *skip_blanks(const char *at, const char *end) {
     while (at < end) {
         span left = span_between(at, end);
-        if (is_space(*at))
+        if (is_space(*at) || !*at)
             at++;
         else if (*at == '#' || (*at == '/' && span_starts(left, "//")))
             at = span_end(text_take_line(&left));

@@ -2,11 +2,46 @@
 
 #include "base/text.h"
 #include "chess/fen_text.h"
+#include "formats/pgn/tag_text.h"
 
-static const bool ENDS_WORD[256] = {
-    [' '] = true,  ['\t'] = true, ['\n'] = true, ['\r'] = true, ['\v'] = true, ['\f'] = true,
-    [0x1A] = true, ['{'] = true,  ['}'] = true,  ['('] = true,  [')'] = true,  ['['] = true,
-    [';'] = true,  ['$'] = true,  [','] = true,  ['*'] = true};
+/* How far a decision looks ahead: for the next move, and across tags. */
+#define MOVE_AHEAD 40
+#define TAGS_AHEAD KIB
+
+enum { GAP = 1, ENDS_WORD = 2, LIST_GAP = 4, MAY_END_GAME = 8 };
+
+#define SPACE (GAP | ENDS_WORD)
+#define SIGN (ENDS_WORD | MAY_END_GAME)
+
+static const uint8_t BYTES[256] = {[' '] = SPACE,
+                                   ['\t'] = SPACE,
+                                   ['\v'] = SPACE,
+                                   ['\f'] = SPACE,
+                                   [0x1A] = SPACE,
+                                   [0] = SPACE,
+                                   [','] = SPACE,
+                                   ['\n'] = SPACE | MAY_END_GAME,
+                                   ['\r'] = SPACE | MAY_END_GAME,
+                                   ['{'] = SIGN,
+                                   ['}'] = SIGN,
+                                   ['('] = SIGN,
+                                   [')'] = SIGN,
+                                   [';'] = SIGN,
+                                   ['*'] = SIGN,
+                                   ['$'] = ENDS_WORD,
+                                   ['['] = SIGN | LIST_GAP,
+                                   [']'] = SIGN | LIST_GAP,
+                                   ['"'] = LIST_GAP,
+                                   ['\''] = LIST_GAP,
+                                   ['-'] = MAY_END_GAME,
+                                   ['/'] = MAY_END_GAME,
+                                   [':'] = MAY_END_GAME,
+                                   ['<'] = MAY_END_GAME,
+                                   ['`'] = MAY_END_GAME};
+
+static bool is_a(char c, unsigned kinds) {
+    return BYTES[(unsigned char)c] & kinds;
+}
 
 static span left_of(const pgn_lexer *lexer) {
     return span_between(lexer->at, lexer->end);
@@ -16,64 +51,11 @@ static bool at_line_start(const pgn_lexer *lexer) {
     return lexer->at == lexer->begin || is_line_end(lexer->at[-1]);
 }
 
-/* True when text that reaches `at` may continue in the next block. */
-static bool may_go_on(const pgn_lexer *lexer, const char *at) {
-    return at == lexer->end && !lexer->is_all;
-}
-
-static span skip_indent(span text) {
-    while (text.size && (text.data[0] == ' ' || text.data[0] == '\t'))
-        text = span_from(text, 1);
-    return text;
-}
-
-static span tag_name(span text) {
-    text = skip_indent(span_from(text, 1));
-    size_t size = 0;
-    while (size < text.size &&
-           (is_letter(text.data[size]) || (size && is_one_of(text.data[size], "0123456789_-"))))
-        size++;
-    return span_head(text, size);
-}
-
-bool pgn_starts_tag(span text) {
-    if (!span_starts(text, "["))
-        return false;
-    span name = tag_name(text);
-    return name.size &&
-           quote_size(skip_indent(span_between(name.data + name.size, span_end(text))));
-}
-
-/* The size of the quote, spaces and bracket that end a tag, if `text` starts with them. */
-static size_t tag_end_size(span text) {
-    size_t quote = quote_size(text);
-    span rest = skip_indent(span_from(text, quote));
-    return quote && span_starts(rest, "]") ? text.size - rest.size + 1 : 0;
-}
-
-/* Unescaped quotes inside a value are common, so it runs to a quote that a bracket follows. */
-static pgn_token read_tag(pgn_lexer *lexer, span name) {
-    span rest = skip_indent(span_between(name.data + name.size, lexer->end));
-    size_t quote = quote_size(rest);
-    const char *value = rest.data + quote;
-    pgn_token token = {
-        PGN_BAD, {lexer->at, 1}, span_of("this tag is never closed"), RESULT_UNKNOWN};
-    const char *at = value;
-    for (; at < lexer->end && !is_line_end(*at); at++) {
-        size_t size = !quote ? *at == ']'
-                      : *at == '"' || *at == '\xE2' || *at == rest.data[0]
-                          ? tag_end_size(span_between(at, lexer->end))
-                          : 0;
-        if (!size)
-            continue;
-        token = (pgn_token){PGN_TAG, name, span_between(value, at), RESULT_UNKNOWN};
-        lexer->at = at + size;
-        if (at[-1] != '\\' || at[-2] == '\\')
-            break;
-    }
-    if (token.kind == PGN_BAD || may_go_on(lexer, at))
-        lexer->at = at;
-    return token;
+static pgn_token take(pgn_lexer *lexer, pgn_kind kind, size_t size, const char *flaw) {
+    lexer->at += size;
+    if (!lexer->game && kind != PGN_COMMENT && kind != PGN_STRAY)
+        lexer->game = lexer->at - size;
+    return (pgn_token){kind, .text = {lexer->at - size, size}, .flaw = flaw};
 }
 
 static const char *find_tag_line(const char *at, const char *end) {
@@ -84,7 +66,7 @@ static const char *find_tag_line(const char *at, const char *end) {
 }
 
 /* A comment may quote a tag. It is unclosed if another comment, or the end, follows that tag. */
-static bool skip_comment(pgn_lexer *lexer) {
+static pgn_token read_comment(pgn_lexer *lexer) {
     const char *inside = lexer->at + 1;
     if (!lexer->next_brace || lexer->next_brace < inside) {
         lexer->next_brace = span_find(span_between(inside, lexer->end), '}');
@@ -92,14 +74,13 @@ static bool skip_comment(pgn_lexer *lexer) {
     }
     const char *close = lexer->next_brace;
     bool has_close = close < lexer->end;
-    lexer->at = close + has_close;
-    if (has_close ? !span_find(span_between(inside, close), '{') : !lexer->is_all)
-        return true;
-    const char *tag = find_tag_line(inside, close);
-    if (!tag || (has_close && !span_find(span_between(tag, close), '{')))
-        return has_close;
-    lexer->at = tag;
-    return false;
+    bool is_plain = has_close ? !span_find(span_between(inside, close), '{') : !lexer->is_all;
+    const char *tag = is_plain ? NULL : find_tag_line(inside, close);
+    if (is_plain || (has_close && (!tag || !span_find(span_between(tag, close), '{'))))
+        return take(lexer, PGN_COMMENT, (size_t)(close + has_close - lexer->at), NULL);
+    lexer->has_words = lexer->has_result = true;
+    return take(lexer, PGN_BAD, (size_t)((tag ? tag : close) - lexer->at),
+                "this comment is never closed");
 }
 
 static bool starts_line_comment(const pgn_lexer *lexer) {
@@ -108,114 +89,223 @@ static bool starts_line_comment(const pgn_lexer *lexer) {
                             (first == '%' || first == '#' || span_starts(left_of(lexer), "//")));
 }
 
-/* The size of a no-break space or byte-order mark at `at`, or 0. */
-static size_t wide_space_size(const char *at, const char *end) {
-    span text = span_between(at, end);
-    return span_starts(text, "\xC2\xA0") ? 2 : span_starts(text, UTF8_BOM) ? 3 : 0;
+/* The size of a byte-order mark, or of a space that is not ASCII's, or 0. Latin-1's has size 1. */
+static size_t wide_space_size(const pgn_lexer *lexer, const char *at) {
+    span text = span_between(at, lexer->end);
+    if (*at == '\xA0')
+        return at == lexer->at || !(at[-1] & 0x80);
+    int32_t character = text_take_character(&text);
+    bool is_wide = character == 0xA0 || (character >= 0x2000 && character <= 0x200B) ||
+                   character == 0x202F || character == 0x3000 || character == 0xFEFF;
+    return is_wide ? (size_t)(text.data - at) : 0;
 }
 
-static span word_at(const pgn_lexer *lexer) {
+static ALWAYS_INLINE span word_at(const pgn_lexer *lexer) {
+    unsigned ending = ENDS_WORD | (lexer->is_list ? LIST_GAP : 0U);
     const char *end = lexer->at + 1;
-    while (end < lexer->end && !ENDS_WORD[(unsigned char)*end] &&
-           !((*end & 0x80) && wide_space_size(end, lexer->end)))
+    while (end < lexer->end && !is_a(*end, ending) &&
+           !((*end & 0x80) && wide_space_size(lexer, end)))
         end++;
-    return span_between(lexer->at, end);
+    span word = span_between(lexer->at, end);
+    word.size -= word.size > 4 && (end[-2] < '0' || end[-2] > 'z') ? glued_result_size(word) : 0;
+    return word;
 }
 
-static bool starts_first_move(const pgn_lexer *lexer) {
-    if (!span_starts(left_of(lexer), "1.") || !at_line_start(lexer) || lexer->depth)
+/* The size of the result at the start of `text`, which may have spaces around its dash, or 0. */
+static size_t result_size(const pgn_lexer *lexer, span word, game_result *result) {
+    pgn_lexer ahead = *lexer;
+    span gap = span_between(span_end(word), lexer->end);
+    size_t dash = span_starts(gap, " ") ? dash_size(span_from(gap, 1)) : 0;
+    if (dash && gap.size > dash + 2 && gap.data[dash + 1] == ' ') {
+        ahead.at = gap.data + dash + 2;
+        span spaced = span_between(word.data, span_end(word_at(&ahead)));
+        if (result_parse(spaced, result))
+            return spaced.size;
+    }
+    return result_parse(word, result) ? word.size : 0;
+}
+
+/* The move that `text` starts with, after any number; empty where it starts with none. */
+static span first_move(span text) {
+    text = span_head(text, MOVE_AHEAD);
+    span word = moves_take_word(&text);
+    return word.size && looks_like_move(word) ? word : span_head(text, 0);
+}
+
+static bool starts_at_one(span text) {
+    text = span_from(text, span_starts(text, "1") ? 1 : text.size);
+    if (!text.size || is_digit(text.data[0]))
         return false;
-    span rest = skip_indent(span_from(left_of(lexer), 2));
-    return lexer->has_words && rest.size && is_letter(rest.data[0]);
+    text = span_from(text, span_starts(text, "."));
+    return !span_starts(span_trim(span_head(text, 4)), ".");
 }
 
-static pgn_token start_game_with(pgn_lexer *lexer, const char *at, pgn_token token) {
-    if (!lexer->game)
-        lexer->game = at;
-    return token;
+static bool follows_empty_line(const pgn_lexer *lexer) {
+    size_t feeds = 0;
+    size_t returns = 0;
+    for (const char *at = lexer->at; at > lexer->begin && is_space(*--at);) {
+        feeds += *at == '\n';
+        returns += *at == '\r';
+    }
+    return MAX(feeds, returns) > 1;
+}
+
+/* Some number Black's first move "1." too. From the standard start, its rank gives it away. */
+static bool starts_next_game(const pgn_lexer *lexer) {
+    span left = left_of(lexer);
+    if (!span_starts(left, "1.") || !at_line_start(lexer) || lexer->depth || !lexer->has_words ||
+        !starts_at_one(left))
+        return false;
+    span next = without_signs(first_move(left));
+    if (!next.size || (lexer->moves == 1 && is_one_of(span_end(next)[-1], "56")))
+        return false;
+    return !lexer->first_tag.size || (lexer->moves > 1 && follows_empty_line(lexer));
+}
+
+static bool goes_on_after_result(const pgn_lexer *lexer) {
+    span left = left_of(lexer);
+    return first_move(left).size &&
+           (lexer->is_list ||
+            (!starts_at_one(left) &&
+             (is_digit(*lexer->at) || lexer->has_numbers || lexer->first_tag.size)));
 }
 
 static pgn_token read_word(pgn_lexer *lexer) {
-    pgn_token token = {.kind = PGN_WORD, .text = word_at(lexer)};
+    span word = word_at(lexer);
     char first = *lexer->at;
-    if (first == '(' || first == ')' || first == '*')
-        token.text.size = 1;
-    if (first == '(') {
-        token.kind = PGN_OPEN;
-    } else if (first == ')') {
-        token.kind = PGN_CLOSE;
-    } else if (first == '}' || first == '[' || first == ']') {
-        token.kind = PGN_BAD;
-        token.value = span_of("this bracket matches none");
-    } else if (!is_letter(first) && result_parse(token.text, &token.result)) {
-        token.kind = PGN_RESULT;
-    } else if (lexer->has_result ? is_letter(first) || is_digit(first) : starts_first_move(lexer)) {
-        return (pgn_token){.kind = PGN_END};
+    game_result result = RESULT_UNKNOWN;
+    size_t size = is_letter(first)
+                      ? 0
+                      : result_size(lexer, first == '*' ? span_head(word, 1) : word, &result);
+    if (size) {
+        bool is_glued = first != '*' && lexer->moves && !lexer->has_result &&
+                        !is_a(lexer->at[-1], ENDS_WORD | LIST_GAP) && lexer->at[-1] != '\xA0';
+        pgn_token token =
+            take(lexer, PGN_RESULT, size, is_glued ? "the result is glued to the last move" : NULL);
+        lexer->has_result |= !lexer->depth;
+        token.result = result;
+        return token;
     }
-    lexer->depth += token.kind == PGN_OPEN;
-    lexer->depth -= token.kind == PGN_CLOSE && lexer->depth;
-    lexer->has_result |= token.kind == PGN_RESULT && !lexer->depth;
-    lexer->has_words |= token.kind == PGN_WORD;
-    lexer->at += token.text.size;
-    return start_game_with(lexer, token.text.data, token);
+    if (lexer->has_result && (is_letter(first) || is_digit(first) || first_move(word).size)) {
+        if (!goes_on_after_result(lexer) && !lexer->is_list)
+            return (pgn_token){PGN_END};
+        lexer->has_result = false;
+        return take(lexer, PGN_BAD, word.size, "the game goes on after its result");
+    }
+    if (!lexer->is_list && starts_next_game(lexer))
+        return (pgn_token){PGN_END};
+    lexer->has_words = true;
+    lexer->has_numbers |= is_digit(first) && lexer->moves < 2;
+    lexer->moves += lexer->moves < 2 && first_move(word).size;
+    return take(lexer, PGN_WORD, word.size, NULL);
+}
+
+/* True for tags in the middle of a game: they set up no other, and a later move follows. Where the
+ * text ends too soon to tell, the lexer goes to its end. */
+static bool moves_go_on_after_tags(pgn_lexer *lexer) {
+    span left = span_head(left_of(lexer), TAGS_AHEAD);
+    while (pgn_starts_tag(left)) {
+        span name = pgn_tag_name(left);
+        if (span_equal(name, lexer->first_tag) || text_is_any(name, "Event FEN"))
+            return false;
+        pgn_take_tag(&left, name, true);
+        left = span_trim(left);
+    }
+    if (lexer->end - left.data < MOVE_AHEAD && !lexer->is_all)
+        lexer->at = lexer->end;
+    return first_move(left).size && !starts_at_one(left) &&
+           (is_digit(left.data[0]) || lexer->has_numbers);
 }
 
 static pgn_token read_bracket(pgn_lexer *lexer) {
-    const char *begin = lexer->at;
-    span name = tag_name(left_of(lexer));
-    if (!name.size)
-        return read_word(lexer);
-    if (lexer->has_words || lexer->has_result ||
-        (span_equal(name, lexer->first_tag) && !may_go_on(lexer, span_end(name))))
-        return (pgn_token){.kind = PGN_END};
+    span left = left_of(lexer);
+    span name = pgn_tag_name(left);
+    bool is_repeat = name.size && span_equal(name, lexer->first_tag) &&
+                     (span_end(name) < lexer->end || lexer->is_all);
+    bool is_amid_moves = (lexer->moves || lexer->has_numbers) && !lexer->has_result;
+    if (!pgn_starts_tag(left) && !is_repeat &&
+        (is_amid_moves || !name.size || is_digit(name.data[0]))) {
+        const char *close = span_find(span_head(left, MOVE_AHEAD), ']');
+        if (close && (span_starts(left, "[%") || span_starts(left, "[#]")))
+            return take(lexer, PGN_COMMENT, (size_t)(close - left.data) + 1,
+                        "the command stands outside a comment");
+        return take(lexer, PGN_BAD, 1, "this bracket starts no tag");
+    }
+    bool follows_game =
+        lexer->has_result || (lexer->has_words && !lexer->first_tag.size && !is_amid_moves);
+    if (is_repeat || follows_game || (is_amid_moves && !moves_go_on_after_tags(lexer)) ||
+        lexer->at == lexer->end)
+        return (pgn_token){PGN_END};
     if (!lexer->first_tag.size)
         lexer->first_tag = name;
-    return start_game_with(lexer, begin, read_tag(lexer, name));
+    pgn_token token = pgn_take_tag(&left, name, lexer->is_all);
+    take(lexer, PGN_TAG, (size_t)(left.data - lexer->at), NULL);
+    return token;
 }
 
-/* Passes a move number, which says nothing once a game's moves are under way. */
-static bool skip_move_number(pgn_lexer *lexer) {
+static pgn_token read_other(pgn_lexer *lexer) {
+    span left = left_of(lexer);
+    size_t size = pgn_wrapper_size(left);
+    if (size)
+        return take(lexer, PGN_STRAY, size, "a forum's wrapper stands around the game");
+    if (starts_line_comment(lexer))
+        return take(lexer, PGN_COMMENT, text_take_line(&left).size, NULL);
+    switch (*lexer->at) {
+    case '{':
+        return read_comment(lexer);
+    case '[':
+        return read_bracket(lexer);
+    case '(':
+        lexer->depth++;
+        return take(lexer, PGN_OPEN, 1, NULL);
+    case ')':
+        if (!lexer->depth)
+            return take(lexer, PGN_STRAY, 1, "this ) closes no variation");
+        lexer->depth--;
+        return take(lexer, PGN_CLOSE, 1, NULL);
+    case '}':
+    case ']':
+        return take(lexer, PGN_STRAY, 1, "this bracket matches none");
+    default:
+        size = *lexer->at & 0x80 ? wide_space_size(lexer, lexer->at) : 0;
+        return size ? take(lexer, PGN_STRAY, size, size == 1 ? "a no-break space in Latin-1" : NULL)
+                    : read_word(lexer);
+    }
+}
+
+/* Passes plain moves and numbers. A result may begin two words before its dash. */
+static void skim(pgn_lexer *lexer) {
     const char *at = lexer->at;
-    while (at < lexer->end && is_digit(*at))
+    while (at < lexer->end && !is_a(*at, MAY_END_GAME) && !(*at & 0x80))
         at++;
-    bool could_start_game = at - lexer->at == 1 && *lexer->at <= '1';
-    if (at == lexer->end || *at != '.' || could_start_game || !lexer->has_words ||
-        lexer->has_result)
-        return false;
-    while (at < lexer->end && *at == '.')
-        at++;
+    for (int words = at < lexer->end && is_a(*at, GAP) ? 0 : 2; words; words--) {
+        while (at > lexer->at && is_a(at[-1], GAP))
+            at--;
+        while (at > lexer->at && !is_a(at[-1], GAP))
+            at--;
+    }
     lexer->at = at;
-    return true;
+}
+
+/* Once a game's moves are under way, a letter or a later number can only start a word. */
+static bool starts_plain_word(const pgn_lexer *lexer) {
+    const char *at = lexer->at;
+    return is_letter(*at) || (*at > '1' && *at <= '9') ||
+           (*at == '1' && at + 1 < lexer->end && is_digit(at[1]));
 }
 
 pgn_token pgn_next(pgn_lexer *lexer) {
-    while (lexer->at < lexer->end) {
-        const char *at = lexer->at;
-        if (is_space(*at) || *at == ',' || *at == '\0') {
-            lexer->at++;
-        } else if (is_letter(*at) && lexer->has_words && !lexer->has_result) {
-            span word = word_at(lexer);
-            lexer->at += word.size;
-            return (pgn_token){.kind = PGN_WORD, .text = word};
-        } else if (is_letter(*at) || is_digit(*at)) {
-            if (is_letter(*at) || !skip_move_number(lexer))
-                return read_word(lexer);
-        } else if (*at == '{') {
-            if (!skip_comment(lexer)) {
-                lexer->has_words = true;
-                pgn_token bad = {PGN_BAD, {at, 1}, span_of("this comment is never closed"), 0};
-                return start_game_with(lexer, at, bad);
-            }
-        } else if (*at == '[') {
-            return read_bracket(lexer);
-        } else if (starts_line_comment(lexer)) {
-            span left = left_of(lexer);
-            lexer->at = span_end(text_take_line(&left));
-        } else if (wide_space_size(at, lexer->end)) {
-            lexer->at += wide_space_size(at, lexer->end);
-        } else {
-            return read_word(lexer);
-        }
-    }
-    return (pgn_token){.kind = PGN_END};
+    unsigned gaps = GAP | (lexer->is_list ? LIST_GAP : 0U);
+    bool is_under_way = lexer->moves > 1 && !lexer->has_result;
+    if (is_under_way && lexer->skims)
+        skim(lexer);
+    while (lexer->at < lexer->end && is_a(*lexer->at, gaps))
+        lexer->at++;
+    if (lexer->at == lexer->end)
+        return (pgn_token){PGN_END};
+    if (!is_under_way || !starts_plain_word(lexer))
+        return read_other(lexer);
+    span word = word_at(lexer);
+    lexer->at += word.size;
+    return (pgn_token){PGN_WORD, .text = word};
 }

@@ -1,16 +1,28 @@
 /* PGN as tokens, and the one rule for where a game ends: at a tag after its moves or with the name
- * of its first tag, at a word after its result, or at a new "1." that starts a line. */
+ * of its first tag, at a word after its result, or at a new "1." that starts a line. It does not
+ * end where its own moves plainly go on. */
 #pragma once
 
-#include "chess/notation.h"
+#include "chess/movetext.h"
 
-typedef enum { PGN_TAG, PGN_WORD, PGN_OPEN, PGN_CLOSE, PGN_RESULT, PGN_BAD, PGN_END } pgn_kind;
+typedef enum {
+    PGN_TAG,
+    PGN_WORD,
+    PGN_COMMENT,
+    PGN_STRAY,
+    PGN_OPEN,
+    PGN_CLOSE,
+    PGN_RESULT,
+    PGN_BAD,
+    PGN_END
+} pgn_kind;
 
 typedef struct {
     pgn_kind kind;
-    span text;  /* a tag's name */
-    span value; /* a tag's value, still escaped, or what is wrong with a PGN_BAD */
     game_result result;
+    span text;        /* a tag's name */
+    span value;       /* a tag's, still escaped */
+    const char *flaw; /* what is wrong with a PGN_BAD, or was repaired in any other */
 } pgn_token;
 
 typedef struct {
@@ -18,12 +30,16 @@ typedef struct {
     const char *at;
     const char *end;
     bool is_all;            /* else a comment or tag that is open at `end` may yet close */
+    bool is_list;           /* the moves of one game in a cell, perhaps as an array */
+    bool skims;             /* only the ends of games matter */
     const char *next_brace; /* the next }, remembered so that unclosed comments cost no rescans */
     /* The game being read: */
     const char *game;
     span first_tag;
     size_t depth;
+    unsigned moves; /* counted up to 2 */
     bool has_words;
+    bool has_numbers;
     bool has_result;
 } pgn_lexer;
 
@@ -36,11 +52,8 @@ static inline pgn_lexer pgn_begin(span text, bool is_all) {
 static inline void pgn_next_game(pgn_lexer *lexer) {
     lexer->game = NULL;
     lexer->first_tag = (span){0};
-    lexer->depth = 0;
-    lexer->has_words = lexer->has_result = false;
+    lexer->depth = lexer->moves = 0;
+    lexer->has_words = lexer->has_numbers = lexer->has_result = false;
 }
 
 pgn_token pgn_next(pgn_lexer *lexer);
-
-/* True when `text` starts with `[Name "`. */
-bool pgn_starts_tag(span text);

@@ -1,45 +1,19 @@
-/* Games. Each is first checked to its end, because a bad move rejects all of it, and then replayed
- * to yield its positions. */
+/* PGN as a form: its games, each with its tags. */
 #include "chess/placement.h"
 #include "formats/line_text.h"
-#include "formats/pgn/lexer.h"
+#include "formats/pgn/game.h"
+#include "formats/pgn/tag_text.h"
 #include "formats/pgn/tags.h"
-#include "formats/reader.h"
 
 /* A boundary this close to the end of a cut may rest on half a word. */
 #define CUT_MARGIN 64
-
-/* Steps that are no move: a side line starts, or ends. */
-enum { STEP_OPEN = 0x8000, STEP_CLOSE };
-
-typedef struct {
-    board now;
-    board before; /* a side line replaces the last move */
-    uint32_t ply;
-    bool has_move;
-    bool is_pending; /* `now` is yet to be yielded */
-} line_of_play;
-
-typedef struct {
-    reader *in;
-    record read;
-    pgn_tags tags;
-    board start;
-    line_of_play line;
-    game_result result;
-    size_t depth;
-    size_t skipped_depth; /* of the side lines that are not read */
-    const char *first_open;
-    bool is_filtered;
-    bool is_bad;
-    problem fault;
-} game;
 
 static size_t cut_games(const layout *shape, const kernel *simd, span text, bool give_up,
                         chunk_place *place) {
     (void)shape, (void)simd;
     size_t size = 0;
-    for (pgn_lexer lexer = pgn_begin(text, give_up);; pgn_next_game(&lexer)) {
+    pgn_lexer lexer = pgn_begin(text, give_up);
+    for (lexer.skims = true;; pgn_next_game(&lexer)) {
         while (pgn_next(&lexer).kind != PGN_END)
             continue;
         if (lexer.end - lexer.at < CUT_MARGIN)
@@ -50,206 +24,69 @@ static size_t cut_games(const layout *shape, const kernel *simd, span text, bool
     }
 }
 
-static void advance(game *g, move played) {
-    line_of_play *line = &g->line;
-    if (g->in->options->variations)
-        line->before = line->now;
-    move_play(&line->now, played);
-    line->ply++;
-    line->has_move = true;
-}
-
-static void enter_side_line(game *g) {
-    BUFFER_PUSH(&g->in->boards, &g->line);
-    if (g->line.has_move)
-        g->line = (line_of_play){.now = g->line.before, .ply = g->line.ply - 1};
-    g->line.is_pending = false;
-}
-
-static void leave_side_line(game *g) {
-    buffer *stack = &g->in->boards;
-    if (stack->size) {
-        stack->size -= sizeof g->line;
-        memcpy(&g->line, stack->data + stack->size, sizeof g->line);
-    }
-}
-
-static void add_step(game *g, unsigned step) {
-    BUFFER_PUSH(&g->in->items, &(move){(move)step});
-}
-
-static bool set_up(game *g) {
-    const read_options *options = g->in->options;
-    g->is_filtered = !tags_reach_elo(&g->tags, options->min_elo);
-    g->read.chess960 = options->rules.chess960;
-    if (g->is_filtered || !tags_variant(&g->tags, &g->read.chess960, &g->fault) ||
-        !reader_parse(g->in, &g->read, g->tags.values[TAG_FEN], &g->fault))
-        return false;
-    g->start = g->line.now = *record_board(&g->read);
-    return true;
-}
-
-static bool take_move(game *g, span word) {
-    if (g->skipped_depth || g->line.ply > g->in->options->max_ply ||
-        !(word = move_in_word(word)).size)
-        return true;
-    if (g->line.ply == g->in->options->max_ply) {
-        g->line.ply++;
-        return true;
-    }
-    move played = NULL_MOVE;
-    if (!move_parse(&g->line.now, word, &played, &g->fault))
-        return false;
-    advance(g, played);
-    add_step(g, played);
-    return true;
-}
-
-static bool take_open(game *g, const char *at) {
-    const read_options *options = g->in->options;
-    g->first_open = g->depth ? g->first_open : at;
-    if (++g->depth > NESTING_MAX)
-        return problem_set(&g->fault, PROBLEM_TOO_LONG, at, TOO_DEEP_MESSAGE);
-    if (g->skipped_depth || !options->variations || options->games_as_records ||
-        g->line.ply > options->max_ply) {
-        g->skipped_depth++;
-    } else {
-        enter_side_line(g);
-        add_step(g, STEP_OPEN);
-    }
-    return true;
-}
-
-static bool take_close(game *g, const char *at) {
-    if (!g->depth)
-        return problem_set(&g->fault, PROBLEM_SYNTAX, at, "this ) closes no variation");
-    g->depth--;
-    if (g->skipped_depth) {
-        g->skipped_depth--;
-    } else {
-        leave_side_line(g);
-        add_step(g, STEP_CLOSE);
-    }
-    return true;
-}
-
-static bool take_token(game *g, pgn_token token) {
-    switch (token.kind) {
-    case PGN_WORD:
-        return take_move(g, token.text);
-    case PGN_OPEN:
-        return take_open(g, token.text.data);
-    case PGN_CLOSE:
-        return take_close(g, token.text.data);
-    case PGN_RESULT:
-        if (!g->depth && g->result == RESULT_UNKNOWN)
-            g->result = token.result;
-        return true;
-    case PGN_TAG:
-        return problem_set(&g->fault, PROBLEM_SYNTAX, token.text.data, "a tag among the moves");
-    default:
-        return problem_set(&g->fault, PROBLEM_SYNTAX, token.text.data, "%s", token.value.data);
-    }
-}
-
-static void check_game(game *g, pgn_lexer *lexer) {
+/* Returns the token after them. */
+static pgn_token read_tags(reader *in, pgn_lexer *lexer, pgn_tags *tags, pgn_token *comment) {
     pgn_token token;
-    while ((token = pgn_next(lexer)).kind == PGN_TAG)
-        tags_note(&g->tags, g->in->options, token.text, token.value);
-    result_parse(g->tags.values[TAG_RESULT], &g->result);
-    bool going = set_up(g);
-    for (; token.kind != PGN_END; token = pgn_next(lexer))
-        going = going && take_token(g, token);
-    if (going && g->depth)
-        going =
-            problem_set(&g->fault, PROBLEM_SYNTAX, g->first_open, "this variation is never closed");
-    g->is_bad = !going;
-}
-
-static game_result seen_from(game_result result, int image) {
-    if (!(image & IMAGE_FLIP) || result == RESULT_UNKNOWN)
-        return result;
-    return (game_result)(RESULT_WHITE + RESULT_BLACK - result);
-}
-
-/* Yields `position` with the move played from it, if any. */
-static void yield(game *g, const board *position, const move *next, bool is_branch) {
-    record *read = &g->read;
-    int image = g->in->cache.keyed.room.image;
-    /* The first position keeps its spelling, and it alone has a FEN to check or fix. */
-    if (read->played || g->line.ply > 0)
-        image = reader_identify_played(g->in, read, position);
-    read->game.ply = g->line.ply;
-    read->game.is_branch = is_branch;
-    read->game.has_move = next != NULL;
-    read->game.next = next ? move_for_key(position, *next, image) : NULL_MOVE;
-    /* The result says nothing about a side line, which was not played. */
-    read->game.result = next && !g->in->boards.size ? seen_from(g->result, image) : RESULT_UNKNOWN;
-    reader_accept(g->in, read);
-    read->played = true;
-    read->dropped = 0;
-    read->written = (span){0};
-}
-
-static void replay(game *g) {
-    const move *steps = BUFFER_ITEMS(move, &g->in->items);
-    size_t count = BUFFER_COUNT(move, &g->in->items);
-    g->line = (line_of_play){.now = g->start, .is_pending = true};
-    for (size_t i = 0; i <= count; i++) {
-        unsigned step = i < count ? steps[i] : STEP_CLOSE;
-        if (step == STEP_OPEN) {
-            if (!g->read.played) { /* the first position comes first, even without a move */
-                yield(g, &g->line.now, NULL, false);
-                g->line.is_pending = false;
-            }
-            enter_side_line(g);
-        } else if (step == STEP_CLOSE) {
-            if (g->line.is_pending)
-                yield(g, &g->line.now, NULL, false);
-            leave_side_line(g);
-        } else {
-            yield(g, &g->line.now, &steps[i], !g->line.is_pending);
-            advance(g, steps[i]);
-            g->line.is_pending = true;
-        }
+    in->items.size = in->repairs.size = 0;
+    while ((token = pgn_next(lexer)).kind == PGN_TAG || token.kind == PGN_STRAY ||
+           token.kind == PGN_COMMENT) {
+        if (token.flaw)
+            repair_add(&in->repairs, token.text.data, token.flaw);
+        if (token.kind == PGN_TAG)
+            tags_note(tags, &in->items, in->options, token.text, token.value);
+        if (token.kind != PGN_STRAY)
+            *comment = token;
     }
+    return token;
 }
 
-static void finish_game(game *g) {
-    reader *in = g->in;
-    if (!reader_check_size(in, &g->read) || in->items.failed || in->boards.failed)
+static void read_game(reader *in, pgn_lexer *lexer, record *previous) {
+    pgn_tags tags = {0};
+    pgn_token last = {PGN_END};
+    pgn_token token = read_tags(in, lexer, &tags, &last);
+    game g = {in, .fen_text = tags.values[TAG_FEN], .result_tag = tags.values[TAG_RESULT]};
+    bool is_low_rated = !tags_reach_elo(&tags, in->options->min_elo);
+    bool is_set_up = !is_low_rated && game_set_up(&g, tags.values[TAG_VARIANT]);
+    if (is_set_up && last.kind == PGN_COMMENT) {
+        BUFFER_ADD(game_comment, &in->comments, 0, last.text);
+        g.whole.annotation = last.text.size;
+    }
+    bool is_sound = is_set_up && game_check_moves(&g, lexer, token);
+    while (!is_set_up && token.kind != PGN_END)
+        token = pgn_next(lexer);
+    if (!lexer->game)
         return;
-    if (g->is_filtered) {
-        in->sink.set_aside(in->sink.context, g->read.raw, ASIDE_FILTERED);
-    } else if (g->is_bad) {
-        reader_reject(in, &g->read, &g->fault);
+    g.read.raw = span_between(lexer->game, lexer->at);
+    g.read.line =
+        previous->line + in->options->simd->count_line_ends(previous->raw.data, lexer->game);
+    g.read.game.number = previous->game.number + 1;
+    *previous = g.read;
+    if (!reader_check_size(in, &g.read))
+        return;
+    if (is_low_rated) {
+        in->sink.set_aside(in->sink.context, &g.read, ASIDE_LOW_RATED);
+    } else if (!is_sound) {
+        reader_reject(in, &g.read, &g.fault);
     } else {
-        g->read.label = tags_label(&g->tags, in->options, &in->label_room);
-        if (in->options->games_as_records)
-            yield(g, &g->line.now, NULL, false);
-        else
-            replay(g);
+        g.read.label = tags_label(&tags, in->options, &in->label_room);
+        game_yield(&g);
     }
 }
 
 static void read_games(reader *in, const chunk *piece) {
-    const char *counted = piece->text.data;
-    uint64_t line = piece->place.line;
-    pgn_lexer lexer = pgn_begin(piece->text, true);
-    for (uint64_t number = piece->place.games + 1; lexer.at < lexer.end; number++) {
-        game g = {.in = in};
-        in->items.size = in->boards.size = 0;
-        pgn_next_game(&lexer);
-        check_game(&g, &lexer);
-        if (!lexer.game)
-            break;
-        line += in->options->simd->count_line_ends(counted, lexer.game);
-        counted = lexer.game;
-        g.read.raw = span_between(lexer.game, lexer.at);
-        g.read.line = line;
-        g.read.game.number = number;
-        finish_game(&g);
-    }
+    record previous = {
+        .raw = piece->text, .line = piece->place.line, .game = {.number = piece->place.games}};
+    for (pgn_lexer lexer = pgn_begin(piece->text, true); lexer.at < lexer.end;
+         pgn_next_game(&lexer))
+        read_game(in, &lexer, &previous);
+}
+
+static span named_field(const record *of, const char *name) {
+    return tags_find(&reader_of(of)->items, name, &reader_of(of)->field_room);
+}
+
+static void append_tags(const record *of, buffer *to) {
+    tags_append_all(&reader_of(of)->items, to);
 }
 
 enum { IN_TAGS, IN_MOVES, AFTER_MOVES };
@@ -277,13 +114,15 @@ static bool starts_movetext(span line) {
     board start = board_start();
     uint64_t played;
     problem found;
-    return span_starts(line, "1.") && moves_play(&start, line, 1, &played, &found) && played;
+    return span_starts(line, "1.") && moves_play(&start, &line, 1, &played, NULL, &found) && played;
 }
 
 static bool looks_like_pgn(span text) {
     for (int lines = 0; text.size && lines < LINES_PROBED; lines++) {
         span line = take_content_line(&text);
-        if (pgn_starts_tag(line) || starts_movetext(line))
+        line = span_trim(span_from(line, pgn_wrapper_size(line)));
+        if (pgn_starts_tag(span_between(line.data, line.size ? span_end(text) : line.data)) ||
+            starts_movetext(line))
             return true;
         if (span_find(line, '/') && starts_like_placement(line))
             return false;
@@ -292,16 +131,20 @@ static bool looks_like_pgn(span text) {
 }
 
 static fit probe(const source_start *start, layout *shape) {
-    (void)shape;
+    shape->has_games = shape->label_is_name = true;
     if (start->is_named || pgn_starts_tag(start->content))
         return FITS_SURELY;
     return looks_like_pgn(start->content) ? FITS_LIKELY : FITS_NOT;
 }
 
+extern const form_writer PGN_WRITER;
+
 const form_reader PGN_READER = {.description = "pgn",
-                                .traits = FORM_HAS_GAMES,
+
                                 .probe = probe,
                                 .cut = cut_games,
                                 .count = count_lines,
                                 .read = read_games,
-                                .skip = skip_game};
+                                .skip = skip_game,
+                                .details = {.named_field = named_field, .append_tags = append_tags},
+                                .rewriter = &PGN_WRITER};

@@ -5,8 +5,14 @@
 static const char *const NAMES[TAG_LABEL] = {"FEN",   "Variant", "Result", "GameId",   "Site",
                                              "White", "Black",   "Date",   "WhiteElo", "BlackElo"};
 
-void tags_note(pgn_tags *tags, const read_options *options, span name, span value) {
+typedef struct {
+    span name;
+    span value;
+} tag_pair;
+
+void tags_note(pgn_tags *tags, buffer *all, const read_options *options, span name, span value) {
     value = span_trim(value);
+    BUFFER_ADD(tag_pair, all, name, value);
     for (int tag = 0; tag < TAG_LABEL; tag++)
         if (span_is(name, NAMES[tag]))
             tags->values[tag] = value;
@@ -22,28 +28,40 @@ bool tags_reach_elo(const pgn_tags *tags, uint64_t least) {
     return MIN(white, black) >= least;
 }
 
-bool tags_variant(const pgn_tags *tags, bool *chess960, problem *found) {
-    span name = tags->values[TAG_VARIANT];
-    if (!name.size || text_is_any(name, "Standard normal chess fromPosition") ||
-        span_is(name, "From Position"))
-        return true;
-    if (!text_is_any(name, "Chess960 fischerandom fischerrandom") && !span_is(name, "Chess 960") &&
-        !span_is(name, "Fischer Random"))
-        return problem_set(found, PROBLEM_VARIANT, name.data, "the game is of the variant '%s'",
-                           excerpt_of(name).text);
-    *chess960 = true;
-    return true;
-}
-
 /* The PGN standard prescribes Latin-1, and most files today are UTF-8. */
 static void append_value(buffer *to, span value) {
     bool is_utf8 = text_is_utf8(value);
+    if (is_utf8 && !span_find(value, '\\')) {
+        buffer_append(to, value);
+        return;
+    }
     for (size_t i = 0; i < value.size; i++) {
         i += value.data[i] == '\\' && i + 1 < value.size && is_one_of(value.data[i + 1], "\"\\");
         if (is_utf8)
             buffer_append_byte(to, value.data[i]);
-        else
+        else if (value.data[i])
             text_append_code_point(to, (unsigned char)value.data[i]);
+    }
+}
+
+span tags_find(const buffer *all, const char *name, buffer *room) {
+    for (size_t i = BUFFER_COUNT(tag_pair, all); i-- > 0;) {
+        const tag_pair *each = &BUFFER_ITEMS(tag_pair, all)[i];
+        if (span_is(each->name, name) && each->value.size) {
+            room->size = 0;
+            append_value(room, each->value);
+            return buffer_span(room);
+        }
+    }
+    return (span){0};
+}
+
+void tags_append_all(const buffer *all, buffer *to) {
+    for (size_t i = 0; i < BUFFER_COUNT(tag_pair, all); i++) {
+        buffer_append(to, BUFFER_ITEMS(tag_pair, all)[i].name);
+        buffer_append_byte(to, '\0');
+        append_value(to, BUFFER_ITEMS(tag_pair, all)[i].value);
+        buffer_append_byte(to, '\0');
     }
 }
 

@@ -23,10 +23,12 @@ typedef struct {
     span values[TAG_COUNT];
 } pgn_tags;
 
-void tags_note(pgn_tags *tags, const read_options *options, span name, span value);
-bool tags_reach_elo(const pgn_tags *tags, uint64_t least);
+/* `all` gets every tag of the game, for the two functions after this. */
+void tags_note(pgn_tags *tags, buffer *all, const read_options *options, span name, span value);
 
-/* False for a variant that is neither standard chess nor Chess960. */
-bool tags_variant(const pgn_tags *tags, bool *chess960, problem *found);
+/* Without data where there is none. The values are in UTF-8, and without escapes. */
+span tags_find(const buffer *all, const char *name, buffer *room);
+void tags_append_all(const buffer *all, buffer *to);
+bool tags_reach_elo(const pgn_tags *tags, uint64_t least);
 
 span tags_label(const pgn_tags *tags, const read_options *options, buffer *room);

@@ -87,7 +87,8 @@ function positionNames(fen, options) {
   const ignores = field => options.get('ignore').includes(field);
   const rooks = ignores('castling') ? [] : castlingRooks(fen, options.get('chess960') === '1');
   const hasEp = !ignores('ep') && keepsEnPassant(fen, options.get('ep'));
-  const images = {none: [0], flip: [0, 56], mirror: [0, 7], all: [0, 56, 7, 63]}[options.get('symmetry')];
+  const images = {none: [0], flip: [0, 56], mirror: [0, 7], all: [0, 56, 7, 63], mover: [fen.white ? 0 : 56]}[
+    options.get('symmetry')];
   return images.filter(image => !(image & 7 && rooks.length)).map(image => [
     fen.board.map((_, square) => fen.board[square ^ image]).map(image & 56 ? swapCase : String).join(''),
     ignores('turn') || fen.white !== Boolean(image & 56),

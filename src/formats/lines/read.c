@@ -2,6 +2,8 @@
 #include "chess/fen_text.h"
 #include "chess/placement.h"
 #include "formats/line_text.h"
+#include "formats/names.h"
+#include "formats/prose.h"
 #include "formats/reader.h"
 
 /* Takes text up to a separator that is outside double quotes. */
@@ -122,6 +124,28 @@ static void fill_fields(const record *of, fields *into) {
     fields_read_move(into, record_board(of));
 }
 
+/* The kernels leave a lone number to the plain parser. */
+static span lone_number(const reader *in) {
+    const span *written = in->cache.parsed.fields;
+    return in->cache.has_parsed && !written[FIELD_FULLMOVE].size ? written[FIELD_HALFMOVE]
+                                                                 : (span){0};
+}
+
+static void weigh_what_follows(reader *in, record *read, span *rest) {
+    const read_options *options = in->options;
+    span number = lone_number(in);
+    const char *wanted[] = {options->label, options->score, options->result};
+    for (size_t i = 0; number.size && i < COUNT_OF(wanted); i++)
+        if (wanted[i] && strcmp(wanted[i], "1") == 0 && !span_trim(*rest).size)
+            *rest = number;
+    if (number.size && rest->data != number.data)
+        reader_remark(in, read, PROBLEM_CLOCK, number.data, "a lone number");
+    span other = rest->size >= PLACEMENT_MIN ? prose_find_placement(*rest) : (span){0};
+    if (other.size)
+        reader_remark(in, read, PROBLEM_SECOND_FEN, other.data,
+                      "this FEN is read as a part of the label");
+}
+
 static void read_lines(reader *in, const chunk *piece) {
     span text = piece->text;
     record read = {.line = piece->place.line};
@@ -134,18 +158,55 @@ static void read_lines(reader *in, const chunk *piece) {
         if ((!starts_plainly && is_blank_or_comment(line)) ||
             !reader_identify(in, &read, line, (span){0}, &rest))
             continue;
+        if (in->cache.has_parsed || rest.size >= PLACEMENT_MIN)
+            weigh_what_follows(in, &read, &rest);
         read.label = label_of(in->options, rest);
         reader_accept(in, &read);
     }
     in->current = NULL;
 }
 
+/* A header that names moves, or a cell that starts with them. */
+static bool starts_table_of_games(span text) {
+    for (int lines = 0; text.size && lines < LINES_PROBED; lines++) {
+        span line = take_content_line(&text);
+        for (const char *separator = ",;\t|"; *separator; separator++) {
+            for (span left = span_find(line, *separator) ? line : (span){0}; left.size;) {
+                span cell = unquote(take_part(&left, *separator));
+                if (text_is_any(cell, MOVES_NAMES) ||
+                    (cell.size > 8 && looks_like_move(moves_take_word(&cell)) &&
+                     looks_like_move(moves_take_word(&cell))))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* A URL that holds a placement can look like a mistyped one. */
+static bool starts_with_placement(span line) {
+    span found = prose_find_placement(span_head(line, KIB));
+    return starts_like_placement(line) && (!found.data || found.data == skip_lead(line).data);
+}
+
 static fit probe(const source_start *start, layout *shape) {
-    (void)shape;
-    return starts_like_placement(first_line(start->content)) ? FITS_SURELY : FITS_AT_A_PINCH;
+    const char *label = start->options->label;
+    span line = first_line(start->content);
+    shape->label_is_name = label != NULL;
+    if (label && span_find(line, '|'))
+        shape->labels = (label_shape){strcmp(label, "1") == 0, strcmp(label, "2") == 0};
+    else if (label && span_is(span_of(label), "c9"))
+        shape->labels.result_part = 1;
+    span text = start->content;
+    for (int lines = 0; text.size && lines < LINES_PROBED; lines++)
+        if (starts_with_placement(take_content_line(&text)))
+            return lines ? FITS_LIKELY : FITS_SURELY;
+    shape->cure = starts_table_of_games(start->content) ? GAMES_CURE : NULL;
+    return FITS_AT_A_PINCH;
 }
 
 const form_reader LINES_READER = {.description = "lines",
+                                  .traits = FORM_HAS_NAMED_FIELDS | FORM_IS_ROWS,
                                   .probe = probe,
                                   .cut = cut_at_line,
                                   .count = count_lines,

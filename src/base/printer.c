@@ -1,4 +1,4 @@
-#include "report/printer.h"
+#include "base/printer.h"
 
 #include "base/text.h"
 
@@ -18,6 +18,11 @@ void print_number(printer *to, uint64_t number) {
     char *room = buffer_reserve(&to->text, 20);
     if (room)
         to->text.size += (size_t)(text_write_count(room, number) - room);
+}
+
+void print_signed(printer *to, int64_t number) {
+    print_span(to, (span){"-", number < 0});
+    print_number(to, number < 0 ? -(uint64_t)number : (uint64_t)number);
 }
 
 void print_count(printer *to, uint64_t count, int width) {

@@ -1,0 +1,45 @@
+/* A run of moves with their numbers and annotation, word by word. A word is skipped only if it is
+ * known annotation, and each number must fit its move. So a word that is lost or damaged stops the
+ * reading, and never shifts it to other positions. */
+#pragma once
+
+#include "chess/notation.h"
+
+/* A flaw that allowed only one reading. */
+typedef struct {
+    const char *at;
+    const char *flaw;
+} repair;
+
+/* Zero it, and set `repairs` if they are wanted. */
+typedef struct {
+    buffer *repairs;
+    size_t annotation; /* bytes of it */
+    bool has_offset;
+    int64_t offset; /* of the written numbers from the position's own */
+    span number;    /* of the move that comes next */
+    enum { NAMES_NO_SIDE, NAMES_WHITE, NAMES_BLACK } named;
+    bool number_fits;
+    span odd_number; /* a typing error if the next one fits again */
+    span piece;      /* a letter that stood apart from its square */
+} movetext;
+
+typedef enum { WORD_SKIPPED, WORD_MOVE, WORD_BAD } word_kind;
+
+/* The caller plays the move. */
+word_kind movetext_take(movetext *text, const board *position, span word, move *played,
+                        problem *found);
+
+/* False where the last words leave a doubt. */
+bool movetext_end(const movetext *text, problem *found);
+
+void repair_add(buffer *repairs, const char *at, const char *flaw);
+
+/* ---- Lists of moves in a cell or on a line, which may also be JSON or Python arrays ---- */
+
+/* Takes the next word that stands for a move, legal or not. Empty at the end. */
+span moves_take_word(span *list);
+
+/* Takes up to `most` moves off the list, and plays them. `repairs` may be NULL. */
+bool moves_play(board *position, span *list, uint64_t most, uint64_t *played, buffer *repairs,
+                problem *found);

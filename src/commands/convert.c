@@ -1,0 +1,48 @@
+#include "commands/dedup/flow.h"
+
+static fendex_status convert(fendex_job *job) {
+    const job_options *options = &job->options;
+    flow run = {job, options->reading,
+                options->to ? form_for_writing(options->to) : form_of_path(options->output),
+                .keeps_repeats = true};
+    if (!run.to) {
+        fail(&job->error, FENDEX_BAD_USAGE,
+             "name the form to write with --to, or with an extension such as -o out.epd");
+        return job_status(job);
+    }
+    if (run.to->writer->keeps_games && !run.reading.has_take) {
+        run.reading.has_take = true;
+        run.reading.take = TAKE_START;
+    }
+    run.reading.no_labels |= !run.reading.label && (run.to->writer->traits & FORM_IS_BINARY);
+    flow_run(&run);
+    return job_status(job);
+}
+
+static void describe(fendex_job *job, printer *to) {
+    print(to, "fendex: wrote ");
+    print_counted(to, total_of(&job->totals, "kept"), "record");
+    if (total_of(&job->totals, "excluded")) {
+        print(to, "; filtered out ");
+        print_count(to, total_of(&job->totals, "excluded"), 0);
+    }
+    flow_describe_rest(job, to);
+}
+
+const command CONVERT_COMMAND = {
+    .about =
+        {
+            .name = "convert",
+            .purpose = "write every record in another form",
+            .usage =
+                "[INPUT...] [-o OUT] [--to FORM]\n\n"
+                "Writes every record in the form that --to or the output's extension names. A\n"
+                "record without a field that the form needs is left out, and counted.\n",
+            .reads_records = true,
+            .inputs_default_to_stdin = true,
+            .streams = true,
+        },
+    .options = "output to castling exclude only removed sample shuffle holdout holdout-share seed",
+    .write = convert,
+    .describe = describe,
+};

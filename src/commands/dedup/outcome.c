@@ -1,0 +1,116 @@
+/* The totals and warnings of a flow. */
+#include "commands/dedup/flow.h"
+
+#include <inttypes.h>
+
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static const char *needs_of(const form_writer *writer) {
+    return writer->needs & HAS_MOVE    ? "a score, a result and a move"
+           : writer->needs & HAS_SCORE ? "a score and a result"
+                                       : "a result";
+}
+
+static void warn_of_outcomes(const flow *run, const uint64_t outcomes[WRITE_OUTCOMES]) {
+    const char *name = run->to ? run->to->name : run->model->shape.form->description;
+    uint64_t incomplete = outcomes[LEFT_INCOMPLETE];
+    if (incomplete && !outcomes[WRITTEN] && !outcomes[WRITTEN_ALTERED])
+        fail(&run->job->error, FENDEX_BAD_INPUT,
+             "%s needs %s, and no record has that; see --score and --result, or write another form",
+             name, needs_of(run->writer));
+    else if (incomplete)
+        job_notice(run->job, true, "left out %" PRIu64 " incomplete record%s: %s needs %s",
+                   incomplete, plural(incomplete), name, needs_of(run->writer));
+    if (outcomes[WRITTEN_ALTERED] || outcomes[LEFT_UNFIT])
+        job_notice(run->job, true,
+                   "%s cannot hold %s: wrote %" PRIu64
+                   " record%s with the nearest that it can, and left out %" PRIu64,
+                   name, run->writer->limits, outcomes[WRITTEN_ALTERED],
+                   plural(outcomes[WRITTEN_ALTERED]), outcomes[LEFT_UNFIT]);
+    job_set_total(run->job, "incomplete", incomplete);
+    job_set_total(run->job, "altered", outcomes[WRITTEN_ALTERED]);
+    job_set_total(run->job, "unfit", outcomes[LEFT_UNFIT]);
+}
+
+static void warn_of_extension(const flow *run, const char *path) {
+    const form *meant = form_of_path(path);
+    if (!meant || !run->model ||
+        (run->to ? meant->reader == run->to->reader : meant->reader == run->model->shape.form))
+        return;
+    job_notice(run->job, true, "%s is written as %s, though its name means %s; --to %s writes that",
+               path, run->to ? run->to->name : run->model->shape.form->description, meant->name,
+               meant->name);
+}
+
+static void warn_of_options(const flow *run, const scan *state, const flow_tally *all) {
+    fendex_job *job = run->job;
+    const job_options *options = &job->options;
+    bool has_games = false;
+    for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++)
+        has_games |= chunker_source(&state->chunks, number)->shape.has_games;
+    if (has_games && !run->keeps_repeats && !options->reading.has_take &&
+        options->reading.max_ply == UNLIMITED && all->counts.groups)
+        job_notice(job, true,
+                   "games were compared by their final position, as suits an opening book; --take "
+                   "game removes only copies of games, and --take start compares puzzles");
+    if (all->scored_by_first)
+        job_notice(job, true,
+                   "--keep went by the first of several numbers in %" PRIu64
+                   " label%s; --label picks one",
+                   all->scored_by_first, plural(all->scored_by_first));
+    if (run->reading.take == TAKE_GAME && options->keep != KEEP_FIRST)
+        job_notice(job, true, "--keep cannot act with --take game, which keeps the fullest copy");
+    bool is_binary = run->outputs.removed.bytes.is_binary;
+    if (options->fix && is_binary && !run->writer)
+        job_notice(job, true,
+                   "--fix cannot act on %s, which is binary; --to writes its records anew",
+                   run->model->in.name);
+    if (options->castling && (is_binary || (!run->writer && !options->fix)))
+        job_notice(
+            job, true,
+            "--castling cannot act on this output: it is for the FENs that --to and --fix write");
+    warn_of_extension(run, options->output);
+    warn_of_extension(run, options->holdout);
+}
+
+void flow_conclude(const flow *run, const scan *state, const flow_tally *all) {
+    fendex_job *job = run->job;
+    const arrangement *arranged = &run->outputs.kept;
+    uint64_t judged = all->outcomes[WRITTEN] + all->outcomes[WRITTEN_ALTERED];
+    tally distinct = {
+        .records = judged, .positions = all->counts.positions, .groups = all->counts.groups};
+    summarize(&job->totals, run->keeps_repeats ? NULL : &distinct, &state->counts);
+    job_set_total(job, "records", state->counts.records);
+    job_set_total(job, "kept", job_arranges(job) ? arranged->chosen : all->counts.kept);
+    job_set_total(job, "removed", judged - all->counts.kept + scan_filtered(state));
+    job_set_total(job, "excluded", all->counts.excluded + scan_filtered(state));
+    if (job->options.sample.is_given)
+        job_set_total(job, "unsampled", arranged->offered - arranged->chosen);
+    if (job->options.holdout)
+        job_set_total(job, "held_out", arranged->held_out);
+    job->drops_rejections = !run->copies_rejects || run->writer || job_arranges(job);
+    warn_of_options(run, state, all);
+    if (run->writer)
+        warn_of_outcomes(run, all->outcomes);
+}
+
+static void print_part(printer *to, const char *before, uint64_t count, const char *after) {
+    if (!count)
+        return;
+    print(to, before);
+    print_count(to, count, 0);
+    print(to, after);
+}
+
+void flow_describe_rest(fendex_job *job, printer *to) {
+    const total_list *totals = &job->totals;
+    print_part(to, "; left out ", total_of(totals, "incomplete") + total_of(totals, "unfit"),
+               " that the form cannot take");
+    print_part(to, "; the sample left out ", total_of(totals, "unsampled"), "");
+    print_part(to, "; held out ", total_of(totals, "held_out"), " of those kept");
+    print_part(to, job->drops_rejections ? "; dropped " : "; copied through ",
+               total_of(totals, "rejected"), " rejected");
+    print(to, "\n");
+}

@@ -1,0 +1,33 @@
+#include "formats/csv/layout.h"
+#include "formats/writing.h"
+
+static void begin(printer *to, const write_options *options) {
+    print(to, options->has_solutions ? WRITTEN_HEADER ",solution\n" : WRITTEN_HEADER "\n");
+}
+
+static write_outcome encode(printer *to, const record *of, const write_options *options) {
+    const fields *known = record_fields(of);
+    print_fen(to, of, options);
+    print(to, ",");
+    if (known->has & HAS_SCORE)
+        print_signed(to, known->score);
+    print(to, ",");
+    if (known->has & HAS_MATE)
+        print_signed(to, known->mate);
+    print(to, ",");
+    print(to, result_decimal(known->result));
+    print(to, ",");
+    if (known->has & HAS_MOVE)
+        print_uci(to, record_board(of), known->best);
+    print(to, ",");
+    print_csv_cell(to, of->label);
+    if (options->has_solutions) {
+        const buffer *line = solution_of(of);
+        print(to, ",");
+        print_uci_line(to, record_board(of), BUFFER_ITEMS(move, line), BUFFER_COUNT(move, line));
+    }
+    print(to, "\n");
+    return WRITTEN;
+}
+
+const form_writer CSV_WRITER = {.begin = begin, .encode = encode};

@@ -1,0 +1,82 @@
+/* One game, from PGN or from a row of a table. It is first checked to its end, because a bad move
+ * rejects all of it, and then yields what --take asks for. */
+#pragma once
+
+#include "formats/pgn/lexer.h"
+#include "formats/reader.h"
+
+typedef struct {
+    board now;
+    board before; /* a side line replaces the last move */
+    uint32_t ply;
+    uint32_t steps_before; /* how many steps of the game stand before the comments on `now` */
+    bool has_move;
+    bool is_pending; /* `now` is yet to be yielded */
+    bool is_past_limit;
+} line_of_play;
+
+/* A step is a move, or one of these: a side line starts, or ends. */
+enum { SIDE_LINE_OPENS = 0x8000, SIDE_LINE_CLOSES };
+
+typedef struct {
+    size_t steps_before;
+    span text;
+} game_comment;
+
+typedef struct game {
+    reader *in;
+    record read;
+    span fen_text;
+    span result_tag;
+    board start;
+    board end;
+    whole_game whole;
+    line_of_play line;
+    movetext text;
+    size_t depth;
+    size_t skipped_depth; /* of the side lines that are not read */
+    const char *first_open;
+
+    size_t step; /* of the move from the position being yielded, or SIZE_MAX */
+    problem fault;
+} game;
+
+/* The caller has set `in`, and the FEN's and the result's text. These return false for a fault. */
+bool game_set_up(game *g, span variant);
+bool game_check_moves(game *g, pgn_lexer *lexer, pgn_token first);
+
+/* For a game whose record has its raw bytes, line, number and label. */
+void game_yield(game *g);
+
+/* Sets `*chess960` as a variant's name asks. False for one that cannot be read. */
+bool variant_apply(span name, bool has_fen, bool *chess960, problem *found);
+bool is_variant_name(span name);
+
+static inline void game_enter_side_line(game *g) {
+    BUFFER_PUSH(&g->in->boards, &g->line);
+    if (g->line.has_move)
+        g->line = (line_of_play){
+            .now = g->line.before, .ply = g->line.ply - 1, .steps_before = UINT32_MAX};
+    g->line.is_pending = false;
+}
+
+static inline void game_leave_side_line(game *g) {
+    buffer *stack = &g->in->boards;
+    if (stack->size) {
+        stack->size -= sizeof g->line;
+        memcpy(&g->line, stack->data + stack->size, sizeof g->line);
+    }
+}
+
+static inline bool reads_side_lines(const read_options *options) {
+    return options->variations && options->take == TAKE_ALL;
+}
+
+static inline void game_advance(game *g, move played) {
+    line_of_play *line = &g->line;
+    if (g->in->options->variations)
+        line->before = line->now;
+    move_play(&line->now, played);
+    line->ply++;
+    line->has_move = true;
+}

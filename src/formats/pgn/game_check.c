@@ -1,0 +1,154 @@
+/* From a game's tokens to its steps. */
+#include "base/text.h"
+#include "formats/pgn/game.h"
+
+#define STANDARD_NAMES "standard normal chess classical orthodox"
+#define CHESS960_NAMES                                                                             \
+    "chess960 960 fischerandom fischerrandom fischerrandomchess frc dfrc freestyle"
+#define OTHER_NAMES                                                                                \
+    "crazyhouse atomic antichess horde kingofthehill threecheck 3check racingkings bughouse "      \
+    "suicide giveaway losers"
+
+static span letters_of(span name, char room[32]) {
+    size_t size = 0;
+    for (size_t i = 0; i < name.size && size < 32; i++)
+        if (!is_one_of(name.data[i], " -_"))
+            room[size++] = name.data[i];
+    return (span){room, size};
+}
+
+bool is_variant_name(span name) {
+    char room[32];
+    return text_is_any(letters_of(name, room),
+                       STANDARD_NAMES " fromposition " CHESS960_NAMES " " OTHER_NAMES);
+}
+
+bool variant_apply(span name, bool has_fen, bool *chess960, problem *found) {
+    char room[32];
+    span letters = letters_of(name, room);
+    if (!letters.size || text_is_any(letters, STANDARD_NAMES " fromposition ?"))
+        return true;
+    if (!text_is_any(letters, CHESS960_NAMES))
+        return problem_set(found, PROBLEM_VARIANT, name.data, "the game is of the variant '%s'",
+                           excerpt_of(name).text);
+    *chess960 = true;
+    return has_fen || problem_set(found, PROBLEM_VARIANT, name.data,
+                                  "the game is Chess960, but has no FEN for its first position");
+}
+
+bool game_set_up(game *g, span variant) {
+    reader *in = g->in;
+    in->steps.size = in->main_line.size = in->comments.size = in->boards.size = 0;
+    g->text.repairs = &in->repairs;
+    g->read.chess960 = in->options->rules.chess960;
+    result_parse(g->result_tag, &g->whole.result);
+    if (!variant_apply(variant, g->fen_text.size > 0, &g->read.chess960, &g->fault) ||
+        !reader_parse(in, &g->read, g->fen_text, &g->fault))
+        return false;
+    g->start = g->line.now = *record_board(&g->read);
+    return true;
+}
+
+/* A forfeit's `0-0` or `--` is no move, where it is the last word and the Result tag agrees. */
+static bool is_closing_forfeit(const game *g, const pgn_lexer *lexer, span word) {
+    bool may_be_move = looks_like_move(word) || is_null_move(word);
+    bool fits_tag =
+        span_equal(word, g->result_tag) || (is_forfeit(word) && is_forfeit(g->result_tag));
+    if (g->depth || !(fits_tag || (is_forfeit(word) && (!may_be_move || span_is(word, "--+")))))
+        return false;
+    pgn_lexer ahead = *lexer;
+    pgn_kind next;
+    while ((next = pgn_next(&ahead).kind) == PGN_COMMENT || next == PGN_STRAY)
+        continue;
+    return next == PGN_END;
+}
+
+static bool take_word(game *g, const pgn_lexer *lexer, span word) {
+    reader *in = g->in;
+    if (g->skipped_depth) {
+        g->whole.annotation += word.size;
+        return true;
+    }
+    if (!is_letter(word.data[0]) && word.data[word.size - 1] != '.' &&
+        is_closing_forfeit(g, lexer, word))
+        return true;
+    if (g->line.ply == in->options->max_ply) {
+        g->line.is_past_limit |= moves_take_word(&word).size > 0;
+        g->text.odd_number.size = 0;
+        return true;
+    }
+    move played = NULL_MOVE;
+    word_kind kind = movetext_take(&g->text, &g->line.now, word, &played, &g->fault);
+    if (kind != WORD_MOVE)
+        return kind == WORD_SKIPPED;
+    game_advance(g, played);
+    BUFFER_ADD(move, &in->steps, played);
+    if (!g->depth && reads_side_lines(in->options))
+        BUFFER_ADD(move, &in->main_line, played);
+    return true;
+}
+
+static bool take_open(game *g, const char *at) {
+    g->first_open = g->depth ? g->first_open : at;
+    if (++g->depth > NESTING_MAX)
+        return problem_set(&g->fault, PROBLEM_TOO_LONG, at, TOO_DEEP_MESSAGE);
+    if (g->skipped_depth || !reads_side_lines(g->in->options) || g->line.is_past_limit) {
+        g->skipped_depth++;
+    } else {
+        game_enter_side_line(g);
+        BUFFER_ADD(move, &g->in->steps, SIDE_LINE_OPENS);
+    }
+    return true;
+}
+
+static void take_close(game *g) {
+    g->depth--;
+    if (g->skipped_depth) {
+        g->skipped_depth--;
+    } else {
+        game_leave_side_line(g);
+        BUFFER_ADD(move, &g->in->steps, SIDE_LINE_CLOSES);
+    }
+}
+
+static bool take_token(game *g, const pgn_lexer *lexer, const pgn_token *token) {
+    reader *in = g->in;
+    if (token->flaw && token->kind != PGN_BAD)
+        repair_add(&in->repairs, token->text.data, token->flaw);
+    switch (token->kind) {
+    case PGN_WORD:
+        return take_word(g, lexer, token->text);
+    case PGN_COMMENT:
+        g->whole.annotation += token->text.size;
+        if (!g->skipped_depth && !g->line.is_past_limit)
+            BUFFER_ADD(game_comment, &in->comments, BUFFER_COUNT(move, &in->steps), token->text);
+        return true;
+    case PGN_OPEN:
+        return take_open(g, token->text.data);
+    case PGN_CLOSE:
+        take_close(g);
+        return true;
+    case PGN_RESULT:
+        if (!g->depth && g->whole.result == RESULT_UNKNOWN)
+            g->whole.result = token->result;
+        return true;
+    case PGN_TAG:
+        return problem_set(&g->fault, PROBLEM_SYNTAX, token->text.data, "a tag among the moves");
+    case PGN_BAD:
+        return problem_set(&g->fault, PROBLEM_SYNTAX, token->text.data, "%s", token->flaw);
+    default:
+        return true;
+    }
+}
+
+bool game_check_moves(game *g, pgn_lexer *lexer, pgn_token first) {
+    bool going = true;
+    for (pgn_token token = first; token.kind != PGN_END; token = pgn_next(lexer))
+        going = going && take_token(g, lexer, &token);
+    if (going && g->depth)
+        return problem_set(&g->fault, PROBLEM_SYNTAX, g->first_open,
+                           "this variation is never closed");
+    if (!going)
+        explain_lost_rights(g->read.dropped, &g->fault);
+    return going && movetext_end(&g->text, &g->fault);
+}

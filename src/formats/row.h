@@ -1,0 +1,19 @@
+/* What a table's row and a JSON object share: a FEN, moves, or both, as a position or as a game. */
+#pragma once
+
+#include "formats/reader.h"
+
+/* For the slower kinds: a game, or a row of a source that names variants. */
+void row_read_slowly(reader *in, record *read, span fen_text, span moves);
+
+/* The record has its raw bytes, line and label, and the form's named_field() works. */
+static inline void row_read(reader *in, record *read, span fen_text, span moves) {
+    span rest;
+    if (in->layout->has_games || in->layout->has_variants)
+        row_read_slowly(in, read, fen_text, moves);
+    else if (reader_identify(in, read, fen_text, moves, &rest))
+        reader_accept(in, read);
+}
+
+/* Appends one of a row's tags, as append_tags() gives them, unless it has no value. */
+void row_append_tag(buffer *to, span name, span value);

@@ -1,0 +1,268 @@
+/* Only playing its moves shows where a chain ends. The cut does that in input order, so that a
+ * chunk of 100 MiB is read in pieces of the usual size. */
+#include "formats/training/binpack.h"
+
+#define PAYLOAD_MAX (100 * MIB)
+/* In a place's first word, beside the bytes that are left of the chunk. */
+#define CHUNK_IS_DAMAGED ((uint64_t)1 << 32)
+
+static const char NEEDS_MORE[] = "the file ends inside this chain";
+
+typedef struct {
+    move best;
+    int16_t score;
+} chain_step;
+
+typedef struct {
+    board stem;
+    int sign;
+    uint32_t ply;
+    size_t count;
+    size_t size;
+    const char *illegal; /* a fault that leaves the chain's end known */
+} chain;
+
+typedef struct {
+    span bytes; /* 8 more are readable */
+    size_t at;
+} bit_reader;
+
+static ALWAYS_INLINE unsigned take_bits(bit_reader *from, unsigned count) {
+    uint64_t bits = __builtin_bswap64(load64(from->bytes.data + from->at / 8)) << from->at % 8;
+    from->at += count;
+    return (unsigned)(bits >> 32 >> (32 - count));
+}
+
+static unsigned load_big16(const char *at) {
+    return __builtin_bswap16(load16(at));
+}
+
+static ALWAYS_INLINE int nth_square(bitboard squares, unsigned number) {
+    for (; number; number--)
+        squares &= squares - 1;
+    return lowest_square(squares);
+}
+
+static const char *decode_stem(const char *bytes, chain *into, chain_step *first) {
+    static const char LETTERS[16] = "PpNnBbRrQqKkPRrk";
+    board *position = &into->stem;
+    *position = (board){.ep = NO_SQUARE};
+    bitboard marked;
+    const char *why = unpack_pieces(__builtin_bswap64(load64(bytes)), bytes + 8, LETTERS, 0xF000,
+                                    position, &marked);
+    if (why)
+        return why;
+    bitboard jumped = marked & position->kinds[PAWN];
+    position->castling = marked & position->kinds[ROOK];
+    position->turn = (marked & position->kinds[KING]) != 0;
+    if (jumped && (!is_single(jumped) || rank_of(lowest_square(jumped)) != 4 - position->turn))
+        return "the pawn that can be taken en passant is misplaced";
+    if (jumped) {
+        board_lift(position, lowest_square(jumped));
+        board_put(position, lowest_square(jumped), letter_of(!position->turn, PAWN));
+        position->ep = lowest_square(jumped) + forward(position->turn);
+    }
+    unsigned word = load_big16(bytes + 24);
+    unsigned result = load_big16(bytes + 28) >> 14;
+    into->ply = load_big16(bytes + 28) & 0x3FFF;
+    into->sign = unfold(result);
+    into->count = load_big16(bytes + 32) + 1;
+    position->halfmove = (uint8_t)bytes[31];
+    if (result == 3 || why_rights_are_unsound(position) || castling_has_file_letter(position))
+        return "the result or a castling right is impossible";
+    first->best = word ? checked_move(position, word >> 8, word >> 2, (move_kind)(word >> 14), word)
+                       : NULL_MOVE;
+    first->score = (int16_t)unfold(load_big16(bytes + 26));
+    return first->best == NULL_MOVE && (word || into->count > 1) ? "the move is illegal" : NULL;
+}
+
+static ALWAYS_INLINE void play(board *position, move played) {
+    move_play(position, played);
+    if (position->ep != NO_SQUARE)
+        position->ep = ep_resolve(position, EP_LEGAL);
+}
+
+static ALWAYS_INLINE bool decode_step(bit_reader *from, const board *position, chain_step *step) {
+    bitboard own = position->sides[position->turn];
+    unsigned count = (unsigned)count_squares(own);
+    unsigned number = take_bits(from, width_of(count));
+    if (number >= count)
+        return false;
+    int origin = nth_square(own, number);
+    choice_list list = choices_of(position, origin);
+    if ((number = take_bits(from, width_of(list.count))) >= list.count)
+        return false;
+    unsigned plain = list.rooks ? (unsigned)count_squares(list.squares) : list.count;
+    if (number >= plain)
+        step->best = move_of(origin, nth_square(list.rooks, number - plain), PAWN);
+    else if (list.each == 4)
+        step->best =
+            move_of(origin, nth_square(list.squares, number / 4), KNIGHT + (int)(number % 4));
+    else
+        step->best = move_of(origin, nth_square(list.squares, number), PAWN);
+    unsigned change = 0;
+    for (unsigned shift = 0, group = 16; group & 16; shift += 4) {
+        if (shift == 16)
+            return false;
+        group = take_bits(from, 5);
+        change |= (group & 15) << shift;
+    }
+    step->score = (int16_t)(unfold(change) - step->score);
+    return number < plain || move_is_legal(position, step->best);
+}
+
+/* `steps` is NULL where only the chain's end matters. Returns a fault that hides that end. */
+static ALWAYS_INLINE const char *decode_chain(span bytes, chain *into, buffer *steps) {
+    chain_step step;
+    const char *why = bytes.size < STEM_SIZE ? NEEDS_MORE : decode_stem(bytes.data, into, &step);
+    if (why)
+        return why;
+    board position = into->stem;
+    bit_reader from = {span_from(bytes, STEM_SIZE), 0};
+    into->illegal = NULL;
+    for (size_t i = 0;;) {
+        if (steps)
+            BUFFER_ADD(chain_step, steps, step.best, step.score);
+        if (++i == into->count)
+            break;
+        play(&position, step.best);
+        if (steps && i > 1 && checkers(&position, !position.turn))
+            into->illegal = "a move of this chain is illegal";
+        bool is_sound = decode_step(&from, &position, &step);
+        if (from.at > 8 * from.bytes.size)
+            return NEEDS_MORE;
+        if (!is_sound)
+            return "a move of this chain is impossible";
+    }
+    if (steps && into->count > 1 && !move_is_legal(&position, step.best))
+        into->illegal = "a move of this chain is illegal";
+    into->size = STEM_SIZE + (from.at + 7) / 8;
+    return take_bits(&from, (unsigned)(-from.at % 8)) ? "the chain's bits run on" : NULL;
+}
+
+static bool is_header(const char *at) {
+    return memcmp(at, BINPACK_MAGIC, 4) == 0 && load32(at + 4) <= PAYLOAD_MAX;
+}
+
+/* Takes bytes of a chunk that is, or has just proved to be, damaged. */
+static span take_damaged(span *text, uint64_t *state) {
+    span taken = span_head(*text, (uint32_t)*state);
+    *text = span_from(*text, taken.size);
+    *state = (uint32_t)*state - taken.size;
+    *state |= *state ? CHUNK_IS_DAMAGED : 0;
+    return taken;
+}
+
+static size_t cut(const layout *shape, const kernel *simd, span text, bool give_up,
+                  chunk_place *place) {
+    (void)shape, (void)simd, (void)give_up;
+    uint64_t *state = &place->own[0];
+    span left = text;
+    while (left.size >= (*state ? 1 : HEADER_SIZE)) {
+        chain next;
+        if (!*state && !is_header(left.data))
+            return text.size;
+        if (!*state) {
+            *state = load32(left.data + 4);
+            left = span_from(left, HEADER_SIZE);
+            continue;
+        }
+        const char *why =
+            *state & CHUNK_IS_DAMAGED ? "" : decode_chain(span_head(left, *state), &next, NULL);
+        if (why == NEEDS_MORE && left.size < *state)
+            break;
+        place->line += why ? (size_t)(*why != '\0') : next.count;
+        if (why) {
+            take_damaged(&left, state);
+        } else {
+            left = span_from(left, next.size);
+            *state -= next.size;
+        }
+    }
+    return text.size - left.size;
+}
+
+static void accept_chain(reader *in, chain *read, span raw, uint64_t number) {
+    board *position = &read->stem;
+    for (size_t i = 0; i < BUFFER_COUNT(chain_step, &in->steps); i++) {
+        chain_step step = BUFFER_ITEMS(chain_step, &in->steps)[i];
+        fields known =
+            training_fields(step.score, i % 2 ? -read->sign : read->sign, position->turn, true);
+        known.has |= HAS_PLY | (step.best == NULL_MOVE ? 0U : HAS_MOVE);
+        known.best = step.best;
+        known.ply = read->ply + (uint32_t)i;
+        position->fullmove = known.ply / 2 + 1;
+        position->halfmove &= 0xFF;
+        training_accept(in, span_head(raw, 0), number + i, position, &known);
+        play(position, step.best);
+    }
+}
+
+static void reject_rest(reader *in, span raw, uint64_t number, const char *why, bool continues) {
+    problem found;
+    problem_set(&found, PROBLEM_DAMAGED, NULL, "%s; the rest of its chunk is left out", why);
+    in->sink.reject(in->sink.context, &(rejection){raw, number, PROBLEM_DAMAGED, found.message,
+                                                   number, 1, continues});
+}
+
+/* Returns how many records it stands for. */
+static uint64_t read_chain(reader *in, span *text, uint64_t *state, uint64_t number) {
+    chain next;
+    in->steps.size = 0;
+    const char *why = decode_chain(span_head(*text, *state), &next, &in->steps);
+    if (why == NEEDS_MORE && text->size < *state) {
+        training_reject(in, take_damaged(text, state), number, why);
+        *state = 0;
+    } else if (why) {
+        reject_rest(in, take_damaged(text, state), number,
+                    why == NEEDS_MORE ? "the chain runs past its chunk" : why, false);
+    } else {
+        if (next.illegal)
+            training_reject(in, span_head(*text, next.size), number, next.illegal);
+        else
+            accept_chain(in, &next, *text, number);
+        *text = span_from(*text, next.size);
+        *state -= next.size;
+    }
+    return why ? 1 : next.count;
+}
+
+static void read_chunks(reader *in, const chunk *piece) {
+    uint64_t state = piece->place.own[0];
+    uint64_t number = piece->place.line;
+    span text = piece->text;
+    while (text.size >= (state ? 1 : HEADER_SIZE)) {
+        if (state & CHUNK_IS_DAMAGED) {
+            reject_rest(in, take_damaged(&text, &state), number, "", true);
+        } else if (state) {
+            number += read_chain(in, &text, &state, number);
+        } else if (is_header(text.data)) {
+            state = load32(text.data + 4);
+            text = span_from(text, HEADER_SIZE);
+        } else {
+            in->sink.reject(in->sink.context,
+                            &(rejection){text, number, PROBLEM_DAMAGED,
+                                         "expected BINP and a length of at most 100 MiB", number, 1,
+                                         .is_fatal = true});
+            return;
+        }
+    }
+    if (text.size || (piece->ends_file && state && !(state & CHUNK_IS_DAMAGED)))
+        training_reject(in, text, number, "the file ends inside a chunk");
+}
+
+static fit probe(const source_start *start, layout *shape) {
+    source_start named = *start;
+    named.is_named = true;
+    return start->is_named || span_starts(start->sample, BINPACK_MAGIC)
+               ? training_probe(&named, shape, true)
+               : FITS_NOT;
+}
+
+const form_reader BINPACK_READER = {.description = "binpack",
+                                    .traits = FORM_IS_BINARY,
+                                    .probe = probe,
+                                    .cut = cut,
+                                    .read = read_chunks,
+                                    .details = TRAINING_DETAILS,
+                                    .rewriter = &BINPACK_WRITER};

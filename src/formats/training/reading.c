@@ -1,0 +1,130 @@
+#include "formats/training/training.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+
+#define PROBED_BYTES (16 * KIB)
+
+const char *why_pieces_are_unfit(const board *position) {
+    if (!is_single(pieces(position, WHITE, KING)) || !is_single(pieces(position, BLACK, KING)))
+        return "there is not one king a side";
+    return position->kinds[PAWN] & (rank_squares(0) | rank_squares(7))
+               ? "a pawn stands on rank 1 or 8"
+               : NULL;
+}
+
+const char *unpack_pieces(bitboard squares, const char *list, const char letters[16],
+                          unsigned marks, board *position, bitboard *marked) {
+    bitboard by_code[16] = {0};
+    for (size_t half = 0; half < 2; half++) {
+        uint64_t codes = load64(list + 8 * half);
+        for (int i = 0; i < 16 && squares; i++, codes >>= 4) {
+            by_code[codes & 15] |= squares & -squares;
+            position->letters[take_square(&squares)] = letters[codes & 15];
+        }
+    }
+    if (squares)
+        return "there are more than 32 pieces";
+    *marked = 0;
+    for (unsigned code = 0; code < 16; code++) {
+        if (!letters[code] && by_code[code])
+            return "a piece has an unknown code";
+        position->sides[side_of(letters[code])] |= by_code[code];
+        position->kinds[letters[code] ? kind_of(letters[code]) : PAWN] |= by_code[code];
+        *marked |= marks >> code & 1 ? by_code[code] : 0;
+    }
+    return why_pieces_are_unfit(position);
+}
+
+const char *why_rights_are_unsound(const board *position) {
+    bool dropped = false;
+    if (position->castling &&
+        castling_resolve(position, (castling_claim){.files = position->castling}, true, &dropped) !=
+            position->castling)
+        return "a castling right fits no king and rook";
+    if (position->ep != NO_SQUARE && rank_of(position->ep) != (position->turn == WHITE ? 5 : 2))
+        return "the en passant square is on the wrong rank";
+    return NULL;
+}
+
+/* Score and result are as the form has them. */
+static span field_text(const reader *in, const board *position, const char *name, char room[24]) {
+    const fields *known = in->current;
+    int side = in->layout->labels.is_movers ? position->turn : WHITE;
+    if (span_is(span_of(name), "result"))
+        return span_of(
+            in->layout->labels.is_movers
+                ? (const char *[]){"-1", "0", "1"}[1 + result_sign(known->result, side)]
+                : (const char *[]){"0.0", "0.5", "1.0"}[1 + result_sign(known->result, side)]);
+    room[0] = '\0';
+    if (span_is(span_of(name), "score"))
+        snprintf(room, 24, "%d",
+                 known->has & IS_SKIPPED ? SKIP_SCORE : fields_number(known, side, side));
+    else if (span_is(span_of(name), "ply"))
+        *text_write_count(room, fields_ply(known, position)) = '\0';
+    else if (span_is(span_of(name), "move") && (known->has & HAS_MOVE))
+        move_write_uci(move_for_key(position, known->best, IMAGE_SAME), room);
+    return room[0] ? span_of(room) : (span){0};
+}
+
+void training_accept(reader *in, span raw, uint64_t number, const board *position,
+                     const fields *known) {
+    const read_options *options = in->options;
+    record read = {.raw = raw, .line = number, .is_skipped = known->has & IS_SKIPPED};
+    char room[24];
+    in->current = known;
+    if (!options->no_labels)
+        read.label = field_text(in, position, options->label ? options->label : "result", room);
+    if (reader_identify_board(in, &read, position))
+        reader_accept(in, &read);
+    in->current = NULL;
+}
+
+void training_reject(reader *in, span raw, uint64_t number, const char *why) {
+    in->sink.reject(in->sink.context, &(rejection){raw, number, PROBLEM_DAMAGED, why, number, 1});
+}
+
+void training_fill_fields(const record *of, fields *into) {
+    *into = *(const fields *)reader_of(of)->current;
+}
+
+span training_named_field(const record *of, const char *name) {
+    char room[24];
+    span text = field_text(reader_of(of), record_board(of), name, room);
+    return text.size ? buffer_assign(&reader_of(of)->field_room, text) : text;
+}
+
+typedef struct {
+    size_t sound;
+    size_t damaged;
+} probe_counts;
+
+static void count_sound(void *context, const record *read) {
+    (void)read;
+    ((probe_counts *)context)->sound++;
+}
+
+static void count_damaged(void *context, const rejection *rejected) {
+    (void)rejected;
+    ((probe_counts *)context)->damaged++;
+}
+
+fit training_probe(const source_start *start, layout *shape, bool is_movers) {
+    const char *label = start->options->label;
+    shape->labels = (label_shape){label && span_is(span_of(label), "score"),
+                                  !label || span_is(span_of(label), "result"), is_movers};
+    if (start->is_named)
+        return FITS_SURELY;
+    read_options options = {.simd = start->options->simd, .no_labels = true};
+    span head = span_head(start->sample, PROBED_BYTES);
+    if (head.size < start->sample.size)
+        head.size = shape->form->cut(shape, options.simd, head, false, &(chunk_place){0});
+    probe_counts counts = {0};
+    reader in;
+    reader_init(&in, &options, (record_sink){count_sound, count_damaged, .context = &counts});
+    reader_read(&in, shape, &(chunk){head});
+    reader_ok(&in, start->error);
+    reader_free(&in);
+    return counts.sound <= counts.damaged ? FITS_NOT : counts.damaged ? FITS_LIKELY : FITS_SURELY;
+}

@@ -1,0 +1,130 @@
+/* viriformat: each game is a marlinformat record, four bytes for each ply, and a zero word. */
+#include "formats/training/marlin.h"
+
+#define PLY_SIZE 4
+/* Longer games are cut, which keeps each far below the limit for a record. */
+#define WRITTEN_PLIES_MAX 65536
+
+static const move_kind KINDS[4] = {MOVE_ORDINARY, MOVE_EN_PASSANT, MOVE_CASTLING, MOVE_PROMOTION};
+
+/* 0 where the game does not end in `text`. */
+static size_t game_size(span text) {
+    for (size_t at = MARLIN_SIZE; at + PLY_SIZE <= text.size; at += PLY_SIZE)
+        if (!load32(text.data + at))
+            return at + PLY_SIZE;
+    return 0;
+}
+
+static size_t plies_in(size_t size) {
+    return (size - MARLIN_SIZE) / PLY_SIZE - 1;
+}
+
+static size_t cut(const layout *shape, const kernel *simd, span text, bool give_up,
+                  chunk_place *place) {
+    (void)shape, (void)simd, (void)give_up;
+    size_t whole = 0;
+    for (size_t size; (size = game_size(span_from(text, whole))); whole += size)
+        place->line += plies_in(size);
+    return whole;
+}
+
+/* A bad move rejects its whole game, whose earlier moves may be wrong too. */
+static void read_game(reader *in, span raw, uint64_t number) {
+    board position = {0};
+    fields first;
+    const char *why = marlin_decode(raw.data, &position, &first);
+    board now = position;
+    const char *plies = raw.data + MARLIN_SIZE;
+    size_t count = 0;
+    for (in->steps.size = 0; !why && count < plies_in(raw.size); count++) {
+        unsigned word = load16(plies + PLY_SIZE * count);
+        move next = checked_move(&now, word, word >> 6, KINDS[word >> 14], word >> 12);
+        why = next == NULL_MOVE ? "the move is illegal, so its game is left out" : NULL;
+        BUFFER_ADD(move, &in->steps, next);
+        move_play(&now, next);
+    }
+    if (why)
+        training_reject(in, raw, number + count - (count > 0), why);
+    for (size_t i = 0; !why && i < BUFFER_COUNT(move, &in->steps); i++) {
+        span ply = {plies + PLY_SIZE * i, PLY_SIZE};
+        fields known = {HAS_SCORE | HAS_RESULT | HAS_MOVE, (int16_t)load16(ply.data + 2),
+                        .result = first.result, .best = BUFFER_ITEMS(move, &in->steps)[i]};
+        training_accept(in, ply, number + i, &position, &known);
+        move_play(&position, known.best);
+    }
+}
+
+static void read_games(reader *in, const chunk *piece) {
+    uint64_t number = piece->place.line;
+    span text = piece->text;
+    for (size_t size; (size = game_size(text)); text = span_from(text, size)) {
+        read_game(in, span_head(text, size), number);
+        number += plies_in(size);
+    }
+    if (text.size)
+        training_reject(in, text, number, "the file ends inside this game");
+}
+
+static fit probe(const source_start *start, layout *shape) {
+    return training_probe(start, shape, false);
+}
+
+static write_outcome encode(printer *to, const record *of, const write_options *options) {
+    (void)options;
+    training_record prepared;
+    write_outcome outcome = training_prepare(of, MARLIN_LIMITS, &prepared);
+    if (outcome != LEFT_UNFIT)
+        waiting_print(to, &prepared);
+    return outcome;
+}
+
+typedef struct FORM_STATE {
+    training_record last;
+    size_t plies;
+} open_game;
+
+_Static_assert(sizeof(open_game) <= sizeof((form_chain *)0)->own, "a chain has room for it");
+
+static void end_game(form_chain *chain) {
+    if (OWN(open_game, chain)->plies)
+        BUFFER_PUSH(&chain->ready, &(uint32_t){0});
+    OWN(open_game, chain)->plies = 0;
+}
+
+static void join_record(form_chain *chain, const waiting_record *next) {
+    static const unsigned CODES[4] = {
+        [MOVE_EN_PASSANT] = 1, [MOVE_CASTLING] = 2, [MOVE_PROMOTION] = 3};
+    open_game *game = OWN(open_game, chain);
+    training_record *last = &game->last;
+    if (!game->plies || game->plies == WRITTEN_PLIES_MAX || !waiting_follows(next, last) ||
+        last->position.halfmove != next->halfmove || last->position.fullmove != next->fullmove) {
+        end_game(chain);
+        waiting_unpack(next, last);
+        marlin_append(&chain->ready, &(training_record){last->position, .result = last->result});
+    }
+    game->plies++;
+    /* Its two squares lie as in our own moves. */
+    unsigned word = (last->best & 0xFFFU) | promotion_code(last->best) << 12 |
+                    CODES[kind_of_move(&last->position, last->best)] << 14;
+    BUFFER_PUSH(&chain->ready, &(uint32_t){word | score_for(last, WHITE) << 16});
+}
+
+static void join(form_chain *chain, span encoded) {
+    for (size_t at = 0; at < encoded.size; at += sizeof(waiting_record))
+        join_record(chain, (const waiting_record *)(encoded.data + at));
+}
+
+const form_writer VIRI_WRITER = {.traits = FORM_IS_BINARY,
+                                 .needs = HAS_SCORE | HAS_RESULT | HAS_MOVE,
+                                 .limits = MARLIN_LIMITS_TEXT,
+                                 .encode = encode,
+                                 .join = join,
+                                 .end_chain = end_game};
+
+const form_reader VIRI_READER = {.description = "viri",
+                                 .traits = FORM_IS_BINARY,
+                                 .probe = probe,
+                                 .cut = cut,
+                                 .read = read_games,
+                                 .details = TRAINING_DETAILS,
+                                 .rewriter = &VIRI_WRITER};

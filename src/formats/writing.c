@@ -1,0 +1,67 @@
+#include "formats/writing.h"
+
+void print_fen(printer *to, const record *of, const write_options *options) {
+    position_key clean;
+    const board *position = record_board(of);
+    record_clean_fen(of, &options->reading->rules, options->castling, &clean);
+    print_span(to, key_span(&clean));
+    print(to, " ");
+    print_number(to, position->halfmove);
+    print(to, " ");
+    print_number(to, MAX(position->fullmove, 1));
+}
+
+void print_uci(printer *to, const board *position, move played) {
+    char text[MOVE_TEXT_ROOM];
+    move_write_uci(move_for_key(position, played, IMAGE_SAME), text);
+    print(to, text);
+}
+
+static void print_san(printer *to, const board *position, move played) {
+    char text[MOVE_TEXT_ROOM];
+    move_write_san(position, played, text);
+    print(to, text);
+}
+
+static void print_line(printer *to, board position, const move *moves, size_t count,
+                       void (*print_move)(printer *to, const board *position, move played)) {
+    for (size_t i = 0; i < count; i++) {
+        print(to, i ? " " : "");
+        print_move(to, &position, moves[i]);
+        move_play(&position, moves[i]);
+    }
+}
+
+void print_san_line(printer *to, const board *position, const move *moves, size_t count) {
+    print_line(to, *position, moves, count, print_san);
+}
+
+void print_uci_line(printer *to, const board *position, const move *moves, size_t count) {
+    print_line(to, *position, moves, count, print_uci);
+}
+
+const buffer *solution_of(const record *of) {
+    reader *in = reader_of(of);
+    in->solution.size = 0;
+    /* Under --take all, a game's first position is one among many. */
+    if (!of->game.whole || in->options->take != TAKE_ALL)
+        line_parse(record_board(of), record_solution(of, &in->field_room), &in->solution);
+    if (!in->solution.size && (record_fields(of)->has & HAS_MOVE))
+        BUFFER_ADD(move, &in->solution, record_fields(of)->best);
+    return &in->solution;
+}
+
+span name_of(const record *of) {
+    return reader_of(of)->layout->label_is_name ? of->label : record_field(of, "id");
+}
+
+span tag_value(span tags, const char *name) {
+    span found = span_of("");
+    while (tags.size) {
+        span each = span_of(tags.data);
+        span value = span_of(span_end(each) + 1);
+        found = span_is(each, name) ? value : found;
+        tags = span_from(tags, each.size + value.size + 2);
+    }
+    return found;
+}

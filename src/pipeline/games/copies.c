@@ -1,0 +1,144 @@
+#include "pipeline/games/copies.h"
+
+#include <stdlib.h>
+
+/* With this many plies, a game may be a cut copy, and its tags need only not contradict. */
+#define LONG_GAME 20
+
+/* A key ends with a mark that sorts after any move, and the rank. */
+#define KEY_ENDING 10
+enum { ENDS_MOVES = 0xFFFE, ENDS_LINE = 0xFFFF };
+
+/* A payload is this, the two names, and the caller's extra. */
+typedef struct __attribute__((packed, may_alias)) {
+    uint16_t year;
+    uint8_t sizes[2];
+} players_head;
+
+/* Where two neighbouring games part, and how far each list had grown by then. */
+typedef struct {
+    size_t shared;
+    uint64_t ends[GAME_LISTS];
+} fork_point;
+
+static void append_big16(buffer *to, unsigned value) {
+    BUFFER_PUSH(to, &(uint16_t){__builtin_bswap16((uint16_t)value)});
+}
+
+static void append_roster_tags(buffer *to, const record *game) {
+    static const char *const ROSTER[] = {"Event", "Site",  "Date",  "Round",
+                                         "White", "Black", "Result"};
+    for (size_t i = 0; game->game.whole && i < COUNT_OF(ROSTER); i++) {
+        span value = record_field(game, ROSTER[i]);
+        BUFFER_PUSH(to, &(uint32_t){(uint32_t)value.size});
+        buffer_append(to, value);
+    }
+}
+
+static void append_players(buffer *to, const record *game, bool has_players, failure *error) {
+    char rooms[2][PLAYER_MAX];
+    span names[2] = {{0}, {0}};
+    for (size_t side = 0; has_players && side < 2; side++)
+        names[side] = player_words(record_field(game, side_name((int)side)), rooms[side], error);
+    BUFFER_ADD(players_head, to, has_players ? (uint16_t)record_year(game) : 0,
+               {(uint8_t)names[0].size, (uint8_t)names[1].size});
+    buffer_append(to, names[0]);
+    buffer_append(to, names[1]);
+}
+
+void game_entry_add(grouping *groups, size_t worker, buffer *room, const record *game,
+                    take_rule take, uint64_t rank, uint64_t order, span extra) {
+    const whole_game *whole = game->game.whole;
+    size_t plies = whole ? whole->plies : 0;
+    bool is_long = take == TAKE_GAME && plies >= LONG_GAME;
+    char packed[PACKED_KEY_ROOM];
+    span start = record_packed_key(game, packed);
+    buffer_reset(room);
+    buffer_append_byte(room, (char)start.size);
+    buffer_append(room, start);
+    size_t hashed = room->size + LONG_GAME * sizeof(move);
+    for (size_t i = 0; i < plies; i++)
+        append_big16(room, move_image(whole->moves[i], record_image(game)));
+    if (!is_long)
+        append_big16(room, ENDS_MOVES);
+    if (!is_long && take == TAKE_GAME)
+        append_roster_tags(room, game);
+    hashed = is_long ? hashed : room->size;
+    append_big16(room, ENDS_LINE);
+    BUFFER_PUSH(room, &(uint64_t){__builtin_bswap64(rank)});
+    size_t key_size = room->size;
+    append_players(room, game, is_long, &groups->job->error);
+    buffer_append(room, extra);
+    span all = buffer_span(room);
+    if (buffer_ok(room, &groups->job->error))
+        grouping_add(groups, worker, hash_of(span_head(all, hashed)), order,
+                     span_head(all, key_size), span_from(all, key_size));
+}
+
+static pairing players_of(const entry *of) {
+    const players_head *head = (const players_head *)entry_payload(of).data;
+    const char *text = (const char *)(head + 1);
+    return (pairing){{{text, head->sizes[0]}, {text + head->sizes[0], head->sizes[1]}}, head->year};
+}
+
+span game_entry_extra(const entry *of) {
+    return span_between(span_end(players_of(of).names[1]), span_end(entry_payload(of)));
+}
+
+game_walk *game_walks_new(fendex_job *job, size_t memory) {
+    game_walk *walks = allocate(job->options.threads, sizeof *walks, &job->error);
+    for (size_t i = 0; walks && i < job->options.threads; i++)
+        for (size_t list = 0; list < GAME_LISTS; list++)
+            walks[i].lists[list] = roster_new(memory / job->options.threads / GAME_LISTS,
+                                              job->options.tmp, &job->error);
+    return walks;
+}
+
+void game_walks_free(fendex_job *job, game_walk *walks) {
+    for (size_t i = 0; walks && i < job->options.threads; i++) {
+        for (size_t list = 0; list < GAME_LISTS; list++)
+            roster_free(&walks[i].lists[list]);
+        buffer_free(&walks[i].line);
+        buffer_free(&walks[i].forks);
+    }
+    free(walks);
+}
+
+void game_walk_restart(game_walk *walk) {
+    for (size_t list = 0; list < GAME_LISTS; list++)
+        roster_clear(&walk->lists[list]);
+    walk->line.size = walk->forks.size = 0;
+}
+
+void game_walk_step(game_walk *walk, const entry *next) {
+    span line = span_head(entry_key(next), next->key_size - KEY_ENDING);
+    if (next->hash != walk->hash)
+        game_walk_restart(walk);
+    walk->hash = next->hash;
+    walk->players = players_of(next);
+    fork_point here = {span_common_prefix(line, buffer_span(&walk->line))};
+    for (size_t list = 0; list < GAME_LISTS; list++)
+        here.ends[list] = roster_end(&walk->lists[list]);
+    buffer_assign(&walk->line, line);
+    /* The forks that are kept share more and more, so the last one short of the whole line is where
+     * the games start that have all of it. */
+    size_t count = BUFFER_COUNT(fork_point, &walk->forks);
+    while (count && BUFFER_ITEMS(fork_point, &walk->forks)[count - 1].shared >= here.shared)
+        count--;
+    walk->forks.size = count * sizeof here;
+    if (here.shared < line.size)
+        BUFFER_PUSH(&walk->forks, &here);
+    failure *error = walk->lists[0].games.error;
+    if (buffer_ok(&walk->forks, error) && buffer_ok(&walk->line, error))
+        here = BUFFER_ITEMS(fork_point, &walk->forks)[BUFFER_COUNT(fork_point, &walk->forks) - 1];
+    memcpy(walk->first, here.ends, sizeof walk->first);
+}
+
+static bool take_first(void *context, uint64_t id) {
+    *(uint64_t *)context = id;
+    return true;
+}
+
+bool game_walk_find(game_walk *walk, size_t list, uint64_t *id) {
+    return game_walk_search(walk, list, take_first, id);
+}

@@ -1,0 +1,208 @@
+/* From the loosest binding to the tightest: or, and, not, a comparison, a value. Each function
+ * returns NULL after a mistake. */
+#include "base/text.h"
+#include "record/where_tree.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    where *made;
+    const char *text;
+    const char *at;
+    size_t depth;
+    failure *error;
+} parser;
+
+static node *mistake(const parser *p, const char *at, const char *what) {
+    fail(p->error, FENDEX_BAD_USAGE, "--where, column %zu: %s, found %s%s%s",
+         (size_t)(at - p->text) + 1, what, *at ? "'" : "the end", excerpt_of(span_of(at)).text,
+         *at ? "'" : "");
+    return NULL;
+}
+
+static node *add(parser *p, node_kind kind, const node *left, const node *right) {
+    if (failed(p->error))
+        return NULL;
+    if (p->made->count == WHERE_NODES_MAX)
+        return mistake(p, p->at, "expected at most 2,048 terms and operators");
+    node *added = &p->made->nodes[p->made->count++];
+    *added = (node){kind, left, right};
+    return added;
+}
+
+static span peek_word(parser *p) {
+    while (is_space(*p->at))
+        p->at++;
+    size_t size = 0;
+    while (is_letter(p->at[size]) || (size && (is_digit(p->at[size]) || p->at[size] == '_')))
+        size++;
+    return (span){p->at, size};
+}
+
+/* Takes a word or a sign, if it is next. */
+static bool take(parser *p, const char *token) {
+    span word = peek_word(p);
+    bool is_next =
+        is_letter(*token) ? span_is(word, token) : strncmp(p->at, token, strlen(token)) == 0;
+    p->at += is_next ? strlen(token) : 0;
+    return is_next;
+}
+
+static node *close_bracket(parser *p, node *inside) {
+    return !inside || take(p, ")") ? inside : mistake(p, p->at, "expected )");
+}
+
+/* NULL where no quote is next, too. */
+static const char *take_string(parser *p) {
+    peek_word(p);
+    const char *close = is_one_of(*p->at, "\"'") ? strchr(p->at + 1, *p->at) : NULL;
+    if (!close)
+        return NULL;
+    const char *copy = p->made->strings + (p->at + 1 - p->text);
+    p->made->strings[close - p->text] = '\0';
+    p->at = close + 1;
+    return copy;
+}
+
+static node *refuse_term(const parser *p) {
+    char expected[256] = "expected a number or one of: abs";
+    char *end = strchr(expected, '\0');
+    for (size_t i = 0; term_at(i); i++)
+        end = stpcpy(stpcpy(end, " "), term_at(i)->name);
+    return mistake(p, p->at, expected);
+}
+
+static node *parse_term(parser *p) {
+    size_t number = 0;
+    const char *begin = p->at;
+    while (term_at(number) && !take(p, term_at(number)->name))
+        number++;
+    const term *named = term_at(number);
+    node *added =
+        named ? add(p, named->value ? NODE_TERM : NODE_FIELD, NULL, NULL) : refuse_term(p);
+    if (!added)
+        return NULL;
+    added->term = named;
+    added->term_number = number;
+    if (!named->read_argument)
+        return added;
+    const char *text = take(p, "(") ? take_string(p) : NULL;
+    if (text && named->read_argument(span_of(text), &added->argument))
+        return close_bracket(p, added);
+    char expected[128];
+    stpcpy(stpcpy(stpcpy(stpcpy(stpcpy(expected, "expected the form "), named->name), "(\""),
+                  named->example),
+           "\")");
+    return mistake(p, begin, expected);
+}
+
+static node *parse_or(parser *p);
+static node *parse_value(parser *p);
+
+static node *parse_nested(parser *p, node *(*parse)(parser *p)) {
+    if (++p->depth > NESTING_MAX)
+        return mistake(p, p->at, "expected at most 256 levels");
+    node *inside = parse(p);
+    p->depth--;
+    return inside;
+}
+
+static node *no_text(parser *p, const char *at, node *value) {
+    return value && value->kind == NODE_TEXT
+               ? mistake(p, at, "expected a number: text compares only with field()")
+               : value;
+}
+
+static node *parse_value(parser *p) {
+    span word = peek_word(p);
+    if (take(p, "("))
+        return close_bracket(p, parse_nested(p, parse_or));
+    if (take(p, "-") || take(p, "+")) {
+        node *value = no_text(p, word.data, parse_nested(p, parse_value));
+        return *word.data == '+' ? value : add(p, NODE_NEGATE, value, NULL);
+    }
+    if (take(p, "abs"))
+        return take(p, "(") ? add(p, NODE_ABS, close_bracket(p, parse_nested(p, parse_or)), NULL)
+                            : mistake(p, p->at, "expected (");
+    if (is_one_of(*p->at, "\"'")) {
+        const char *text = take_string(p);
+        node *added = text ? add(p, NODE_TEXT, NULL, NULL)
+                           : mistake(p, p->at, "expected a quote that is closed");
+        if (added)
+            added->argument.name = text;
+        return added;
+    }
+    if (!is_digit(p->at[*p->at == '.']))
+        return parse_term(p);
+    span left = span_of(p->at);
+    node *added = add(p, NODE_NUMBER, NULL, NULL);
+    if (added)
+        added->number = text_take_number(&left, '.');
+    p->at = left.data;
+    return added;
+}
+
+static node *parse_comparison(parser *p) {
+    static const struct {
+        const char *sign;
+        unsigned outcomes;
+    } SIGNS[] = {{"<=", IF_LESS | IF_EQUAL},
+                 {">=", IF_GREATER | IF_EQUAL},
+                 {"!=", IF_LESS | IF_GREATER},
+                 {"==", IF_EQUAL},
+                 {"=", IF_EQUAL},
+                 {"<", IF_LESS},
+                 {">", IF_GREATER}};
+    const char *begin = peek_word(p).data;
+    node *left = parse_value(p);
+    for (size_t i = 0; left && i < COUNT_OF(SIGNS); i++) {
+        if (!take(p, SIGNS[i].sign))
+            continue;
+        const char *second = peek_word(p).data;
+        node *right = parse_value(p);
+        if (right && left->kind != NODE_FIELD && right->kind != NODE_FIELD &&
+            no_text(p, begin, left))
+            no_text(p, second, right);
+        node *added = add(p, NODE_COMPARE, left, right);
+        if (added)
+            added->outcomes = SIGNS[i].outcomes;
+        return added;
+    }
+    return no_text(p, begin, left);
+}
+
+static node *parse_not(parser *p) {
+    return take(p, "not") ? add(p, NODE_NOT, parse_nested(p, parse_not), NULL)
+                          : parse_comparison(p);
+}
+
+static node *parse_and(parser *p) {
+    node *left = parse_not(p);
+    while (left && take(p, "and"))
+        left = add(p, NODE_AND, left, parse_not(p));
+    return left;
+}
+
+static node *parse_or(parser *p) {
+    node *left = parse_and(p);
+    while (left && take(p, "or"))
+        left = add(p, NODE_OR, left, parse_and(p));
+    return left;
+}
+
+where *where_parse(const char *text, failure *error) {
+    parser p = {allocate(1, sizeof(where), error), text, text, 0, error};
+    if (p.made && (p.made->strings = allocate_text(error, "%s", text)) &&
+        (p.made->root = parse_or(&p)) && *peek_word(&p).data)
+        mistake(&p, p.at, "expected 'and' or 'or'");
+    if (!failed(error))
+        return p.made;
+    where_free(p.made);
+    return NULL;
+}
+
+void where_free(where *freed) {
+    if (freed)
+        free(freed->strings);
+    free(freed);
+}

@@ -1,0 +1,42 @@
+/* A parsed expression, as where_parse.c hands it to where.c. */
+#pragma once
+
+#include "record/where.h"
+
+typedef enum {
+    NODE_NUMBER,
+    NODE_TEXT,
+    NODE_TERM,
+    NODE_FIELD,
+    NODE_ABS,
+    NODE_NEGATE,
+    NODE_NOT,
+    NODE_AND,
+    NODE_OR,
+    NODE_COMPARE
+} node_kind;
+
+/* The outcomes for which a comparison holds. */
+enum { IF_LESS = 1, IF_EQUAL = 2, IF_GREATER = 4 };
+
+typedef struct node node;
+
+struct node {
+    node_kind kind;
+    const node *left;
+    const node *right;
+    double number;
+    unsigned outcomes;
+    size_t term_number;
+    const term *term;
+    term_argument argument; /* its name is also the value of NODE_TEXT */
+};
+
+#define WHERE_NODES_MAX 2048
+
+struct where {
+    const node *root;
+    char *strings; /* a copy of the text, with terminators for its closing quotes */
+    size_t count;
+    node nodes[WHERE_NODES_MAX];
+};
