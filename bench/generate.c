@@ -3,6 +3,8 @@
  *     generate fen LINES [SEED]   positions, a quarter of them repeats in other spellings
  *     generate evals ROWS [SEED]  the same positions in the shape of Lichess's evaluations
  *     generate pgn PLIES [SEED]   games
+ *     generate plain RECORDS [SEED]  games as Stockfish's plain training records
+ *     generate puzzles ROWS [SEED]   a table of puzzles, of which one in 50 has the same solution
  */
 #include "base/text.h"
 #include "chess/attacks.h"
@@ -143,9 +145,62 @@ static size_t write_game(uint64_t number) {
     return plies;
 }
 
+static size_t write_training_game(uint64_t most) {
+    board position = board_start();
+    int result = (int)random_below(3) - 1;
+    int score = 0;
+    size_t ply = 0;
+    position_key room;
+    for (move next = NULL_MOVE; ply < MIN(most, GAME_PLIES_MAX) && random_move(&position, &next);
+         ply++) {
+        span text = spell(&position, EP_LEGAL, &room);
+        char uci[MOVE_TEXT_ROOM];
+        move_write_uci(move_for_key(&position, next, IMAGE_SAME), uci);
+        score = (int)random_below(61) - 30 - score;
+        printf("fen %.*s\nmove %s\nscore %d\nply %zu\nresult %d\ne\n", (int)text.size, text.data,
+               uci, score, ply, ply % 2 ? -result : result);
+        move_play(&position, next);
+    }
+    return ply;
+}
+
+static bool write_puzzle(uint64_t number, board position, bool has_common_solution) {
+    char text[3][MOVE_TEXT_ROOM] = {"h2h3"};
+    position_key room;
+    span start = spell(&position, EP_LEGAL, &room);
+    move next = NULL_MOVE;
+    if (has_common_solution && !move_is_legal(&position, move_of(15, 23, PAWN)))
+        return false;
+    for (size_t i = 0; i < 3 && !has_common_solution && random_move(&position, &next); i++) {
+        move_write_uci(next, text[i]);
+        move_play(&position, next);
+    }
+    if (!has_common_solution && !text[2][0])
+        return false;
+    printf("p%llu,%.*s,%s %s %s\n", (unsigned long long)number, (int)start.size, start.data,
+           text[0], text[1], text[2]);
+    return true;
+}
+
+static void write_puzzles(uint64_t rows) {
+    puts("PuzzleId,FEN,Moves");
+    for (uint64_t number = 0, common = 0; number < rows;) {
+        board position = board_start();
+        move next = NULL_MOVE;
+        for (int ply = 0; ply < GAME_PLIES_MAX && number < rows && random_move(&position, &next);
+             ply++) {
+            bool is_common =
+                ply >= 20 && common * 50 <= number && write_puzzle(number, position, true);
+            common += is_common;
+            number += is_common || (ply >= 20 && write_puzzle(number, position, false));
+            move_play(&position, next);
+        }
+    }
+}
+
 int main(int count, char **words) {
-    if (count < 3 || !text_is_any(span_of(words[1]), "fen evals pgn")) {
-        fputs("usage: generate fen|evals|pgn COUNT [SEED]\n", stderr);
+    if (count < 3 || !text_is_any(span_of(words[1]), "fen evals pgn plain puzzles")) {
+        fputs("usage: generate fen|evals|pgn|plain|puzzles COUNT [SEED]\n", stderr);
         return 2;
     }
     uint64_t wanted = strtoull(words[2], NULL, 10);
@@ -154,6 +209,11 @@ int main(int count, char **words) {
         write_positions(wanted, write_line);
     else if (strcmp(words[1], "evals") == 0)
         write_positions(wanted, write_evaluation);
+    else if (strcmp(words[1], "puzzles") == 0)
+        write_puzzles(wanted);
+    else if (strcmp(words[1], "plain") == 0)
+        while (wanted)
+            wanted -= write_training_game(wanted);
     else
         for (uint64_t plies = 0, game = 1; plies < wanted; game++)
             plies += write_game(game);

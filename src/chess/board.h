@@ -68,7 +68,13 @@ static inline int highest_square(bitboard squares) {
 }
 
 static inline int count_squares(bitboard squares) {
+#if defined(__x86_64__) && !defined(__POPCNT__) /* where the builtin is a slow call */
+    squares -= squares >> 1 & 0x5555555555555555;
+    squares = (squares & 0x3333333333333333) + (squares >> 2 & 0x3333333333333333);
+    return (int)(((squares + (squares >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
+#else
     return __builtin_popcountll(squares);
+#endif
 }
 
 static inline bool is_single(bitboard squares) {

@@ -5,8 +5,10 @@
 
 /* `to` is the end of the placement. */
 static void write_fields(char *to, const board *position, int ep, position_key *key) {
-    to = span_copy(to, span_of(position->turn == WHITE ? " w " : " b "));
-    to = castling_write(to, position);
+    memcpy(to, position->turn == WHITE ? " w " : " b ", 4);
+    to += 3;
+    *to = '-';
+    to = position->castling ? castling_write(to, position) : to + 1;
     *to++ = ' ';
     if (ep == NO_SQUARE)
         *to++ = '-';
@@ -19,11 +21,10 @@ static void write_key(const board *position, int ep, position_key *key) {
     write_fields(board_write_placement(key->text, position), position, ep, key);
 }
 
-void key_make_exact(const board *position, ep_mode mode, placement_cache *cache,
-                    position_key *key) {
+void key_finish_exact(char *end, const board *position, ep_mode mode, position_key *key) {
     key->image = IMAGE_SAME;
-    write_fields(board_write_placement_cached(key->text, position, cache), position,
-                 ep_resolve(position, mode), key);
+    write_fields(end, position, position->ep == NO_SQUARE ? NO_SQUARE : ep_resolve(position, mode),
+                 key);
 }
 
 static void apply_ignore(board *position, unsigned ignore) {

@@ -20,10 +20,10 @@ static inline span key_span(const position_key *key) {
 /* The board's castling rights must be resolved. */
 void key_make(const board *position, const key_rules *rules, position_key *key);
 
-/* The key without the looser matches, made faster where the board is near the previous one. */
-void key_make_exact(const board *position, ep_mode mode, placement_cache *cache, position_key *key);
+/* The key without the looser matches, whose placement is written already up to `end`. */
+void key_finish_exact(char *end, const board *position, ep_mode mode, position_key *key);
 
-/* The same four fields, with the castling letters of another style. */
+/* That key whole, with the castling letters of any style. */
 void clean_fen_of(const board *position, ep_mode mode, castling_style style, position_key *into);
 
 /* Turns an exact key into the spelling of a position reached by moves. Leaves `size` alone. */

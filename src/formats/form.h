@@ -104,7 +104,9 @@ enum {
     /* It holds each position as if White were to move, and without rights. */
     FORM_IS_BY_MOVER = 32,
     /* A record is a line or a row, and what lies between records is lines too. */
-    FORM_IS_ROWS = 64
+    FORM_IS_ROWS = 64,
+    /* A record takes only a few bytes, so smaller blocks keep a chunk's records in the cache. */
+    FORM_IS_DENSE = 128
 };
 
 struct form_reader {

@@ -82,8 +82,46 @@ static span named_field(const record *of, const char *name) {
     return (span){0};
 }
 
-static void fill_fields(const record *of, fields *into) {
-    for (span text = span_between(span_end(of->written), span_end(of->raw)); text.size;) {
+/* Takes a name and the whole number after it, to the end of the line. */
+static ALWAYS_INLINE bool take_tidy_number(span *text, const char *name, int32_t *number) {
+    if (!span_starts(*text, name))
+        return false;
+    const char *at = text->data + strlen(name);
+    bool is_negative = at < span_end(*text) && *at == '-';
+    const char *digits = at += is_negative;
+    for (*number = 0; at < span_end(*text) && at - digits < 6 && is_digit(*at); at++)
+        *number = *number * 10 + (*at - '0');
+    *number = is_negative ? -*number : *number;
+    *text = span_between(at, span_end(*text));
+    return at > digits;
+}
+
+/* An entry exactly as Stockfish writes it. */
+static bool fill_tidily(span text, fields *into) {
+    int32_t score;
+    int32_t ply;
+    int32_t sign;
+    if (text.size < 12 || !span_starts(text, "\nmove ") || !is_digit(text.data[7]) ||
+        !is_digit(text.data[9]))
+        return false;
+    span word = {text.data + 6, 4 + (size_t)is_lower(text.data[10])};
+    text = span_between(span_end(word), span_end(text));
+    if (!is_lower(word.data[0]) || !is_lower(word.data[2]) ||
+        !take_tidy_number(&text, "\nscore ", &score) || !take_tidy_number(&text, "\nply ", &ply) ||
+        !take_tidy_number(&text, "\nresult ", &sign) || !span_equal(text, span_of("\ne\n")) ||
+        ply < 0 || sign < -1 || sign > 1)
+        return false;
+    *into = (fields){HAS_SCORE | HAS_RESULT | HAS_PLY,
+                     score,
+                     .result = result_of_sign(sign, WHITE),
+                     .ply = (uint32_t)ply,
+                     .best_text = word,
+                     .line_text = into->line_text};
+    return true;
+}
+
+static void fill_plainly(span text, fields *into) {
+    while (text.size) {
         span value = text_take_line(&text);
         span name = text_take_word(&value);
         uint64_t ply;
@@ -98,6 +136,12 @@ static void fill_fields(const record *of, fields *into) {
             into->has |= HAS_PLY;
         }
     }
+}
+
+static void fill_fields(const record *of, fields *into) {
+    span text = span_between(span_end(of->written), span_end(of->raw));
+    if (reader_of(of)->options->reads_plainly || !fill_tidily(text, into))
+        fill_plainly(text, into);
     if ((into->has & HAS_SCORE) && into->score == SKIP_SCORE)
         into->has ^= HAS_SCORE | IS_SKIPPED;
     reader_orient(of, into, HAS_SCORE | HAS_RESULT);

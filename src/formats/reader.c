@@ -72,16 +72,25 @@ bool reader_parse(reader *in, record *read, span text, problem *found) {
            passes_strict(in, read, found);
 }
 
+/* Where the looser matches have nothing to take away, as in all of bullet. */
+static bool is_own_key(const board *position, const key_rules *rules) {
+    return position->turn == WHITE && !position->castling && position->ep == NO_SQUARE &&
+           !(rules->symmetry & (SYMMETRY_FLIP | SYMMETRY_MIRROR));
+}
+
 int reader_identify_played(reader *in, record *read, const board *position) {
     const key_rules *rules = &in->options->rules;
-    key_make_exact(position, rules->ep, &in->ranks, &in->exact);
+    const kernel *simd = in->options->simd ? in->options->simd : &SCALAR_KERNEL;
+    key_finish_exact(simd->write_placement(in->exact.text, position, &in->ranks), position,
+                     rules->ep, &in->exact);
     read->played = true;
     read->cache = &in->cache;
     in->cache.position = position;
     in->cache.has_fields = false;
     read->spelling = key_with_clocks(&in->exact, position);
     const position_key *key = &in->exact;
-    if (rules->ignore || rules->symmetry) {
+    in->cache.keyed.room.image = IMAGE_SAME;
+    if ((rules->ignore || rules->symmetry) && !is_own_key(position, rules)) {
         key_make(position, rules, &in->cache.keyed.room);
         key = &in->cache.keyed.room;
     }

@@ -2,6 +2,7 @@
 #include "kernel/vector.h"
 #include "kernel/x86.h"
 #include "kernel/x86_packing.h"
+#include "kernel/x86_placement.h"
 
 #include <immintrin.h>
 
@@ -49,4 +50,5 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel AVX512_KERNEL = {"avx512", cpu_has_avx512, KERNEL_FUNCTIONS, pack_key, unpack_key};
+const kernel AVX512_KERNEL = {"avx512", cpu_has_avx512, KERNEL_FUNCTIONS,
+                              pack_key, unpack_key,     write_placement};

@@ -27,6 +27,9 @@ typedef struct {
     /* As key_pack() and key_unpack(), but they may read 64 bytes from the start of their input. */
     span (*pack_key)(span key, char room[PACKED_KEY_ROOM]);
     span (*unpack_key)(span packed, char room[KEY_ROOM]);
+
+    /* As board_write_placement_cached(). A kernel may have no use for the cache. */
+    char *(*write_placement)(char *to, const board *position, placement_cache *cache);
 } kernel;
 
 extern const kernel SCALAR_KERNEL, AVX2_KERNEL, AVX512_KERNEL, NEON_KERNEL;

@@ -55,4 +55,5 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
-const kernel NEON_KERNEL = {"neon", always, KERNEL_FUNCTIONS, key_pack, key_unpack};
+const kernel NEON_KERNEL = {"neon",   always,     KERNEL_FUNCTIONS,
+                            key_pack, key_unpack, board_write_placement_cached};

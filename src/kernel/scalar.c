@@ -83,4 +83,5 @@ static size_t count_line_ends(const char *text, const char *end) {
     return count;
 }
 
-const kernel SCALAR_KERNEL = {"scalar", always, KERNEL_FUNCTIONS, key_pack, key_unpack};
+const kernel SCALAR_KERNEL = {"scalar", always,     KERNEL_FUNCTIONS,
+                              key_pack, key_unpack, board_write_placement_cached};

@@ -1,6 +1,30 @@
 #include "kernel/x86.h"
 
+#include <pthread.h>
+
+/* To a shuffle, this means zero. */
+#define NO_FILE 0x80
+
+rank_recipe rank_recipes[256];
+
+static void fill_recipes(void) {
+    for (unsigned present = 0; present < 256; present++) {
+        rank_recipe *recipe = &rank_recipes[present];
+        for (uint8_t file = 0; file < 8; file++) {
+            bool has_piece = present >> file & 1;
+            if (!has_piece && recipe->size && recipe->digits[recipe->size - 1]) {
+                recipe->digits[recipe->size - 1]++;
+            } else {
+                recipe->files[recipe->size] = has_piece ? file : NO_FILE;
+                recipe->digits[recipe->size++] = has_piece ? 0 : '1';
+            }
+        }
+    }
+}
+
 bool cpu_has_avx2(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_recipes);
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
            __builtin_cpu_supports("popcnt");
 }

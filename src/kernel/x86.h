@@ -1,7 +1,18 @@
-/* CPU tests, in a file of their own so that they are compiled for any x86-64. */
+/* CPU tests and a table, in a file of their own so that they are compiled for any x86-64. */
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
+
+/* For each byte of a rank's text, the file of its letter, or else its digit. */
+typedef struct {
+    uint8_t files[8];
+    uint8_t digits[8];
+    uint8_t size;
+} rank_recipe;
+
+/* By the rank's occupied squares. Either test fills it. */
+extern rank_recipe rank_recipes[256];
 
 bool cpu_has_avx2(void);
 bool cpu_has_avx512(void);

@@ -79,20 +79,42 @@ static bool open_source(chunker *c, char *block) {
     return !c->slice || open_slice(c, opened, block);
 }
 
+/* Reads the start of the first block. Its form is told again in its turn, with any complaint. */
+static bool choose_block_size(chunker *c, source *from, char *block, size_t *size) {
+    *size = MIN((uint64_t)from->in.status.st_size, DENSE_BLOCK_SIZE);
+    from->block_size = BLOCK_SIZE;
+    if (from->in.text ? !stream_read(from->in.text, block, DENSE_BLOCK_SIZE, size)
+                      : *size == DENSE_BLOCK_SIZE &&
+                            !file_read(from->in.fd, block, *size, 0, from->in.name, c->error))
+        return false;
+    layout shape = {0};
+    if (*size == DENSE_BLOCK_SIZE && memchr(block, 0, *size) &&
+        layout_detect((span){block, *size}, "", c->reading, &shape, &(failure){0}) &&
+        (shape.form->traits & FORM_IS_DENSE))
+        from->block_size = DENSE_BLOCK_SIZE;
+    layout_free(&shape);
+    return true;
+}
+
 static bool claim(chunker *c, char *block, piece *next) {
     if (failed(c->error) || (!c->current && !open_source(c, block)))
         return false;
     source *from = c->current;
-    size_t size = MIN(from->end_offset - from->next_offset, BLOCK_SIZE);
-    if (from->in.text && !stream_read(from->in.text, block, BLOCK_SIZE, &size))
+    size_t begun = 0;
+    if (!from->block_size && !choose_block_size(c, from, block, &begun))
         return false;
+    size_t size = MIN(from->end_offset - from->next_offset, from->block_size);
+    if (from->in.text &&
+        !stream_read(from->in.text, block + begun, from->block_size - begun, &size))
+        return false;
+    size += from->in.text ? begun : 0;
     *next = (piece){.ticket = c->next_ticket++,
                     .from = from,
                     .starts_source = from->next_offset == 0,
                     .offset = from->next_offset,
                     .block_size = size,
-                    .records = {.ends_source = size < BLOCK_SIZE,
-                                .ends_file = size < BLOCK_SIZE && from->reaches_file_end}};
+                    .records = {.ends_source = size < from->block_size,
+                                .ends_file = size < from->block_size && from->reaches_file_end}};
     from->next_offset += size;
     if (next->records.ends_source)
         c->current = NULL;
@@ -207,7 +229,7 @@ bool chunker_next(chunker *from, piece_room *room, piece *next) {
     /* A sum of block hashes, so that it needs no pass in order. */
     XXH128_hash_t hash = {0, 0};
     if (next->block_size)
-        hash = XXH3_128bits_withSeed(block, next->block_size, next->offset / BLOCK_SIZE);
+        hash = XXH3_128bits_withSeed(block, next->block_size, next->offset / own->block_size);
     if (!turnstile_enter(&from->cutting, next->ticket, from->error) ||
         !cut(from, room, block, next))
         return false;

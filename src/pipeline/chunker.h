@@ -8,6 +8,7 @@
 #include "pipeline/job.h"
 
 #define BLOCK_SIZE (256 * KIB)
+#define DENSE_BLOCK_SIZE (16 * KIB)
 
 typedef enum { REMARK_REPAIR, REMARK_SECOND_FEN, REMARK_LONE_NUMBER, REMARK_KINDS } remark_kind;
 
@@ -35,6 +36,7 @@ typedef struct {
     reading_notes notes;
     bool reaches_file_end;
     /* For whoever claims blocks: */
+    uint64_t block_size;
     uint64_t next_offset;
     uint64_t end_offset;
     /* For whoever has the turn: */

@@ -72,6 +72,16 @@ void fields_read_result(fields *to, span text, result_scale scale) {
 
 void fields_read_move(fields *to, const board *position) {
     span list = to->best_text.size ? to->best_text : to->line_text;
+    if (list.size == 4) { /* UCI, mostly */
+        int from = square_named(list.data[0], list.data[1]);
+        int target = square_named(list.data[2], list.data[3]);
+        if (from != NO_SQUARE && target != NO_SQUARE &&
+            move_is_legal(position, to->best = move_of(from, target, PAWN))) {
+            to->has |= HAS_MOVE;
+            return;
+        }
+        to->best = NULL_MOVE;
+    }
     span word = moves_take_word(&list);
     problem found;
     if (word.size && move_parse(position, word, &to->best, &found) && to->best != NULL_MOVE)

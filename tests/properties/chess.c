@@ -186,8 +186,13 @@ void check_san(span input) {
         position_key plain;
         position_key cached;
         key_make(&position, &RULES[0], &plain);
-        key_make_exact(&position, EP_LEGAL, &cache, &cached);
-        REQUIRE(span_equal(key_span(&plain), key_span(&cached)));
+        for (size_t i = 0; kernel_at(i); i++) {
+            if (!kernel_at(i)->is_supported())
+                continue;
+            key_finish_exact(kernel_at(i)->write_placement(cached.text, &position, &cache),
+                             &position, EP_LEGAL, &cached);
+            REQUIRE(span_equal(key_span(&plain), key_span(&cached)));
+        }
         REQUIRE(keys_to(key_span(&plain), &RULES[0], key_span(&plain)));
     }
 }

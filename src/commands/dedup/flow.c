@@ -182,7 +182,8 @@ static void keep_all(flow_worker *own) {
  * added. */
 static void ask_seen(flow *run, const scan_worker *worker, flow_worker *own) {
     if (worker->current.ticket == 0)
-        seen_expect(&run->seen, inputs_size(&run->job->files) / BLOCK_SIZE * own->judged.count);
+        seen_expect(&run->seen, inputs_size(&run->job->files) / worker->current.from->block_size *
+                                    own->judged.count);
     own->is_decided = seen_visit(&run->seen, &own->seen, worker->current.ticket,
                                  BUFFER_ITEMS(seen_query, &own->queries),
                                  BUFFER_COUNT(seen_query, &own->queries), own->has_skipped);

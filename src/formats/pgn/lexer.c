@@ -174,7 +174,7 @@ static pgn_token read_word(pgn_lexer *lexer) {
     span word = word_at(lexer);
     char first = *lexer->at;
     game_result result = RESULT_UNKNOWN;
-    size_t size = is_letter(first)
+    size_t size = first != '*' && (is_letter(first) || span_ends(word, "."))
                       ? 0
                       : result_size(lexer, first == '*' ? span_head(word, 1) : word, &result);
     if (size) {
@@ -223,8 +223,8 @@ static pgn_token read_bracket(pgn_lexer *lexer) {
     bool is_repeat = name.size && span_equal(name, lexer->first_tag) &&
                      (span_end(name) < lexer->end || lexer->is_all);
     bool is_amid_moves = (lexer->moves || lexer->has_numbers) && !lexer->has_result;
-    if (!pgn_starts_tag(left) && !is_repeat &&
-        (is_amid_moves || !name.size || is_digit(name.data[0]))) {
+    if (!is_repeat && (is_amid_moves || !name.size || is_digit(name.data[0])) &&
+        !pgn_starts_tag(left)) {
         const char *close = span_find(span_head(left, MOVE_AHEAD), ']');
         if (close && (span_starts(left, "[%") || span_starts(left, "[#]")))
             return take(lexer, PGN_COMMENT, (size_t)(close - left.data) + 1,

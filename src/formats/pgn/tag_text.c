@@ -8,6 +8,8 @@
 #define WRAPPED_VALUE_MAX KIB
 
 static span skip_gap(span text) {
+    if (text.size && (signed char)text.data[0] > ' ')
+        return text;
     for (size_t i = 0;
          i < GAP_MAX && text.size &&
          (is_space(text.data[0]) || text.data[0] == '\xA0' || span_starts(text, "\xC2\xA0"));) {
@@ -51,7 +53,11 @@ static size_t tag_end_size(span text) {
 static const char *find_end(span text, char quote, span *value, const char **line_end) {
     const char *end = NULL;
     const char *at = text.data;
-    for (; at < span_end(text) && !is_line_end(*at); at++) {
+    for (; at < span_end(text); at++) {
+        if ((signed char)*at > '\'' && *at != ']' && *at != '`')
+            continue;
+        if (is_line_end(*at))
+            break;
         size_t size = !quote ? *at == ']'
                       : *at == '"' || *at == '\xE2' || *at == quote
                           ? tag_end_size(span_between(at, span_end(text)))
@@ -125,7 +131,8 @@ size_t pgn_wrapper_size(span text) {
     size_t size = 0;
     while (size < name.size && is_letter(name.data[size]))
         size++;
-    bool is_wrapper = close && text_is_any(span_head(name, size), "pgn code quote chess pre") &&
+    bool is_wrapper = close && close[-1] != '"' &&
+                      text_is_any(span_head(name, size), "pgn code quote chess pre") &&
                       !pgn_starts_tag(text);
     return is_wrapper ? (size_t)(close - text.data) + 1 : 0;
 }

@@ -14,7 +14,7 @@ void tags_note(pgn_tags *tags, buffer *all, const read_options *options, span na
     value = span_trim(value);
     BUFFER_ADD(tag_pair, all, name, value);
     for (int tag = 0; tag < TAG_LABEL; tag++)
-        if (span_is(name, NAMES[tag]))
+        if (to_upper(name.data[0]) == NAMES[tag][0] && span_is(name, NAMES[tag]))
             tags->values[tag] = value;
     if (options->label && span_is(name, options->label))
         tags->values[TAG_LABEL] = value;

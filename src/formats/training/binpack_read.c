@@ -260,7 +260,7 @@ static fit probe(const source_start *start, layout *shape) {
 }
 
 const form_reader BINPACK_READER = {.description = "binpack",
-                                    .traits = FORM_IS_BINARY,
+                                    .traits = FORM_IS_BINARY | FORM_IS_DENSE,
                                     .probe = probe,
                                     .cut = cut,
                                     .read = read_chunks,

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#define PROBED_BYTES (16 * KIB)
+#define PROBED_BYTES (15 * KIB)
 
 const char *why_pieces_are_unfit(const board *position) {
     if (!is_single(pieces(position, WHITE, KING)) || !is_single(pieces(position, BLACK, KING)))

@@ -122,7 +122,7 @@ const form_writer VIRI_WRITER = {.traits = FORM_IS_BINARY,
                                  .end_chain = end_game};
 
 const form_reader VIRI_READER = {.description = "viri",
-                                 .traits = FORM_IS_BINARY,
+                                 .traits = FORM_IS_BINARY | FORM_IS_DENSE,
                                  .probe = probe,
                                  .cut = cut,
                                  .read = read_games,
