@@ -8,7 +8,8 @@ source "$(dirname "$0")/common.sh"
 
 seconds=${1:-120}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(fen kernels csv json pgn san writers pages)
+((${#targets[@]})) ||
+    targets=(fen kernels csv json pgn san writers pages text plain binpack sfbin marlin viri bullet where)
 install_test_packages
 install_packages clang libomp-dev libclang-rt-dev
 for target in "${targets[@]}"; do

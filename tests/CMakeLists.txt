@@ -45,7 +45,7 @@ target_compile_definitions(fuzz_entry PRIVATE PROPERTY=check_fen)
 target_link_libraries(fuzz_entry PRIVATE properties)
 
 if(FENDEX_FUZZ)
-  foreach(property fen kernels csv json pgn san writers pages)
+  foreach(property fen kernels csv json pgn san writers pages text plain binpack sfbin marlin viri bullet where)
     add_executable(fuzz_${property} fuzz/fuzz.c)
     target_compile_definitions(fuzz_${property} PRIVATE PROPERTY=check_${property})
     target_link_libraries(fuzz_${property} PRIVATE properties)

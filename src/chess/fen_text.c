@@ -85,5 +85,6 @@ bool is_blank_or_comment(span line) {
     while (line.size && !line.data[line.size - 1])
         line.size--;
     line = skip_gaps(line);
-    return !line.size || line.data[0] == '#' || span_starts(line, "//");
+    return !line.size || line.data[0] == '#' || span_starts(line, "//") ||
+           (span_starts(line, "```") && !span_find(line, '/'));
 }

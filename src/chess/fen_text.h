@@ -18,5 +18,5 @@ span skip_lead(span text);
 /* The field that `text` starts with: up to a gap, a quote or punctuation that ends a FEN. */
 span first_field(span text);
 
-/* True for a line that holds nothing, or only a `#` or `//` comment. */
+/* True for a line that holds nothing, a `#` or `//` comment, or Markdown's fence. */
 bool is_blank_or_comment(span line);

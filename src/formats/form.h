@@ -53,6 +53,7 @@ typedef struct reader reader;
 typedef struct {
     const form_reader *form;
     bool is_empty;
+    bool is_guessed; /* only for want of a better form */
     bool has_games;
     bool has_puzzles;
     bool has_variants;      /* in a column or member */

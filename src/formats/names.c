@@ -17,9 +17,13 @@ field_role role_of(span name, const read_options *options) {
 }
 
 void units_note(field_units *units, field_role role, span name, span value) {
-    /* A data frame writes 35.0 in a column of centipawns that has gaps. */
-    if (role == ROLE_SCORE && !span_is(name, "cp"))
-        units->in_pawns |= span_find(value, '.') || span_find(value, ',');
+    double number;
+    if (role == ROLE_SCORE && !span_is(name, "cp") && number_parse(value, &number) &&
+        MAX(number, -number) < 1e9) {
+        units->has_points |= span_find(value, '.') || span_find(value, ',');
+        units->has_fractions |= number != (double)(int64_t)number;
+        units->has_large_scores |= MAX(number, -number) >= 20;
+    }
     if (role == ROLE_RESULT && text_is_any(value, "-1 -1.0"))
         units->results = RESULTS_SIGNED;
     if (role == ROLE_RESULT && text_is_any(value, "2 2.0"))
@@ -35,8 +39,10 @@ void label_note_part(label_shape *labels, size_t part, field_role role, field_un
 }
 
 void fields_take(const record *of, fields *into, field_role role, span value, field_units units) {
+    /* A data frame writes 35.0 in a column of centipawns that has gaps. */
     if (role == ROLE_SCORE)
-        fields_read_score(into, value, units.in_pawns);
+        fields_read_score(into, value,
+                          units.has_fractions || (units.has_points && !units.has_large_scores));
     else if (role == ROLE_MATE)
         fields_read_mate(into, value);
     else if (role == ROLE_RESULT)

@@ -15,7 +15,9 @@ typedef enum {
 
 /* How a source writes its scores and results, as its first records show. */
 typedef struct {
-    bool in_pawns;
+    bool has_points;
+    bool has_fractions;
+    bool has_large_scores;
     result_scale results;
 } field_units;
 

@@ -169,21 +169,23 @@ const form_reader PLAIN_READER = {.description = "plain",
 static write_outcome encode(printer *to, const record *of, const write_options *options) {
     const fields *known = record_fields(of);
     const board *position = record_board(of);
+    int32_t score = fields_number(known, position->turn, position->turn);
     print(to, "fen ");
     print_fen(to, of, options);
     print(to, "\nmove ");
     print_uci(to, position, known->best);
     print(to, "\nscore ");
-    print_signed(to, known->has & IS_SKIPPED
-                         ? SKIP_SCORE
-                         : fields_number(known, position->turn, position->turn));
+    print_signed(to, known->has & IS_SKIPPED ? SKIP_SCORE : score - (score == SKIP_SCORE));
     print(to, "\nply ");
     print_number(to, fields_ply(known, position));
     print(to, "\nresult ");
     print_signed(to, result_sign(known->result, position->turn));
     print(to, "\ne\n");
-    return WRITTEN;
+    return score == SKIP_SCORE ? WRITTEN_ALTERED : WRITTEN;
 }
 
-const form_writer PLAIN_WRITER = {
-    .needs = HAS_SCORE | HAS_RESULT | HAS_MOVE, .keeps_skip_mark = true, .encode = encode};
+const form_writer PLAIN_WRITER = {.needs = HAS_SCORE | HAS_RESULT | HAS_MOVE,
+                                  .keeps_skip_mark = true,
+                                  .limits =
+                                      "the score 32002, which is its mark for a record to skip",
+                                  .encode = encode};

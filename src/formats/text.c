@@ -127,6 +127,7 @@ static void read_lines(reader *in, const chunk *piece) {
 
 static fit probe(const source_start *start, layout *shape) {
     shape->label_is_name = true;
+    shape->is_guessed = !start->is_named;
     buffer room = {0};
     bool has_fen = prose_find_placement(prose_decode(start->sample, &room)).size;
     buffer_ok(&room, start->error);

@@ -190,6 +190,10 @@ static void read_piece(scan_worker *worker) {
 static void announce(const scan *state, const source *from) {
     if (!from->shape.is_empty)
         preview_check(state->job, from->in.name, has_trait(from, FORM_IS_BY_MOVER));
+    if (from->shape.is_guessed)
+        job_notice(state->job, false,
+                   "%s fits no other form, so its FENs are taken from its text (--from text)",
+                   from->in.name);
     if (from->shape.has_puzzles && !state->reading.has_play)
         job_notice(state->job, false,
                    "%s holds Lichess puzzles: one with an even number of moves is taken after the "

@@ -9,7 +9,8 @@ enum {
     HAS_RESULT = 4,
     HAS_MOVE = 8,
     HAS_PLY = 16,
-    IS_SKIPPED = 32 /* trainers are to pass over the record, which has no score */
+    IS_SKIPPED = 32,  /* trainers are to pass over the record, which has no score */
+    LACKS_CLOCKS = 64 /* its form has no room for them */
 };
 
 /* The score that stands for IS_SKIPPED, and for a mate on the board, in the training forms. */

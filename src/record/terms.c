@@ -27,7 +27,9 @@ TERM(material) {
 }
 
 TERM(ply) {
-    return fields_ply(record_fields(of), record_board(of));
+    return record_fields(of)->has & LACKS_CLOCKS
+               ? NAN
+               : (double)fields_ply(record_fields(of), record_board(of));
 }
 
 TERM(halfmove) {

@@ -1,20 +1,8 @@
-import os
-import re
-import shutil
-import subprocess
-import unittest
 from pathlib import Path
 
+from browser import Browser, needs_browser
 from support import E4, E4_IDLE, ROOK, Case, generated, lines
 
-# Types into the filter box, and leaves what the page then shows in its title.
-PROBE = """<script>
-filter.value = 'EN-PASSANT';
-filter.dispatchEvent(new Event('input'));
-const top_of = name => document.querySelector(name).getBoundingClientRect().top;
-document.title = ['probe', groups.filter(group => group.offsetHeight).length, document.querySelectorAll('img').length,
-                  groups[1].querySelectorAll('use[class]').length, top_of('header') < top_of('main')].join(' ');
-</script>"""
 LABEL = "<img src=x onerror=alert(1)></script>"
 
 
@@ -36,23 +24,34 @@ class Html(Case):
             self.assertEqual(page.count('<section class="group">'), shown)
             self.assertIn(f"{groups - shown:,} left out", page)
 
-    @unittest.skipUnless(shutil.which("chromium"), "Chromium is not installed")
-    def test_in_a_browser(self):
-        self.write("page.html", self.page(lines(E4, f"{E4_IDLE} {LABEL}", ROOK, ROOK + " 0 1")) + PROBE)
-        words = [
-            "chromium",
-            "--headless",
-            "--disable-gpu",
-            "--disable-quic",
-            "--no-first-run",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-            "--user-data-dir=profile",
-            "--dump-dom",
-        ]
-        words += ["--no-sandbox"] if os.geteuid() == 0 else []
-        dom = subprocess.run(
-            [*words, Path("page.html").resolve().as_uri()], capture_output=True, text=True, timeout=120
-        ).stdout
-        self.assertEqual(re.findall("<title>(.*)</title>", dom), ["probe 1 0 32 true"])
+    def test_no_duplicates_in_a_sentence(self):
+        self.assertIn("There are no duplicates.", self.page(lines(E4, ROOK)))
+
+    @needs_browser
+    def test_a_curator_in_a_browser(self):
+        flipped = "r3k3/8/8/8/8/8/8/4K3 b q -"
+        mate = "6k1/5ppp/8/8/8/{}/5PPP/1R4K1 w - - bm Rb8#;"
+        text = lines(E4, f"{E4_IDLE} {LABEL}", flipped + " two  spaces", *[f"{ROOK} id{n}x" for n in range(9)])
+        text += lines(mate.format("r7"), mate.format("2r5"))
+        page = Path(self.write("page.html", self.page(text, "--symmetry", "flip", "--near", "2")))
+        browser = Browser(self)
+        browser.open(page.resolve().as_uri())
+        self.assertEqual(browser.texts(".group > figure figcaption")[:2], ["Black to move"] * 2)
+        self.assertEqual(browser.texts(".group > div figcaption"), ["White to move"])
+        self.assertEqual(browser.value("document.querySelectorAll('[href=\"#mark\"]').length"), 4)
+        self.assertIn("two  spaces", browser.texts(".label"))
+        self.assertIn(LABEL, browser.texts(".label"))
+        self.assertIn("--symmetry flip --near 2", browser.texts(".inputs")[0])
+        self.assertNotIn("id8x", browser.texts("main")[0])
+        browser.click("summary")
+        self.assertIn("id8x", browser.texts("main")[0])
+        for typed, count in [(E4_IDLE + " 7 9", 1), (E4.replace(" b ", " w "), 0), ("near", 1), ("EN-PASSANT", 1)]:
+            browser.type("#filter", typed)
+            self.assertEqual(len(browser.texts(".group")), count, typed)
+        browser.open("about:blank")
+        browser.value("history.back()")
+        browser.wait("document.getElementById('matches')?.innerText", "1 of the 3 on this page matches.")
+        browser.resize(360, 700, "dark")
+        browser.wait("getComputedStyle(document.body).backgroundColor", "rgb(21, 25, 30)")
+        self.assertLessEqual(browser.value("document.documentElement.scrollWidth"), 360)
+        self.assertEqual(browser.errors, [])

@@ -6,6 +6,9 @@ typedef struct {
     buffer events;
     const read_options *options;
     bool logs_labels;
+    bool is_binary;
+    bool has_ended;
+    size_t size_at_end;
 } event_log;
 
 size_t records_compared;
@@ -24,6 +27,19 @@ static void log_record(void *context, const record *read) {
         BUFFER_PUSH(&log->events, &values);
         buffer_append(&log->events, record_field(read, "id"));
     }
+    for (size_t i = 0; form_at(i); i++) {
+        printer written = {0};
+        if (form_at(i)->writer && (read->line + read->game.ply + i) % 4 == 0)
+            REQUIRE((form_encode(form_at(i)->writer, &written, read,
+                                 &(write_options){log->options, .has_solutions = true}) <
+                     LEFT_INCOMPLETE) == (written.text.size > 0));
+        buffer_free(&written.text);
+    }
+    if (log->is_binary) {
+        REQUIRE(is_single(pieces(record_board(read), BLACK, KING)) &&
+                (!(known->has & HAS_MOVE) || move_is_legal(record_board(read), known->best)));
+        return;
+    }
     buffer fixed = {0};
     record_append_fixed(&fixed, read, &log->options->rules, CASTLING_AS_KEY);
     REQUIRE(fixed.size > 0);
@@ -33,7 +49,13 @@ static void log_record(void *context, const record *read) {
 static void log_rejection(void *context, const rejection *rejected) {
     uint64_t numbers[] = {rejected->line, rejected->code, rejected->fault_line};
     REQUIRE(rejected->fault_line >= rejected->line && rejected->fault_column >= 1);
-    BUFFER_PUSH(&((event_log *)context)->events, &numbers);
+    event_log *log = context;
+    if (!rejected->continues && !log->has_ended)
+        BUFFER_PUSH(&log->events, &numbers);
+    if (rejected->is_fatal && !log->has_ended) {
+        log->has_ended = true;
+        log->size_at_end = log->events.size;
+    }
 }
 
 static void log_aside(void *context, const record *of, aside_kind kind) {
@@ -43,6 +65,7 @@ static void log_aside(void *context, const record *of, aside_kind kind) {
 
 static void read_in_two(span text, size_t visible, const layout *shape, event_log *log) {
     const kernel *simd = log->options->simd;
+    log->is_binary = shape->form->traits & FORM_IS_BINARY;
     reader in;
     reader_init(&in, log->options, (record_sink){log_record, log_rejection, log_aside, log});
     chunk_place place = {.line = 1};
@@ -50,7 +73,8 @@ static void read_in_two(span text, size_t visible, const layout *shape, event_lo
     REQUIRE(cut <= visible);
     reader_read(&in, shape, &(chunk){span_head(text, cut), {.line = 1}, false});
     place.line += shape->form->count ? shape->form->count(simd, span_head(text, cut)) : 0;
-    reader_read(&in, shape, &(chunk){span_from(text, cut), place, true});
+    reader_read(&in, shape, &(chunk){span_from(text, cut), place, true, true});
+    log->events.size = log->has_ended ? log->size_at_end : log->events.size;
     reader_free(&in);
 }
 
@@ -58,8 +82,10 @@ static void check_form(span input, const char *from) {
     buffer padded = {0};
     span text = buffer_assign(&padded, input);
     read_options options = {.simd = kernel_choose(),
-                            .from = input.size % 4 ? from : NULL,
+                            .from = input.size % 3 ? from : NULL,
                             .max_ply = input.size % 5 ? UNLIMITED : 3,
+                            .take = input.size % 7 < 3 ? input.size % 7 : TAKE_ALL,
+                            .has_take = input.size % 7 < 3,
                             .variations = input.size % 2};
     layout shape;
     failure error = {0};
@@ -98,4 +124,58 @@ void check_json(span input) {
 
 void check_pgn(span input) {
     check_form(input, "pgn");
+}
+
+void check_text(span input) {
+    check_form(input, "text");
+}
+
+void check_plain(span input) {
+    check_form(input, "plain");
+}
+
+void check_binpack(span input) {
+    check_form(input, "binpack");
+}
+
+void check_sfbin(span input) {
+    check_form(input, "sfbin");
+}
+
+void check_marlin(span input) {
+    check_form(input, "marlin");
+}
+
+void check_viri(span input) {
+    check_form(input, "viri");
+}
+
+void check_bullet(span input) {
+    check_form(input, "bullet");
+}
+
+static void evaluate(void *context, const record *read) {
+    term_usage usage = {0};
+    where_holds(context, read, &usage);
+    REQUIRE(!(usage.found & ~usage.asked));
+    records_compared++;
+}
+
+void check_where(span input) {
+    failure error = {0};
+    char *text = allocate_text(&error, "%.*s", (int)input.size, input.size ? input.data : "");
+    where *parsed = where_parse(text, &error);
+    REQUIRE(parsed || span_starts(span_of(error.message), "--where, column "));
+    char line[64 + BUFFER_SLACK] = "4k3/8/8/8/8/8/4r3/R3K3 w - - ce 5; bm Kxe2;\n";
+    read_options options = {.simd = kernel_choose()};
+    layout shape = {0};
+    if (parsed && layout_detect(span_of(line), "input", &options, &shape, &error)) {
+        reader in;
+        reader_init(&in, &options, (record_sink){evaluate, .context = parsed});
+        reader_read(&in, &shape, &(chunk){span_of(line)});
+        reader_free(&in);
+    }
+    layout_free(&shape);
+    where_free(parsed);
+    free(text);
 }

@@ -23,6 +23,14 @@ void check_san(span input);
 void check_csv(span input);
 void check_json(span input);
 void check_pgn(span input);
+void check_text(span input);
+void check_plain(span input);
+void check_binpack(span input);
+void check_sfbin(span input);
+void check_marlin(span input);
+void check_viri(span input);
+void check_bullet(span input);
+void check_where(span input);
 void check_writers(span input);
 void check_pages(span input);
 

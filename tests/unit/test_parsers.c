@@ -59,13 +59,35 @@ TEST(pgn) {
     check_form_folder("pgn", check_pgn);
 }
 
+TEST(text) {
+    check_form_folder("text", check_text);
+}
+
+TEST(training) {
+    records_compared = 0;
+    check_folder("plain", check_plain);
+    check_folder("binpack", check_binpack);
+    check_folder("sfbin", check_sfbin);
+    check_folder("marlin", check_marlin);
+    check_folder("viri", check_viri);
+    check_folder("bullet", check_bullet);
+    assert_true(records_compared > (size_t)10 * MUTANTS);
+}
+
+TEST(where) {
+    records_compared = 0;
+    check_folder("where", check_where);
+    assert_true(records_compared > 20);
+}
+
 TEST(pages) {
     check_folder("pages", check_pages);
     assert_true(damage_reported > 100);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {RUN(fen),  RUN(kernels), RUN(san),  RUN(csv),
-                                       RUN(json), RUN(pgn),     RUN(pages)};
+    const struct CMUnitTest tests[] = {RUN(fen),   RUN(kernels), RUN(san),  RUN(csv),
+                                       RUN(json),  RUN(pgn),     RUN(text), RUN(training),
+                                       RUN(where), RUN(pages)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -74,7 +74,7 @@ static void add(stats *s, size_t worker, span key, span spelling, uint64_t sourc
     int64_t number = (int64_t)move_number_in(spelling);
     int64_t ply = known->has & HAS_PLY ? known->ply : 2 * (number - 1) + own->rungs.black_to_move;
     *to++ = (char)(span_find(key, ' ') ? histogram_bucket(BY_PIECES, MIN(pieces_in(key), 64)) : 0);
-    *to++ = (char)(ply >= 0 ? histogram_bucket(BY_PLY, ply) : 0);
+    *to++ = (char)(ply >= 0 && !(known->has & LACKS_CLOCKS) ? histogram_bucket(BY_PLY, ply) : 0);
     *to++ = (char)(known->has & (HAS_SCORE | HAS_MATE)
                        ? histogram_bucket(BY_SCORE,
                                           fields_number(known, WHITE, own->rungs.black_to_move))

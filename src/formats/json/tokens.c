@@ -21,7 +21,8 @@ static const char *skip_blanks(const char *at, const char *end) {
         span left = span_between(at, end);
         if (is_space(*at) || !*at)
             at++;
-        else if (*at == '#' || (*at == '/' && span_starts(left, "//")))
+        else if (*at == '#' || (*at == '/' && span_starts(left, "//")) ||
+                 (*at == '`' && span_starts(left, "```")))
             at = span_end(text_take_line(&left));
         else
             break;

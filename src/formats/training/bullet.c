@@ -15,6 +15,7 @@ static const char *decode(const char *bytes, board *position, fields *known) {
     if ((uint8_t)bytes[26] > 2)
         return "the result is out of range";
     *known = training_fields((int16_t)load16(bytes + 24), bytes[26] - 1, WHITE, false);
+    known->has |= LACKS_CLOCKS;
     return NULL;
 }
 

@@ -1,0 +1,153 @@
+"""--take, copies of games, and puzzles."""
+import itertools
+import json
+import random
+import re
+
+from support import E4, START, Case, lines
+
+OPENING = "Nf3 Nf6 Ng1 Ng8 " * 5
+MATE = "6k1/5ppp/8/8/8/r7/5PPP/1R4K1 w - -"
+
+
+def game(number, moves, white="?", black="?", date="????.??.??"):
+    return f'[Event "{number}"]\n[White "{white}"]\n[Black "{black}"]\n[Date "{date}"]\n\n{moves} *\n\n'
+
+
+def names_agree(one, other):
+    one, other = sorted(([] if name == "NN" else re.findall(r"[a-z]+|\d+", name.lower()) for name in (one, other)), key=len)
+    return any(
+        all(b == a or (a.isalpha() and b.startswith(a)) for a, b in zip(brief, chosen))
+        for brief, full in [(one, other), (other, one)]
+        for chosen in itertools.permutations(full, len(brief))
+    )
+
+
+class Games(Case):
+    def kept(self, text, *options):
+        return re.findall(r'Event "(\w+)"', self.run_fendex("dedup", *options, stdin=text).out)
+
+    def test_what_a_game_yields_in_every_form(self):
+        forms = [
+            ("1. e4 {a} (1. d4) e5 1-0", []),
+            ("Result,Moves\n1-0,1. e4 {a} (1. d4) e5", ["--moves", "moves"]),
+            ('{"result":"1-0","moves":["e2e4","e7e5"]}', ["--moves", "moves"]),
+        ]
+        for text, options in forms:
+            for take, keys in [(["start"], [START]), (["end", "--max-ply", "1"], [E4]), (["all", "--max-ply", "1"], [START, E4])]:
+                found = self.run_fendex("canon", *options, "--take", *take, stdin=text)
+                self.assertEqual((found.out, found.err), (lines(*keys), ""))
+            written = self.run_fendex("convert", *options, "--to", "pgn", stdin=text).out
+            self.assertRegex(written, r"1\. e4 .*e5 1-0\n\n$")
+        self.refused("canon", "--take", "game", stdin="1. e4", saying="for dedup and dupes")
+        table = "WhiteElo,BlackElo,Moves\n2000,1500,e4\n2000,1900,d4"
+        self.assertEqual(self.summary("canon", "--moves", "Moves", "--take", "end", "--min-elo", "1800", stdin=table)["records"], 1)
+
+    def test_names_and_years(self):
+        for one, other, agree in [
+            ("Alpha, A.", "Ann ALPHA", True),
+            ("ÉMILE", "émile z", True),
+            ("NN", "Alpha", True),
+            ("Engine", "Engine 15", True),
+            ("Engine 1", "Engine 15", False),
+            ("Engine 1.2", "Engine 2.1", False),
+            ("A. A.", "Ann Beta", False),
+        ]:
+            text = game(1, OPENING, one) + game(2, OPENING, other)
+            self.assertEqual(self.kept(text, "--take", "game"), ["1"] if agree else ["1", "2"], one)
+        text = game(1, OPENING, date="2020.01.02") + game(2, OPENING, date="2021") + game(3, OPENING + "{note}", date="2020")
+        self.assertEqual(self.kept(text, "--take", "game"), ["2", "3"])
+
+    def test_a_short_game_needs_the_same_tags(self):
+        text = game(1, "e4") + game(1, "e4 {note}") + game(2, "e4") + game(1, "e4 e5")
+        self.assertEqual(self.run_fendex("dedup", "--take", "game", stdin=text).out, text[len(game(1, "e4")):])
+        self.assertEqual(self.kept(text, "--take", "moves", "--keep", "last"), ["2", "1"])
+
+    def test_copies_against_the_rule_applied_to_all_pairs(self):
+        chance = random.Random(14)
+        words = ["a", "ab", "abc", "b", "bc", "cab", "1", "12"]
+        for count, numbers in [(300, 3), (1200, 500)]:
+            games = []
+            for _ in range(count):
+                moves = OPENING + " ".join(chance.choice([["e4", "e5", "d4"], ["e4", "c5"], ["d4"]])[: chance.randrange(4)])
+                names = [" ".join(chance.sample(words, chance.randrange(3))) for _ in "wb"]
+                names[0] += f" {chance.randrange(numbers)}" * (chance.random() < 0.995)
+                names[1] += " z" + chance.choice("pqrstuvw") * chance.randrange(1, 3)
+                games.append((moves.split(), "{x}" * chance.randrange(2), names, chance.choice(["????", "2020", "2021"])))
+            kept = []
+            for n in sorted(range(count), key=lambda n: (-len(games[n][0]), -len(games[n][1]))):
+                moves, _, names, year = games[n]
+                if not any(
+                    other[: len(moves)] == moves and (year == when or "????" in (year, when)) and all(map(names_agree, names, theirs))
+                    for other, _, theirs, when in map(games.__getitem__, kept)
+                ):
+                    kept.append(n)
+            text = "".join(game(n, " ".join(g[0]) + g[1], *g[2], g[3]) for n, g in enumerate(games))
+            self.assertEqual(self.kept(text, "--take", "game"), [str(n) for n in sorted(kept)])
+            reported, deduped = (self.summary(verb, "-", "--take", "game", stdin=text) for verb in ["dupes", "dedup"])
+            self.assertEqual(reported, {name: deduped[name] for name in reported})
+
+    def test_many_players_of_one_game_past_the_memory(self):
+        text = "".join(game(n, OPENING, f"Player {n % 14000}", "B" + "b" * (n // 14000)) for n in range(16000))
+        totals = self.summary("dedup", "--take", "game", "--memory", "32M", stdin=text)
+        self.assertEqual((totals["kept"], totals["groups"]), (14000, 2000))
+
+    def test_filters(self):
+        text = game(1, OPENING + "e4 e5", "Alpha") + game(2, OPENING + "d4", "Beta") + game(3, OPENING, "Gamma")
+        self.write("cut.pgn", game(9, OPENING + "e4", "A."))
+        self.write("long.pgn", game(9, OPENING + "d4 d5"))
+        self.write("e4.epd", E4)
+        self.run_fendex("index", "e4.epd", "-o", "e4.db")
+        for options, kept in [
+            (["--exclude", "cut.pgn"], ["2", "3"]),
+            (["--only", "long.pgn"], ["2", "3"]),
+            (["--only", "e4.epd"], ["1"]),
+            (["--exclude", "e4.db"], ["2", "3"]),
+            (["--only", "e4.db", "--only", "long.pgn", "--exclude", "cut.pgn"], ["2", "3"]),
+            (["--where", 'has("8/8/8/8/3P4/8/8/8")'], ["2"]),
+        ]:
+            self.assertEqual(self.kept(text, "--take", "game", *options), kept, options)
+        self.assertEqual(self.kept(text, "--exclude", "long.pgn"), ["1"])
+        self.assertEqual(self.kept(text, "--take", "end", "--exclude", "long.pgn"), ["1", "2", "3"])
+
+    def test_copies_can_be_reviewed_in_every_format(self):
+        text = game("cut", OPENING, "A.", "B", "2020") + game("whole", OPENING + "e4", "Alpha", "Beta")
+        [group] = self.json_lines("dupes", "-", "--take", "game", "--format", "json", stdin=text)
+        shown = [(at["event"], at["white"], at["plies"]) for at in group["spellings"][0]["at"]]
+        self.assertEqual((group["key"], shown), (E4, [("whole", "Alpha", 21), ("cut", "A.", 20)]))
+        for kind, saying in [("text", "date: 2020   plies: 20"), ("csv", "cut,A.,B,2020,20"), ("html", "Duplicate games")]:
+            self.assertIn(saying, self.run_fendex("dupes", "-", "--take", "game", "--format", kind, stdin=text).out)
+
+    def test_a_puzzle_is_the_position_that_the_solver_sees(self):
+        before = "6k1/5ppp/8/8/8/8/r4PPP/1R4K1 b - - 0 30"
+        files = [
+            self.write("a.csv", lines("PuzzleId,FEN,Moves", f"a,{before},a2a3 b1b8")),
+            self.write("b.json", json.dumps([{"puzzle_id": "b", "fen": MATE, "moves": ["b1b8"]}])),
+            self.write("c.pgn", f'[Event "c"]\n[FEN "{MATE}"]\n1. Rb8# 1-0'),
+            self.write("d.epd", MATE + " bm Rb8;"),
+        ]
+        [group] = self.json_lines("dupes", *files, "--take", "start", "--format", "json")
+        places = [at for spelling in group["spellings"] for at in spelling["at"]]
+        self.assertEqual([at["solution"] for at in places], ["Rb8#"] * 4)
+        self.assertEqual((places[0]["written"], places[2]["event"]), (before, "c"))
+
+    def test_near_pairs_against_all_pairs(self):
+        chance = random.Random(4)
+        boards = set()
+        while len(boards) < 700:
+            board = list("k" + "1" * 55 + "K111111R")
+            for square in chance.sample(range(16, 40), chance.randrange(5)):
+                board[square] = chance.choice("Pp")
+            boards.add("".join(board))
+        rows = [(board, chance.choice(["Kb1", "Kb1", "Ka2"])) for board in sorted(boards)]
+        text = lines(*("/".join(re.findall(".{8}", board)) + f" w - - bm {move};" for board, move in rows))
+        pairs = sorted(
+            (sum(map(str.__ne__, a, b)), i, j)
+            for (i, (a, one)), (j, (b, other)) in itertools.combinations(enumerate(rows, 1), 2)
+            if one == other
+        )
+        for most in [1, 2, 3]:
+            found = self.json_lines("dupes", "-", "--near", most, "--format", "json", stdin=text)
+            found = [(len(each["squares"]), *(one["line"] for one in each["pair"])) for each in found]
+            self.assert_same(found, [pair for pair in pairs if pair[0] <= most])
+        self.assertEqual(self.run_fendex("dupes", "-", "--near", 1, "--format", "csv", "--limit", 1, stdin=text).out.count(",near,"), 2)
