@@ -5,6 +5,10 @@
 
 typedef enum { RESULT_UNKNOWN, RESULT_WHITE, RESULT_DRAW, RESULT_BLACK } game_result;
 
+static inline const char *result_text(game_result result) {
+    return (const char *[]){"*", "1-0", "1/2-1/2", "0-1"}[result];
+}
+
 /* `word` without the check marks and evaluation signs at its end. */
 span without_signs(span word);
 

@@ -37,6 +37,10 @@ static void show_largest(printer *to, fendex_index *index) {
 
 void describe_index(fendex_job *job, printer *to) {
     print_summary(to, &job->totals);
+    if (total_of(&job->totals, "rare"))
+        print_total(to, &job->totals, "rare", "records left out by --min-count");
+    if (total_of(&job->totals, "names"))
+        print_total(to, &job->totals, "names", "opening names");
     if (total_of(&job->totals, "appended"))
         print_total(to, &job->totals, "appended", "of the records are new");
     fendex_index *index = NULL;
@@ -57,7 +61,7 @@ const command INDEX_COMMAND = {
             .reads_records = true,
             .writes_index = true,
         },
-    .options = "output append shards slice part",
+    .options = "output append replace names min-count places shards slice part",
     .write = fendex_build_index,
     .describe = describe_index,
 };

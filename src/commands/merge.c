@@ -2,6 +2,7 @@
  * about to write. Small inputs, and those past a number, are read once and grouped like records. */
 #include "commands/command.h"
 #include "pipeline/index_draft.h"
+#include "store/summary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -38,12 +39,53 @@ static bool add_entry(sorter *into, int64_t hash, uint64_t order, span key,
     return sorter_lend(into, entry_bytes(added));
 }
 
+typedef struct {
+    merge *m;
+    size_t worker;
+    sorter *into; /* NULL for the partitions */
+    int64_t hash;
+    uint64_t order;
+    span key;
+} destination;
+
+static void deliver(destination *to, const occurrence *moved) {
+    if (to->into)
+        add_entry(to->into, to->hash, to->order++, to->key, moved);
+    else
+        draft_add(&to->m->draft, to->worker, to->hash, to->order++, to->key, moved);
+}
+
+/* Where an input has left places out, its summary has the moves of them all. Returns the number of
+ * records. */
+static uint64_t copy_position(destination *to, const merge_input *from, index_walk *walk,
+                              position_summary *summary) {
+    const catalog *contents = &from->set.contents;
+    bool has_summary = contents->places && summary_read(walk->db, walk->position.id, summary);
+    for (const occurrence *found; (found = walk_next_occurrence(walk));) {
+        bool is_brief = to->m->draft.writes_briefly && found->game &&
+                        catalog_source(contents, found->source)->has_games;
+        if (!is_brief && !walk_complete_place(walk))
+            break;
+        occurrence moved = *found;
+        moved.source += from->first_source;
+        moved.counts_move &= !has_summary;
+        if ((moved.is_brief = is_brief))
+            moved.label.size = 0;
+        deliver(to, &moved);
+    }
+    if (has_summary)
+        deliver(to,
+                (occurrence[]){summary_as_unlisted(summary, walk->position.count - walk->records)});
+    return has_summary ? walk->position.count : walk->records;
+}
+
 /* Copies the positions of an input whose hashes are in a range to a sorter or, where that is NULL,
  * to the partitions. */
 static void copy_range(merge *m, size_t number, index_reader *from, hash_range range, size_t worker,
                        sorter *into) {
     merge_input *copied = &m->inputs[number];
     uint64_t records = 0;
+    position_summary summary = {0};
     index_walk walk;
     walk_begin(&walk, from, range, WALK_OCCURRENCES | WALK_BY_HASH);
     for (const stored_position *position; (position = walk_next_position(&walk));) {
@@ -57,18 +99,12 @@ static void copy_range(merge *m, size_t number, index_reader *from, hash_range r
         if (!key.size)
             database_damaged(walk.db, "position %016" PRIx64 " has no valid key",
                              (uint64_t)position->id);
-        for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
-            occurrence moved = *found;
-            moved.source += copied->first_source;
-            records += is_record(found);
-            uint64_t order = (uint64_t)number << ROW_BITS | walk.rows;
-            if (into)
-                add_entry(into, hash, order, key, &moved);
-            else
-                draft_add(&m->draft, worker, hash, order, key, &moved);
-        }
+        records +=
+            copy_position(&(destination){m, worker, into, hash, (uint64_t)number << ROW_BITS, key},
+                          copied, &walk, &summary);
     }
     walk_end(&walk);
+    buffer_free(&summary.moves);
     copied->records_read += records;
 }
 
@@ -84,18 +120,78 @@ static bool load_range(void *context, size_t worker, size_t part, sorter *into) 
 }
 
 typedef struct {
-    spill *log;
+    index_draft *draft;
     const merge_input *from;
     database *db;
-} reject_copy;
+    uint64_t rows;
+} row_copy;
 
 static bool copy_reject(void *context, const stored_reject *rejected) {
-    const reject_copy *copy = context;
+    const row_copy *copy = context;
     if (rejected->source - 1 >= catalog_source_count(&copy->from->set.contents))
         return database_damaged(copy->db, "a reject names no source");
     stored_reject moved = *rejected;
     moved.source += copy->from->first_source;
-    return reject_log_add(copy->log, &moved);
+    return reject_log_add(&copy->draft->rejects, &moved);
+}
+
+static bool copy_game(void *context, sql_value *row) {
+    row_copy *copy = context;
+    index_draft *draft = copy->draft;
+    int64_t id = row[GAME_ID].number;
+    if (game_source(id) > catalog_source_count(&copy->from->set.contents))
+        return database_damaged(copy->db, "a game names no source");
+    uint64_t number = copy->from->first_source + game_source(id);
+    row[GAME_ID].kind = VALUE_NULL;
+    open_entry opened;
+    char *to = partitions_start_entry(
+        &draft->games.scattered, copy->rows++ / 4096 % draft->job->options.threads,
+        game_id(MAX(source_list_ids(&draft->sources)[number], 1), (uint32_t)id), number,
+        span_of(""), values_size_most(row, GAME_COLUMNS), &opened);
+    if (to)
+        partitions_end_entry(&opened, values_write(to, row, GAME_COLUMNS));
+    return to != NULL;
+}
+
+static bool copy_name(void *context, sql_value *row) {
+    row_copy *copy = context;
+    return name_list_add(&copy->draft->names, copy->draft->job, copy->draft->names.directory.size,
+                         row);
+}
+
+static bool copy_other_rows(merge *m, merge_input *added) {
+    uint64_t own_shard = m->draft.job->options.shard;
+    row_copy copy = {&m->draft, added};
+    for (size_t shard = 0; shard < added->set.shards; shard++) {
+        bool takes_all = shard == 0 && (own_shard == NO_SHARD || own_shard == 0);
+        if (!(copy.db = index_reader_shard(&added->set.reader, shard)) ||
+            !names_each(copy.db, copy_name, &copy) ||
+            (takes_all && (!rows_rejects(copy.db, copy_reject, &copy) ||
+                           !games_each(copy.db, copy_game, &copy))))
+            return false;
+    }
+    return true;
+}
+
+static bool add_sources(merge *m, merge_input *added) {
+    const catalog *contents = &added->set.contents;
+    catalog *merged = &m->draft.contents;
+    failure *error = &m->draft.job->error;
+    if (contents->min_count)
+        return fail_has_min_count(error, added->set.path);
+    if (contents->places)
+        merged->places = merged->places ? MIN(merged->places, contents->places) : contents->places;
+    added->first_source = source_list_count(&m->draft.sources);
+    for (uint64_t id = 1; id <= catalog_source_count(contents); id++) {
+        if (!source_list_add(&m->draft.sources, catalog_source(contents, id)))
+            return false;
+        if (contents->places && catalog_source(contents, id)->counts.records &&
+            !source_list_ids(&m->draft.sources)[added->first_source + id])
+            return fail(error, FENDEX_BAD_USAGE,
+                        "%s was made with --places, so %s cannot be left out of it",
+                        added->set.path, catalog_source(contents, id)->path);
+    }
+    return true;
 }
 
 static bool add_input(merge *m, size_t number) {
@@ -112,13 +208,7 @@ static bool add_input(merge *m, size_t number) {
     bool chess960 = contents->rules.chess960 && (number == 0 || m->draft.contents.rules.chess960);
     m->draft.contents.rules = contents->rules;
     m->draft.contents.rules.chess960 = chess960;
-    added->first_source = source_list_count(&m->draft.sources);
-    for (uint64_t id = 1; id <= catalog_source_count(contents); id++)
-        if (!source_list_add(&m->draft.sources, catalog_source(contents, id)))
-            return false;
-    reject_copy copy = {&m->draft.rejects, added, index_reader_shard(&added->set.reader, 0)};
-    bool wants_rejects = job->options.shard == NO_SHARD || job->options.shard == 0;
-    if (!copy.db || (wants_rejects && !rows_rejects(copy.db, copy_reject, &copy)))
+    if (!add_sources(m, added) || !copy_other_rows(m, added))
         return false;
     size_t shards = job->options.shard == NO_SHARD ? 1 : job->options.shards;
     if (m->streamed_count < m->streamed_most &&
@@ -209,7 +299,7 @@ const command MERGE_COMMAND = {
                 "of shards, or a folder of indexes.\n",
             .writes_index = true,
         },
-    .options = "output shards shard",
+    .options = "output min-count places shards shard",
     .write = fendex_merge,
     .describe = describe_index,
 };

@@ -6,7 +6,7 @@
 static void write_manifest(fendex_job *job, const index_set *set) {
     source_counts counts = catalog_counts(&set->contents);
     job_summarize_index(job, &set->contents);
-    if (counts.records != set->contents.totals.records)
+    if (counts.records != set->contents.totals.records && !set->contents.min_count)
         fail(&job->error, FENDEX_BAD_INDEX,
              "the shards in %s hold %" PRIu64 " of %" PRIu64 " records", set->path,
              set->contents.totals.records, counts.records);

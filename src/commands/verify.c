@@ -2,6 +2,8 @@
  * Workers check ranges of the ids side by side, and their findings are then reported in order. */
 #include "base/workers.h"
 #include "commands/command.h"
+#include "store/games.h"
+#include "store/summary.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -25,6 +27,8 @@ typedef struct {
     size_t task;
     buffer findings; /* each is a file, a code and a message, with terminators */
     buffer spelling;
+    buffer moves;
+    position_summary summed, stored;
     tally totals;
     uint64_t *source_records;
     uint64_t rejects;
@@ -114,10 +118,32 @@ static void check_id(checker *own, index_walk *walk, hash_range of_shard) {
                (uint64_t)position->id);
 }
 
+static void check_summary(checker *own, index_walk *walk) {
+    const catalog *contents = &own->view.contents;
+    const position_summary *summed = &own->summed;
+    const position_summary *stored = &own->stored;
+    bool has_unlisted = walk->position.count > walk->records;
+    if (walk->rows < POPULAR_ROWS && !has_unlisted)
+        return;
+    bool is_stored = summary_read(walk->db, walk->position.id, &own->stored);
+    bool fits =
+        stored->top_count == summed->top_count &&
+        memcmp(stored->top, summed->top, stored->top_count * sizeof *stored->top) == 0 &&
+        (contents->places || span_equal(buffer_span(&stored->moves), buffer_span(&summed->moves)));
+    if (buffer_ok(&summed->moves, &own->reading) && !failed(&own->reading) &&
+        (is_stored ? !fits : has_unlisted && contents->places))
+        report(own, "count", POSITION_NAMED "has other totals than its occurrences",
+               NAME_OF(&walk->position));
+}
+
 static void check_occurrences(checker *own, index_walk *walk) {
     const stored_position *position = &walk->position;
+    summary_reset(&own->summed);
     for (const occurrence *found; (found = walk_next_occurrence(walk));) {
-        if (!is_record(found))
+        if (found->game)
+            summary_add(&own->summed, &own->view.contents, found);
+        /* Looking up a game for one of its first rows is enough to show that it is there. */
+        if (!is_record(found) || (found->ply < 2 && !walk_complete_place(walk)))
             continue;
         own->source_records[found->source - 1]++;
         const source_info *source = catalog_source(&own->view.contents, found->source);
@@ -125,14 +151,17 @@ static void check_occurrences(checker *own, index_walk *walk) {
         /* A record may be Chess960 by its own tag. */
         if (buffer_ok(&own->spelling, &own->reading) &&
             !has_key(own, text, source->chess960, position->key) &&
-            !has_key(own, text, true, position->key))
+            !has_key(own, text, true, position->key) && walk_complete_place(walk))
             report(own, "key", POSITION_NAMED "is not the key of its spelling at %s:%" PRIu64,
                    NAME_OF(position), source->path, found->line);
     }
-    if (position->count != walk->records && !failed(&own->reading))
+    check_summary(own, walk);
+    if (listed_count(&own->view.contents, position->count) != walk->records &&
+        !failed(&own->reading))
         report(own, "count", POSITION_NAMED "has the count %" PRIu64 " and %" PRIu64 " occurrences",
                NAME_OF(position), position->count, walk->records);
-    tally_position(&own->totals, position->id, position->key, 0, walk->records);
+    tally_position(&own->totals, position->id, position->key, 0,
+                   own->view.contents.places ? position->count : walk->records);
 }
 
 static void check_range(checker *own, size_t shard, size_t range) {
@@ -157,6 +186,13 @@ static bool count_reject(void *context, const stored_reject *rejected) {
     return true;
 }
 
+static bool check_game(void *context, sql_value *row) {
+    checker *own = context;
+    board start;
+    database *db = index_reader_shard(&own->reader, 0);
+    return db && game_read_moves(db, row, &start, &own->moves);
+}
+
 /* A file's first task is its structure, and the others are its ranges. */
 static void do_task(void *context, size_t worker, size_t task) {
     verifier *v = context;
@@ -168,8 +204,9 @@ static void do_task(void *context, size_t worker, size_t task) {
     own->file = db ? db->path : v->set.path;
     if (db && step)
         check_range(own, shard, step - 1);
-    else if (db && rows_check_file(db, report_file_damage, own))
-        rows_rejects(db, count_reject, own);
+    else if (db && rows_check_file(db, report_file_damage, own) &&
+             rows_rejects(db, count_reject, own) && shard == 0)
+        games_each(db, check_game, own);
     if (!report_held(own))
         return;
     fendex_status status = failure_status(&own->reading);
@@ -209,7 +246,8 @@ static void check_totals(verifier *v) {
     if (contents->shards > v->set.shards)
         return; /* a shard's sources have the counts of its whole build */
     compare(v, "rejects", catalog_counts(contents).rejected, all->rejects);
-    for (uint64_t id = 1; id <= catalog_source_count(contents); id++)
+    for (uint64_t id = 1; id <= catalog_source_count(contents) && !catalog_is_thinned(contents);
+         id++)
         compare(v, catalog_source(contents, id)->path, catalog_source(contents, id)->counts.records,
                 all->source_records[id - 1]);
 }
@@ -237,6 +275,9 @@ static void check_all(verifier *v) {
         index_reader_close(&own->reader);
         buffer_free(&own->findings);
         buffer_free(&own->spelling);
+        buffer_free(&own->moves);
+        buffer_free(&own->summed.moves);
+        buffer_free(&own->stored.moves);
         free(own->source_records);
     }
     free(v->workers);

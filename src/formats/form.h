@@ -34,6 +34,8 @@ typedef struct {
     bool strict;
     bool no_labels;
     bool reads_plainly;   /* without the forms' own fast paths, which tests hold to this */
+    bool keeps_all_moves; /* of a game, also past --max-ply */
+    bool guesses_moves;   /* a table without FENs may have a column of them */
     bool yields_passings; /* a game that is one record is followed by its positions */
 } read_options;
 

@@ -186,7 +186,7 @@ bool reader_identify_slowly(reader *in, record *read, span moves, bool is_keyed,
         return false;
     span text = read->written;
     problem found;
-    if (in->options->moves && moves.data && !span_trim(text).size) {
+    if ((in->options->moves || in->options->guesses_moves) && moves.data && !span_trim(text).size) {
         read->written.size = 0;
         text = span_of(START_FEN);
     }

@@ -20,10 +20,6 @@ static inline const char *result_decimal(game_result result) {
     return (const char *[]){"", "1.0", "0.5", "0.0"}[result];
 }
 
-static inline const char *result_text(game_result result) {
-    return (const char *[]){"*", "1-0", "1/2-1/2", "0-1"}[result];
-}
-
 /* A game as PGN. `tags` are as append_tags() gives them. `comment` may be NULL. */
 void print_game(printer *to, span tags, const whole_game *game, castling_style style,
                 const char *comment);

@@ -1,7 +1,10 @@
 #include "pipeline/index_draft.h"
 
+#include "store/games.h"
+
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Enough partitions in a shard that is built alone to keep its workers busy. */
 #define LONE_SHARD_PARTS_MIN 32
@@ -16,18 +19,96 @@ bool draft_init(index_draft *draft, fendex_job *job, size_t percent) {
     *draft = (index_draft){.job = job};
     if (!job_prepare(job))
         return false;
+    draft->writes_briefly = !job->options.shards && !job->options.is_part;
     draft->rejects = spill_new(job->options.tmp, &job->error);
     size_t parts = draft_parts_per_shard(&job->options) * MAX(job->options.shards, 1);
     return source_list_init(&draft->sources, job, &draft->contents) &&
-           grouping_init(&draft->groups, job, parts, job_budget(job) / 100 * percent);
+           grouping_init(&draft->groups, job, parts, job_budget(job) / 100 * percent / 16 * 15) &&
+           grouping_init(&draft->games, job, 1, job_budget(job) / 100 * percent / 16);
+}
+
+typedef struct draft_worker {
+    int64_t last_game;
+    uint16_t rating;
+    buffer tags;
+    buffer room;
+    buffer row;
+    cache_gap gap;
+} draft_worker;
+
+static void add_game(index_draft *draft, const scan_worker *worker, const record *first) {
+    draft_worker *own = &draft->workers[worker->number];
+    const whole_game *whole = first->game.whole;
+    failure *error = &draft->job->error;
+    if (first->game.number >> GAME_NUMBER_BITS)
+        fail(error, FENDEX_BAD_INPUT, "%s has more than 4 billion games; split it",
+             worker->current.from->in.name);
+    own->tags.size = own->row.size = 0;
+    first->cache->details->append_tags(first, &own->tags);
+    if (!buffer_ok(&own->tags, error))
+        return;
+    game_to_store game = {first->line,  first->label, buffer_span(&own->tags),
+                          whole->start, whole->moves, whole->all_plies,
+                          whole->result};
+    own->rating = game_append_record(&own->row, &game, &own->room);
+    if (buffer_ok(&own->row, error) && buffer_ok(&own->room, error))
+        grouping_add(&draft->games, worker->number, own->last_game, worker->current.from->number,
+                     span_of(""), buffer_span(&own->row));
 }
 
 static void add_record(scan_worker *worker, const record *added) {
+    index_draft *draft = scan_context(worker);
     occurrence found = occurrence_of(worker, added);
-    found.counts_move = added->game.has_move;
-    found.result = (uint8_t)added->game.result;
-    found.next = added->game.next;
-    draft_add_record(scan_context(worker), worker, added, &found);
+    if (added->game.whole) {
+        draft_worker *own = &draft->workers[worker->number];
+        int64_t id = game_id(found.source, found.game);
+        if (id != own->last_game) {
+            own->last_game = id;
+            add_game(draft, worker, added);
+        }
+        found.counts_move = added->game.has_move;
+        found.result = (uint8_t)added->game.result;
+        found.next = added->game.next;
+        found.rating = own->rating;
+        if ((found.is_brief = draft->writes_briefly))
+            found.label.size = 0;
+    }
+    draft_add_record(draft, worker, added, &found);
+}
+
+/* Never 0. */
+static uint32_t selection_of(const job_options *options) {
+    const read_options *reading = &options->reading;
+    uint64_t numbers[] = {reading->max_ply, reading->min_elo, reading->take,
+                          (uint64_t)hash_of(span_of(options->where ? options->where : ""))};
+    return (uint32_t)XXH3_64bits(numbers, sizeof numbers) | 1;
+}
+
+/* For --replace: empties the sources that have the path of a new one. */
+static void retire_sources(index_draft *draft, const char *path, uint64_t old_count) {
+    for (uint64_t id; strcmp(path, "-") != 0 &&
+                      (id = source_list_find_path(&draft->sources, path, old_count));) {
+        source_info *old = catalog_source(&draft->contents, id);
+        *old = (source_info){.path = old->path};
+        old->path[0] = '\0';
+        BUFFER_PUSH(&draft->replaced, &id);
+    }
+    buffer_ok(&draft->replaced, &draft->job->error);
+}
+
+static void warn_of_other_selection(const index_draft *draft, uint64_t old_count) {
+    uint32_t own = selection_of(&draft->job->options);
+    for (uint64_t id = 1; id <= old_count && catalog_source_count(&draft->contents) > old_count;
+         id++) {
+        const source_info *old = catalog_source(&draft->contents, id);
+        if (old->selection && old->selection != own) {
+            job_notice(draft->job, true,
+                       "%s was read with another --max-ply, --min-elo, --where or --take than the "
+                       "new input",
+                       old->path);
+            return;
+        }
+    }
 }
 
 static const char *or_empty(const char *text) {
@@ -47,11 +128,23 @@ static uint64_t recipe_of(const read_options *reading, const char *where_text) {
 }
 
 bool draft_read_inputs(index_draft *draft) {
-    return draft_scan(draft, &draft->job->options.reading,
-                      &(scan_sink){.accept = add_record,
-                                   .context = draft,
-                                   .reject_log = &draft->rejects,
-                                   .wants_branches = true});
+    fendex_job *job = draft->job;
+    read_options reading = job->options.reading;
+    reading.keeps_all_moves = true;
+    draft->workers = allocate(job->options.threads, sizeof *draft->workers, &job->error);
+    bool done = draft->workers && draft_scan(draft, &reading,
+                                             &(scan_sink){.accept = add_record,
+                                                          .context = draft,
+                                                          .reject_log = &draft->rejects,
+                                                          .wants_branches = true});
+    for (size_t i = 0; draft->workers && i < job->options.threads; i++) {
+        buffer_free(&draft->workers[i].tags);
+        buffer_free(&draft->workers[i].room);
+        buffer_free(&draft->workers[i].row);
+    }
+    free(draft->workers);
+    draft->workers = NULL;
+    return done && name_list_read(&draft->names, job);
 }
 
 bool draft_scan(index_draft *draft, const read_options *reading, const scan_sink *sink) {
@@ -60,13 +153,21 @@ bool draft_scan(index_draft *draft, const read_options *reading, const scan_sink
     bool done = scan_inputs(&state, job, reading, sink) && scan_check_any_accepted(&state);
     if (!draft->target || !draft->target->appended.connection)
         draft->contents.rules = state.reading.rules;
+    uint64_t old_count = catalog_source_count(&draft->contents);
+    for (uint64_t number = 1;
+         done && job->options.replace && number <= chunker_source_count(&state.chunks); number++)
+        retire_sources(draft, chunker_source(&state.chunks, number)->info.path, old_count);
     for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++) {
         source_info *info = &chunker_source(&state.chunks, number)->info;
         info->recipe = recipe_of(reading, job->options.where);
+        info->selection = selection_of(&job->options);
+        info->has_games =
+            reading->keeps_all_moves && chunker_source(&state.chunks, number)->shape.has_games;
         done = source_list_add(&draft->sources, info);
         if (done && !source_list_ids(&draft->sources)[number])
             job->rejections -= info->counts.rejected;
     }
+    warn_of_other_selection(draft, old_count);
     if (state.notes.low_rated)
         job_notice(job, false, "--min-elo left out %" PRIu64 " game%s", state.notes.low_rated,
                    state.notes.low_rated == 1 ? "" : "s");
@@ -76,6 +177,9 @@ bool draft_scan(index_draft *draft, const read_options *reading, const scan_sink
 
 void draft_free(index_draft *draft) {
     grouping_free(&draft->groups);
+    grouping_free(&draft->games);
+    name_list_free(&draft->names);
+    buffer_free(&draft->replaced);
     catalog_free(&draft->contents);
     spill_free(&draft->rejects);
     source_list_free(&draft->sources);

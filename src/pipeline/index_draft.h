@@ -4,6 +4,7 @@
 
 #include "chess/packed_key.h"
 #include "pipeline/grouping.h"
+#include "pipeline/name_list.h"
 #include "pipeline/source_list.h"
 
 typedef struct {
@@ -14,6 +15,13 @@ typedef struct {
     catalog contents;
     spill rejects;
     source_list sources;
+    /* Each entry's hash is the game's id, its order is its source's number, and its payload is its
+     * record. */
+    grouping games;
+    name_list names;
+    bool writes_briefly; /* the file has the games that its rows refer to */
+    buffer replaced;     /* ids of sources */
+    struct draft_worker *workers;
 } index_draft;
 
 /* It may use that `percent` of the job's memory. Call draft_free() whatever the result. */
@@ -32,6 +40,9 @@ static ALWAYS_INLINE void draft_add(index_draft *draft, size_t worker, int64_t h
 /* Opens the job's target as its options say. For --append, reads its catalog and key options. */
 bool draft_open_target(index_draft *draft);
 
+/* Returns false. */
+bool fail_has_min_count(failure *error, const char *path);
+
 /* Writes the target and sets the job's totals. */
 bool draft_write(index_draft *draft);
 
@@ -47,7 +58,8 @@ static ALWAYS_INLINE occurrence occurrence_of(const scan_worker *worker, const r
                         .game = game->number,
                         .ply = game->ply,
                         .kind = game->kind == STEP_BRANCH ? OCCURRENCE_BRANCH : OCCURRENCE_RECORD,
-                        .played = read->played};
+                        .played = read->played,
+                        .in_side_line = game->in_side_line};
     if (is_record(&found)) {
         found.label = read->label;
         occurrence_spell(&found, read->key, read->spelling);

@@ -6,6 +6,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+bool fail_has_min_count(failure *error, const char *path) {
+    return fail(error, FENDEX_BAD_USAGE,
+                "%s was made with --min-count, and so cannot grow or merge; build it again from "
+                "all its inputs",
+                path);
+}
+
 bool draft_open_target(index_draft *draft) {
     fendex_job *job = draft->job;
     const job_options *options = &job->options;
@@ -19,18 +26,36 @@ bool draft_open_target(index_draft *draft) {
         return fail(&job->error, FENDEX_BAD_USAGE, "--append does not go with --force or --shards");
     if (options->shard != NO_SHARD && options->shard >= options->shards)
         return fail(&job->error, FENDEX_BAD_USAGE, "--shard must be less than --shards");
+    if (options->replace && !options->append)
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "--replace goes with --append; --force replaces a whole index");
     if (!job_check_output(job, path))
         return false;
     draft->target = &job->target;
+    draft->contents.min_count = options->min_count > 1 ? options->min_count : 0;
+    draft->contents.places = options->places;
     if (!options->append || access(path, F_OK) != 0)
         return target_create(&job->target, path, options->shard == NO_SHARD ? options->shards : 0,
                              options->force, &job->error);
+    draft->contents.min_count = draft->contents.places = 0;
     if (!target_append(&job->target, path, &job->error) ||
         !catalog_read(&draft->contents, &job->target.appended))
         return false;
     if (draft->contents.shards)
         return fail(&job->error, FENDEX_BAD_USAGE,
                     "%s is one shard of an index, and cannot grow alone", path);
+    if (draft->contents.min_count)
+        return fail_has_min_count(&job->error, path);
+    if (options->min_count > 1 || (options->places && options->places != draft->contents.places))
+        return fail(
+            &job->error, FENDEX_BAD_USAGE,
+            "--append cannot change the --min-count or --places of %s; merge can, into a new index",
+            path);
+    if (options->replace && draft->contents.places)
+        return fail(
+            &job->error, FENDEX_BAD_USAGE,
+            "%s was made with --places, and no longer knows all that a file gave; build it again",
+            path);
     return job_adopt_rules(job, &draft->contents.rules, path, true);
 }
 
@@ -62,6 +87,8 @@ static ALWAYS_INLINE const entry *next_occurrence(const index_draft *draft, sort
                                                   counted_moves *seen, occurrence *found) {
     for (const entry *next; (next = sorter_next(sorted));) {
         occurrence_unpack(entry_payload(next), found);
+        if (found->kind == OCCURRENCE_UNLISTED)
+            return next;
         found->source = source_list_ids(&draft->sources)[found->source];
         if (found->counts_move && is_counted(seen, next, found))
             found->counts_move = false;
@@ -78,12 +105,50 @@ typedef struct {
     size_t first_part;
 } file_plan;
 
+typedef struct {
+    bulk_segment *segment;
+    key_tracker position;
+    char room[KEY_ROOM];
+} thinned_position;
+
+static bool write_thinned(void *context, const occurrence *found) {
+    thinned_position *of = context;
+    return bulk_segment_add(of->segment, of->position.hash,
+                            key_unpack((span){of->position.key, of->position.size}, of->room),
+                            found, true);
+}
+
+static void write_thinned_partition(const index_draft *draft, bulk_segment *segment,
+                                    sorter *sorted) {
+    failure *error = &draft->job->error;
+    thinned_position current = {segment};
+    thinner thinning = {draft->contents.min_count, draft->contents.places, write_thinned, &current};
+    counted_moves seen = {0};
+    occurrence found;
+    for (const entry *next;
+         !failed(error) && (next = next_occurrence(draft, sorted, &seen, &found));) {
+        if (next->hash != current.position.hash ||
+            !span_equal(entry_key(next), (span){current.position.key, current.position.size})) {
+            thinner_end_position(&thinning, error);
+            starts_new_key(&current.position, next);
+        }
+        thinner_add(&thinning, &found, error);
+    }
+    if (thinner_end_position(&thinning, error))
+        bulk_segment_end(segment);
+    thinner_free(&thinning);
+}
+
 static void write_partition(void *context, size_t worker, size_t part, sorter *sorted) {
     file_plan *plan = context;
     bulk_segment *segment = &plan->segments[worker];
     segment->run.limit = MAX(plan->draft->groups.worker_memory, MIB);
     bulk_segment_begin(segment, &plan->writer, part - plan->first_part,
                        hash_part_range(part, plan->draft->groups.scattered.count));
+    if (catalog_is_thinned(&plan->draft->contents)) {
+        write_thinned_partition(plan->draft, segment, sorted);
+        return;
+    }
     counted_moves seen = {0};
     occurrence found;
     char room[KEY_ROOM];
@@ -93,6 +158,32 @@ static void write_partition(void *context, size_t worker, size_t part, sorter *s
                               &found, sorter_may_repeat(sorted, next)))
             return;
     bulk_segment_end(segment);
+}
+
+static bool next_game(void *context, int64_t *id, span *row) {
+    index_draft *draft = context;
+    for (const entry *next; (next = sorter_next(&draft->games.workers[0].entries));) {
+        uint64_t source_id = source_list_ids(&draft->sources)[next->order];
+        *id = game_id(source_id, (uint32_t)next->hash);
+        *row = entry_payload(next);
+        if (source_id)
+            return true;
+    }
+    return false;
+}
+
+/* What belongs to no position stands in the first shard. */
+static other_rows others_for(index_draft *draft, size_t shard) {
+    other_rows others = {
+        .source_ids = source_list_ids(&draft->sources),
+        .names = name_list_feed(&draft->names,
+                                hash_part_range(shard, MAX(draft->job->options.shards, 1)))};
+    sorter *games = &draft->games.workers[0].entries;
+    if (shard == 0 && grouping_close(&draft->games) &&
+        partitions_load(&draft->games.scattered, 0, games) && sorter_sort(games))
+        others.games = (row_feed){next_game, draft};
+    others.rejects = shard == 0 && draft->target ? &draft->rejects : NULL;
+    return others;
 }
 
 static bool write_file(index_draft *draft, int fd, size_t shard, bool duplicates_only) {
@@ -108,8 +199,7 @@ static bool write_file(index_draft *draft, int fd, size_t shard, bool duplicates
         plan.writer.file.is_durable = !is_scratch;
         if (grouping_visit(&draft->groups, plan.first_part, parts, job->options.threads,
                            write_partition, &plan))
-            bulk_finish(&plan.writer, shard == 0 && !is_scratch ? &draft->rejects : NULL,
-                        source_list_ids(&draft->sources));
+            bulk_finish(&plan.writer, (other_rows[]){others_for(draft, shard)});
         /* A shard is built without knowing its neighbour, so it may not take ids from it. */
         hash_range own = hash_part_range(shard, MAX(job->options.shards, 1));
         if (plan.writer.next_id > own.last && plan.writer.next_id - 1 != own.last)
@@ -162,21 +252,31 @@ static void append_partition(void *context, size_t worker, size_t part, sorter *
 
 static bool write_appended(index_draft *draft) {
     database *db = &draft->job->target.appended;
-    append_plan plan = {draft, {.db = db, .totals = &draft->contents.totals}};
+    append_plan plan = {draft, {.db = db, .contents = &draft->contents}};
     uint64_t first_new = catalog_source_count(&draft->contents) + 1;
     const uint64_t *ids = source_list_ids(&draft->sources);
     for (size_t number = source_list_count(&draft->sources); number > 0; number--)
         first_new = ids[number] ? ids[number] : first_new;
-    uint64_t records_before = draft->contents.totals.records;
     database_limit_cache(db, MIN(draft->groups.worker_memory, APPEND_CACHE_MAX));
-    bool done =
-        first_new > catalog_source_count(&draft->contents) ||
-        (database_exclude_readers(db) &&
-         grouping_visit(&draft->groups, 0, draft->groups.scattered.count, 1, append_partition,
-                        &plan) &&
-         sql_writer_finish(&plan.writer, &draft->rejects, source_list_ids(&draft->sources)) &&
-         catalog_write_sources(&draft->contents, first_new, db) &&
-         catalog_write_totals(&draft->contents, db));
+    bool has_news =
+        first_new <= catalog_source_count(&draft->contents) || draft->names.directory.size;
+    if (has_news && db->codec->version < NEWEST_VERSION)
+        job_notice(draft->job, false,
+                   "%s moves to format version %d; its earlier games stay unstored until it is "
+                   "built again",
+                   db->path, NEWEST_VERSION);
+    bool done = !has_news || (database_exclude_readers(db) && schema_upgrade(db));
+    for (size_t i = 0; done && i < BUFFER_COUNT(uint64_t, &draft->replaced); i++)
+        done = sql_writer_remove_source(&plan.writer, BUFFER_ITEMS(uint64_t, &draft->replaced)[i],
+                                        draft->job->options.tmp);
+    uint64_t records_before = draft->contents.totals.records;
+    done = done &&
+           (!has_news || (grouping_visit(&draft->groups, 0, draft->groups.scattered.count, 1,
+                                         append_partition, &plan) &&
+                          sql_writer_finish(&plan.writer, (other_rows[]){others_for(draft, 0)}) &&
+                          catalog_write_sources(&draft->contents, first_new, db) &&
+                          catalog_write_totals(&draft->contents, db)));
+    sql_writer_free(&plan.writer);
     job_summarize_index(draft->job, &draft->contents);
     job_set_total(draft->job, "appended", draft->contents.totals.records - records_before);
     return done;
@@ -189,6 +289,9 @@ bool draft_write(index_draft *draft) {
         return write_appended(draft);
     bool done = write_new(draft);
     job_summarize_index(draft->job, &draft->contents);
+    if (draft->contents.min_count && draft->job->options.shard == NO_SHARD)
+        job_set_total(draft->job, "rare",
+                      catalog_counts(&draft->contents).records - draft->contents.totals.records);
     return done;
 }
 

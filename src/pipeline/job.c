@@ -34,6 +34,7 @@ void fendex_job_free(fendex_job *job) {
     target_free(&job->target);
     input_list_free(&job->options.excluded);
     input_list_free(&job->options.only);
+    input_list_free(&job->options.names);
     input_list_free(&job->inputs);
     input_list_free(&job->files);
     where_free(job->filter);

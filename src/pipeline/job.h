@@ -33,6 +33,10 @@ typedef struct {
     const char *to;
     const char *holdout;
     const char *where;
+    input_list names;
+    uint64_t places;
+    uint64_t port;
+    bool replace;
     amount sample;
     amount holdout_share;
     uint64_t seed;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/workers.h"
+#include "store/thinning.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -48,6 +49,13 @@ static const option OPTIONS[] = {
     {{"castling", "key|xfen|shredder", "the letters of written castling rights", OWN_OPTIONS},
      CHOICE, AT(castling)},
     {{"append", NULL, "add to an existing index", OWN_OPTIONS}, FLAG, AT(append)},
+    {{"replace", NULL, "with --append, first take out what it holds under the same path", OWN_OPTIONS},
+     FLAG, AT(replace)},
+    {{"names", "FILE", "opening names, from a table of moves or FENs", OWN_OPTIONS}, INPUTS, AT(names)},
+    {{"places", "N", "keep N places of a position, the highest rated", OWN_OPTIONS},
+     NUMBER, AT(places), .least = 1, .most = PLACES_MAX},
+    {{"port", "N", "on 127.0.0.1; 0 takes a free one (default 8964)", OWN_OPTIONS},
+     NUMBER, AT(port), .most = UINT16_MAX},
     {{"shards", "N", "a folder of N index files, each with a range of the hash", OWN_OPTIONS},
      NUMBER, AT(shards), .least = 1, .most = SHARDS_MAX},
     {{"shard", "I", "write only shard I, from 0, to the -o file", OWN_OPTIONS},
@@ -58,7 +66,7 @@ static const option OPTIONS[] = {
      FLAG, AT(is_part)},
     {{"size", "SIZE", "about this many bytes in a slice (default 256M)", OWN_OPTIONS},
      SIZE, AT(slice_size), .least = MIB},
-    {{"limit", "N", "at most N positions", OWN_OPTIONS}, NUMBER, AT(limit), .selects = true},
+    {{"limit", "N", "at most N positions, games or places", OWN_OPTIONS}, NUMBER, AT(limit), .selects = true},
     {{"min-count", "N", "only positions that occur N times or more", OWN_OPTIONS},
      NUMBER, AT(min_count), .least = 1, .selects = true},
     {{"conflicts", NULL, "only groups whose labels disagree", OWN_OPTIONS},

@@ -46,6 +46,7 @@ static bool is_input(fendex_job *job, const char *path) {
     input_list others = {0};
     inputs_expand(&job->options.excluded, &others, &job->error);
     inputs_expand(&job->options.only, &others, &job->error);
+    inputs_expand(&job->options.names, &others, &job->error);
     bool found = is_among(&status, &job->inputs) || is_among(&status, &job->files) ||
                  is_among(&status, &others);
     input_list_free(&others);

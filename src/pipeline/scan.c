@@ -358,7 +358,7 @@ static bool run(scan *state) {
 bool scan_begin(scan *state, fendex_job *job, const read_options *reading, const scan_sink *sink) {
     *state = (scan){.job = job, .reading = *reading, .sink = *sink};
     state->rejects.out = job_open_output(job, job->options.rejects);
-    if (!input_count(&job->files))
+    if (!input_count(&job->files) && !input_count(&job->options.names))
         job_notice(job, true, "there is no file to read");
     return begin(state, &job->files, job->options.slice);
 }

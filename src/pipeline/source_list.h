@@ -10,7 +10,8 @@ typedef struct {
     buffer ids;
     buffer links; /* for each source in `contents` */
     buffer slices;
-    uint64_t *last_in_chain;
+    uint64_t *last_in_chain; /* by path, and then by content */
+    size_t copies_found;
 } source_list;
 
 /* Call source_list_free() whatever the result. */
@@ -18,6 +19,8 @@ bool source_list_init(source_list *list, fendex_job *job, catalog *contents);
 
 /* Sources are numbered from 1 in the order of these calls. */
 bool source_list_add(source_list *list, const source_info *added);
+/* One of the first `count` ids that has this path; 0 where there is none. */
+uint64_t source_list_find_path(source_list *list, const char *path, uint64_t count);
 void source_list_free(source_list *list);
 
 static inline size_t source_list_count(const source_list *list) {

@@ -22,7 +22,8 @@ static bool is_selected(fendex_position_cursor *cursor, const stored_position *p
     if (position->count < cursor->query.min_count || !cursor->query.conflicts)
         return position->count >= cursor->query.min_count;
     conflicts_begin(&cursor->conflicts);
-    for (const occurrence *found; (found = walk_next_occurrence(&cursor->walk));)
+    for (const occurrence *found;
+         (found = walk_next_occurrence(&cursor->walk)) && walk_complete_place(&cursor->walk);)
         conflicts_add(&cursor->conflicts, &cursor->index->set.contents, position->key, found,
                       cursor->index->error);
     return cursor->conflicts.has_conflict;

@@ -15,6 +15,7 @@ typedef struct {
     const board *end;
     const move *moves; /* its main line */
     uint32_t plies;
+    uint32_t all_plies; /* `moves` goes on past --max-ply, if that was asked for */
     game_result result;
     size_t annotation; /* bytes of comments, signs and side lines */
 } whole_game;
@@ -31,6 +32,7 @@ typedef struct {
     const whole_game *whole; /* NULL outside games */
     uint32_t ply;
     step_kind kind;
+    bool in_side_line;
     bool has_move;
     move next;
     game_result result;

@@ -51,8 +51,10 @@ static void print_chart(printer *to, const html_page *page) {
 static void print_inputs(printer *to, const html_page *page) {
     size_t count = catalog_source_count(page->contents);
     print(to, count ? "<p class=\"inputs\">In " : "<p class=\"inputs\">In no file");
-    for (size_t id = 1; id <= MIN(count, SOURCES_NAMED); id++) {
-        print(to, id > 1 ? ", <code>" : "<code>");
+    for (size_t id = 1, shown = 0; id <= MIN(count, SOURCES_NAMED); id++) {
+        if (!catalog_source(page->contents, id)->path[0])
+            continue;
+        print(to, shown++ ? ", <code>" : "<code>");
         print_html(to, span_of(catalog_source(page->contents, id)->path));
         print(to, "</code>");
     }

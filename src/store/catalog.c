@@ -47,7 +47,7 @@ static uint64_t mix(uint64_t hash, const char *text) {
 }
 
 uint64_t catalog_build_id(const catalog *of) {
-    uint64_t hash = of->shards;
+    uint64_t hash = of->shards + (of->min_count << 16) + (of->places << 48);
     for (rule which = 0; which < RULE_COUNT; which++)
         hash = mix(hash, rules_get(&of->rules, which));
     for (uint64_t id = 1; id <= catalog_source_count(of); id++) {
@@ -64,7 +64,8 @@ static bool read_meta(catalog *into, database *db) {
         uint64_t *value;
     } numbers[] = {{"records", &into->totals.records}, {"positions", &into->totals.positions},
                    {"groups", &into->totals.groups},   {"shard", &into->shard},
-                   {"shards", &into->shards},          {"build", &into->build}};
+                   {"shards", &into->shards},          {"build", &into->build},
+                   {"min_count", &into->min_count},    {"places", &into->places}};
     unsigned rules_found = 0;
     sqlite3_stmt *row = database_statement(db, "SELECT name, value FROM fx_meta");
     while (database_step(db, row)) {
@@ -94,12 +95,17 @@ static bool read_sources(catalog *into, database *db) {
         if (column_count(row, 0) != catalog_source_count(into) + 1)
             return database_damaged(db, "source %zu is missing", catalog_source_count(into) + 1);
         span path = column_bytes(row, 1);
-        source_info source = {.path = allocate_text(db->error, "%.*s", (int)path.size, path.data),
-                              .counts = {column_count(row, 3), column_count(row, 4),
-                                         column_count(row, 5), column_count(row, 6)},
-                              .chess960 = column_count(row, 7),
-                              .slice = column_count(row, 8),
-                              .recipe = column_count(row, 9)};
+        uint64_t flags = column_count(row, 7);
+        source_info source = {
+            .path = allocate_text(db->error, "%.*s", (int)path.size, path.data),
+            .counts = {column_count(row, 3), column_count(row, 4), column_count(row, 5),
+                       column_count(row, 6)},
+            .chess960 = flags & 1,
+            .has_games = flags >> 1 & 1,
+            .labels = {(uint8_t)(flags >> 8), (uint8_t)(flags >> 16), flags >> 2 & 1},
+            .selection = (uint32_t)(flags >> 24),
+            .slice = column_count(row, 8),
+            .recipe = column_count(row, 9)};
         span_copy(source.digest, span_head(column_bytes(row, 2), DIGEST_DIGITS));
         if (source.path)
             catalog_add_source(into, &source, db->error);
@@ -125,17 +131,21 @@ bool catalog_read_totals(catalog *into, database *db) {
 
 void source_numbers(const source_info *source, uint64_t numbers[SOURCE_NUMBERS]) {
     const source_counts *counts = &source->counts;
+    uint64_t flags =
+        (uint64_t)(source->chess960 | source->has_games << 1 | source->labels.is_movers << 2 |
+                   source->labels.score_part << 8 | source->labels.result_part << 16) |
+        (uint64_t)source->selection << 24;
     memcpy(numbers,
            (uint64_t[]){counts->records, counts->rejected, counts->ep_dropped,
-                        counts->castling_dropped, source->chess960, source->slice, source->recipe},
+                        counts->castling_dropped, flags, source->slice, source->recipe},
            SOURCE_NUMBERS * sizeof *numbers);
 }
 
 bool catalog_write_sources(const catalog *from, uint64_t first, database *db) {
     for (uint64_t id = first; id <= catalog_source_count(from); id++) {
         const source_info *source = catalog_source(from, id);
-        sqlite3_stmt *insert =
-            database_statement(db, "INSERT INTO fx_source VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        sqlite3_stmt *insert = database_statement(
+            db, "INSERT OR REPLACE INTO fx_source VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
         if (!insert)
             return false;
         uint64_t numbers[SOURCE_NUMBERS];
@@ -172,6 +182,10 @@ bool catalog_write_totals(const catalog *from, database *db) {
     summarize(&summary, totals, &counts);
     for (size_t i = 0; i < summary.count; i++)
         write_meta(db, summary.items[i].name, NULL, summary.items[i].value);
+    if (from->min_count)
+        write_meta(db, "min_count", NULL, from->min_count);
+    if (from->places)
+        write_meta(db, "places", NULL, from->places);
     if (from->shards) {
         write_meta(db, "shard", NULL, from->shard);
         write_meta(db, "shards", NULL, from->shards);

@@ -17,13 +17,15 @@ typedef struct {
 } source_counts;
 
 typedef struct {
-    char *path;
+    char *path; /* empty for one that was replaced */
     char digest[DIGEST_DIGITS + 1];
     source_counts counts;
     bool chess960;
+    bool has_games; /* which are stored */
     label_shape labels;
-    uint64_t slice;  /* 1 + the offset of the part that was read, or 0 for all of it */
-    uint64_t recipe; /* a hash of the options that it was read with */
+    uint32_t selection; /* a hash of the options that selected its records; 0 where unknown */
+    uint64_t slice;     /* 1 + the offset of the part that was read, or 0 for all of it */
+    uint64_t recipe;    /* a hash of the options that it was read with */
 } source_info;
 
 typedef struct {
@@ -33,6 +35,8 @@ typedef struct {
     uint64_t shard;
     uint64_t shards; /* 0 for a whole index */
     uint64_t build;
+    uint64_t min_count; /* this and the next are 0 where nothing was left out */
+    uint64_t places;
 } catalog;
 
 static inline size_t catalog_source_count(const catalog *of) {
@@ -42,6 +46,11 @@ static inline size_t catalog_source_count(const catalog *of) {
 /* Ids count from 1. */
 static inline source_info *catalog_source(const catalog *of, uint64_t id) {
     return &BUFFER_ITEMS(source_info, &of->sources)[id - 1];
+}
+
+/* Whether some records have no row. */
+static inline bool catalog_is_thinned(const catalog *of) {
+    return of->min_count || of->places;
 }
 
 /* Copies the path. */

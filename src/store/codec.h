@@ -1,5 +1,4 @@
-/* How one format version lays out its tables and rows. Nothing outside a codec knows a column.
- * docs/index-format.md explains them. */
+/* How each format version lays out its tables and rows. docs/index-format.md explains them. */
 #pragma once
 
 #include "store/database.h"
@@ -28,28 +27,33 @@ typedef struct {
 enum { POSITION_ID, POSITION_KEY, POSITION_COUNT, POSITION_OCCURRENCE };
 enum { REPEAT_ID, REPEAT_NUMBER, REPEAT_OCCURRENCE };
 
+#define CLOCKS_ROOM 48
+
+/* Version 2 adds tables and a brief kind of row to version 1, so one reader serves both. Only the
+ * newest is written. */
 struct row_codec {
     int64_t version;
-    table_shape positions;
-    table_shape repeats;
-    const char *other_tables;
-    const char *views;
-
-    /* These write an SQLite record, and return its end. */
-    char *(*write_position)(char *to, span key, uint64_t count, const occurrence *first);
-    char *(*write_repeat)(char *to, int64_t id, uint64_t number, const occurrence *repeat);
-
-    void (*bind_occurrence)(sqlite3_stmt *insertion, int first_parameter, const occurrence *bound);
-    void (*read_occurrence)(const stored_value *values, occurrence *read);
+    bool has_games; /* and names and summaries */
 };
 
-extern const row_codec LAYOUT_1;
-
-/* What new indexes are written in. */
-#define NEWEST_CODEC (&LAYOUT_1)
+#define NEWEST_VERSION 2
 
 /* NULL for a version that this release does not know. */
 const row_codec *codec_of(int64_t version);
 
+extern const table_shape POSITION_TABLE, REPEAT_TABLE;
+
+/* These write an SQLite record, and return its end. */
+char *layout_write_position(char *to, span key, uint64_t count, const occurrence *first);
+char *layout_write_repeat(char *to, int64_t id, uint64_t number, const occurrence *repeat);
+
+void layout_bind_occurrence(sqlite3_stmt *insertion, int first_parameter, const occurrence *bound);
+
+/* A brief row has its clocks as numbers, whose text goes into `room`. */
+void layout_read_occurrence(const stored_value *values, occurrence *read, char room[CLOCKS_ROOM]);
+
 /* For an empty database. */
-bool schema_create(database *db, const row_codec *codec);
+bool schema_create(database *db);
+
+/* Brings an index to the newest version, within the transaction that is open. */
+bool schema_upgrade(database *db);

@@ -146,7 +146,7 @@ static bool check_identity(database *db) {
            fail(
                db->error, FENDEX_BAD_INDEX,
                "%s has the newer format version %lld, and this fendex reads up to %lld; upgrade it",
-               db->path, (long long)version, (long long)NEWEST_CODEC->version);
+               db->path, (long long)version, (long long)NEWEST_VERSION);
 }
 
 bool database_open(database *db, const char *path, access_mode mode, failure *error) {

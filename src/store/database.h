@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-#define STATEMENTS_MAX 24
+#define STATEMENTS_MAX 48
 
 typedef struct row_codec row_codec;
 

@@ -163,7 +163,7 @@ bool index_set_open(index_set *set, const char *path, failure *error) {
                     "%s has no readable " MANIFEST_NAME
                     ": it is no folder of shards, or its build did not finish",
                     path);
-    if (stated.version > (uint64_t)NEWEST_CODEC->version)
+    if (stated.version > (uint64_t)NEWEST_VERSION)
         return fail(error, FENDEX_BAD_INDEX, "%s has a newer format version; upgrade fendex", path);
     return open_all(set, path, stated.shards, error) &&
            (stated.build == set->contents.build ||
@@ -184,7 +184,7 @@ bool index_set_adopt(index_set *set, database *db) {
         return false;
     }
     set->reader.shards[0] = db;
-    db->codec = NEWEST_CODEC;
+    db->codec = codec_of(NEWEST_VERSION);
     return database_run(db, "BEGIN") && catalog_read(&set->contents, db);
 }
 

@@ -18,7 +18,7 @@ span manifest_text(const catalog *contents, char room[MANIFEST_ROOM]) {
     snprintf(room, MANIFEST_ROOM,
              "{\"format\":\"fendex-shards\",\"version\":%d,\"shards\":%" PRIu64
              ",\"build\":\"%" PRIu64 "\"}\n",
-             (int)NEWEST_CODEC->version, contents->shards, contents->build);
+             (int)NEWEST_VERSION, contents->shards, contents->build);
     return span_of(room);
 }
 

@@ -6,7 +6,9 @@
 
 typedef enum {
     OCCURRENCE_RECORD,
-    OCCURRENCE_BRANCH /* no record: it only holds the first move of a side line */
+    OCCURRENCE_BRANCH, /* no record: it only holds the first move of a side line */
+    /* Stands for `line` records that get no row. Its label is an array of their move_total. */
+    OCCURRENCE_UNLISTED
 } occurrence_kind;
 
 typedef struct {
@@ -23,7 +25,23 @@ typedef struct {
     bool counts_move; /* `next` and `result` count in the position's move totals */
     uint8_t result;
     uint16_t next;
+    uint16_t rating; /* its game's; 0 where unknown */
+    bool in_side_line;
+    bool is_brief; /* its game's row has its label and line, so it needs neither */
 } occurrence;
+
+#define RATING_MAX 4095
+
+/* Games are numbered within their source. */
+#define GAME_NUMBER_BITS 32
+
+static inline int64_t game_id(uint64_t source, uint64_t number) {
+    return (int64_t)((source - 1) << GAME_NUMBER_BITS | number);
+}
+
+static inline uint64_t game_source(int64_t id) {
+    return ((uint64_t)id >> GAME_NUMBER_BITS) + 1;
+}
 
 static inline bool is_record(const occurrence *of) {
     return of->kind == OCCURRENCE_RECORD;
@@ -52,8 +70,10 @@ static inline size_t occurrence_packed_most(const occurrence *of) {
 static ALWAYS_INLINE char *occurrence_pack(char *to, const occurrence *of) {
     to = varint_put(varint_put(varint_put(to, of->source), of->line), of->cut);
     to = span_copy(varint_put(to, of->tail.size), of->tail);
-    uint64_t flags = (uint64_t)(of->kind | of->played << 1 | of->counts_move << 2 |
-                                (of->notes.size > 0) << 3 | of->result << 4 | of->next << 6);
+    uint64_t flags =
+        (uint64_t)(of->kind | of->played << 2 | of->counts_move << 3 | (of->notes.size > 0) << 4 |
+                   of->in_side_line << 5 | of->is_brief << 6 | of->result << 7 | of->next << 9) |
+        (uint64_t)of->rating << 24;
     if (!(flags | of->game | of->label.size))
         return to;
     to = varint_put(varint_put(varint_put(to, flags), of->game), of->ply);
@@ -76,12 +96,15 @@ static ALWAYS_INLINE void occurrence_unpack(span packed, occurrence *read) {
         read->game = varint_take(&at);
         read->ply = varint_take(&at);
     }
-    read->kind = flags & 1;
-    read->played = flags >> 1 & 1;
-    read->counts_move = flags >> 2 & 1;
-    read->result = flags >> 4 & 3;
-    read->next = (uint16_t)(flags >> 6);
-    read->notes.size = flags >> 3 & 1 ? varint_take(&at) : 0;
+    read->kind = flags & 3;
+    read->played = flags >> 2 & 1;
+    read->counts_move = flags >> 3 & 1;
+    read->in_side_line = flags >> 5 & 1;
+    read->is_brief = flags >> 6 & 1;
+    read->result = flags >> 7 & 3;
+    read->next = flags >> 9 & 0x7FFF;
+    read->rating = (uint16_t)(flags >> 24);
+    read->notes.size = flags >> 4 & 1 ? varint_take(&at) : 0;
     read->notes.data = at;
     read->label = span_between(at + read->notes.size, span_end(packed));
 }

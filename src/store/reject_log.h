@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/spill.h"
+#include "store/values.h"
 
 #define REJECT_TEXT_MAX KIB
 
@@ -20,3 +21,11 @@ bool reject_log_add(spill *log, const stored_reject *rejected);
 /* `source_ids[n]` replaces the source number n; rejects whose id is 0 are left out. */
 bool reject_log_replay(const spill *log, const uint64_t *source_ids, reject_fn *call,
                        void *context);
+
+/* What an index gets beside its positions and its catalog. Any of it may be missing. */
+typedef struct {
+    const spill *rejects;
+    const uint64_t *source_ids;
+    row_feed games;
+    row_feed names;
+} other_rows;

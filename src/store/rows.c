@@ -24,6 +24,16 @@ bool rows_find(database *db, int64_t hash, span key, ranked_position *found) {
     }
 }
 
+bool rows_find_id(database *db, int64_t id, ranked_position *found) {
+    sqlite3_stmt *row = with_id(db, id);
+    if (!database_step(db, row))
+        return false;
+    *found = (ranked_position){id, column_count(row, 1)};
+    span_copy(found->key, span_head(column_bytes(row, 0), sizeof found->key - 1));
+    sqlite3_reset(row);
+    return true;
+}
+
 bool rows_has_id(database *db, int64_t id) {
     return database_step(db, with_id(db, id));
 }
@@ -71,10 +81,12 @@ bool rows_check_file(database *db, void (*call)(void *context, span line), void 
     static const char *const OUR_TABLES[] = {
         "PRAGMA integrity_check(fx_position)", "PRAGMA integrity_check(fx_repeat)",
         "PRAGMA integrity_check(fx_reject)",   "PRAGMA integrity_check(fx_source)",
-        "PRAGMA integrity_check(fx_largest)",  "PRAGMA integrity_check(fx_meta)"};
+        "PRAGMA integrity_check(fx_largest)",  "PRAGMA integrity_check(fx_meta)",
+        "PRAGMA integrity_check(fx_game)",     "PRAGMA integrity_check(fx_name)",
+        "PRAGMA integrity_check(fx_summary)"};
     if (can_check_whole_file(db))
         return run_check(db, "PRAGMA integrity_check", call, context);
-    for (size_t i = 0; i < COUNT_OF(OUR_TABLES); i++)
+    for (size_t i = 0; i < COUNT_OF(OUR_TABLES) - (db->codec->has_games ? 0 : 3); i++)
         run_check(db, OUR_TABLES[i], call, context);
     return !failed(db->error);
 }

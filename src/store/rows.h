@@ -11,6 +11,7 @@
  * and when no id is free. */
 bool rows_find(database *db, int64_t hash, span key, ranked_position *found);
 
+bool rows_find_id(database *db, int64_t id, ranked_position *found);
 bool rows_has_id(database *db, int64_t id);
 
 /* Widens a range of hashes to the ids that their positions may have. */

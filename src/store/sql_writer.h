@@ -1,21 +1,35 @@
-/* Adds to an index through SQL. Every change to an existing index goes this way, and it is the
+/* Changes an index through SQL. Every change to an existing index goes this way, and it is the
  * reference for bulk.h. */
 #pragma once
 
-#include "store/occurrence.h"
-#include "store/reject_log.h"
 #include "store/rows.h"
+#include "store/thinning.h"
 
+/* Zero it, and set the first two. */
 typedef struct {
     database *db;
-    tally *totals;
+    catalog *contents; /* whose totals it keeps up */
     bool has_position;
     ranked_position position;
     uint64_t count_before;
     uint64_t count_stored;
     uint64_t next_row;
+    bool has_summary;
+    position_summary summary;
+    thinner best;
 } sql_writer;
 
 /* In the order of hash, key and occurrence. */
 bool sql_writer_add(sql_writer *writer, int64_t hash, span key, const occurrence *added);
-bool sql_writer_finish(sql_writer *writer, const spill *rejects, const uint64_t *source_ids);
+bool sql_writer_finish(sql_writer *writer, const other_rows *others);
+void sql_writer_free(sql_writer *freed);
+
+/* Takes all that a source gave out of the index, before anything is added. Its row gets an empty
+ * path. */
+bool sql_writer_remove_source(sql_writer *writer, uint64_t id, const char *tmp);
+
+/* For both of those: calls back with each stored occurrence of a position. */
+bool sql_each_occurrence(database *db, int64_t id, occurrence_fn *call, void *context);
+
+/* Makes `summary` from the rows of the current position. Returns how many there are. */
+uint64_t sql_summarize_rows(sql_writer *writer, uint64_t *records);

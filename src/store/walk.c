@@ -1,6 +1,7 @@
 #include "store/walk.h"
 
 #include "chess/key.h"
+#include "store/games.h"
 
 #include <inttypes.h>
 
@@ -24,9 +25,9 @@ static bool enter_shard(index_walk *walk) {
     walk->db = db;
     db->walks++;
     read_route route = ids.first == ids.last ? BY_SQL : BY_PAGES;
-    table_cursor_open(&walk->firsts, db, &db->codec->positions, ids, route);
+    table_cursor_open(&walk->firsts, db, &POSITION_TABLE, ids, route);
     if (walk->flags & WALK_OCCURRENCES) {
-        table_cursor_open(&walk->repeats, db, &db->codec->repeats, ids, route);
+        table_cursor_open(&walk->repeats, db, &REPEAT_TABLE, ids, route);
         walk->has_repeat = table_cursor_next(&walk->repeats);
     } else {
         walk->firsts.columns = POSITION_OCCURRENCE;
@@ -92,17 +93,34 @@ const occurrence *walk_next_occurrence(index_walk *walk) {
         walk->rows && walk->has_repeat && walk->repeats.row[REPEAT_ID].number == position->id;
     if (walk->rows && !walk->holds_repeat) {
         walk->has_position = false;
-        if (walk->records != position->count && !(walk->flags & WALK_ANY_COUNTS))
+        if (walk->records != listed_count(&walk->reader->set->contents, position->count) &&
+            !(walk->flags & WALK_ANY_COUNTS))
             fail_position(walk, position->id, "has another count than its occurrences; run verify");
         return NULL;
     }
     occurrence *found = &walk->found;
-    walk->db->codec->read_occurrence(walk->rows++ ? walk->repeats.row + REPEAT_OCCURRENCE
-                                                  : walk->firsts.row + POSITION_OCCURRENCE,
-                                     found);
+    layout_read_occurrence(walk->rows++ ? walk->repeats.row + REPEAT_OCCURRENCE
+                                        : walk->firsts.row + POSITION_OCCURRENCE,
+                           found, walk->clocks);
     walk->records += is_record(found);
     walk->has_position = (found->source - 1 < catalog_source_count(&walk->reader->set->contents) &&
                           found->cut <= position->key.size) ||
                          fail_position(walk, position->id, "has an unreadable occurrence");
+
     return walk->has_position ? found : NULL;
+}
+
+bool walk_complete_place(index_walk *walk) {
+    const catalog *contents = &walk->reader->set->contents;
+    occurrence *found = &walk->found;
+    sql_value game[GAME_COLUMNS];
+    if (!found->game || found->label.size || !is_record(found) || contents->shards ||
+        !catalog_source(contents, found->source)->has_games)
+        return true;
+    if (!game_read(walk->db, game_id(found->source, found->game), game))
+        return false;
+    found->line = (uint64_t)game[GAME_LINE].number;
+    found->label = game[GAME_LABEL].bytes;
+    found->is_brief = false;
+    return true;
 }

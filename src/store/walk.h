@@ -34,6 +34,7 @@ typedef struct {
     uint64_t records;
     bool holds_repeat; /* `found` points into the repeats' row */
     occurrence found;
+    char clocks[CLOCKS_ROOM];
 } index_walk;
 
 /* A walk over ALL_HASHES checks its total at its end. Several that share the hashes among them give
@@ -48,5 +49,13 @@ static inline void walk_keep_to_shard(index_walk *walk, size_t shard) {
 /* NULL at the end and on failure. Each result lasts until the next call of its function. */
 const stored_position *walk_next_position(index_walk *walk);
 const occurrence *walk_next_occurrence(index_walk *walk);
+
+/* Gives the last occurrence the line and label that its game holds for it, which costs a search. */
+bool walk_complete_place(index_walk *walk);
+
+/* How many records of a position have a row. */
+static inline uint64_t listed_count(const catalog *contents, uint64_t count) {
+    return contents->places ? MIN(count, contents->places) : count;
+}
 
 void walk_end(index_walk *walk);

@@ -2,7 +2,7 @@
 #include "properties/properties.h"
 #include "store/table_cursor.h"
 
-static const table_shape *const TABLES[] = {&LAYOUT_1.positions, &LAYOUT_1.repeats};
+static const table_shape *const TABLES[] = {&POSITION_TABLE, &REPEAT_TABLE};
 
 static size_t compare_range(database *db, const table_shape *table, hash_range ids) {
     table_cursor quick;
@@ -48,7 +48,7 @@ static span sample_image(void) {
     failure error = {0};
     database db;
     REQUIRE(
-        database_open_memory(&db, &error) && schema_create(&db, &LAYOUT_1) &&
+        database_open_memory(&db, &error) && schema_create(&db) &&
         database_run(
             &db,
             "WITH n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 12)"

@@ -157,13 +157,14 @@ uint64_t compare_writers(writer_trial trial) {
     database db = {.path = allocate_text(&error, "the reference"), .error = &error};
     REQUIRE(sqlite3_open(paths[1], &db.connection) == SQLITE_OK);
     REQUIRE(database_run(&db, "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; BEGIN") &&
-            schema_create(&db, NEWEST_CODEC));
+            schema_create(&db));
     bulk_writer bulk;
-    sql_writer plain = {.db = &db, .totals = &contents[1].totals};
+    sql_writer plain = {.db = &db, .contents = &contents[1]};
     REQUIRE(bulk_begin(&bulk, bulk_fd, paths[0], &contents[0], &error));
     write_both(&trial, &bulk, &plain);
-    REQUIRE(bulk_finish(&bulk, &rejects, (uint64_t[]){0, 1}) &&
-            sql_writer_finish(&plain, &rejects, (uint64_t[]){0, 1}));
+    other_rows others = {&rejects, (uint64_t[]){0, 1}};
+    REQUIRE(bulk_finish(&bulk, &others) && sql_writer_finish(&plain, &others));
+    sql_writer_free(&plain);
     REQUIRE(catalog_write_totals(&contents[1], &db) && database_run(&db, "COMMIT"));
     REQUIRE(compare_readers(&db, trial.segments) == trial.rows);
     database_close(&db);

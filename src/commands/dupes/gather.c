@@ -110,7 +110,8 @@ static void gather_range(void *context, size_t worker, size_t part) {
     for (const stored_position *next; (next = walk_next_position(&walk));) {
         if (next->count < d->min_count)
             continue;
-        for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
+        for (const occurrence *found;
+             (found = walk_next_occurrence(&walk)) && walk_complete_place(&walk);) {
             ranking_add(&d->order, worker, found);
             if (d->job->options.conflicts)
                 conflicts_add(&own->conflicts, d->contents, next->key, found, &d->job->error);
@@ -184,7 +185,8 @@ static void gather_largest(dupes *d) {
         index_walk walk;
         if (index_walk_position(d->index, &(fendex_position){large->id, large->key, large->count},
                                 &walk))
-            for (const occurrence *found; (found = walk_next_occurrence(&walk));)
+            for (const occurrence *found;
+                 (found = walk_next_occurrence(&walk)) && walk_complete_place(&walk);)
                 ranking_add(&d->order, 0, found);
         walk_end(&walk);
         ranking_end_group(&d->order, 0, large->id, span_of(large->key), large->count);

@@ -119,7 +119,12 @@ static void read_range(void *context, size_t worker, size_t part) {
     for (const stored_position *position; (position = walk_next_position(&walk));) {
         for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
             span spelling = occurrence_spelling(found, position->key, &own->spelling);
-            if (buffer_ok(&own->spelling, &s->job->error) && is_record(found))
+            /* The last place that is listed stands for those that are not. */
+            uint64_t records =
+                is_record(found)
+                    ? 1 + (walk.records == s->contents->places ? position->count - walk.records : 0)
+                    : 0;
+            for (; records && buffer_ok(&own->spelling, &s->job->error); records--)
                 add(s, worker, position->key, spelling, found->source, &(fields){0});
         }
     }
@@ -132,8 +137,14 @@ static void read_range(void *context, size_t worker, size_t part) {
 static bool read_index(stats *s, const char *path) {
     fendex_job *job = s->job;
     s->contents = &s->set.contents;
-    return index_set_open(&s->set, path, &job->error) &&
-           job_adopt_rules(job, &s->contents->rules, path, false) &&
+    if (!index_set_open(&s->set, path, &job->error))
+        return false;
+    if (s->contents->places)
+        job_notice(job, true,
+                   "%s was made with --places, so what is said of spellings, plies and sources "
+                   "rests on the places that it kept",
+                   path);
+    return job_adopt_rules(job, &s->contents->rules, path, false) &&
            workers_for(job->options.threads, PARTITIONS, read_range, s, &job->error) &&
            index_set_check_total(&s->set, s->positions_walked);
 }
@@ -237,12 +248,19 @@ static void hand_over(const stats *s, fendex_source_fn *call, void *context) {
     job_set_total(s->job, "draws", all->results[RESULT_DRAW]);
     job_set_total(s->job, "black_wins", all->results[RESULT_BLACK]);
     size_t sources = catalog_source_count(s->contents);
+    size_t shown = 0; /* the others were replaced */
+    for (size_t i = 0; i < sources; i++)
+        shown += catalog_source(s->contents, i + 1)->path[0] != '\0';
     for (size_t i = 0; call && i < sources; i++) {
         const source_info *info = catalog_source(s->contents, i + 1);
-        call(context,
-             &(fendex_source_stats){info->path, info->counts.records, all->sources[i].positions,
-                                    all->sources[i].shared,
-                                    all->pairs ? all->pairs + i * sources : NULL, sources});
+        uint64_t overlap[PAIRED_SOURCES_MAX];
+        for (size_t other = 0, filled = 0; all->pairs && other < sources; other++)
+            if (catalog_source(s->contents, other + 1)->path[0])
+                overlap[filled++] = all->pairs[i * sources + other];
+        if (info->path[0])
+            call(context, &(fendex_source_stats){info->path, info->counts.records,
+                                                 all->sources[i].positions, all->sources[i].shared,
+                                                 all->pairs ? overlap : NULL, shown});
     }
 }
 

@@ -6,6 +6,7 @@
 #include "formats/csv/row.h"
 #include "formats/line_text.h"
 #include "formats/pgn/game.h"
+#include "formats/prose.h"
 
 #define ROWS_SAMPLED 200
 #define PUZZLE_ROWS_SAMPLED 5
@@ -381,8 +382,26 @@ static bool fen_starts_row(span text) {
     return false;
 }
 
+static const char *moves_column_in(span text) {
+    static const char *const NAMES[] = {"pgn", "moves", "uci", "san"};
+    for (int lines = 0; text.size && lines < LINES_PROBED; lines++) {
+        span line = take_content_line(&text);
+        for (size_t begin = 0, end = 0; begin < line.size; begin = ++end) {
+            while (end < line.size && !is_one_of(line.data[end], ",;|\t\""))
+                end++;
+            for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+                if (span_is(span_trim((span){line.data + begin, end - begin}), NAMES[i]))
+                    return NAMES[i];
+        }
+    }
+    return NULL;
+}
+
 fit csv_probe(const source_start *start, layout *shape) {
-    const read_options *options = start->options;
+    read_options guessed = *start->options;
+    if (guessed.guesses_moves && !prose_find_placement(start->content).size)
+        guessed.moves = moves_column_in(start->content);
+    const read_options *options = &guessed;
     bool is_table =
         start->is_named || options->moves || (options->column && is_digit(options->column[0]));
     if (!is_table && starts_like_placement(first_line(start->content)) &&

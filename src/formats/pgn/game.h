@@ -37,6 +37,9 @@ typedef struct game {
     size_t skipped_depth; /* of the side lines that are not read */
     const char *first_open;
 
+    board beyond; /* the main line past --max-ply */
+    size_t plies_beyond;
+    bool has_lost_track;
     size_t step; /* of the move from the position being yielded, or SIZE_MAX */
     problem fault;
 } game;

@@ -63,6 +63,24 @@ static bool is_closing_forfeit(const game *g, const pgn_lexer *lexer, span word)
     return next == PGN_END;
 }
 
+/* A fault past --max-ply rejects no game, and only ends what is kept of it. */
+static void take_word_beyond(game *g, span word) {
+    reader *in = g->in;
+    move played = NULL_MOVE;
+    problem found;
+    if (!g->plies_beyond)
+        g->beyond = g->line.now;
+    word_kind kind = movetext_take(&g->text, &g->beyond, word, &played, &found);
+    if ((g->has_lost_track = kind == WORD_BAD))
+        repair_add(&in->repairs, word.data,
+                   "this word cannot be read, so the game is kept up to it");
+    if (kind != WORD_MOVE)
+        return;
+    move_play(&g->beyond, played);
+    BUFFER_ADD(move, &in->main_line, played);
+    g->plies_beyond++;
+}
+
 static bool take_word(game *g, const pgn_lexer *lexer, span word) {
     reader *in = g->in;
     if (g->skipped_depth) {
@@ -73,7 +91,9 @@ static bool take_word(game *g, const pgn_lexer *lexer, span word) {
         is_closing_forfeit(g, lexer, word))
         return true;
     if (g->line.ply == in->options->max_ply) {
-        g->line.is_past_limit |= moves_take_word(&word).size > 0;
+        if (in->options->keeps_all_moves && !g->depth && !g->has_lost_track)
+            take_word_beyond(g, word);
+        g->line.is_past_limit = g->line.is_past_limit || moves_take_word(&word).size > 0;
         g->text.odd_number.size = 0;
         return true;
     }
@@ -83,7 +103,7 @@ static bool take_word(game *g, const pgn_lexer *lexer, span word) {
         return kind == WORD_SKIPPED;
     game_advance(g, played);
     BUFFER_ADD(move, &in->steps, played);
-    if (!g->depth && reads_side_lines(in->options))
+    if (!g->depth)
         BUFFER_ADD(move, &in->main_line, played);
     return true;
 }
@@ -150,5 +170,5 @@ bool game_check_moves(game *g, pgn_lexer *lexer, pgn_token first) {
                            "this variation is never closed");
     if (!going)
         explain_lost_rights(g->read.dropped, &g->fault);
-    return going && movetext_end(&g->text, &g->fault);
+    return going && (g->line.is_past_limit || movetext_end(&g->text, &g->fault));
 }

@@ -51,6 +51,7 @@ static void identify(game *g, size_t step, step_kind kind) {
     g->step = step;
     read->game.ply = g->line.ply;
     read->game.kind = kind;
+    read->game.in_side_line = g->in->boards.size > 0;
     read->game.has_move = step != SIZE_MAX;
     read->game.next =
         step == SIZE_MAX ? NULL_MOVE : move_for_key(&g->line.now, steps_of(g)[step], image);
@@ -146,12 +147,13 @@ void game_yield(game *g) {
     reader *in = g->in;
     if (in->steps.failed || in->main_line.failed || in->boards.failed)
         return;
-    const buffer *main_line = reads_side_lines(in->options) ? &in->main_line : &in->steps;
+
     g->end = g->line.now;
     g->whole.start = &g->start;
     g->whole.end = &g->end;
-    g->whole.moves = BUFFER_ITEMS(move, main_line);
-    g->whole.plies = (uint32_t)BUFFER_COUNT(move, main_line);
+    g->whole.moves = BUFFER_ITEMS(move, &in->main_line);
+    g->whole.all_plies = (uint32_t)BUFFER_COUNT(move, &in->main_line);
+    g->whole.plies = g->whole.all_plies - (uint32_t)g->plies_beyond;
     g->whole.annotation += g->text.annotation;
     g->read.game.whole = &g->whole;
     reader_report_repairs(in, &g->read);

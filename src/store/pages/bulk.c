@@ -13,8 +13,11 @@
 static const char *const ROOT_QUERIES[TREE_COUNT] = {
     "SELECT rootpage FROM sqlite_master WHERE name = 'fx_position'",
     "SELECT rootpage FROM sqlite_master WHERE name = 'fx_repeat'",
+    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_summary'",
     "SELECT rootpage FROM sqlite_master WHERE name = 'fx_reject'",
-    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_source'"};
+    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_source'",
+    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_game'",
+    "SELECT rootpage FROM sqlite_master WHERE name = 'fx_name'"};
 
 bool fail_ids_exhausted(failure *error) {
     return fail(error, FENDEX_BAD_INPUT, "hashes collide at the very end of the range of ids");
@@ -27,10 +30,9 @@ bool bulk_begin(bulk_writer *writer, int fd, const char *name, catalog *contents
                       .entries_most = catalog_counts(contents).records,
                       .next_id = INT64_MIN};
     contents->totals = (tally){0};
-    writer->trees[TREE_REPEATS].is_index = true;
+    writer->trees[TREE_REPEATS].is_index = writer->trees[TREE_SUMMARIES].is_index = true;
     int64_t number = 0;
-    if (!database_open_memory(&writer->image, error) ||
-        !schema_create(&writer->image, NEWEST_CODEC))
+    if (!database_open_memory(&writer->image, error) || !schema_create(&writer->image))
         return false;
     size_t sources = catalog_source_count(contents);
     if (contents->shard > 0 && sources > SOURCES_IN_EVERY_SHARD)
@@ -55,19 +57,42 @@ static ALWAYS_INLINE bool write_position(bulk_segment *segment, span key, const 
     if (!record)
         return false;
     return stretch_end_row(&segment->positions, &segment->run,
-                           NEWEST_CODEC->write_position(record, key, segment->count, first));
+                           layout_write_position(record, key, segment->count, first));
 }
 
 static span held_key(const bulk_segment *segment) {
     return (span){segment->first_text.data, segment->key_size};
 }
 
+static bool write_summary(bulk_segment *segment) {
+    failure *error = segment->writer->file.error;
+    bool done = buffer_ok(&segment->summary.moves, error);
+    for (size_t number = 0; done && number <= BUFFER_COUNT(move_total, &segment->summary.moves);
+         number++) {
+        sql_value values[VALUES_MAX];
+        size_t count = summary_row(&segment->summary, segment->id, number, values);
+        char *record =
+            stretch_start_row(&segment->summaries, 0, values_size_most(values, count), error);
+        done = record && stretch_end_row(&segment->summaries, &segment->run,
+                                         values_write(record, values, count));
+    }
+    return done;
+}
+
 static bool write_held_position(bulk_segment *segment) {
     segment->holds_position = false;
-    return write_position(segment, held_key(segment), &segment->first);
+    return write_position(segment, held_key(segment), &segment->first) &&
+           ((segment->rows < POPULAR_ROWS && !segment->summary.has_unlisted) ||
+            write_summary(segment));
 }
 
 static bool write_repeat(bulk_segment *segment, const occurrence *added) {
+    if (added->game || added->kind == OCCURRENCE_UNLISTED)
+        summary_add(&segment->summary, segment->writer->contents, added);
+    if (added->kind == OCCURRENCE_UNLISTED) {
+        segment->count += added->line;
+        return true;
+    }
     char *record =
         stretch_start_row(&segment->repeats, 0, ROW_OVERHEAD + added->tail.size + added->label.size,
                           segment->writer->file.error);
@@ -75,7 +100,7 @@ static bool write_repeat(bulk_segment *segment, const occurrence *added) {
         return false;
     segment->count += is_record(added);
     return stretch_end_row(&segment->repeats, &segment->run,
-                           NEWEST_CODEC->write_repeat(record, segment->id, segment->rows++, added));
+                           layout_write_repeat(record, segment->id, segment->rows++, added));
 }
 
 /* Collisions in earlier ranges can take ids from this one, though not more than there are entries.
@@ -107,6 +132,7 @@ void bulk_segment_begin(bulk_segment *segment, bulk_writer *writer, uint64_t num
     page_run_begin(&segment->run, &writer->file, number);
     stretch_begin(&segment->positions, &writer->trees[TREE_POSITIONS]);
     stretch_begin(&segment->repeats, &writer->trees[TREE_REPEATS]);
+    stretch_begin(&segment->summaries, &writer->trees[TREE_SUMMARIES]);
 }
 
 bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occurrence *added,
@@ -130,6 +156,9 @@ bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occur
         buffer_extend(&segment->first_text, key.size + added->tail.size + added->label.size);
     if (!text)
         return fail_memory(segment->writer->file.error);
+    summary_reset(&segment->summary);
+    if (added->game)
+        summary_add(&segment->summary, segment->writer->contents, added);
     segment->holds_position = true;
     segment->hash = hash;
     segment->key_size = key.size;
@@ -145,7 +174,8 @@ bool bulk_segment_end(bulk_segment *segment) {
     if (failed(writer->file.error) || (segment->holds_position && !write_held_position(segment)) ||
         !page_run_take_turn(&segment->run) ||
         !btree_join(&writer->trees[TREE_POSITIONS], &segment->positions, &segment->run) ||
-        !btree_join(&writer->trees[TREE_REPEATS], &segment->repeats, &segment->run))
+        !btree_join(&writer->trees[TREE_REPEATS], &segment->repeats, &segment->run) ||
+        !btree_join(&writer->trees[TREE_SUMMARIES], &segment->summaries, &segment->run))
         return false;
     tally_add(&writer->contents->totals, &segment->totals);
     if (segment->rows) {
@@ -160,6 +190,8 @@ void bulk_segment_free(bulk_segment *segment) {
     buffer_free(&segment->first_text);
     stretch_free(&segment->positions);
     stretch_free(&segment->repeats);
+    stretch_free(&segment->summaries);
+    buffer_free(&segment->summary.moves);
 }
 
 typedef struct {
@@ -222,14 +254,29 @@ static bool write_sources(bulk_writer *writer, table_writer *to) {
     return btree_join(to->tree, &to->leaves, &to->run);
 }
 
-static bool finish_trees(bulk_writer *writer, const spill *rejects, const uint64_t *source_ids,
-                         char *image) {
+static bool write_fed(table_writer *to, btree *tree, row_feed rows) {
+    to->tree = tree;
+    stretch_begin(&to->leaves, tree);
+    int64_t id;
+    for (span record; rows.next && rows.next(rows.context, &id, &record);) {
+        char *room =
+            stretch_start_row(&to->leaves, id, record.size + ROW_OVERHEAD, to->run.file->error);
+        if (!room || !end_row(to, span_copy(room, record)))
+            return false;
+    }
+    return !failed(to->run.file->error) && btree_join(tree, &to->leaves, &to->run);
+}
+
+static bool finish_trees(bulk_writer *writer, const other_rows *others, char *image) {
     table_writer last = {.tree = &writer->trees[TREE_REJECTS], .run = {.limit = 2 * MIB}};
     page_run_begin(&last.run, &writer->file, writer->file.gate.serving);
     stretch_begin(&last.leaves, last.tree);
     bool done = page_run_take_turn(&last.run) &&
-                (!rejects || reject_log_replay(rejects, source_ids, write_reject, &last)) &&
-                btree_join(last.tree, &last.leaves, &last.run) && write_sources(writer, &last);
+                (!others->rejects ||
+                 reject_log_replay(others->rejects, others->source_ids, write_reject, &last)) &&
+                btree_join(last.tree, &last.leaves, &last.run) && write_sources(writer, &last) &&
+                write_fed(&last, &writer->trees[TREE_GAMES], others->games) &&
+                write_fed(&last, &writer->trees[TREE_NAMES], others->names);
     for (btree *tree = writer->trees; done && tree < writer->trees + TREE_COUNT; tree++)
         done = btree_finish(tree, &last.run, image + (size_t)(tree->root - 1) * PAGE_SIZE_BYTES);
     done = done && page_run_end(&last.run);
@@ -245,7 +292,7 @@ static void set_page_count(char *header, uint32_t pages) {
     put_big_endian(header + 92, 1, 4);
 }
 
-bool bulk_finish(bulk_writer *writer, const spill *rejects, const uint64_t *source_ids) {
+bool bulk_finish(bulk_writer *writer, const other_rows *others) {
     /* The totals fit the root pages that their tables already have. */
     if (!catalog_write_totals(writer->contents, &writer->image))
         return false;
@@ -255,7 +302,7 @@ bool bulk_finish(bulk_writer *writer, const spill *rejects, const uint64_t *sour
                     sqlite3_errcode(writer->image.connection) != SQLITE_NOMEM;
     if (!is_whole)
         fail_memory(writer->file.error);
-    bool done = is_whole && finish_trees(writer, rejects, source_ids, image);
+    bool done = is_whole && finish_trees(writer, others, image);
     if (done) {
         set_page_count(image, page_number(writer->file.pages - 1));
         done = page_file_write(&writer->file, 1, (span){image, writer->image_size});

@@ -7,8 +7,18 @@
 #include "store/occurrence.h"
 #include "store/pages/btree.h"
 #include "store/reject_log.h"
+#include "store/summary.h"
 
-enum { TREE_POSITIONS, TREE_REPEATS, TREE_REJECTS, TREE_SOURCES, TREE_COUNT };
+enum {
+    TREE_POSITIONS,
+    TREE_REPEATS,
+    TREE_SUMMARIES,
+    TREE_REJECTS,
+    TREE_SOURCES,
+    TREE_GAMES,
+    TREE_NAMES,
+    TREE_COUNT
+};
 
 typedef struct {
     page_file file;
@@ -29,6 +39,7 @@ typedef struct {
     page_run run;
     stretch positions;
     stretch repeats;
+    stretch summaries;
     tally totals;
     hash_range range;
     /* The position being written: */
@@ -39,7 +50,8 @@ typedef struct {
     bool holds_position; /* until its count is known */
     size_t key_size;
     occurrence first;
-    buffer first_text; /* its key, tail and label */
+    position_summary summary; /* once it has more than that */
+    buffer first_text;        /* its key, tail and label */
     cache_gap gap;
 } bulk_segment;
 
@@ -57,8 +69,7 @@ bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occur
 bool bulk_segment_end(bulk_segment *segment);
 void bulk_segment_free(bulk_segment *segment);
 
-/* `rejects` may be NULL. */
-bool bulk_finish(bulk_writer *writer, const spill *rejects, const uint64_t *source_ids);
+bool bulk_finish(bulk_writer *writer, const other_rows *others);
 void bulk_free(bulk_writer *writer);
 
 bool fail_ids_exhausted(failure *error);

@@ -1,0 +1,141 @@
+#include "store/games.h"
+
+#include "base/text.h"
+#include "chess/fen.h"
+#include "chess/key.h"
+#include "store/codec.h"
+
+#include <inttypes.h>
+
+/* These tags have columns, and the others stay together. */
+static const char *const COLUMN_TAGS[GAME_COLUMNS] = {
+    [GAME_WHITE] = "White",        [GAME_BLACK] = "Black", [GAME_WHITE_ELO] = "WhiteElo",
+    [GAME_BLACK_ELO] = "BlackElo", [GAME_DATE] = "Date",   [GAME_EVENT] = "Event"};
+
+static bool take_column(sql_value *row, span name, span value) {
+    uint64_t number;
+    for (size_t column = GAME_WHITE; column <= GAME_EVENT; column++) {
+        if (to_upper(name.data[0]) != COLUMN_TAGS[column][0] || !span_is(name, COLUMN_TAGS[column]))
+            continue;
+        if (column != GAME_WHITE_ELO && column != GAME_BLACK_ELO)
+            row[column] = text_value(value);
+        else if (text_to_count(value, &number) && number <= INT32_MAX)
+            row[column] = number_value(number);
+        return row[column].kind != VALUE_NULL;
+    }
+    return span_is(name, "Result") || span_is(name, "FEN") || span_is(name, "SetUp");
+}
+
+uint16_t game_append_record(buffer *to, const game_to_store *game, buffer *room) {
+    sql_value row[GAME_COLUMNS] = {
+        [GAME_LINE] = number_value(game->line),
+        [GAME_LABEL] = text_value(game->label),
+        [GAME_RESULT] = text_value(span_of(result_text(game->result))),
+        [GAME_PLIES] = number_value(game->plies),
+        [GAME_MOVES] = blob_value((span){(const char *)game->moves, game->plies * sizeof(move)})};
+    room->size = 0;
+    for (span left = game->tags; left.size;) {
+        span name = span_of(left.data);
+        span value = span_of(span_end(name) + 1);
+        span pair = span_head(left, name.size + value.size + 2);
+        left = span_from(left, pair.size);
+        if (!take_column(row, name, value))
+            buffer_append(room, pair);
+    }
+    row[GAME_TAGS] = blob_value(buffer_span(room));
+    position_key start;
+    clean_fen_of(game->start, EP_WRITTEN, CASTLING_AS_KEY, &start);
+    span text = key_with_clocks(&start, game->start);
+    row[GAME_START] =
+        text_value(span_head(text, span_equal(text, span_of(START_FEN)) ? 0 : text.size));
+    values_append(to, row, GAME_COLUMNS);
+    int64_t white = row[GAME_WHITE_ELO].number;
+    int64_t black = row[GAME_BLACK_ELO].number;
+    return (uint16_t)MIN(white && black ? (white + black) / 2 : white + black, RATING_MAX);
+}
+
+static bool fail_game(database *db, int64_t id, const char *fault) {
+    return database_damaged(db, "game %" PRId64 " %s", id, fault);
+}
+
+static bool read_row(database *db, const char *sql, int64_t id, sql_value *values, size_t count) {
+    sqlite3_stmt *row = db->codec->has_games ? database_statement(db, sql) : NULL;
+    if (row)
+        sqlite3_bind_int64(row, 1, id);
+    if (!database_step(db, row))
+        return false;
+    values_of_row(row, values, count);
+    return true;
+}
+
+bool game_read(database *db, int64_t id, sql_value row[GAME_COLUMNS]) {
+    return read_row(db, "SELECT * FROM fx_game WHERE id = ?", id, row, GAME_COLUMNS) ||
+           fail_game(db, id, "is missing");
+}
+
+bool name_read(database *db, span key, sql_value row[NAME_COLUMNS]) {
+    return read_row(db, "SELECT * FROM fx_name WHERE id = ?", hash_of(key), row, NAME_COLUMNS) &&
+           span_equal(row[NAME_KEY].bytes, key);
+}
+
+static void append_terminated(buffer *to, span text) {
+    const char *terminator = span_find(text, '\0');
+    buffer_append(to, terminator ? span_between(text.data, terminator) : text);
+    buffer_append_byte(to, '\0');
+}
+
+void game_append_tags(const sql_value *row, buffer *to) {
+    for (size_t column = GAME_WHITE; column <= GAME_EVENT; column++) {
+        char digits[24];
+        if (row[column].kind == VALUE_NULL)
+            continue;
+        append_terminated(to, span_of(COLUMN_TAGS[column]));
+        append_terminated(
+            to, row[column].kind == VALUE_NUMBER
+                    ? span_between(digits, text_write_count(digits, (uint64_t)row[column].number))
+                    : row[column].bytes);
+    }
+    span others = row[GAME_TAGS].bytes;
+    size_t terminators = 0;
+    for (size_t i = 0; i < others.size; i++)
+        terminators += !others.data[i];
+    if (others.size && terminators % 2 == 0 && !span_end(others)[-1])
+        buffer_append(to, others);
+}
+
+bool game_read_moves(database *db, const sql_value *row, board *start, buffer *moves) {
+    *start = board_start();
+    if (row[GAME_START].bytes.size && !key_board(row[GAME_START].bytes, start))
+        return fail_game(db, row[GAME_ID].number, "has no first position");
+    buffer_assign(moves, row[GAME_MOVES].bytes);
+    if (!buffer_ok(moves, db->error))
+        return false;
+    board position = *start;
+    for (size_t i = 0; i < BUFFER_COUNT(move, moves); i++) {
+        move next = BUFFER_ITEMS(move, moves)[i];
+        if (next != NULL_MOVE && !move_is_legal(&position, next))
+            return fail_game(db, row[GAME_ID].number, "has an illegal move");
+        move_play(&position, next);
+    }
+    return moves->size == (uint64_t)row[GAME_PLIES].number * sizeof(move) ||
+           fail_game(db, row[GAME_ID].number, "has lost moves");
+}
+
+static bool each_row(database *db, const char *sql, size_t count, values_fn *call, void *context) {
+    sqlite3_stmt *row = db->codec->has_games ? database_statement(db, sql) : NULL;
+    sql_value values[VALUES_MAX];
+    while (database_step(db, row)) {
+        values_of_row(row, values, count);
+        if (!call(context, values))
+            return false;
+    }
+    return !failed(db->error);
+}
+
+bool games_each(database *db, values_fn *call, void *context) {
+    return each_row(db, "SELECT * FROM fx_game ORDER BY id", GAME_COLUMNS, call, context);
+}
+
+bool names_each(database *db, values_fn *call, void *context) {
+    return each_row(db, "SELECT * FROM fx_name ORDER BY id", NAME_COLUMNS, call, context);
+}

@@ -1,0 +1,56 @@
+/* The rows of games and of opening names. */
+#pragma once
+
+#include "chess/moves.h"
+#include "chess/signs.h"
+#include "store/values.h"
+
+enum {
+    GAME_ID,
+    GAME_LINE,
+    GAME_LABEL,
+    GAME_WHITE,
+    GAME_BLACK,
+    GAME_WHITE_ELO,
+    GAME_BLACK_ELO,
+    GAME_DATE,
+    GAME_EVENT,
+    GAME_RESULT,
+    GAME_PLIES,
+    GAME_START,
+    GAME_TAGS,
+    GAME_MOVES,
+    GAME_COLUMNS
+};
+enum { NAME_ID, NAME_KEY, NAME_ECO, NAME_NAME, NAME_COLUMNS };
+
+#define GAME_INSERTION "INSERT INTO fx_game VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+#define NAME_INSERTION "INSERT OR REPLACE INTO fx_name VALUES (?, ?, ?, ?)"
+
+typedef struct {
+    uint64_t line;
+    span label;
+    span tags; /* each name and value with a terminator */
+    const board *start;
+    const move *moves;
+    size_t plies;
+    game_result result;
+} game_to_store;
+
+/* Appends the game's record, and returns the mean of its players' ratings, or 0. */
+uint16_t game_append_record(buffer *to, const game_to_store *game, buffer *room);
+
+/* A game's row, valid until the next is read. False, as damage, where there is none. */
+bool game_read(database *db, int64_t id, sql_value row[GAME_COLUMNS]);
+
+/* Its tags whole again, its first position, and its moves, which are checked. */
+void game_append_tags(const sql_value *row, buffer *to);
+bool game_read_moves(database *db, const sql_value *row, board *start, buffer *moves);
+
+/* False where the key has no name. */
+bool name_read(database *db, span key, sql_value row[NAME_COLUMNS]);
+
+/* Call back with each row, in the order of the ids, until that returns false. */
+typedef bool values_fn(void *context, sql_value *row);
+bool games_each(database *db, values_fn *call, void *context);
+bool names_each(database *db, values_fn *call, void *context);

@@ -1,0 +1,104 @@
+/* Takes a source out of an index. */
+#include "store/sql_writer.h"
+
+#define OCCURRENCE "source, line, cut, tail, label, step, game, ply"
+
+static bool run_with(database *db, const char *sql, int64_t first, int64_t second) {
+    return values_insert(
+        db, sql, (sql_value[]){number_value((uint64_t)first), number_value((uint64_t)second)},
+        strstr(sql, "?2") ? 2 : 1);
+}
+
+/* A key whose hash was taken has the next free id, so later keys may have to move up into a gap. */
+static bool close_gap(database *db, int64_t gap) {
+    ranked_position next = {.id = gap};
+    while (next.id < INT64_MAX && rows_find_id(db, next.id + 1, &next)) {
+        if (hash_of(span_of(next.key)) > gap)
+            continue;
+        run_with(db, "UPDATE fx_position SET id = ?1 WHERE id = ?2", gap, next.id);
+        run_with(db, "UPDATE fx_repeat SET position_id = ?1 WHERE position_id = ?2", gap, next.id);
+        run_with(db, "UPDATE fx_summary SET position_id = ?1 WHERE position_id = ?2", gap, next.id);
+        gap = next.id;
+    }
+    return !failed(db->error);
+}
+
+static bool promote_first_repeat(database *db, int64_t id, int64_t source) {
+    run_with(db, "DELETE FROM fx_repeat WHERE position_id = ?1 AND source = ?2", id, source);
+    run_with(db,
+             "UPDATE fx_position SET (" OCCURRENCE ") = (SELECT " OCCURRENCE
+             " FROM fx_repeat WHERE position_id = ?1 AND line <> 0 ORDER BY n LIMIT 1)"
+             " WHERE id = ?1 AND source = ?2",
+             id, source);
+    if (sqlite3_changes(db->connection))
+        run_with(db,
+                 "DELETE FROM fx_repeat WHERE position_id = ?1 AND n = (SELECT n FROM fx_repeat "
+                 "WHERE position_id = ?1 AND line <> 0 ORDER BY n LIMIT 1)",
+                 id, 0);
+    /* Without a repeat to take its place, the first occurrence has become NULL. */
+    return run_with(db, "DELETE FROM fx_position WHERE id = ?1 AND source IS NULL", id, 0) &&
+           !sqlite3_changes(db->connection);
+}
+
+static bool remove_from_position(sql_writer *writer, int64_t id, int64_t source) {
+    database *db = writer->db;
+    tally *totals = &writer->contents->totals;
+    if (!rows_find_id(db, id, &writer->position))
+        return database_damaged(db, "a position is missing, but has occurrences");
+    uint64_t before = writer->position.count;
+    uint64_t after = 0;
+    bool remains = promote_first_repeat(db, id, source);
+    uint64_t rows = remains ? sql_summarize_rows(writer, &after) : 0;
+    totals->records -= before - after;
+    totals->positions -= !remains;
+    totals->groups -= before > 1 && after < 2;
+    return summary_store(db, id, rows >= POPULAR_ROWS ? &writer->summary : NULL) &&
+           (remains ? run_with(db, "UPDATE fx_position SET count = ?2 WHERE id = ?1", id,
+                               (int64_t)after)
+                    : close_gap(db, id));
+}
+
+static void rank_again(database *db, tally *totals) {
+    *totals = (tally){totals->records, totals->positions, totals->groups};
+    sqlite3_stmt *row =
+        database_statement(db, "SELECT id, key, count FROM fx_position WHERE count > 1");
+    while (database_step(db, row))
+        tally_rank(totals, sqlite3_column_int64(row, 0),
+                   span_head(column_bytes(row, 1), FENDEX_KEY_CAPACITY - 1), column_count(row, 2));
+}
+
+/* From the highest id down, since closing a gap moves only higher ones. */
+static void list_positions(database *db, int64_t source, spill *ids) {
+    sqlite3_stmt *row =
+        database_statement(db, "SELECT id FROM fx_position WHERE source = ?1 UNION SELECT "
+                               "position_id FROM fx_repeat WHERE source = ?1 ORDER BY 1 DESC");
+    if (row)
+        sqlite3_bind_int64(row, 1, source);
+    while (database_step(db, row) &&
+           spill_append(ids, (span){(const char *)&(int64_t){sqlite3_column_int64(row, 0)},
+                                    sizeof(int64_t)}))
+        continue;
+}
+
+bool sql_writer_remove_source(sql_writer *writer, uint64_t id, const char *tmp) {
+    database *db = writer->db;
+    spill ids = spill_new(tmp, db->error);
+    list_positions(db, (int64_t)id, &ids);
+    spill_cursor cursor = spill_cursor_at(&ids, 0, spill_size(&ids), 64 * KIB);
+    int64_t position;
+    for (const char *at; !failed(db->error) && (at = spill_peek(&cursor, sizeof position));
+         spill_skip(&cursor, sizeof position)) {
+        memcpy(&position, at, sizeof position);
+        remove_from_position(writer, position, (int64_t)id);
+    }
+    spill_cursor_discard(&cursor);
+    spill_free(&ids);
+    rank_again(db, &writer->contents->totals);
+    return run_with(db, "DELETE FROM fx_reject WHERE source = ?1", (int64_t)id, 0) &&
+           run_with(db, "DELETE FROM fx_game WHERE id >= ?1 AND id < ?2", game_id(id, 0),
+                    game_id(id + 1, 0)) &&
+           run_with(db,
+                    "UPDATE fx_source SET path = '', digest = '', records = 0, rejected = 0, "
+                    "ep_dropped = 0, castling_dropped = 0, chess960 = 0 WHERE id = ?1",
+                    (int64_t)id, 0);
+}

@@ -1,0 +1,71 @@
+/* What a position's occurrences add up to: its moves' totals and its highest rated games. A popular
+ * position has them stored, so that a lookup need not read its rows. */
+#pragma once
+
+#include "store/catalog.h"
+#include "store/occurrence.h"
+#include "store/values.h"
+
+/* A position with this many rows is popular. */
+#define POPULAR_ROWS 32
+#define TOP_GAMES 10
+
+typedef struct __attribute__((packed, may_alias)) {
+    uint64_t move;
+    uint64_t results[4]; /* games, by their game_result */
+    uint64_t rated;
+    uint64_t ratings; /* the sum of those */
+} move_total;
+
+typedef struct {
+    int64_t id;
+    uint32_t ply;
+    uint32_t rating;
+} top_game;
+
+typedef struct {
+    buffer moves; /* in their own order */
+    size_t top_count;
+    top_game top[TOP_GAMES];
+    int64_t last_game;
+    bool has_unlisted; /* so the rows alone do not give it */
+} position_summary;
+
+static inline uint64_t games_of(const move_total *total) {
+    return total->results[0] + total->results[1] + total->results[2] + total->results[3];
+}
+
+/* True for a position on the main line of a stored game. The source is its id in the catalog. */
+static inline bool is_in_stored_game(const catalog *contents, const occurrence *of) {
+    return of->game && is_record(of) && !of->in_side_line &&
+           catalog_source(contents, of->source)->has_games;
+}
+
+static inline void summary_reset(position_summary *emptied) {
+    emptied->moves.size = emptied->top_count = 0;
+    emptied->last_game = 0;
+    emptied->has_unlisted = false;
+}
+
+void summary_add_move(position_summary *to, const occurrence *added);
+
+/* In the order of the rows. */
+void summary_add(position_summary *to, const catalog *contents, const occurrence *added);
+
+/* Stands for `records` that get no row, and have these moves. It lasts as long as they do. */
+static inline occurrence summary_as_unlisted(const position_summary *of, uint64_t records) {
+    return (occurrence){.source = 1,
+                        .line = records,
+                        .label = buffer_span(&of->moves),
+                        .kind = OCCURRENCE_UNLISTED};
+}
+
+/* Its rows, from number 0 to that of its moves. Returns how many values the row has. */
+size_t summary_row(const position_summary *of, int64_t id, size_t number,
+                   sql_value values[VALUES_MAX]);
+
+/* False where none is stored. */
+bool summary_read(database *db, int64_t id, position_summary *into);
+
+/* `of` is NULL to remove it. */
+bool summary_store(database *db, int64_t id, const position_summary *of);
