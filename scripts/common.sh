@@ -21,7 +21,7 @@ install_packages() {
 
 install_build_packages() {
     install_packages gcc libc6-dev make cmake libsqlite3-dev libxxhash-dev libarchive-dev \
-        libisal-dev libdeflate-dev libzstd-dev
+        libisal-dev libdeflate-dev libzstd-dev libmicrohttpd-dev
 }
 
 install_test_packages() {

@@ -117,12 +117,16 @@ def build(spark: SparkContext, fendex: Fendex, arguments: argparse.Namespace, op
     parts_folder, shards_folder, rejects_folder = (shared_folder(work / name) for name in ["parts", "shards", "rejects"])
     shards: int = arguments.shards
     rejects: Optional[Path] = arguments.rejects
+    names = [f"--names={path}" for path in arguments.names]
+    # Only the merge sees all of a position's records.
+    thinning = [f"--min-count={arguments.min_count}"] + [f"--places={arguments.places}"] * bool(arguments.places)
 
     def index_part(numbered: tuple[int, list[str]]) -> list[bytes]:
         number, words = numbered
         output = f"{parts_folder}/{number:09}.db"
         own_rejects = ["--rejects", f"{rejects_folder}/{number:09}{rejects.suffix}"] if rejects else []
-        return fendex.run("index", "-o", output, "--force", "--part", *own_rejects, *options, *words).stderr.splitlines()
+        own = [*own_rejects, *(names if number == 0 else [])]
+        return fendex.run("index", "-o", output, "--force", "--part", *own, *options, *words).stderr.splitlines()
 
     def merge_shard(shard: int) -> None:
         fendex.run(
@@ -133,6 +137,7 @@ def build(spark: SparkContext, fendex: Fendex, arguments: argparse.Namespace, op
             "--shard",
             str(shard),
             "--force",
+            *thinning,
             "-o",
             f"{shards_folder}/shard-{shard:05}.db",
         )
@@ -153,6 +158,9 @@ def read_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files or folders")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="a new folder")
     parser.add_argument("--shards", type=int, required=True, metavar="N")
+    parser.add_argument("--names", action="append", default=[], metavar="FILE", help="as for index")
+    parser.add_argument("--min-count", type=int, default=1, metavar="N", help="as for index")
+    parser.add_argument("--places", type=int, metavar="N", help="as for index")
     parser.add_argument("--slice-size", default="1G", metavar="SIZE", help="of a plain file's parts (default 1G)")
     parser.add_argument("--memory", default="2G", metavar="SIZE", help="for each task (default 2G)")
     parser.add_argument("--fendex", default="fendex", metavar="PATH", help="the program, as the workers find it")

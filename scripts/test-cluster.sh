@@ -20,12 +20,13 @@ mkdir data
 "$root/build/bench/generate" pgn 200000 >data/b.pgn
 "$root/build/bench/generate" fen 20000 | gzip >data/c.epd.gz
 echo 'These are my games.' >data/README
-options=(--shards 3 --ep pseudo --skip-bad)
+printf 'eco,name,pgn\nB00,Open,1. e4\nA40,Closed,1. d4\n' >names.csv
+options=(--shards 3 --ep pseudo --skip-bad --names names.csv --places 3)
 "$fendex" index data -o expected "${options[@]}" --rejects expected.bad --quiet 2>/dev/null
 
 contents() {
     for shard in "$1"/shard-*.db; do
-        for view in positions occurrences moves rejects sources meta; do
+        for view in positions occurrences moves rejects sources meta games game_positions names; do
             sqlite3 "$shard" "SELECT * FROM $view"
         done
     done

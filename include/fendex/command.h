@@ -37,7 +37,7 @@ FENDEX_API bool fendex_command_takes(const fendex_command *about, const fendex_o
 /* One of the words that an option takes; empty past the last, and where it takes any value. */
 FENDEX_API fendex_text fendex_option_choice(const fendex_option *about, size_t number);
 
-/* For `lookup`. Without any, it reads standard input. */
+/* For `games`, and for `lookup`, which reads standard input without any. */
 FENDEX_API fendex_status fendex_job_add_query(fendex_job *job, const char *query);
 
 /* Runs the command of that name. Its data or report goes to the job's "output", and its totals to

@@ -69,13 +69,36 @@ typedef struct fendex_move {
     char uci[8];
     char san[8];
     uint64_t games, white, draws, black;
+    uint64_t rating;       /* the mean of its rated games; 0 where there is none */
+    fendex_text eco, name; /* of the position that it leads to; empty where there is none */
 } fendex_move;
 
-/* `query` is a FEN in any spelling, or moves from the start. On FENDEX_NOT_FOUND the position has
- * its key and a count of 0; FENDEX_UNREADABLE is for a query that is neither. The position
- * lasts until the next lookup. */
+/* What a tag does not say is empty or 0. */
+typedef struct fendex_game {
+    int64_t id;
+    uint64_t ply; /* at which it first reaches the position */
+    uint64_t plies;
+    const char *source;
+    uint64_t line;
+    fendex_text white, black, date, event;
+    uint64_t white_elo, black_elo;
+    const char *result; /* as in PGN */
+} fendex_game;
+
+/* `query` is a FEN in any spelling, moves from the start, or an id. On FENDEX_NOT_FOUND the
+ * position has a count of 0, and its key unless the query was an id. FENDEX_UNREADABLE is for any
+ * other query. The position lasts until the next lookup. */
 FENDEX_API fendex_status fendex_index_lookup(fendex_index *index, const char *query, size_t size,
                                              const fendex_position **position);
+
+/* The same query, answered with the line of JSON that `fendex lookup` prints, also where it misses
+ * or is unreadable. At most `places` are listed. The text lasts until the next such call. */
+FENDEX_API fendex_status fendex_index_answer(fendex_index *index, const char *query, size_t size,
+                                             uint64_t places, fendex_text *json);
+
+/* Both are empty where the position has no name, and last until the next such call. */
+FENDEX_API fendex_status fendex_index_name(fendex_index *index, const fendex_position *position,
+                                           fendex_text *eco, fendex_text *name);
 
 /* ---- Cursors ----
  * `*cursor` is NULL on failure. Each `next` gives FENDEX_END after the last item, and an item lasts
@@ -84,6 +107,7 @@ FENDEX_API fendex_status fendex_index_lookup(fendex_index *index, const char *qu
 typedef struct fendex_position_cursor fendex_position_cursor;
 typedef struct fendex_place_cursor fendex_place_cursor;
 typedef struct fendex_move_cursor fendex_move_cursor;
+typedef struct fendex_game_cursor fendex_game_cursor;
 
 /* Zero it and set `size` to its sizeof. Members that later versions add will default to zero. */
 typedef struct fendex_position_query {
@@ -115,6 +139,15 @@ FENDEX_API fendex_status fendex_moves_open(fendex_index *index, const fendex_pos
                                            fendex_move_cursor **cursor);
 FENDEX_API fendex_status fendex_moves_next(fendex_move_cursor *cursor, const fendex_move **next);
 FENDEX_API void fendex_moves_close(fendex_move_cursor *cursor);
+
+/* The stored games that reach a position, the highest rated first. `limit` is 0 for all; up to 10,
+ * the cost does not grow with the index. */
+FENDEX_API fendex_status fendex_games_open(fendex_index *index, const fendex_position *position,
+                                           uint64_t limit, fendex_game_cursor **cursor);
+FENDEX_API fendex_status fendex_games_next(fendex_game_cursor *cursor, const fendex_game **next);
+/* Of the game that was given last. */
+FENDEX_API fendex_status fendex_games_pgn(fendex_game_cursor *cursor, fendex_text *pgn);
+FENDEX_API void fendex_games_close(fendex_game_cursor *cursor);
 
 /* ---- The same through a job and callbacks ----
  * Such an index shares its job's failure, which sticks, and its problem callback. */

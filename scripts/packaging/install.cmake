@@ -37,6 +37,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libarchive13) # loaded at run time, so not found by shlibdeps
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13, libmicrohttpd12") # loaded at run time, unseen by shlibdeps
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "sqlite3, libsqlite3-dev, libzstd-dev, libisal-dev, libdeflate-dev")
 include(CPack)

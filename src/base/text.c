@@ -144,3 +144,9 @@ void text_append_code_point(buffer *to, uint32_t code_point) {
     while (more-- > 0)
         buffer_append_byte(to, (char)(0x80 | (code_point >> (6 * more) & 0x3F)));
 }
+
+void append_terminated(buffer *to, span text) {
+    const char *terminator = span_find(text, '\0');
+    buffer_append(to, terminator ? span_between(text.data, terminator) : text);
+    buffer_append_byte(to, '\0');
+}

@@ -40,3 +40,6 @@ int32_t text_take_character(span *text);
 bool text_is_utf8(span text);
 
 void text_append_code_point(buffer *to, uint32_t code_point);
+
+/* Appends text up to its first NUL, and a terminator. */
+void append_terminated(buffer *to, span text);

@@ -51,6 +51,7 @@ static arguments_result take_option(invocation *call, const fendex_option *optio
     bool is_standard = option->names_output && value && strcmp(value, "-") == 0;
     call->standard_outputs += is_standard;
     call->quiet |= strcmp(option->name, "quiet") == 0;
+    call->has_names |= strcmp(option->name, "names") == 0;
     if (strcmp(option->name, "output") == 0) {
         call->has_output = true;
         call->writes_to_standard_output = is_standard;
@@ -102,6 +103,8 @@ static arguments_result read_options(int count, char **words, invocation *call) 
 
 static arguments_result add_operands(invocation *call, int count, char **operands) {
     const fendex_command *command = call->command;
+    if (!count && call->has_names)
+        return ARGUMENTS_RUN;
     if (!count && !command->inputs_default_to_stdin)
         return complain(call,
                         command->reads_records ? "name an input, or - for standard input"

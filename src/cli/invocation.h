@@ -12,6 +12,7 @@ typedef struct {
     bool quiet;
     int standard_outputs; /* how many outputs are named - */
     bool has_output;
+    bool has_names;                 /* which can be added to an index without any input */
     bool writes_to_standard_output; /* its data, or its report */
     uint64_t rejections_shown;
 } invocation;

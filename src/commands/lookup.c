@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #define QUERY_MAX (64 * KIB)
+/* Text shows only a few places, so it need not read those of a billion games. */
+#define PLACES_FOR_TEXT 1000
 
 typedef struct {
     fendex_job *job;
@@ -53,11 +55,13 @@ static void answer(lookup *l, span query) {
     }
     l->job->has_findings |=
         status == FENDEX_NOT_FOUND || (status == FENDEX_UNREADABLE && !l->job->options.skip_bad);
+    uint64_t places = l->job->options.limit;
     if (l->job->options.format == FORMAT_JSON) {
-        lookup_json(l->to, index, query.size > QUERY_MAX ? span_head(query, 64) : query, position);
+        lookup_json(l->to, index, query.size > QUERY_MAX ? span_head(query, 64) : query, position,
+                    places);
     } else if (position) {
         print(l->to, l->answered++ ? "\n" : "");
-        lookup_text(l->to, index, position);
+        lookup_text(l->to, index, position, places == UNLIMITED ? PLACES_FOR_TEXT : places);
     }
     if (l->to->text.size >= 256 * KIB)
         end_batch(l);
@@ -111,15 +115,15 @@ const command LOOKUP_COMMAND = {
     .about =
         {
             .name = "lookup",
-            .purpose = "show a position's board, moves, spellings and places",
-            .usage = "DB [QUERY...]\n\n"
-                     "A query is a FEN in any spelling, or moves from the start such as \"1. e4 "
-                     "e5\"; put it\n"
-                     "in quotes. With no query, each line of standard input is one. --format is "
-                     "text or json.\n",
+            .purpose = "show a position's name, moves, games, spellings and places",
+            .usage =
+                "DB [QUERY...]\n\n"
+                "A query is a FEN in any spelling, moves from the start such as \"1. e4 e5\",\n"
+                "startpos, or an id; put it in quotes. With no query, each line of standard\n"
+                "input is one. --format is text or json. --limit bounds the places.\n",
             .takes_queries = true,
         },
-    .options = "output format",
+    .options = "output format limit",
     .last_format = FORMAT_JSON,
     .report = answer_all,
 };

@@ -65,7 +65,7 @@ static bool offer_all(const source_start *start, const char *wanted, bool are_bi
     for (size_t i = 0; form_at(i) && (are_binary || best != FITS_SURELY) && !failed(start->error);
          i++) {
         const form *each = form_at(i);
-        if (are_binary == ((each->reader->traits & FORM_IS_BINARY) != 0) &&
+        if (each->reader && are_binary == ((each->reader->traits & FORM_IS_BINARY) != 0) &&
             (wanted ? strcmp(wanted, each->name) == 0 : !each->is_alias))
             offer(each->reader, start, shape, &best);
     }

@@ -109,7 +109,9 @@ enum {
     /* A record is a line or a row, and what lies between records is lines too. */
     FORM_IS_ROWS = 64,
     /* A record takes only a few bytes, so smaller blocks keep a chunk's records in the cache. */
-    FORM_IS_DENSE = 128
+    FORM_IS_DENSE = 128,
+    /* It holds the moves of an index, and no records. Its writer has no functions. */
+    FORM_IS_BOOK = 256
 };
 
 struct form_reader {
@@ -173,6 +175,11 @@ struct form_writer {
 
     /* Any worker encodes a record on its own. It prints nothing for one that is left out. */
     write_outcome (*encode)(printer *to, const record *of, const write_options *options);
+
+    /* For a table, what `export` writes in place of those two. Else NULL. */
+    const char *count_header;
+    void (*encode_count)(printer *to, const record *of, uint64_t count,
+                         const write_options *options);
 
     /* For a chained form, takes what encode() printed, in the output's order. Else NULL. */
     void (*join)(form_chain *chain, span encoded);

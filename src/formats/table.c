@@ -9,7 +9,7 @@ extern const form_reader JSON_LINES_READER, JSON_DOCUMENT_READER, PLAIN_READER, 
     BULLET_READER;
 extern const form_writer FEN_WRITER, EPD_WRITER, TEXEL_WRITER, PIPE_WRITER, CSV_WRITER,
     JSON_LINES_WRITER, PGN_WRITER, PLAIN_WRITER, BINPACK_WRITER, SFBIN_WRITER, MARLIN_WRITER,
-    VIRI_WRITER, BULLET_WRITER;
+    VIRI_WRITER, BULLET_WRITER, POLYGLOT_WRITER;
 
 static const form FORMS[] = {
     {"json", NULL, &JSON_LINES_READER},
@@ -29,6 +29,7 @@ static const form FORMS[] = {
     {"marlin", NULL, &MARLIN_READER, &MARLIN_WRITER},
     {"viri", "vf", &VIRI_READER, &VIRI_WRITER},
     {"bullet", "bf", &BULLET_READER, &BULLET_WRITER},
+    {"polyglot", NULL, NULL, &POLYGLOT_WRITER},
 };
 
 const form *form_at(size_t number) {

@@ -19,6 +19,7 @@ fendex_job *fendex_job_new(void) {
                                      .shard = NO_SHARD,
                                      .slice_size = 256 * MIB,
                                      .limit = UNLIMITED,
+                                     .port = 8964,
                                      .format = NO_FORMAT};
     return job;
 }

@@ -153,7 +153,8 @@ const fendex_option *fendex_option_at(size_t number) {
 static span form_choice(size_t number, bool is_written) {
     for (size_t i = 0; form_at(i); i++) {
         bool is_repeat = i && strcmp(form_at(i)->name, form_at(i - 1)->name) == 0;
-        if (!is_repeat && (!is_written || form_at(i)->writer) && number-- == 0)
+        if (!is_repeat && (is_written ? form_at(i)->writer != NULL : form_at(i)->reader != NULL) &&
+            number-- == 0)
             return span_of(form_at(i)->name);
     }
     return span_of("");

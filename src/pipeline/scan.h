@@ -90,6 +90,9 @@ static inline uint64_t scan_filtered(const scan *state) {
 /* At the end of a scan: one warning for each kind of doubt, and each option that could not act. */
 void scan_warn(const scan *state);
 
+/* `warned` has a bit for each term that has had its warning. */
+void warn_of_missing_terms(fendex_job *job, term_usage terms, uint32_t *warned, const char *name);
+
 static inline void *scan_context(const scan_worker *worker) {
     return worker->owner->sink.context;
 }

@@ -87,19 +87,15 @@ static void warn_of_idle_options(const scan *state) {
                    "--variations cannot act on a game that is one record; it needs --take all");
 }
 
-static void warn_of_missing_terms(const scan *state) {
+void warn_of_missing_terms(fendex_job *job, term_usage terms, uint32_t *warned, const char *name) {
     for (size_t number = 0; term_at(number); number++) {
-        for (size_t i = 0; source_at(state, i); i++) {
-            const source *from = source_at(state, i);
-            /* Most records are no mate. */
-            if ((from->notes.terms.asked & ~from->notes.terms.found) >> number & 1 &&
-                strcmp(term_at(number)->name, "mate") != 0) {
-                job_notice(state->job, true, "--where asks for '%s', which has no value in %s",
-                           term_at(number)->name, from->in.name);
-                break;
-            }
-        }
+        /* Most records are no mate. */
+        if ((terms.asked & ~terms.found & ~*warned) >> number & 1 &&
+            strcmp(term_at(number)->name, "mate") != 0)
+            job_notice(job, true, "--where asks for '%s', which has no value in %s",
+                       term_at(number)->name, name);
     }
+    *warned |= terms.asked & ~terms.found;
 }
 
 static void warn_of_nothing_read(const scan *state, const source *from) {
@@ -182,5 +178,8 @@ void scan_warn(const scan *state) {
                    problem_hint(PROBLEM_NOT_FEN));
     if (!state->is_of_filters)
         warn_of_idle_options(state);
-    warn_of_missing_terms(state);
+    uint32_t warned = 0;
+    for (size_t i = 0; source_at(state, i); i++)
+        warn_of_missing_terms(state->job, source_at(state, i)->notes.terms, &warned,
+                              source_at(state, i)->in.name);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/reader.h"
+#include "store/summary.h"
 #include "store/walk.h"
 
 struct fendex_index {
@@ -13,14 +14,21 @@ struct fendex_index {
     bool adds_chess960; /* to the index's own key options */
     index_set set;
     bool is_open;
+    uint64_t openings; /* it grows whenever the index is found changed */
     size_t holds;
     read_options reading;
     reader queries;
     buffer query_text;
     fendex_problem unreadable; /* of the last lookup */
     char unreadable_message[sizeof((problem *)0)->message];
+    board asked;        /* the last lookup's position, in its own orientation */
+    buffer asked_moves; /* that led to it from the start, where the query was such a list */
     ranked_position found;
     fendex_position position;
+    position_summary summary;
+    char summarized_key[FENDEX_KEY_CAPACITY];
+    buffer name_text;
+    printer answer;
     fendex_place_cursor *spare_places; /* a closed one, whose memory the next can use */
     /* For an index that was opened through a job: */
     fendex_job *job;
@@ -44,8 +52,15 @@ bool index_step(fendex_index *index, fendex_status status);
 
 /* Sets `found` for a key; its count is 0 where the index does not have it. */
 bool index_find(fendex_index *index, span key, ranked_position *found);
+bool index_find_id(fendex_index *index, int64_t id, ranked_position *found);
 
 /* Starts a walk over the occurrences of one position. False where there are none. */
 bool index_walk_position(fendex_index *index, const fendex_position *position, index_walk *walk);
 
 void place_cursor_free(fendex_place_cursor *freed);
+
+/* A position's move totals and top games, until the next call. NULL on failure. */
+const position_summary *index_summary(fendex_index *index, const fendex_position *position);
+
+/* Appends a key's ECO code and name, each with a terminator. */
+bool index_append_name(fendex_index *index, span key, buffer *to);

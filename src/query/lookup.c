@@ -5,6 +5,7 @@
 #include "query/index.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static void note_rejection(void *context, const rejection *rejected) {
     fendex_index *index = context;
@@ -47,6 +48,8 @@ static bool identify(fendex_index *index, span query, record *read) {
         return reader_reject(in, read, &found);
     if (!played && skip_start_words(query).data == query.data)
         return reader_reject_as(in, read, PROBLEM_NOT_FEN, query.data, "expected a FEN or moves");
+    board start = board_start();
+    line_parse(&start, skip_start_words(query), &index->asked_moves);
     reader_identify_played(in, read, position);
     return true;
 }
@@ -76,13 +79,43 @@ bool index_walk_position(fendex_index *index, const fendex_position *position, i
     return walk_next_position(walk) != NULL;
 }
 
+bool index_find_id(fendex_index *index, int64_t id, ranked_position *found) {
+    database *db = index_reader_shard(&index->set.reader, hash_part(id, index->set.shards));
+    if (!db || !rows_find_id(db, id, found))
+        *found = (ranked_position){id};
+    return !failed(index->error);
+}
+
+/* False unless the query is an id: as reports print it, or in decimal as SQL does. Sixteen digits
+ * may be either. */
+static bool find_as_id(fendex_index *index, span query) {
+    char text[24] = "";
+    span_copy(text, span_head(span_trim(query), sizeof text - 1));
+    const char *hex = text + (span_starts(span_of(text), "0x") ? 2 : 0);
+    const char *digits = text + (text[0] == '-');
+    bool is_hex = strlen(hex) == 16 && strspn(hex, "0123456789abcdefABCDEF") == 16;
+    bool is_decimal = strlen(digits) - 10 < 10 && !digits[strspn(digits, "0123456789")];
+    if (is_decimal)
+        index_find_id(index, strtoll(text, NULL, 10), &index->found);
+    if (is_hex && !(is_decimal && index->found.count))
+        index_find_id(index, (int64_t)strtoull(hex, NULL, 16), &index->found);
+    return is_hex || is_decimal;
+}
+
 static fendex_status look_up(fendex_index *index, span query) {
     record read = {.raw = buffer_assign(&index->query_text, query)};
     if (!buffer_ok(&index->query_text, index->error))
         return FENDEX_NO_MEMORY;
-    if (!identify(index, skip_gaps(read.raw), &read))
+    index->asked_moves.size = 0;
+    if (find_as_id(index, query)) {
+        key_board(span_of(index->found.key), &index->asked);
+    } else if (identify(index, skip_gaps(read.raw), &read)) {
+        index->asked = *record_board(&read);
+        index_find(index, read.key, &index->found);
+    } else {
         return FENDEX_UNREADABLE;
-    if (!index_find(index, read.key, &index->found))
+    }
+    if (failed(index->error))
         return failure_status(index->error);
     index->position = (fendex_position){index->found.id, index->found.key, index->found.count};
     return index->found.count ? FENDEX_OK : FENDEX_NOT_FOUND;

@@ -4,74 +4,78 @@
 #include <stdlib.h>
 
 typedef struct {
-    move played;
-    uint64_t games;
-    uint64_t results[4];
-    char uci[MOVE_TEXT_ROOM];
-} move_tally;
+    fendex_move about;
+    size_t name_at; /* in `names` */
+} listed_move;
 
 struct fendex_move_cursor {
-    char key[FENDEX_KEY_CAPACITY];
-    key_rules rules;
-    buffer tallies;
+    buffer moves;
+    buffer names;
     size_t next;
-    fendex_move current;
 };
 
-static void count_move(buffer *tallies, const occurrence *found) {
-    size_t number = 0;
-    size_t count = BUFFER_COUNT(move_tally, tallies);
-    while (number < count && BUFFER_ITEMS(move_tally, tallies)[number].played != found->next)
-        number++;
-    if (number == count) {
-        move_tally added = {.played = found->next};
-        move_write_uci(found->next, added.uci);
-        BUFFER_PUSH(tallies, &added);
-    }
-    if (tallies->failed)
-        return;
-    move_tally *counted = &BUFFER_ITEMS(move_tally, tallies)[number];
-    counted->games++;
-    counted->results[found->result]++;
+const position_summary *index_summary(fendex_index *index, const fendex_position *position) {
+    position_summary *summary = &index->summary;
+    if (position->count && strcmp(index->summarized_key, position->key) == 0)
+        return summary;
+    index->summarized_key[0] = '\0';
+    summary_reset(summary);
+    index_walk walk;
+    if (index_walk_position(index, position, &walk))
+        walk_summarize(&walk, summary);
+    walk_end(&walk);
+    if (!buffer_ok(&summary->moves, index->error) || failed(index->error))
+        return NULL;
+    *span_copy(index->summarized_key, span_head(span_of(position->key), KEY_MAX)) = '\0';
+    return summary;
 }
 
 static int most_played_first(const void *first, const void *second) {
-    const move_tally *a = first;
-    const move_tally *b = second;
+    const fendex_move *a = first;
+    const fendex_move *b = second;
     return a->games != b->games ? (a->games < b->games) - (a->games > b->games)
                                 : strcmp(a->uci, b->uci);
 }
 
-/* A key that ignores a field may not allow the move. Then it stays in UCI. */
-static void name_move(const char *key, const key_rules *rules, const move_tally *counted,
-                      fendex_move *named) {
-    memcpy(named->uci, counted->uci, sizeof named->uci);
-    memcpy(named->san, counted->uci, sizeof named->san);
-    board position;
+/* A key that ignores a field may not allow the move. Then it stays in UCI, and has no name. */
+static void list_move(fendex_index *index, board position, const move_total *total,
+                      fendex_move_cursor *into) {
+    const key_rules *rules = &index->set.contents.rules;
+    listed_move listed = {
+        {.games = games_of(total),
+         .white = total->results[RESULT_WHITE],
+         .draws = total->results[RESULT_DRAW],
+         .black = total->results[RESULT_BLACK],
+         .rating = total->rated ? (total->ratings + total->rated / 2) / total->rated : 0},
+        into->names.size};
+    move_write_uci((move)total->move, listed.about.uci);
+    memcpy(listed.about.san, listed.about.uci, sizeof listed.about.san);
+    if (rules->ignore & IGNORE_TURN)
+        position.turn = side_of(position.letters[move_from((move)total->move)]);
     move legal;
     problem found;
-    if (!key_board(span_of(key), &position))
-        return;
-    if (rules->ignore & IGNORE_TURN)
-        position.turn = side_of(position.letters[move_from(counted->played)]);
-    if (move_parse(&position, span_of(counted->uci), &legal, &found))
-        move_write_san(&position, legal, named->san);
+    position_key after = {.size = 0};
+    if (move_parse(&position, span_of(listed.about.uci), &legal, &found)) {
+        move_write_san(&position, legal, listed.about.san);
+        move_play(&position, legal);
+        key_make(&position, rules, &after);
+    }
+    index_append_name(index, key_span(&after), &into->names);
+    BUFFER_PUSH(&into->moves, &listed);
 }
 
-static bool count_moves(fendex_index *index, const fendex_position *position,
-                        fendex_move_cursor *into) {
-    span_copy(into->key, span_head(span_of(position->key), KEY_MAX));
-    into->rules = index->set.contents.rules;
-    index_walk walk;
-    if (index_walk_position(index, position, &walk))
-        for (const occurrence *found; (found = walk_next_occurrence(&walk));)
-            if (found->counts_move)
-                count_move(&into->tallies, found);
-    walk_end(&walk);
-    if (into->tallies.size)
-        qsort(into->tallies.data, BUFFER_COUNT(move_tally, &into->tallies), sizeof(move_tally),
-              most_played_first);
-    return buffer_ok(&into->tallies, index->error) && !failed(index->error);
+static bool list_moves(fendex_index *index, const fendex_position *position,
+                       fendex_move_cursor *into) {
+    const position_summary *summary = index_summary(index, position);
+    size_t count = summary ? BUFFER_COUNT(move_total, &summary->moves) : 0;
+    board before = {.ep = NO_SQUARE};
+    if (count)
+        key_board(span_of(position->key), &before);
+    for (size_t i = 0; i < count; i++)
+        list_move(index, before, &BUFFER_ITEMS(move_total, &summary->moves)[i], into);
+    if (buffer_ok(&into->moves, index->error) && count)
+        qsort(into->moves.data, count, sizeof(listed_move), most_played_first);
+    return !failed(index->error);
 }
 
 fendex_status fendex_moves_open(fendex_index *index, const fendex_position *position,
@@ -80,7 +84,7 @@ fendex_status fendex_moves_open(fendex_index *index, const fendex_position *posi
     if (!index_enter(index))
         return failure_status(index->error);
     fendex_move_cursor *opened = allocate(1, sizeof *opened, index->error);
-    if (opened && count_moves(index, position, opened))
+    if (opened && list_moves(index, position, opened))
         *cursor = opened;
     else
         fendex_moves_close(opened);
@@ -90,20 +94,19 @@ fendex_status fendex_moves_open(fendex_index *index, const fendex_position *posi
 
 fendex_status fendex_moves_next(fendex_move_cursor *cursor, const fendex_move **next) {
     *next = NULL;
-    if (cursor->next == BUFFER_COUNT(move_tally, &cursor->tallies))
+    if (cursor->next == BUFFER_COUNT(listed_move, &cursor->moves))
         return FENDEX_END;
-    const move_tally *counted = &BUFFER_ITEMS(move_tally, &cursor->tallies)[cursor->next++];
-    cursor->current = (fendex_move){.games = counted->games,
-                                    .white = counted->results[RESULT_WHITE],
-                                    .draws = counted->results[RESULT_DRAW],
-                                    .black = counted->results[RESULT_BLACK]};
-    name_move(cursor->key, &cursor->rules, counted, &cursor->current);
-    *next = &cursor->current;
+    listed_move *listed = &BUFFER_ITEMS(listed_move, &cursor->moves)[cursor->next++];
+    listed->about.eco = span_of(cursor->names.data + listed->name_at);
+    listed->about.name = span_of(span_end(listed->about.eco) + 1);
+    *next = &listed->about;
     return FENDEX_OK;
 }
 
 void fendex_moves_close(fendex_move_cursor *cursor) {
-    if (cursor)
-        buffer_free(&cursor->tallies);
+    if (!cursor)
+        return;
+    buffer_free(&cursor->moves);
+    buffer_free(&cursor->names);
     free(cursor);
 }

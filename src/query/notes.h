@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/printer.h"
+#include "base/text.h"
 
 typedef enum {
     NOTE_WRITTEN, /* a puzzle's FEN before its set-up move */
@@ -23,12 +24,10 @@ static inline const char *note_name(note_kind kind) {
 }
 
 static inline void note_add(buffer *notes, note_kind kind, span value) {
-    const char *terminator = span_find(value, '\0');
     if (!value.size)
         return;
     buffer_append_byte(notes, (char)kind);
-    buffer_append(notes, terminator ? span_between(value.data, terminator) : value);
-    buffer_append_byte(notes, '\0');
+    append_terminated(notes, value);
 }
 
 /* `notes` must not be empty. */

@@ -51,6 +51,8 @@ static bool refresh(fendex_index *index) {
     if (failed(index->error))
         return false;
     index->is_open = false;
+    index->openings++;
+    index->summarized_key[0] = '\0';
     index_set_close(&index->set);
     return index_set_open(&index->set, index->path, index->error) && settle(index);
 }
@@ -109,6 +111,10 @@ void fendex_index_close(fendex_index *index) {
     place_cursor_free(index->spare_places);
     reader_free(&index->queries);
     buffer_free(&index->query_text);
+    buffer_free(&index->asked_moves);
+    buffer_free(&index->summary.moves);
+    buffer_free(&index->name_text);
+    buffer_free(&index->answer.text);
     free(index->path);
     free(index->tmp);
     free(index);

@@ -10,12 +10,14 @@ static fendex_place_cursor *take_cursor(fendex_index *index) {
     return cursor;
 }
 
-static bool fill(fendex_index *index, const fendex_position *position, place_list *list) {
+static bool fill(fendex_index *index, const fendex_position *position, uint64_t limit,
+                 place_list *list) {
     place_list_begin(list, &index->set.contents, span_head(span_of(position->key), KEY_MAX));
     index_walk walk;
     if (index_walk_position(index, position, &walk))
-        for (const occurrence *found;
-             (found = walk_next_occurrence(&walk)) && place_list_add(list, found);)
+        for (const occurrence *found; list->count < limit &&
+                                      (found = walk_next_occurrence(&walk)) &&
+                                      walk_complete_place(&walk) && place_list_add(list, found);)
             continue;
     walk_end(&walk);
     return !failed(index->error) && place_list_sort(list);
@@ -23,11 +25,16 @@ static bool fill(fendex_index *index, const fendex_position *position, place_lis
 
 fendex_status fendex_places_open(fendex_index *index, const fendex_position *position,
                                  fendex_place_cursor **cursor) {
+    return places_open(index, position, UNLIMITED, cursor);
+}
+
+fendex_status places_open(fendex_index *index, const fendex_position *position, uint64_t limit,
+                          fendex_place_cursor **cursor) {
     *cursor = NULL;
     if (!index_enter(index))
         return failure_status(index->error);
     fendex_place_cursor *opened = take_cursor(index);
-    if (opened && fill(index, position, &opened->list)) {
+    if (opened && fill(index, position, limit, &opened->list)) {
         opened->index = index;
         opened->status = FENDEX_OK;
         *cursor = opened;

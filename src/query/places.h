@@ -9,3 +9,7 @@ struct fendex_place_cursor {
     fendex_status status;
     place_list list;
 };
+
+/* Reads only the first `limit` of them. */
+fendex_status places_open(fendex_index *index, const fendex_position *position, uint64_t limit,
+                          fendex_place_cursor **cursor);

@@ -68,20 +68,17 @@ static bool read_row(database *db, const char *sql, int64_t id, sql_value *value
     return true;
 }
 
+bool game_find(database *db, int64_t id, sql_value row[GAME_COLUMNS]) {
+    return read_row(db, "SELECT * FROM fx_game WHERE id = ?", id, row, GAME_COLUMNS);
+}
+
 bool game_read(database *db, int64_t id, sql_value row[GAME_COLUMNS]) {
-    return read_row(db, "SELECT * FROM fx_game WHERE id = ?", id, row, GAME_COLUMNS) ||
-           fail_game(db, id, "is missing");
+    return game_find(db, id, row) || fail_game(db, id, "is missing");
 }
 
 bool name_read(database *db, span key, sql_value row[NAME_COLUMNS]) {
     return read_row(db, "SELECT * FROM fx_name WHERE id = ?", hash_of(key), row, NAME_COLUMNS) &&
            span_equal(row[NAME_KEY].bytes, key);
-}
-
-static void append_terminated(buffer *to, span text) {
-    const char *terminator = span_find(text, '\0');
-    buffer_append(to, terminator ? span_between(text.data, terminator) : text);
-    buffer_append_byte(to, '\0');
 }
 
 void game_append_tags(const sql_value *row, buffer *to) {

@@ -40,7 +40,9 @@ typedef struct {
 /* Appends the game's record, and returns the mean of its players' ratings, or 0. */
 uint16_t game_append_record(buffer *to, const game_to_store *game, buffer *room);
 
-/* A game's row, valid until the next is read. False, as damage, where there is none. */
+/* A game's row, valid until the next is read. False where there is none; for the second, as damage.
+ */
+bool game_find(database *db, int64_t id, sql_value row[GAME_COLUMNS]);
 bool game_read(database *db, int64_t id, sql_value row[GAME_COLUMNS]);
 
 /* Its tags whole again, its first position, and its moves, which are checked. */

@@ -124,3 +124,14 @@ bool walk_complete_place(index_walk *walk) {
     found->is_brief = false;
     return true;
 }
+
+void walk_summarize(index_walk *walk, position_summary *into) {
+    const catalog *contents = &walk->reader->set->contents;
+    uint64_t count = walk->position.count;
+    summary_reset(into);
+    if ((count >= POPULAR_ROWS || count > listed_count(contents, count)) &&
+        summary_read(walk->db, walk->position.id, into))
+        return;
+    for (const occurrence *found; (found = walk_next_occurrence(walk));)
+        summary_add(into, contents, found);
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/index_set.h"
+#include "store/summary.h"
 #include "store/table_cursor.h"
 
 enum {
@@ -52,6 +53,9 @@ const occurrence *walk_next_occurrence(index_walk *walk);
 
 /* Gives the last occurrence the line and label that its game holds for it, which costs a search. */
 bool walk_complete_place(index_walk *walk);
+
+/* In place of the current position's occurrences: what they add up to. */
+void walk_summarize(index_walk *walk, position_summary *into);
 
 /* How many records of a position have a row. */
 static inline uint64_t listed_count(const catalog *contents, uint64_t count) {

@@ -241,7 +241,7 @@ class Verify(Case):
 
     def test_what_is_not_our_index_is_refused(self):
         self.sql("other.db", "CREATE TABLE t(x)")
-        self.sql("good.db", "PRAGMA user_version = 2")
+        self.sql("good.db", "PRAGMA user_version = 3")
         for path, saying in [
             ("other.db", "not a fendex index"),
             ("a", "not a fendex index"),

@@ -185,7 +185,8 @@ class Queries(Case):
             [(each["found"], each.get("count")) for each in answers], [(True, 4), (False, 0), (False, None), (True, 1)]
         )
         self.assertEqual(
-            answers[0]["moves"][0], {"uci": "e2e4", "san": "e4", "games": 3, "white": 1, "draws": 1, "black": 1}
+            answers[0]["moves"][0],
+            dict(uci="e2e4", san="e4", games=3, white=1, draws=1, black=1, rating=None, eco=None, name=None),
         )
 
     def test_an_answer_comes_before_the_next_query(self):

@@ -29,7 +29,7 @@ static void log_record(void *context, const record *read) {
     }
     for (size_t i = 0; form_at(i); i++) {
         printer written = {0};
-        if (form_at(i)->writer && (read->line + read->game.ply + i) % 4 == 0)
+        if (form_at(i)->writer && form_at(i)->reader && (read->line + read->game.ply + i) % 4 == 0)
             REQUIRE((form_encode(form_at(i)->writer, &written, read,
                                  &(write_options){log->options, .has_solutions = true}) <
                      LEFT_INCOMPLETE) == (written.text.size > 0));

@@ -280,6 +280,10 @@ static void release_workers(flow *run) {
 static bool start(flow *run) {
     fendex_job *job = run->job;
     const job_options *options = &job->options;
+    if (run->to && (run->to->writer->traits & FORM_IS_BOOK))
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "a book is made from an index: run index, and then export --to %s",
+                    run->to->name);
     preview_inputs(job, run->to ? run->to->writer : NULL);
     run->decides_at_once =
         options->keep == KEEP_FIRST && !job_has_filters(job) && !takes_whole_games(&run->reading);

@@ -30,4 +30,13 @@ static write_outcome encode(printer *to, const record *of, const write_options *
     return WRITTEN;
 }
 
-const form_writer CSV_WRITER = {.begin = begin, .encode = encode};
+static void encode_count(printer *to, const record *of, uint64_t count,
+                         const write_options *options) {
+    print_fen(to, of, options);
+    print(to, ",");
+    print_number(to, count);
+    print(to, "\n");
+}
+
+const form_writer CSV_WRITER = {
+    .begin = begin, .encode = encode, .count_header = "fen,count\n", .encode_count = encode_count};

@@ -34,4 +34,14 @@ static write_outcome encode(printer *to, const record *of, const write_options *
     return WRITTEN;
 }
 
-const form_writer JSON_LINES_WRITER = {.encode = encode};
+static void encode_count(printer *to, const record *of, uint64_t count,
+                         const write_options *options) {
+    print(to, "{\"fen\":\"");
+    print_fen(to, of, options);
+    print(to, "\",\"count\":");
+    print_number(to, count);
+    print(to, "}\n");
+}
+
+const form_writer JSON_LINES_WRITER = {
+    .encode = encode, .count_header = "", .encode_count = encode_count};

@@ -1,0 +1,197 @@
+#include "commands/export/book.h"
+
+#include "formats/polyglot.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Flipping it sorts unsigned keys as the sorter's signed hashes. */
+#define SIGN_BIT ((uint64_t)1 << 63)
+
+typedef struct {
+    uint64_t games;
+    uint64_t weight;
+    uint64_t played;
+} book_move;
+
+typedef struct {
+    fendex_index *index;
+    sorter entries; /* by key and move; each payload is a book_move */
+    position_summary summary;
+    stored_game game;
+    buffer spelling;
+    uint64_t unfit;
+    uint64_t written;
+} book;
+
+/* An index has castling as e1g1. */
+static move as_rook_capture(const board *position, move played) {
+    int from = move_from(played);
+    int to = move_to(played);
+    return (position->kinds[KING] & bit(from)) && abs(to - from) == 2 && !position->letters[to]
+               ? move_of(from, square_at(to > from ? FILE_H : FILE_A, rank_of(from)), 0)
+               : played;
+}
+
+static void add_moves(book *b, const board *position) {
+    for (size_t i = 0; i < BUFFER_COUNT(move_total, &b->summary.moves); i++) {
+        const move_total *total = &BUFFER_ITEMS(move_total, &b->summary.moves)[i];
+        book_move added = {games_of(total),
+                           2 * total->results[result_of_sign(1, position->turn)] +
+                               total->results[RESULT_DRAW],
+                           as_rook_capture(position, (move)total->move)};
+        char *payload = added.played == NULL_MOVE
+                            ? NULL
+                            : sorter_add(&b->entries, (int64_t)(polyglot_key(position) ^ SIGN_BIT),
+                                         added.played, span_of(""), sizeof added);
+        if (payload)
+            memcpy(payload, &added, sizeof added);
+    }
+}
+
+/* The en passant squares that the index's key would not show, and a book's key would. */
+static bitboard hidden_ep_squares(board position, ep_mode mode) {
+    bitboard hidden = 0;
+    int rank = position.turn == WHITE ? 5 : 2;
+    if (mode != EP_LEGAL || position.ep != NO_SQUARE ||
+        !(pieces(&position, position.turn, PAWN) & rank_squares(position.turn == WHITE ? 4 : 3)))
+        return 0;
+    for (int file = 0; file < 8; file++) {
+        position.ep = square_at(file, rank);
+        if (ep_resolve(&position, EP_PSEUDO) != NO_SQUARE &&
+            ep_resolve(&position, EP_LEGAL) == NO_SQUARE)
+            hidden |= bit(position.ep);
+    }
+    return hidden;
+}
+
+/* For moves whose games cannot be replayed. */
+static void add_under_every_key(book *b, board position, bitboard hidden) {
+    add_moves(b, &position);
+    while (hidden) {
+        position.ep = take_square(&hidden);
+        add_moves(b, &position);
+    }
+}
+
+static void add_game_by_game(book *b, index_walk *walk, const board *position, bitboard hidden) {
+    const catalog *contents = &b->index->set.contents;
+    for (const occurrence *found; (found = walk_next_occurrence(walk));) {
+        summary_reset(&b->summary);
+        summary_add_move(&b->summary, found);
+        if (!is_in_stored_game(contents, found) || !index_has_games(b->index)) {
+            board written;
+            bool is_after_step =
+                !key_board(occurrence_spelling(found, walk->position.key, &b->spelling),
+                           &written) ||
+                !written.halfmove;
+            add_under_every_key(b, *position, is_after_step ? hidden : 0);
+        } else if (game_load(b->index, game_id(found->source, found->game), true, &b->game) &&
+                   game_load_moves(b->index, &b->game)) {
+            board reached = game_board(&b->game, found->ply);
+            add_moves(b, &reached);
+        }
+    }
+}
+
+static void add_position(book *b, index_walk *walk, const board *position) {
+    const catalog *contents = &b->index->set.contents;
+    uint64_t count = walk->position.count;
+    bitboard hidden = hidden_ep_squares(*position, contents->rules.ep);
+    if (position->castling && !polyglot_can_hold(position)) {
+        b->unfit++;
+    } else if (hidden && count == listed_count(contents, count)) {
+        add_game_by_game(b, walk, position, hidden);
+    } else {
+        walk_summarize(walk, &b->summary);
+        add_under_every_key(b, *position, hidden);
+    }
+}
+
+static int heaviest_first(const void *first, const void *second) {
+    const book_move *a = first;
+    const book_move *b = second;
+    return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight)
+                                  : (a->played > b->played) - (a->played < b->played);
+}
+
+static void print_position(book *b, uint64_t key, buffer *moves, uint64_t min_count, printer *to) {
+    book_move *all = BUFFER_ITEMS(book_move, moves);
+    size_t count = BUFFER_COUNT(book_move, moves);
+    for (size_t i = 0; i < count; i++)
+        all[i].weight *= all[i].games >= min_count;
+    if (count > 1)
+        qsort(all, count, sizeof *all, heaviest_first);
+    for (size_t i = 0; i < count && all[i].weight; i++, b->written++) {
+        uint64_t weight = all[0].weight <= POLYGLOT_WEIGHT_MAX
+                              ? all[i].weight
+                              : all[i].weight * POLYGLOT_WEIGHT_MAX / all[0].weight;
+        polyglot_print_entry(to, key, (move)all[i].played, (uint16_t)MAX(weight, 1));
+    }
+    moves->size = 0;
+    printer_relieve(to);
+}
+
+/* Several of an index's positions may have one key. */
+static void print_entries(book *b, uint64_t min_count, printer *to) {
+    buffer moves = {0};
+    uint64_t key = 0;
+    for (const entry *next; (next = sorter_next(&b->entries));) {
+        if (((uint64_t)next->hash ^ SIGN_BIT) != key)
+            print_position(b, key, &moves, min_count, to);
+        key = (uint64_t)next->hash ^ SIGN_BIT;
+        book_move added;
+        memcpy(&added, entry_payload(next).data, sizeof added);
+        size_t count = BUFFER_COUNT(book_move, &moves);
+        book_move *last = count ? &BUFFER_ITEMS(book_move, &moves)[count - 1] : NULL;
+        if (last && last->played == added.played)
+            *last =
+                (book_move){last->games + added.games, last->weight + added.weight, added.played};
+        else
+            BUFFER_PUSH(&moves, &added);
+    }
+    print_position(b, key, &moves, min_count, to);
+    buffer_ok(&moves, b->index->error);
+    buffer_free(&moves);
+}
+
+static bool can_export(fendex_job *job, const key_rules *rules) {
+    if (rules->symmetry || rules->ignore)
+        return fail(
+            &job->error, FENDEX_BAD_USAGE,
+            "a book needs exact positions; build the index without --symmetry and --ignore");
+    return (job->options.limit == UNLIMITED && job->options.order == ORDER_ID) ||
+           fail(&job->error, FENDEX_BAD_USAGE,
+                "a book has its own order, and takes no --order or --limit; try --min-count");
+}
+
+void export_book(fendex_job *job, fendex_index *index, record_maker *positions, printer *to) {
+    if (!can_export(job, &index->set.contents.rules))
+        return;
+    book b = {index, sorter_new(job_budget(job) / 2, job->options.tmp, &job->error)};
+    index_walk walk;
+    walk_begin(&walk, &index->set.reader, ALL_HASHES, WALK_OCCURRENCES);
+    for (const stored_position *next; !failed(&job->error) && (next = walk_next_position(&walk));) {
+        const record *position = record_of_key(positions, next->key);
+        if (position && reader_wants(&positions->in, position))
+            add_position(&b, &walk, record_board(position));
+    }
+    walk_end(&walk);
+    if (buffer_ok(&b.summary.moves, &job->error) && buffer_ok(&b.spelling, &job->error) &&
+        sorter_sort(&b.entries))
+        print_entries(&b, job->options.min_count, to);
+    job_set_total(job, "entries", b.written);
+    job_set_total(job, "unfit", b.unfit);
+    if (b.unfit)
+        job_notice(job, true,
+                   "left out %" PRIu64
+                   " of the positions: a book cannot say that an inner rook may castle",
+                   b.unfit);
+    if (!b.written && !failed(&job->error))
+        job_notice(job, true,
+                   "the book is empty: it takes the moves of games that the mover won or drew");
+    sorter_free(&b.entries);
+    game_free(&b.game);
+    buffer_free(&b.summary.moves);
+    buffer_free(&b.spelling);
+}

@@ -1,0 +1,47 @@
+#include "query/stored_record.h"
+
+#include "formats/writing.h"
+
+static const stored_game *game_of(const record *of) {
+    return ((const record_maker *)reader_of(of))->game;
+}
+
+static void fill_fields(const record *of, fields *into) {
+    const stored_game *game = game_of(of);
+    into->has = game ? 0 : LACKS_CLOCKS;
+    if (game && (into->result = game->whole.result) != RESULT_UNKNOWN)
+        into->has |= HAS_RESULT;
+    if (game && game->about.ply < game->whole.plies &&
+        (into->best = game->whole.moves[game->about.ply]) != NULL_MOVE)
+        into->has |= HAS_MOVE;
+}
+
+static span named_field(const record *of, const char *name) {
+    span value = game_of(of) ? tag_value(buffer_span(&game_of(of)->tags), name) : span_of("");
+    return value.size ? value : (span){0};
+}
+
+void record_maker_init(record_maker *maker, const read_options *options) {
+    static const record_details DETAILS = {fill_fields, named_field};
+    *maker = (record_maker){0};
+    reader_init(&maker->in, options, (record_sink){0});
+
+    maker->in.cache.details = &DETAILS;
+}
+
+static const record *make(record_maker *maker, const stored_game *game) {
+    maker->game = game;
+    maker->current = (record){.label = span_of("")};
+    reader_identify_played(&maker->in, &maker->current, &maker->position);
+    maker->in.cache.has_tag_numbers = false;
+    return &maker->current;
+}
+
+const record *record_of_key(record_maker *maker, span key) {
+    return key_board(key, &maker->position) ? make(maker, NULL) : NULL;
+}
+
+const record *record_of_game(record_maker *maker, const stored_game *game) {
+    maker->position = game_board(game, game->about.ply);
+    return make(maker, game);
+}

@@ -1,0 +1,70 @@
+/* Draws a board with the report's pieces, and turns clicks and drags into pairs of squares. */
+/* exported drawBoard, watchBoard */
+'use strict';
+
+const SQUARE = 45;
+const KINDS = {p: 'pawn', n: 'knight', b: 'bishop', r: 'rook', q: 'queen', k: 'king'};
+
+function shape(name, attributes, text) {
+  const made = document.createElementNS('http://www.w3.org/2000/svg', name);
+  Object.entries(attributes).forEach(([key, value]) => made.setAttribute(key, value));
+  made.textContent = text || '';
+  return made;
+}
+
+function piecesOf(fen) {
+  return [...fen.split(' ')[0].replace(/\d/g, count => '.'.repeat(count)).replace(/\//g, '')]
+    .map((letter, at) => ({letter, square: 'abcdefgh'[at & 7] + (8 - (at >> 3))}))
+    .filter(piece => piece.letter !== '.');
+}
+
+/* `marks` has a list of squares for each of the classes last, chosen and target. */
+function drawBoard(fen, flipped = false, marks = {}) {
+  const corner = square => {
+    const [column, row] = [square.charCodeAt(0) - 97, 8 - square[1]];
+    return {x: (flipped ? 7 - column : column) * SQUARE, y: (flipped ? 7 - row : row) * SQUARE};
+  };
+  const pieces = piecesOf(fen);
+  const isWhite = piece => piece.letter < 'a';
+  const names = pieces.map(piece =>
+    `${isWhite(piece) ? 'white' : 'black'} ${KINDS[piece.letter.toLowerCase()]} ${piece.square}`);
+  const board = shape('svg', {
+    class: 'board', viewBox: '0 0 360 360', role: 'img', 'aria-label': `Chess board: ${names.join(', ')}`,
+  });
+  const squares = document.getElementById('squares').cloneNode(true);
+  squares.removeAttribute('id');
+  for (const text of flipped ? squares.querySelectorAll('text') : []) {
+    text.textContent = [...text.textContent].reverse().join('');
+  }
+  board.append(squares);
+  for (const kind of ['last', 'chosen']) {
+    board.append(...(marks[kind] || []).map(square =>
+      shape('rect', {class: kind, width: SQUARE, height: SQUARE, ...corner(square)})));
+  }
+  board.append(...pieces.map(piece =>
+    shape('use', {href: `#${piece.letter.toLowerCase()}`, class: isWhite(piece) ? 'w' : 'b', ...corner(piece.square)})));
+  board.append(...(marks.target || []).map(corner).map(({x, y}) =>
+    shape('circle', {class: 'target', r: 7, cx: x + SQUARE / 2, cy: y + SQUARE / 2})));
+  return board;
+}
+
+/* Calls `touch` with the square that is pressed, and with the one that a drag ends on. */
+function watchBoard(holder, isFlipped, touch) {
+  const squareAt = event => {
+    const box = holder.getBoundingClientRect();
+    const [column, row] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height]
+      .map(share => Math.max(0, Math.min(7, Math.floor(8 * (isFlipped() ? 1 - share : share)))));
+    return 'abcdefgh'[column] + (8 - row);
+  };
+  let pressed = null;
+  holder.addEventListener('pointerdown', event => {
+    holder.setPointerCapture(event.pointerId);
+    touch(pressed = squareAt(event));
+  });
+  holder.addEventListener('pointerup', event => {
+    if (pressed && squareAt(event) !== pressed) {
+      touch(squareAt(event));
+    }
+    pressed = null;
+  });
+}

@@ -1,0 +1,238 @@
+#include "server/explorer.h"
+
+#include "base/text.h"
+#include "query/places.h"
+#include "report/assets.h"
+#include "report/lookup.h"
+#include "server/boards.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define JSON_TYPE "application/json"
+#define PGN_TYPE "application/x-chess-pgn"
+#define USUAL_LIMIT 1000
+#define LIMIT_MAX 10000
+#define GROUPS_ON_PAGE 20
+#define PLACES_OF_GROUP 100
+
+enum { OK = 200, BAD_REQUEST = 400, NOT_FOUND = 404, SERVER_ERROR = 500, UNAVAILABLE = 503 };
+
+void reply_refuse(reply *into, unsigned status, const char *message) {
+    into->status = status;
+    into->type = JSON_TYPE;
+    into->body.text.size = 0;
+    print(&into->body, "{\"error\":");
+    print_json_string(&into->body, span_of(message));
+    print(&into->body, "}\n");
+}
+
+/* False after a refusal. `number` stays where the parameter is missing. */
+static bool take_number(const request *asked, const char *name, uint64_t most, uint64_t *number,
+                        reply *into) {
+    span text = asked->parameter(asked->context, name);
+    if (!text.size || (text_to_count(text, number) && *number <= most))
+        return true;
+    char message[96];
+    snprintf(message, sizeof message, "%s takes a whole number up to %" PRIu64, name, most);
+    reply_refuse(into, BAD_REQUEST, message);
+    return false;
+}
+
+/* NULL after a refusal, and on failure. */
+static const fendex_position *take_position(fendex_index *index, const request *asked,
+                                            reply *into) {
+    span query = asked->parameter(asked->context, "q");
+    const fendex_position *position;
+    if (fendex_index_lookup(index, query.data, query.size, &position) == FENDEX_UNREADABLE)
+        reply_refuse(into, BAD_REQUEST, fendex_index_error(index));
+    return position;
+}
+
+static void answer_index(explorer *site, const request *asked, reply *into) {
+    (void)asked;
+    const tally *totals = &site->index->set.contents.totals;
+    print(&into->body, "{\"path\":");
+    print_json_string(&into->body, span_of(site->index->path));
+    print_format(&into->body,
+                 ",\"records\":%" PRIu64 ",\"positions\":%" PRIu64 ",\"groups\":%" PRIu64
+                 ",\"has_games\":%s}\n",
+                 totals->records, totals->positions, totals->groups,
+                 index_has_games(site->index) ? "true" : "false");
+}
+
+static void answer_position(explorer *site, const request *asked, reply *into) {
+    span query = asked->parameter(asked->context, "q");
+    uint64_t limit = USUAL_LIMIT;
+    span json;
+    if (!take_number(asked, "limit", LIMIT_MAX, &limit, into))
+        return;
+    if (fendex_index_answer(site->index, query.data, query.size, limit, &json) == FENDEX_UNREADABLE)
+        into->status = BAD_REQUEST;
+    print_span(&into->body, json);
+}
+
+static bool take_board(fendex_index *index, const request *asked, reply *into) {
+    const fendex_position *position = take_position(index, asked, into);
+    if (position && !position->key[0])
+        reply_refuse(into, NOT_FOUND, "the index has no position with that id");
+    return position && position->key[0];
+}
+
+static void answer_board(explorer *site, const request *asked, reply *into) {
+    if (take_board(site->index, asked, into))
+        json_board(&into->body, &site->index->asked, &site->index->reading.rules);
+}
+
+static void answer_line(explorer *site, const request *asked, reply *into) {
+    fendex_index *index = site->index;
+    if (!take_board(index, asked, into))
+        return;
+    buffer moves = {0};
+    board end = index->asked;
+    span more = asked->parameter(asked->context, "moves");
+    uint64_t played;
+    problem found;
+    buffer_assign(&moves, buffer_span(&index->asked_moves));
+    if (!moves_play(&end, &more, UNLIMITED, &played, NULL, &found))
+        reply_refuse(into, BAD_REQUEST, found.message);
+    else
+        line_parse(&index->asked, asked->parameter(asked->context, "moves"), &moves);
+    if (into->status == OK && buffer_ok(&moves, index->error))
+        json_line(&into->body, index->asked_moves.size ? board_start() : index->asked, &moves);
+    buffer_free(&moves);
+}
+
+/* False after a refusal, and on failure. */
+static bool take_game(fendex_index *index, const request *asked, stored_game *game, reply *into) {
+    uint64_t id = 0;
+    if (!take_number(asked, "id", INT64_MAX, &id, into))
+        return false;
+    if (index_has_games(index) && game_load(index, (int64_t)id, false, game))
+        return game_load_moves(index, game);
+    reply_refuse(into, NOT_FOUND, "the index has no game with that id");
+    return false;
+}
+
+static void answer_game(explorer *site, const request *asked, reply *into) {
+    stored_game game = {0};
+    if (take_game(site->index, asked, &game, into))
+        json_game(&into->body, &game);
+    game_free(&game);
+}
+
+static void answer_game_pgn(explorer *site, const request *asked, reply *into) {
+    stored_game game = {0};
+    if (take_game(site->index, asked, &game, into))
+        game_print(&into->body, &game);
+    game_free(&game);
+}
+
+static void answer_games_pgn(explorer *site, const request *asked, reply *into) {
+    uint64_t limit = USUAL_LIMIT;
+    const fendex_position *position = take_position(site->index, asked, into);
+    fendex_game_cursor *games;
+    if (!position || !take_number(asked, "limit", LIMIT_MAX, &limit, into) || !limit ||
+        fendex_games_open(site->index, position, limit, &games) != FENDEX_OK)
+        return;
+    span pgn;
+    for (const fendex_game *next; fendex_games_next(games, &next) == FENDEX_OK &&
+                                  fendex_games_pgn(games, &pgn) == FENDEX_OK;)
+        print_span(&into->body, pgn);
+    fendex_games_close(games);
+}
+
+/* Ranking takes a walk over the whole index, so it is done once for each state of it. */
+static bool rank_groups(explorer *site) {
+    if (site->groups_opening == site->index->openings)
+        return true;
+    buffer_free(&site->group_ids);
+    site->group_ids = (buffer){0};
+    fendex_position_query query = {sizeof query, .min_count = 2, .by_count = true};
+    fendex_position_cursor *groups;
+    if (fendex_positions_open(site->index, &query, &groups) == FENDEX_OK)
+        for (const fendex_position *next; fendex_positions_next(groups, &next) == FENDEX_OK;)
+            BUFFER_ADD(int64_t, &site->group_ids, next->id);
+    fendex_positions_close(groups);
+    bool is_whole = buffer_ok(&site->group_ids, site->index->error) && !failed(site->index->error);
+    site->groups_opening = is_whole ? site->index->openings : 0;
+    return is_whole;
+}
+
+static void print_group(fendex_index *index, int64_t id, printer *to) {
+    ranked_position found;
+    fendex_place_cursor *places;
+    if (!index_find_id(index, id, &found))
+        return;
+    fendex_position position = {found.id, found.key, found.count};
+    if (places_open(index, &position, PLACES_OF_GROUP, &places) != FENDEX_OK)
+        return;
+    print(to, "{");
+    json_group_members(to, &position, &places->list);
+    print(to, "}");
+    fendex_places_close(places);
+}
+
+static void answer_duplicates(explorer *site, const request *asked, reply *into) {
+    uint64_t page = 0;
+    if (!take_number(asked, "page", UINT32_MAX, &page, into) || !rank_groups(site))
+        return;
+    size_t count = BUFFER_COUNT(int64_t, &site->group_ids);
+    print_format(&into->body, "{\"total\":%zu,\"pages\":%zu,\"groups\":[", count,
+                 (count + GROUPS_ON_PAGE - 1) / GROUPS_ON_PAGE);
+    size_t first = page * GROUPS_ON_PAGE;
+    for (size_t i = first; i < MIN(count, first + GROUPS_ON_PAGE) && !failed(site->index->error);
+         i++) {
+        print(&into->body, i > first ? "," : "");
+        print_group(site->index, BUFFER_ITEMS(int64_t, &site->group_ids)[i], &into->body);
+    }
+    print(&into->body, "]}\n");
+}
+
+static const struct {
+    const char *path;
+    const char *type;
+    const char *texts[3];
+    void (*answer)(explorer *site, const request *asked, reply *into);
+} ROUTES[] = {
+    {"/", "text/html; charset=utf-8", {EXPLORER_HTML}},
+    {"/explorer.css", "text/css; charset=utf-8", {PAGE_CSS, EXPLORER_CSS}},
+    {"/explorer.js", "text/javascript; charset=utf-8", {BOARD_JS, PANELS_JS, EXPLORER_JS}},
+    {"/pieces.svg", "text/plain; charset=utf-8", {PIECES_SVG}},
+    {"/api/index", JSON_TYPE, .answer = answer_index},
+    {"/api/position", JSON_TYPE, .answer = answer_position},
+    {"/api/board", JSON_TYPE, .answer = answer_board},
+    {"/api/line", JSON_TYPE, .answer = answer_line},
+    {"/api/game", JSON_TYPE, .answer = answer_game},
+    {"/api/game.pgn", PGN_TYPE, .answer = answer_game_pgn},
+    {"/api/games.pgn", PGN_TYPE, .answer = answer_games_pgn},
+    {"/api/duplicates", JSON_TYPE, .answer = answer_duplicates},
+};
+
+void explorer_answer(explorer *site, const request *asked, reply *into) {
+    size_t number = 0;
+    while (number < COUNT_OF(ROUTES) && strcmp(ROUTES[number].path, asked->path) != 0)
+        number++;
+    if (number == COUNT_OF(ROUTES)) {
+        reply_refuse(into, NOT_FOUND, "there is no such page");
+        return;
+    }
+    *into = (reply){OK, ROUTES[number].type};
+    for (size_t i = 0; i < COUNT_OF(ROUTES->texts) && ROUTES[number].texts[i]; i++)
+        print(&into->body, ROUTES[number].texts[i]);
+    if (!ROUTES[number].answer)
+        return;
+    failure *error = site->index->error;
+    if (index_enter(site->index)) {
+        ROUTES[number].answer(site, asked, into);
+        fendex_index_release(site->index);
+    }
+    if (failed(error))
+        reply_refuse(into, failure_status(error) == FENDEX_BUSY ? UNAVAILABLE : SERVER_ERROR,
+                     failure_message(error));
+}
+
+void explorer_free(explorer *freed) {
+    fendex_index_close(freed->index);
+    buffer_free(&freed->group_ids);
+}

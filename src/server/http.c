@@ -1,0 +1,153 @@
+/* libmicrohttpd is loaded on first use, because it brings in a TLS library whose loading would take
+ * longer than a lookup. */
+#include "server/http.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <microhttpd.h>
+#include <netinet/in.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define LIBRARY "libmicrohttpd.so.12"
+#define REQUEST_MAX (32 * KIB)
+#define CONNECTIONS_MAX 256U
+#define IDLE_SECONDS 30U
+#define STEP_MS 100
+
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(start_daemon) X(stop_daemon) X(run_wait) X(lookup_connection_value_n) \
+    X(create_response_from_buffer) X(add_response_header) X(queue_response) X(destroy_response)
+/* clang-format on */
+#define DECLARE(name) __typeof__(MHD_##name) *(name);
+#define RESOLVE(name) is_whole &= (*(void **)&server->name = dlsym(library, "MHD_" #name)) != NULL;
+
+struct http_server {
+    FUNCTIONS(DECLARE)
+    struct MHD_Daemon *daemon;
+    struct MHD_Connection *connection; /* that is being answered */
+    explorer *site;
+    unsigned port;
+};
+
+static span find_value(const http_server *server, enum MHD_ValueKind kind, const char *name) {
+    span value = {0};
+    server->lookup_connection_value_n(server->connection, kind, name, strlen(name), &value.data,
+                                      &value.size);
+    return value.data ? value : span_of("");
+}
+
+static span parameter(const void *server, const char *name) {
+    return find_value(server, MHD_GET_ARGUMENT_KIND, name);
+}
+
+/* Another site's name that is made to lead to 127.0.0.1 must not let its pages read the index. */
+static bool has_own_host(const http_server *server) {
+    static const char *const NAMES[] = {"127.0.0.1", "localhost"};
+    const char *host = find_value(server, MHD_HEADER_KIND, "Host").data;
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        char own[32];
+        snprintf(own, sizeof own, "%s:%u", NAMES[i], server->port);
+        if (strcasecmp(host, own) == 0 || (server->port == 80 && strcasecmp(host, NAMES[i]) == 0))
+            return true;
+    }
+    return false;
+}
+
+static enum MHD_Result send_reply(http_server *server, const reply *answer) {
+    const char *const HEADERS[][2] = {
+        {"Content-Type", answer->type},
+        {"Allow", "GET, HEAD"},
+        {"Cache-Control", "no-store"},
+        {"X-Content-Type-Options", "nosniff"},
+        {"Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'"}};
+    struct MHD_Response *response = server->create_response_from_buffer(
+        answer->body.text.size, answer->body.text.data, MHD_RESPMEM_MUST_COPY);
+    if (!response)
+        return MHD_NO;
+    for (size_t i = 0; i < COUNT_OF(HEADERS); i++)
+        server->add_response_header(response, HEADERS[i][0], HEADERS[i][1]);
+    enum MHD_Result result = server->queue_response(server->connection, answer->status, response);
+    server->destroy_response(response);
+    return result;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): the library sets this signature */
+static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *upload,
+                              size_t *upload_size, void **state) {
+    (void)version, (void)upload, (void)upload_size, (void)state;
+    http_server *server = context;
+    server->connection = connection;
+    reply answer = {0};
+    if (!has_own_host(server))
+        reply_refuse(&answer, MHD_HTTP_FORBIDDEN, "the Host is not this server's");
+    else if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
+        reply_refuse(&answer, MHD_HTTP_METHOD_NOT_ALLOWED, "the explorer only reads");
+    else
+        explorer_answer(server->site, &(request){path, parameter, server}, &answer);
+    enum MHD_Result result = answer.body.text.failed ? MHD_NO : send_reply(server, &answer);
+    buffer_free(&answer.body.text);
+    return result;
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+static bool load(http_server *server, failure *error) {
+    void *library = dlopen(LIBRARY, RTLD_NOW);
+    bool is_whole = library != NULL;
+    if (library) {
+        FUNCTIONS(RESOLVE)
+    }
+    return is_whole ||
+           fail(error, FENDEX_IO_ERROR, "serve needs " LIBRARY ", 0.9.73 or later; install it");
+}
+
+static int listen_on(uint16_t port, unsigned *taken, failure *error) {
+    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        bind(fd, (struct sockaddr *)&address, sizeof address) == 0 && listen(fd, SOMAXCONN) == 0 &&
+        getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0) {
+        *taken = ntohs(address.sin_port);
+        return fd;
+    }
+    fail(error, FENDEX_IO_ERROR, "cannot listen on port %u: %s; --port 0 takes a free one", port,
+         strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+http_server *http_start(uint16_t port, explorer *site, failure *error) {
+    http_server *server = allocate(1, sizeof *server, error);
+    int fd = server && load(server, error) ? listen_on(port, &server->port, error) : -1;
+    if (fd >= 0) {
+        server->site = site;
+        server->daemon = server->start_daemon(
+            MHD_USE_EPOLL, 0, NULL, NULL, handle, server, MHD_OPTION_LISTEN_SOCKET, fd,
+            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_MAX, MHD_OPTION_CONNECTION_LIMIT,
+            CONNECTIONS_MAX, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
+        if (server->daemon)
+            return server;
+        fail(error, FENDEX_IO_ERROR, "the server did not start");
+    }
+    free(server);
+    return NULL;
+}
+
+unsigned http_port(const http_server *server) {
+    return server->port;
+}
+
+void http_step(http_server *server) {
+    server->run_wait(server->daemon, STEP_MS);
+}
+
+void http_stop(http_server *server) {
+    if (server)
+        server->stop_daemon(server->daemon);
+    free(server);
+}
