@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.18)
-project(fendex VERSION 0.1.0 LANGUAGES C
+project(fendex VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Exact and fast indexer and deduplicator for chess positions")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" FENDEX_IS_TOP_LEVEL)
 option(FENDEX_TESTS "Build the tests, if cmocka is installed, and the benchmark tools" ${FENDEX_IS_TOP_LEVEL})
 option(FENDEX_WERROR "Treat warnings as errors" OFF)
 option(FENDEX_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+option(FENDEX_PYTHON "Build the Python package's module, as pip does" OFF)
 set(FENDEX_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 if(FENDEX_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -41,6 +42,9 @@ find_path(MICROHTTPD_INCLUDE_DIR microhttpd.h REQUIRED)
 include_directories(SYSTEM ${XXHASH_INCLUDE_DIR} ${MICROHTTPD_INCLUDE_DIR} ${LibArchive_INCLUDE_DIRS})
 
 add_subdirectory(src)
+if(FENDEX_PYTHON)
+  add_subdirectory(python)
+endif()
 if(FENDEX_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,4 +1,5 @@
 """The same jobs with python-chess: `count FILE`, or `lookup DB` with FENs on standard input."""
+
 import json
 import sqlite3
 import sys

@@ -1,4 +1,5 @@
 """Times commands in turn, so that a noisy machine disturbs them alike."""
+
 import os
 import shlex
 import shutil

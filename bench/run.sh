@@ -9,7 +9,7 @@ source "$(dirname "$0")/../scripts/common.sh"
 data=${FENDEX_BENCH_DIR:-$root/build-bench}
 peers=${XDG_CACHE_HOME:-$HOME/.cache}/fendex/peers
 install_test_packages
-install_packages pgn-extract
+install_packages pgn-extract polyglot scid
 install_conda "$peers" duckdb duckdb-cli chess python-xxhash || true
 build "$root/build" all
 
@@ -17,6 +17,12 @@ mkdir -p "$data/bin"
 cd "$data"
 ln -sf "$peers/bin/python" bin/chess-python
 ln -sf "$peers/bin/duckdb" bin/duckdb
+if install_python_tools; then
+    "$python_tools/bin/python" -m pip --quiet install --no-index --no-deps --no-build-isolation --upgrade \
+        --target package "$root"
+    printf '#!/bin/sh\nPYTHONPATH=%q exec %q "$@"\n' "$PWD/package" "$python_tools/bin/python" >bin/fendex-python
+    chmod +x bin/fendex-python
+fi
 export PATH=$root/build:$root/build/bench:$PWD/bin:$PATH:/usr/games
 if [[ " $* " == *" spark "* ]]; then
     # shellcheck source=scripts/cluster.sh

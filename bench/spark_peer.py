@@ -1,4 +1,5 @@
 """Spark's own groupBy on the first four fields, into Parquet: spark_peer.py INPUT OUTPUT."""
+
 import json
 import sys
 import time

@@ -1,16 +1,14 @@
-"""The benchmarks. bench/run.sh starts this in its data folder, with fendex and the peers on PATH."""
+"""The suites on FEN lines, and the choice among all. bench/run.sh starts this in its data folder."""
+
 import argparse
 import json
 import os
-from collections.abc import Callable
 from pathlib import Path
 
+from data import COMMON, HERE, LINES, SAMPLE, counted, fendex, need, printed
 from harness import Run, output_of, race, ratio
+from jobs import copies, frames, openings, training
 
-HERE = Path(__file__).resolve().parent
-LINES = int(os.environ.get("FENDEX_BENCH_LINES", 10_000_000))
-SAMPLE = min(100_000, LINES)
-COMMON = "--threads 2 --summary -"
 COLUMNS = ", ".join(f"{name}: 'VARCHAR'" for name in "abcdef")
 CORPUS = f"read_csv('corpus.epd', delim = ' ', header = false, auto_detect = false, columns = {{{COLUMNS}}})"
 GROUP_BY = f"SELECT a, b, c, d, count(*) FROM {CORPUS} GROUP BY ALL"
@@ -19,47 +17,6 @@ REPORT = (
     " list(a || ' ' || b || ' ' || c || ' ' || d || ' ' || e || ' ' || f) AS strings"
     f" FROM {CORPUS} GROUP BY a, b, c, d HAVING count(*) > 1 ORDER BY count DESC"
 )
-RECIPES = {
-    "corpus.epd": f"generate fen {LINES}",
-    "corpus.epd.zst": "zstd -c corpus.epd",
-    "corpus.csv": 'awk \'BEGIN {print "id,fen"} {print NR "," $0}\' corpus.epd',
-    "third.epd": f"generate fen {LINES * 3 // 10} 2",
-    "third.epd.gz": "gzip -c third.epd",
-    "third-lenient.epd": "tr ' ' _ < third.epd",
-    "tenth.epd": f"generate fen {LINES // 10} 3",
-    "evals.jsonl": f"generate evals {LINES * 3 // 10}",
-    "sample.epd": f"head -n {SAMPLE} corpus.epd",
-    "small.epd": "head -n 1000 corpus.epd",
-    "queries.epd": f"awk 'NR % {LINES // SAMPLE} == 0' corpus.epd",
-    "games.pgn": f"generate pgn {LINES * 3 // 10}",
-    "train.plain": f"generate plain {LINES}",
-    **{f"train.{form}": f"fendex convert train.plain --to {form} -q" for form in ["binpack", "viri", "bullet"]},
-    "puzzles.csv": f"generate puzzles {LINES // 2}",
-    "one-opening.pgn": f"seq {LINES // 10} | sed 's/.*/[White \"P &\"]\\n{'Nf3 Nf6 Ng1 Ng8 ' * 5}*/'",
-    "lenient.epd": "tr ' ' _ < corpus.epd",
-    "rejected.epd": "sed '1!s/ [wb] / x /' corpus.epd",
-    "huge.epd": f"(generate fen {5 * LINES} 11 > a & generate fen {5 * LINES} 12 > b; wait; cat a b; rm a b)",
-    "same.epd": f'yes "$(head -n 1 corpus.epd)" | head -n {LINES}',
-}
-
-
-def need(*names: str) -> None:
-    for name in ["corpus.epd", *names]:
-        if not Path(name).exists():
-            output_of(f"{RECIPES[name]} > partial && mv partial {name}")
-
-
-def printed(name: str) -> Callable[[], object]:
-    return lambda: json.loads(Path("stdout").read_text().splitlines()[-1])[name]
-
-
-def counted(command: str) -> Callable[[], object]:
-    return lambda: int(output_of(command))
-
-
-def fendex(name: str, words: str, rounds: int = 0) -> Run:
-    verb, rest = words.split(" ", 1)
-    return Run(name, f"fendex {verb} {COMMON} --skip-bad {rest}", printed("positions"), rounds)
 
 
 def floor() -> Run:
@@ -206,12 +163,8 @@ def upkeep(rounds: int) -> None:
     output_of("rm -rf corpus.db parts100 parts1000 sources")
 
 
-def openings(rounds: int) -> None:
-    need("games.pgn", "queries.epd")
-    ours = fendex("`fendex index`", "index games.pgn -o out/a.db")
-    peer = Run("pgn-extract", "pgn-extract -s -Wepd --nofauxep games.pgn -o out/a")
-    race("PGN", [ours, peer], rounds)
-    ratio("pgn-extract / fendex", peer, ours)
+def lookups(rounds: int) -> None:
+    need("queries.epd")
     output_of("fendex index corpus.epd -o corpus.db --force")
     hits = counted("grep -c '\"found\": *true' out/a")
     ours = Run("`fendex lookup`", "fendex lookup corpus.db --format json < queries.epd > out/a", hits)
@@ -308,48 +261,9 @@ def spark(_: int) -> None:
     race_spark("huge.epd", 10 * LINES, 8)
 
 
-def game_files() -> list[str]:
-    """FENDEX_BENCH_PGN names real games to run beside the generated ones."""
-    need("games.pgn")
-    return [*filter(None, [os.environ.get("FENDEX_BENCH_PGN")]), "games.pgn"]
-
-
-def copies(rounds: int) -> None:
-    for name in game_files():
-        ours, moves = (fendex(f"`--take {take}`", f"dedup {name} --take {take} -o out/a") for take in ["game", "moves"])
-        peer = Run("`pgn-extract -D`", f"pgn-extract -s -D {name} -o out/a", counted("grep -c '^.Event ' out/a"))
-        race(f"Copies of games in {name}", [ours, moves, peer], rounds)
-        ratio("pgn-extract / fendex", peer, ours)
-    need("one-opening.pgn", "puzzles.csv")
-    output_of(f"head -n {LINES // 50} one-opening.pgn > part.pgn")
-    few, many = (fendex(name, f"dedup {name} --take game --memory 128M") for name in ["part.pgn", "one-opening.pgn"])
-    race("Other players with the same 20 plies", [few, many], 1)
-    ratio("ten times the games", many, few)
-    exact, *near = (
-        fendex(f"`dupes {option}`", f"dupes puzzles.csv {option} -o out/a.json")
-        for option in ["--take start", "--near 2", "--near 4"]
-    )
-    race("Near puzzles", [exact, *near], rounds)
-    for run in near:
-        ratio(f"{run.name} / exact", run, exact)
-
-
-def training(rounds: int) -> None:
-    forms = ["plain", "binpack", "viri", "bullet"]
-    need(*(f"train.{form}" for form in forms))
-    plain, *binary = (fendex(f"`dedup` of {form}", f"dedup train.{form} -o out/a") for form in forms)
-    convert = Run("`convert` of plain to binpack", "fendex convert train.plain --threads 2 -o out/a.binpack")
-    quiet = "--where 'ply >= 16 and not check and not capture'"
-    filtered = [fendex(f"{form} with `--where`", f"dedup train.{form} {quiet} -o out/a") for form in forms[:2]]
-    shuffled = fendex("binpack, `--shuffle --memory 128M`", "dedup train.binpack --shuffle --memory 128M -o out/a")
-    race("Training sets", [plain, *binary, convert, *filtered, shuffled], rounds)
-    for run in [*binary, convert, filtered[0]]:
-        ratio(f"{run.name} / plain", run, plain)
-    ratio("binpack with `--where` / without", filtered[1], binary[0])
-
-
 def main() -> None:
-    usual = [report, index, kernels, dedup, evaluations, options, upkeep, copies, training, openings, small, slow, memory]
+    usual = [report, index, kernels, dedup, evaluations, options, upkeep, copies, training, openings, lookups]
+    usual += [frames, small, slow, memory]
     suites = {suite.__name__: suite for suite in [*usual, huge, spark]}
     parser = argparse.ArgumentParser(prog="bench/run.sh")
     parser.add_argument("suites", nargs="*", help=f"of {', '.join(suites)}; default: all but the last two")

@@ -1,4 +1,5 @@
 """How well `check` tells upside-down boards: upside_down.py FENDEX INPUT..., on real games or suites."""
+
 import json
 import subprocess
 import sys

@@ -1,4 +1,5 @@
 """Checks that each folder of src/ includes only what the table in docs/architecture.md allows."""
+
 import re
 import sys
 from pathlib import Path

@@ -39,6 +39,12 @@ install_conda() {
     micromamba create -y -q -p "$1" -c conda-forge "${@:3}" >&2
 }
 
+python_tools=${XDG_CACHE_HOME:-$HOME/.cache}/fendex/python
+
+install_python_tools() {
+    install_conda "$python_tools" python python=3.12 pip scikit-build-core pyarrow polars pandas
+}
+
 # build DIR TARGET [CMAKE-OPTION...]
 build() {
     cmake -S "$root" -B "$1" -DPython3_EXECUTABLE="$python" --no-warn-unused-cli "${@:3}" >/dev/null

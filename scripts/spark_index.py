@@ -6,6 +6,7 @@ replaces its output whole with the same bytes, so a task that runs twice changes
 Options that are not listed here, such as --ep or --label, go to `fendex index`.
 Needs PySpark 3.3 and Python 3.9, or later.
 """
+
 import argparse
 import contextlib
 import json
@@ -114,7 +115,9 @@ def publish(work: Path, arguments: argparse.Namespace, summary: bytes) -> None:
 
 
 def build(spark: SparkContext, fendex: Fendex, arguments: argparse.Namespace, options: list[str], work: Path) -> None:
-    parts_folder, shards_folder, rejects_folder = (shared_folder(work / name) for name in ["parts", "shards", "rejects"])
+    parts_folder, shards_folder, rejects_folder = (
+        shared_folder(work / name) for name in ["parts", "shards", "rejects"]
+    )
     shards: int = arguments.shards
     rejects: Optional[Path] = arguments.rejects
     names = [f"--names={path}" for path in arguments.names]

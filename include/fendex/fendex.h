@@ -5,6 +5,7 @@
 #ifndef FENDEX_FENDEX_H
 #define FENDEX_FENDEX_H
 
+#include <fendex/arrow.h>
 #include <fendex/command.h>
 #include <fendex/index.h>
 #include <fendex/job.h>

@@ -39,11 +39,21 @@ FENDEX_API fendex_status fendex_job_add_input(fendex_job *job, const char *path)
 FENDEX_API fendex_status fendex_job_add_memory(fendex_job *job, const char *name, const void *data,
                                                size_t size);
 
+/* The inputs, with each folder replaced by its files; NULL past the last. This starts the job. */
+FENDEX_API const char *fendex_job_file(fendex_job *job, size_t number);
+
+/* Ends the output that has this path, a pipe or a descriptor, so that its reader can finish before
+ * the commit. */
+FENDEX_API fendex_status fendex_job_end_stream(fendex_job *job, const char *path);
+
 /* Syncs the job's output files, then puts them in place. */
 FENDEX_API fendex_status fendex_job_commit(fendex_job *job);
 
 /* Makes the job fail soon with FENDEX_CANCELLED. Safe from any thread and in a signal handler. */
 FENDEX_API void fendex_job_cancel(fendex_job *job);
+
+/* Fails the job for a cause of the caller's, unless it has failed already. Safe from any thread. */
+FENDEX_API void fendex_job_fail(fendex_job *job, fendex_status status, const char *message);
 
 FENDEX_API fendex_status fendex_job_status(const fendex_job *job);
 FENDEX_API const char *fendex_job_error(const fendex_job *job);

@@ -56,7 +56,7 @@ static arguments_result take_option(invocation *call, const fendex_option *optio
         call->has_output = true;
         call->writes_to_standard_output = is_standard;
     }
-    fendex_job_set(call->job, option->name, value);
+    call->host->set(call->job, option->name, value);
     return ARGUMENTS_RUN;
 }
 

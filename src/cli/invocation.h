@@ -2,12 +2,14 @@
 #pragma once
 
 #include "cli/console.h"
+#include "cli/program.h"
 
 #include <stdio.h>
 #include <string.h>
 
 typedef struct {
     const fendex_command *command;
+    const program_host *host;
     fendex_job *job;
     bool quiet;
     int standard_outputs; /* how many outputs are named - */

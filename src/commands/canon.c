@@ -39,6 +39,10 @@ static void print_no_key(scan_worker *worker, span raw) {
                                   worker->current.oversize_starts);
 }
 
+static void reject(scan_worker *worker, const rejection *rejected) {
+    print_no_key(worker, rejected->raw);
+}
+
 static void set_aside(scan_worker *worker, const record *of, aside_kind kind) {
     if (kind != ASIDE_PREAMBLE)
         print_no_key(worker, of->raw);
@@ -88,7 +92,7 @@ fendex_status fendex_canon(fendex_job *job) {
     scan_sink sink = {.accept = print_key, .out = job_open_output(job, job->options.output)};
     if (job->options.aligned && !failed(&job->error)) {
         state.workers = allocate(job->options.threads, sizeof *state.workers, &job->error);
-        sink = (scan_sink){print_key, print_no_key, set_aside, end_chunk, .out = sink.out};
+        sink = (scan_sink){print_key, reject, set_aside, end_chunk, .out = sink.out};
     }
     if (census_take(&state.taken, job, &job->options.reading, sink) &&
         scan_check_any_accepted(&state.taken.scanned) && state.workers)

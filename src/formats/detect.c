@@ -8,10 +8,10 @@
 static bool refuse_known(span head, const char *name, failure *error) {
     if (span_starts(head, SQLITE_MAGIC))
         return fail_is_database(error, name);
-    if (span_starts(head, "PAR1\x15"))
+    if (span_starts(head, PARQUET_MAGIC))
         return fail(error, FENDEX_BAD_INPUT,
-                    "%s is Parquet, which the Python package reads: run the same command with "
-                    "python -m fendex",
+                    "%s is Parquet, which the Python package reads from a plain file: run the same "
+                    "command with python -m fendex",
                     name);
     if (head.size > 262 && span_starts(span_from(head, 257), "ustar"))
         return fail(error, FENDEX_BAD_INPUT, "%s is a tar archive; unpack it and name the folder",
@@ -77,6 +77,12 @@ bool layout_detect(span sample, const char *name, const read_options *options, l
     *shape = (layout){.is_empty = !sample.size};
     span head = span_head(sample, BINARY_SAMPLE);
     source_start start = {sample, sample, name, options, options->from, error};
+    if (options->is_table && sample.size) {
+        start.is_named = true;
+        offer_all(&start, "jsonl", false, shape);
+        shape->labels.is_movers = options->pov == POV_MOVER;
+        return !failed(error);
+    }
     if (!refuse_known(head, name, error))
         return false;
     if (sample.size && (options->from || span_find(head, '\0')) &&

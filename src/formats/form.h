@@ -33,6 +33,7 @@ typedef struct {
     bool variations;
     bool strict;
     bool no_labels;
+    bool is_table;        /* for detection: the text stands for the rows of an Arrow table */
     bool reads_plainly;   /* without the forms' own fast paths, which tests hold to this */
     bool keeps_all_moves; /* of a game, also past --max-ply */
     bool guesses_moves;   /* a table without FENs may have a column of them */
@@ -146,6 +147,7 @@ typedef struct {
     const read_options *reading;
     castling_style castling;
     bool has_solutions; /* a table gets a column for them */
+    uint64_t source;    /* the record's, from 1 */
 } write_options;
 
 typedef enum {
@@ -198,6 +200,9 @@ typedef struct {
     const form_writer *writer;
     bool is_alias; /* an earlier row has the same reader */
 } form;
+
+/* It is in no row, since only programs ask for it. */
+extern const form ROW_NUMBERS;
 
 /* NULL past the last. */
 const form *form_at(size_t number);

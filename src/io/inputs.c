@@ -8,6 +8,8 @@
 
 #define LAYERS_MAX 4
 
+const char TABLE_MARK[] = "a table";
+
 typedef struct ancestor {
     struct stat status;
     const struct ancestor *parent;
@@ -108,6 +110,17 @@ static bool next_member(input_walk *walk, input *next) {
     return true;
 }
 
+static bool open_table(input_walk *walk, const char *name, input *next) {
+    inputs_end(walk);
+    if (!walk->open_table)
+        return fail(walk->error, FENDEX_BAD_USAGE, "%s is a table, and nothing opens it", name);
+    if (!(walk->top = walk->open_table(walk->context, name)))
+        return false;
+    *next =
+        (input){allocate_text(walk->error, "%s", name), -1, .text = walk->top, .is_table = true};
+    return true;
+}
+
 static bool open_file(input_walk *walk, const char *path, input *next) {
     const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
     int descriptor = path_descriptor(path, STDIN_FILENO);
@@ -122,6 +135,10 @@ static bool open_file(input_walk *walk, const char *path, input *next) {
     if (S_ISFIFO(next->status.st_mode))
         fcntl(walk->fd, F_SETPIPE_SZ, (int)MIB);
     walk->top = stream_of_descriptor(walk->fd, name, walk->error);
+    if (walk->open_table && walk->top && descriptor < 0 && S_ISREG(next->status.st_mode) &&
+        (span_starts(stream_peek(walk->top), PARQUET_MAGIC) ||
+         span_ends(span_of(path), ".parquet")))
+        return open_table(walk, path, next);
     walk->seekable_size = is_whole_file ? (uint64_t)next->status.st_size : 0;
     unwrap(walk);
     if (failed(walk->error) || walk->zip)
@@ -155,7 +172,9 @@ bool inputs_next(input_walk *walk, input *next) {
             break;
         const char *name = path_at(&walk->files->names, walk->next);
         span content = BUFFER_ITEMS(span, &walk->files->contents)[walk->next++];
-        if (content.data ? open_memory(walk, name, content, next) : open_file(walk, name, next))
+        if (content.data == TABLE_MARK ? open_table(walk, name, next)
+            : content.data             ? open_memory(walk, name, content, next)
+                                       : open_file(walk, name, next))
             return true;
     }
     return false;

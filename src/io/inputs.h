@@ -12,6 +12,9 @@ typedef struct {
     buffer contents; /* a span for each, with data only for an input in the caller's memory */
 } input_list;
 
+/* The content of an input that is a table. */
+extern const char TABLE_MARK[];
+
 /* Copies the name, and not the content. */
 bool input_list_add(input_list *list, const char *name, span content, failure *error);
 void input_list_free(input_list *freed);
@@ -37,6 +40,7 @@ typedef struct {
     int fd;
     struct stat status;
     stream *text; /* everything else; lasts until the next source */
+    bool is_table;
 } input;
 
 typedef struct {
@@ -47,6 +51,9 @@ typedef struct {
     uint64_t seekable_size; /* of that file, or 0 */
     stream *top;
     stream *zip;
+    /* Gives a table or a Parquet file as JSON Lines; NULL on failure. It may be NULL itself. */
+    stream *(*open_table)(void *context, const char *name);
+    void *context;
 } input_walk;
 
 static inline input_walk inputs_begin(const input_list *files, failure *error) {
@@ -58,6 +65,7 @@ bool inputs_next(input_walk *walk, input *next);
 void inputs_end(input_walk *walk);
 
 #define SQLITE_MAGIC "SQLite format 3"
+#define PARQUET_MAGIC "PAR1\x15"
 
 /* For a database that is given where records are wanted. Returns false. */
 bool fail_is_database(failure *error, const char *name);

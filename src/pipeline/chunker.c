@@ -35,7 +35,9 @@ static const char *shown_name(const source *of) {
 }
 
 static bool detect(chunker *c, source *opened, span sample) {
-    if (!layout_detect(sample, shown_name(opened), c->reading, &opened->shape, c->error))
+    read_options options = *c->reading;
+    options.is_table = opened->in.is_table;
+    if (!layout_detect(sample, shown_name(opened), &options, &opened->shape, c->error))
         return false;
     opened->info.labels = opened->shape.labels;
     opened->follows_content = c->has_met_content;

@@ -235,3 +235,13 @@ void job_progress(fendex_job *job, const char *stage, uint64_t done, uint64_t to
     if (job->on_progress)
         job->on_progress(job->progress_context, stage, done, total);
 }
+
+const char *fendex_job_file(fendex_job *job, size_t number) {
+    return job_prepare(job) && number < input_count(&job->files)
+               ? path_at(&job->files.names, number)
+               : NULL;
+}
+
+void fendex_job_fail(fendex_job *job, fendex_status status, const char *message) {
+    fail(&job->error, status == FENDEX_OK ? FENDEX_BAD_USAGE : status, "%s", message);
+}

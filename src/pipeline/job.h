@@ -65,6 +65,7 @@ typedef struct {
     bool hash;
     bool conflicts;
     bool count_positions;
+    bool row_numbers;
 } job_options;
 
 struct fendex_job {
@@ -93,6 +94,8 @@ struct fendex_job {
     fendex_problem_fn *on_problem;
     fendex_notice_fn *on_notice;
     fendex_progress_fn *on_progress;
+    fendex_table_fn *on_table;
+    void *table_context;
     void *problem_context;
     void *notice_context;
     void *progress_context;

@@ -143,6 +143,7 @@ static const option OPTIONS[] = {
 
     {{"count-positions", NULL, "fill the totals of canon and check as a summary needs them"},
      FLAG, AT(count_positions)},
+    {{"row-numbers", NULL, "dedup writes the numbers of a table's rows; see arrow.h"}, FLAG, AT(row_numbers)},
 };
 /* clang-format on */
 
@@ -314,5 +315,19 @@ fendex_status fendex_job_set(fendex_job *job, const char *name, const char *valu
     reading->has_play |= strcmp(name, "play") == 0;
     if (strcmp(name, "label") == 0 && (reading->no_labels = strcmp(text.data, "none") == 0))
         reading->label = NULL;
+    return job_status(job);
+}
+
+fendex_status fendex_job_add_table(fendex_job *job, const char *option_name, const char *name) {
+    input_list *list = option_name || job->is_prepared ? NULL : &job->inputs;
+    for (const option *which = OPTIONS; option_name && which < OPTIONS + COUNT_OF(OPTIONS); which++)
+        if (which->kind == INPUTS && strcmp(which->about.name, option_name) == 0)
+            list = (void *)((char *)&job->options + which->offset);
+    if (list)
+        input_list_add(list, name, (span){TABLE_MARK, 0}, &job->error);
+    else if (option_name)
+        fail(&job->error, FENDEX_BAD_USAGE, "--%s takes no table", option_name);
+    else
+        fail(&job->error, FENDEX_BAD_USAGE, "add the inputs before the job starts");
     return job_status(job);
 }

@@ -110,6 +110,8 @@ bool job_check_output(fendex_job *job, const char *path) {
 output *job_open_output(fendex_job *job, const char *path) {
     if (!path || !job_check_output(job, path) || !(path = job_keep_text(job, path)))
         return NULL;
+    if (span_ends(span_of(path), ".parquet") && !job->on_table)
+        job_notice(job, true, "%s will be no Parquet; python -m fendex writes that", path);
     output *opened = buffer_reserve(&job->outputs, sizeof(output *))
                          ? allocate(1, sizeof *opened, &job->error)
                          : NULL;
@@ -133,6 +135,18 @@ fendex_status fendex_output_write(fendex_output *out, const char *data, size_t s
 fendex_status fendex_output_flush(fendex_output *out) {
     output_flush(out);
     return failure_status(out->error);
+}
+
+fendex_status fendex_job_end_stream(fendex_job *job, const char *path) {
+    for (size_t i = 0; i < output_count(job); i++) {
+        output *out = output_at(job, i);
+        if (out->file.path || out->is_closed || strcmp(out->name, path) != 0)
+            continue;
+        if (!failed(&job->error))
+            output_finish(out);
+        output_close(out);
+    }
+    return job_status(job);
 }
 
 /* Every step but the last must be able to be taken back. */

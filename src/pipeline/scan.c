@@ -1,6 +1,7 @@
 #include "pipeline/scan.h"
 
 #include "pipeline/preview.h"
+#include "pipeline/tables.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -121,7 +122,7 @@ static void reject(void *context, const rejection *rejected) {
             buffer_append_byte(&worker->rejected_bytes, '\n');
     }
     if (state->sink.reject)
-        state->sink.reject(worker, rejected->raw);
+        state->sink.reject(worker, rejected);
     if (rejected->continues)
         return;
     worker->counts.rejected++;
@@ -320,6 +321,11 @@ static void refuse_databases(const input_list *files, failure *error) {
     }
 }
 
+static stream *open_table(void *context, const char *name) {
+    scan *state = context;
+    return job_open_table(state->job, &state->reading, name);
+}
+
 static bool begin(scan *state, const input_list *files, const char *slice) {
     fendex_job *job = state->job;
     refuse_databases(files, &job->error);
@@ -332,6 +338,8 @@ static bool begin(scan *state, const input_list *files, const char *slice) {
     state->committing = TURNSTILE_INIT;
     state->finishing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state->chunks = chunker_new(files, &state->reading, slice, &job->error);
+    state->chunks.walk.open_table = job->on_table ? open_table : NULL;
+    state->chunks.walk.context = state;
     state->bytes_total = job->on_progress ? inputs_size(files) : 0;
     state->workers = allocate(job->options.threads, sizeof *state->workers, &job->error);
     return !failed(&job->error);

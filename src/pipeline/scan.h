@@ -30,7 +30,7 @@ typedef struct {
 /* Any of the functions may be NULL. */
 typedef struct {
     void (*accept)(scan_worker *worker, const record *accepted);
-    void (*reject)(scan_worker *worker, span raw);
+    void (*reject)(scan_worker *worker, const rejection *rejected);
     void (*set_aside)(scan_worker *worker, const record *of, aside_kind kind);
     void (*end_chunk)(scan_worker *worker); /* side by side with other workers */
     void (*commit)(scan_worker *worker);    /* in input order */

@@ -1,4 +1,5 @@
 """Chromium, driven through its DevTools pipe with a person's clicks and keys."""
+
 import base64
 import json
 import os

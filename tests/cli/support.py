@@ -1,4 +1,5 @@
 """What the end-to-end tests share: a scratch folder, the program, and sample data."""
+
 import contextlib
 import functools
 import json

@@ -1,4 +1,5 @@
 """Damage to an archive, and a record past the limit, never cost other records in silence."""
+
 import bz2
 import gzip
 import io
@@ -35,8 +36,8 @@ class Archives(Case):
             headers = [at for at in range(1, len(whole)) if whole.startswith(b"PK\3\4", at)]
             self.assertEqual(len(headers), 3)
             for at in headers:
-                self.refused_both_ways(whole[:at] + b"XX" + whole[at + 2:], "zip data")
-                self.refused_both_ways(whole[:at] + b"PK\1\2" + whole[at + 4:], "zip data")
+                self.refused_both_ways(whole[:at] + b"XX" + whole[at + 2 :], "zip data")
+                self.refused_both_ways(whole[:at] + b"PK\1\2" + whole[at + 4 :], "zip data")
                 self.refused_both_ways(whole[:at], "zip data")
             self.refused_both_ways(whole[:-10], "zip data")
 
@@ -63,7 +64,9 @@ class Archives(Case):
             json.dumps([{"fen": ROOK}, {"note": [LONG + '\\",' + E4]}, {"fen": KINGS}]),
             json.dumps({"a": ROOK, LONG: {"b": 1}, "c": [KINGS]}),
             json.dumps([ROOK, LONG, KINGS], indent=1),
-            "".join(f'[FEN "{fen}"]\n[Site "?"]\n\n{{{note}}} *\n\n' for fen, note in [(ROOK, ""), (E4, LONG), (KINGS, "")]),
+            "".join(
+                f'[FEN "{fen}"]\n[Site "?"]\n\n{{{note}}} *\n\n' for fen, note in [(ROOK, ""), (E4, LONG), (KINGS, "")]
+            ),
             "".join(f"FEN {fen}\nscore {note}\ne\n" for fen, note in [(ROOK, 1), (E4, LONG), (KINGS, 1)]),
         ]:
             done = self.run_fendex("canon", self.write("long", content), status=1)

@@ -1,4 +1,5 @@
 """Whatever goes wrong, each file is the old one or the complete new one."""
+
 import contextlib
 import itertools
 import os
@@ -91,7 +92,11 @@ class Faults(Case):
         self.write("summary", "old")
         self.before = self.files()
         for words in WRITERS + [["index", "new.epd", "--shards", "2", "-o", "target", "--force"]]:
-            more = ["--summary", "summary" if "--force" in words else "new", *["--rejects", "bad"] * ("new.epd" in words)]
+            more = [
+                "--summary",
+                "summary" if "--force" in words else "new",
+                *["--rejects", "bad"] * ("new.epd" in words),
+            ]
             self.assertGreater(self.fail_in_turn(words + more, "name"), 2)
 
     def test_a_signal_at_each_write_rolls_the_work_back(self):
@@ -159,9 +164,7 @@ class Faults(Case):
         for words in [WRITERS[0], WRITERS[3], ["index", "new.epd", "--shards", "2", "-o", "target", "--force"]]:
             words = [*words, "--summary", "one.db"]
             after, _ = self.outcome(words)
-            done = self.run_fendex(
-                *words, "--skip-bad", program=FAULTY, env={"FENDEX_FAULT": "unnamed:0"}
-            )
+            done = self.run_fendex(*words, "--skip-bad", program=FAULTY, env={"FENDEX_FAULT": "unnamed:0"})
             self.assertIn("fault struck", done.err)
             self.assert_same(self.files(), after)
             self.restore()

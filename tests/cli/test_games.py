@@ -1,4 +1,5 @@
 """--take, copies of games, and puzzles."""
+
 import itertools
 import json
 import random
@@ -15,7 +16,9 @@ def game(number, moves, white="?", black="?", date="????.??.??"):
 
 
 def names_agree(one, other):
-    one, other = sorted(([] if name == "NN" else re.findall(r"[a-z]+|\d+", name.lower()) for name in (one, other)), key=len)
+    one, other = sorted(
+        ([] if name == "NN" else re.findall(r"[a-z]+|\d+", name.lower()) for name in (one, other)), key=len
+    )
     return any(
         all(b == a or (a.isalpha() and b.startswith(a)) for a, b in zip(brief, chosen))
         for brief, full in [(one, other), (other, one)]
@@ -34,14 +37,20 @@ class Games(Case):
             ('{"result":"1-0","moves":["e2e4","e7e5"]}', ["--moves", "moves"]),
         ]
         for text, options in forms:
-            for take, keys in [(["start"], [START]), (["end", "--max-ply", "1"], [E4]), (["all", "--max-ply", "1"], [START, E4])]:
+            for take, keys in [
+                (["start"], [START]),
+                (["end", "--max-ply", "1"], [E4]),
+                (["all", "--max-ply", "1"], [START, E4]),
+            ]:
                 found = self.run_fendex("canon", *options, "--take", *take, stdin=text)
                 self.assertEqual((found.out, found.err), (lines(*keys), ""))
             written = self.run_fendex("convert", *options, "--to", "pgn", stdin=text).out
             self.assertRegex(written, r"1\. e4 .*e5 1-0\n\n$")
         self.refused("canon", "--take", "game", stdin="1. e4", saying="for dedup and dupes")
         table = "WhiteElo,BlackElo,Moves\n2000,1500,e4\n2000,1900,d4"
-        self.assertEqual(self.summary("canon", "--moves", "Moves", "--take", "end", "--min-elo", "1800", stdin=table)["records"], 1)
+        self.assertEqual(
+            self.summary("canon", "--moves", "Moves", "--take", "end", "--min-elo", "1800", stdin=table)["records"], 1
+        )
 
     def test_names_and_years(self):
         for one, other, agree in [
@@ -55,12 +64,16 @@ class Games(Case):
         ]:
             text = game(1, OPENING, one) + game(2, OPENING, other)
             self.assertEqual(self.kept(text, "--take", "game"), ["1"] if agree else ["1", "2"], one)
-        text = game(1, OPENING, date="2020.01.02") + game(2, OPENING, date="2021") + game(3, OPENING + "{note}", date="2020")
+        text = (
+            game(1, OPENING, date="2020.01.02")
+            + game(2, OPENING, date="2021")
+            + game(3, OPENING + "{note}", date="2020")
+        )
         self.assertEqual(self.kept(text, "--take", "game"), ["2", "3"])
 
     def test_a_short_game_needs_the_same_tags(self):
         text = game(1, "e4") + game(1, "e4 {note}") + game(2, "e4") + game(1, "e4 e5")
-        self.assertEqual(self.run_fendex("dedup", "--take", "game", stdin=text).out, text[len(game(1, "e4")):])
+        self.assertEqual(self.run_fendex("dedup", "--take", "game", stdin=text).out, text[len(game(1, "e4")) :])
         self.assertEqual(self.kept(text, "--take", "moves", "--keep", "last"), ["2", "1"])
 
     def test_copies_against_the_rule_applied_to_all_pairs(self):
@@ -69,16 +82,22 @@ class Games(Case):
         for count, numbers in [(300, 3), (1200, 500)]:
             games = []
             for _ in range(count):
-                moves = OPENING + " ".join(chance.choice([["e4", "e5", "d4"], ["e4", "c5"], ["d4"]])[: chance.randrange(4)])
+                moves = OPENING + " ".join(
+                    chance.choice([["e4", "e5", "d4"], ["e4", "c5"], ["d4"]])[: chance.randrange(4)]
+                )
                 names = [" ".join(chance.sample(words, chance.randrange(3))) for _ in "wb"]
                 names[0] += f" {chance.randrange(numbers)}" * (chance.random() < 0.995)
                 names[1] += " z" + chance.choice("pqrstuvw") * chance.randrange(1, 3)
-                games.append((moves.split(), "{x}" * chance.randrange(2), names, chance.choice(["????", "2020", "2021"])))
+                games.append(
+                    (moves.split(), "{x}" * chance.randrange(2), names, chance.choice(["????", "2020", "2021"]))
+                )
             kept = []
             for n in sorted(range(count), key=lambda n: (-len(games[n][0]), -len(games[n][1]))):
                 moves, _, names, year = games[n]
                 if not any(
-                    other[: len(moves)] == moves and (year == when or "????" in (year, when)) and all(map(names_agree, names, theirs))
+                    other[: len(moves)] == moves
+                    and (year == when or "????" in (year, when))
+                    and all(map(names_agree, names, theirs))
                     for other, _, theirs, when in map(games.__getitem__, kept)
                 ):
                     kept.append(n)
@@ -115,7 +134,11 @@ class Games(Case):
         [group] = self.json_lines("dupes", "-", "--take", "game", "--format", "json", stdin=text)
         shown = [(at["event"], at["white"], at["plies"]) for at in group["spellings"][0]["at"]]
         self.assertEqual((group["key"], shown), (E4, [("whole", "Alpha", 21), ("cut", "A.", 20)]))
-        for kind, saying in [("text", "date: 2020   plies: 20"), ("csv", "cut,A.,B,2020,20"), ("html", "Duplicate games")]:
+        for kind, saying in [
+            ("text", "date: 2020   plies: 20"),
+            ("csv", "cut,A.,B,2020,20"),
+            ("html", "Duplicate games"),
+        ]:
             self.assertIn(saying, self.run_fendex("dupes", "-", "--take", "game", "--format", kind, stdin=text).out)
 
     def test_a_puzzle_is_the_position_that_the_solver_sees(self):
@@ -150,4 +173,7 @@ class Games(Case):
             found = self.json_lines("dupes", "-", "--near", most, "--format", "json", stdin=text)
             found = [(len(each["squares"]), *(one["line"] for one in each["pair"])) for each in found]
             self.assert_same(found, [pair for pair in pairs if pair[0] <= most])
-        self.assertEqual(self.run_fendex("dupes", "-", "--near", 1, "--format", "csv", "--limit", 1, stdin=text).out.count(",near,"), 2)
+        self.assertEqual(
+            self.run_fendex("dupes", "-", "--near", 1, "--format", "csv", "--limit", 1, stdin=text).out.count(",near,"),
+            2,
+        )

@@ -1,4 +1,5 @@
 """index, --append, merge and verify."""
+
 import contextlib
 import shutil
 import sqlite3
@@ -166,7 +167,7 @@ class Growing(Case):
             leaves = self.sql("good.db", "SELECT pageno FROM dbstat WHERE name = ? AND pagetype = 'leaf'", table)
             for (first,), (second,) in [leaves[:2], leaves[3:5], leaves[-2:], leaves[:-3:-1]]:
                 image = bytearray(self.files()["good.db"])
-                image[(second - 1) * 4096:second * 4096] = image[(first - 1) * 4096:first * 4096]
+                image[(second - 1) * 4096 : second * 4096] = image[(first - 1) * 4096 : first * 4096]
                 self.write("bad.db", bytes(image))
                 for words in [*walks, ["dupes"], ["stats"], ["merge"]]:
                     self.refused(*words, "bad.db", "-o", "out", saying="damaged")

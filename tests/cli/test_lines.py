@@ -1,4 +1,5 @@
 """The lines form, and what all forms share: compression, folders and limits."""
+
 import bz2
 import gzip
 import io

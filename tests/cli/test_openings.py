@@ -1,4 +1,5 @@
 """The opening index: stored games, names, thinning, replacing, and what is exported from it."""
+
 import collections
 import json
 import re
@@ -52,7 +53,9 @@ class Games(Openings):
                 (4, "g.pgn", 25, "Flo", None, None, None, None, None, "*", 2),
             ],
         )
-        reached = "SELECT game_id, ply FROM game_positions JOIN positions ON id = position_id WHERE key = ? ORDER BY 1, 2"
+        reached = (
+            "SELECT game_id, ply FROM game_positions JOIN positions ON id = position_id WHERE key = ? ORDER BY 1, 2"
+        )
         self.assertEqual(self.sql("g.db", reached, START), [(1, 0), (2, 0), (3, 0), (3, 4)])
         self.assertEqual(self.sql("g.db", reached, self.lookup("e4 c5")["key"]), [(1, 2)])
 
@@ -64,7 +67,9 @@ class Games(Openings):
             [(move["san"], move["rating"], move["name"]) for move in found["moves"]],
             [("c5", 2100, "Sicilian"), ("e5", 2600, None)],
         )
-        self.assertEqual([(each["white"], each["ply"]) for each in found["top_games"]], [("Cy", 1), ("Ann", 1), ("Ed", 5)])
+        self.assertEqual(
+            [(each["white"], each["ply"]) for each in found["top_games"]], [("Cy", 1), ("Ann", 1), ("Ed", 5)]
+        )
         few = self.lookup("1. e4", "--limit", 1)
         self.assertEqual((few["unlisted"], len(few["spellings"][0]["at"]), few["moves"]), (2, 1, found["moves"]))
         for query in [found["id"], "0x" + found["id"].upper(), str(int(found["id"], 16) - 2**64)]:
@@ -117,7 +122,9 @@ class Thinning(Openings):
         self.index(games=rated_games(20000), name="whole.db")
         self.index("--places", 2, games=rated_games(20000), name="places.db")
         self.index("--places", 2, "--min-count", 3, games=rated_games(20000), name="both.db")
-        self.assert_same(self.views("places.db", ["positions", "moves"]), self.views("whole.db", ["positions", "moves"]))
+        self.assert_same(
+            self.views("places.db", ["positions", "moves"]), self.views("whole.db", ["positions", "moves"])
+        )
         for query in ["SELECT * FROM positions", "SELECT m.* FROM moves m JOIN positions ON id = position_id"]:
             self.assert_same(*(sorted(self.sql(name, query + " WHERE count > 2")) for name in ["both.db", "whole.db"]))
         self.assertEqual(self.sql("both.db", "SELECT min(count) FROM positions"), [(3,)])
@@ -152,7 +159,9 @@ class Growing(Openings):
 
     def test_replace_takes_a_grown_file_in_place_of_the_old(self):
         self.write("other.pgn", rated_games(4000, 2))
-        self.run_fendex("index", self.write("g.pgn", rated_games(4000) + b"1. e5 *"), "other.pgn", "-o", "g.db", status=1)
+        self.run_fendex(
+            "index", self.write("g.pgn", rated_games(4000) + b"1. e5 *"), "other.pgn", "-o", "g.db", status=1
+        )
         self.write("g.pgn", rated_games(4000) + GAMES.encode())
         self.run_fendex("index", "g.pgn", "-o", "g.db", "--append", "--replace")
         self.run_fendex("verify", "g.db")

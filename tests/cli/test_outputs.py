@@ -1,4 +1,5 @@
 """Where outputs go: descriptors, links and folders, and what they leave as it was."""
+
 import json
 import os
 import shutil
@@ -59,7 +60,10 @@ class Names(Case):
         os.symlink("missing/file", "dangling")
         os.symlink("loop", "loop")
         for name in ["x" * 260, "dangling", "loop"]:
-            for words in [["dedup", "-o", "a.db", "--force", "--removed"], ["index", "-o", "a.db", "--append", "--summary"]]:
+            for words in [
+                ["dedup", "-o", "a.db", "--force", "--removed"],
+                ["index", "-o", "a.db", "--append", "--summary"],
+            ]:
                 before = os.stat("a.db").st_mtime_ns
                 self.assertIn("cannot create", self.run_fendex(*words, name, "k.fen", status=2).err)
                 self.assertEqual((os.stat("a.db").st_mtime_ns, len(os.listdir())), (before, 4))

@@ -1,4 +1,5 @@
 """PGN with mistakes: each game is read rightly or rejected, and never misread."""
+
 import random
 import re
 

@@ -1,4 +1,5 @@
 """dupes, stats, lookup and export."""
+
 import csv
 import io
 import subprocess

@@ -1,4 +1,5 @@
 """The same bytes for any thread count and memory budget."""
+
 import os
 import resource
 import subprocess

@@ -1,4 +1,5 @@
 """--where, --sample, --shuffle and --holdout."""
+
 import collections
 from pathlib import Path
 
@@ -36,7 +37,9 @@ class Select(Case):
             done = self.run_fendex("dedup", "--where", expression, "--summary", "totals", "--force", stdin=TABLE)
             self.assertEqual("".join(row[0] for row in done.out.splitlines()[1:]), kept, expression)
             self.assertIn(f'"filtered":{3 - len(kept)}', Path("totals").read_text())
-        self.assertEqual(self.run_fendex("canon", "--where", "white", "--where", "pieces > 9", stdin=TABLE).out, START + "\n")
+        self.assertEqual(
+            self.run_fendex("canon", "--where", "white", "--where", "pieces > 9", stdin=TABLE).out, START + "\n"
+        )
 
     def test_it_acts_before_repeats_are_judged(self):
         text = lines(f"{ROOK} | 900 | 1.0", f"{ROOK} | 5 | 1.0")
@@ -63,7 +66,9 @@ class Select(Case):
         for size, count in [("30", 30), ("12.5%", 125), ("5000", 1000), ("0", 0)]:
             found = self.numbers(1000, "--sample", size)
             self.assertEqual((len(found), found), (count, sorted(set(found))))
-        self.assertEqual(sorted(self.numbers(1000, "--sample", "30", "--shuffle")), self.numbers(1000, "--sample", "30"))
+        self.assertEqual(
+            sorted(self.numbers(1000, "--sample", "30", "--shuffle")), self.numbers(1000, "--sample", "30")
+        )
         self.assertNotEqual(self.numbers(1000, "--sample", "30", "--seed", "1"), self.numbers(1000, "--sample", "30"))
         tenths = collections.Counter(n // 2000 for n in self.numbers(20000, "--sample", "25%"))
         self.assertTrue(all(400 < tenths[tenth] < 600 for tenth in range(10)), tenths)
@@ -85,7 +90,9 @@ class Select(Case):
         sides = []
         for count, options in [(4000, []), (9000, ["--shuffle", "--keep", "last"])]:
             text = b"fen\n" + generated("fen", count).strip()
-            self.run_fendex("dedup", "-o", "train", "--holdout", "valid", "--holdout-share", "25%", "--force", *options, stdin=text)
+            self.run_fendex(
+                "dedup", "-o", "train", "--holdout", "valid", "--holdout-share", "25%", "--force", *options, stdin=text
+            )
             sides.append([set(self.run_fendex("canon", name).out.splitlines()) for name in ["train", "valid"]])
             self.assertTrue(Path("valid").read_text().startswith("fen\n"))
             self.assertEqual(sum(map(len, sides[-1])), self.summary("dedup", stdin=text)["kept"])

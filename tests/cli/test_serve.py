@@ -1,4 +1,5 @@
 """The explorer: its answers over HTTP, and its page in a browser."""
+
 import http.client
 import json
 import os
@@ -19,7 +20,9 @@ class Served(Case):
         self.write("g.pgn", GAMES + game("1. d4", White=MARKUP, Site=MARKUP))
         names = self.write("names.tsv", NAMES + f"A40\t{MARKUP}\t1. d4\n")
         self.run_fendex("index", "g.pgn", "--names", names, "-o", "g.db", *options)
-        self.server = subprocess.Popen([FENDEX, "serve", "g.db", "--port", "0", "-q"], stdout=subprocess.PIPE, text=True)
+        self.server = subprocess.Popen(
+            [FENDEX, "serve", "g.db", "--port", "0", "-q"], stdout=subprocess.PIPE, text=True
+        )
         self.addCleanup(self.stop)
         self.url = self.server.stdout.readline().strip()
         self.port = urllib.parse.urlsplit(self.url).port
@@ -71,7 +74,9 @@ class Answers(Served):
         self.serve()
         groups = self.get("/api/duplicates")["total"]
         self.run_fendex("index", "-", "--append", "-o", "g.db", stdin=f"{E4}\n{KINGS}\n{KINGS}")
-        self.assertEqual((self.get("/api/position", q=E4)["count"], self.get("/api/duplicates")["total"]), (4, groups + 1))
+        self.assertEqual(
+            (self.get("/api/position", q=E4)["count"], self.get("/api/duplicates")["total"]), (4, groups + 1)
+        )
         self.write("g.db", "no index")
         self.get("/api/position", 500, q=E4)
         self.run_fendex("index", "-", "-o", "new.db", stdin=E4)
@@ -158,7 +163,9 @@ class Page(Served):
         self.assertEqual(self.page.value("fetch(download.href).then(each => each.text())").count("[White "), 3)
         self.find("d4")
         self.line_is("1. d4")
-        self.assertEqual([MARKUP in text for text in self.page.texts("#name, #games a, .label")], [True, True, False, True])
+        self.assertEqual(
+            [MARKUP in text for text in self.page.texts("#name, #games a, .label")], [True, True, False, True]
+        )
         self.assertEqual(self.page.value("document.images.length"), 0)
         self.page.resize(360, 700, "dark")
         self.assertEqual(self.page.value("document.documentElement.scrollWidth <= innerWidth"), True)

@@ -1,4 +1,5 @@
 """CSV, JSON Lines, JSON documents, and puzzles in each."""
+
 import csv
 import io
 import itertools

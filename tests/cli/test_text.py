@@ -1,4 +1,5 @@
 """FENs among other text, and the messages that name a cause and its cure."""
+
 import urllib.parse
 
 from support import BLOCK, E4, KINGS, ROOK, START, Case, lines
@@ -22,17 +23,25 @@ class Text(Case):
     def test_several_on_a_line_and_a_title_from_an_earlier_block(self):
         count = BLOCK // len(KINGS) + 1
         rows = self.records(lines("# Endings", *[KINGS] * count, f"{ROOK} or {E4}"), "--from", "text")
-        self.assertEqual(rows[count - 1:], [(count + 1, KINGS, "Endings"), (count + 2, ROOK, "or"), (count + 2, E4, "or")])
-        done = self.run_fendex("dedup", "--from", "text", stdin=lines("Title", f"a {ROOK}", f"b {ROOK}", f"{ROOK}; {E4}"))
+        self.assertEqual(
+            rows[count - 1 :], [(count + 1, KINGS, "Endings"), (count + 2, ROOK, "or"), (count + 2, E4, "or")]
+        )
+        done = self.run_fendex(
+            "dedup", "--from", "text", stdin=lines("Title", f"a {ROOK}", f"b {ROOK}", f"{ROOK}; {E4}")
+        )
         self.assertEqual(done.out, lines("Title", f"a {ROOK}", f"; {E4}"))
 
     def test_a_mistyped_fen_in_prose_is_rejected(self):
-        self.records(lines("On 1/2/2020, see a/b/c/d/e/f/g/h/i:", f"x {ROOK}", "y " + ROOK.replace("R3", "X3")), status=1)
+        self.records(
+            lines("On 1/2/2020, see a/b/c/d/e/f/g/h/i:", f"x {ROOK}", "y " + ROOK.replace("R3", "X3")), status=1
+        )
         self.assertEqual(self.rejects, [(3, "piece")])
 
     def test_bars_moves_after_the_side_and_a_trailing_nul(self):
         self.assertEqual(self.records(lines("id | fen", "---+---", f"7 | {ROOK}")), [(3, ROOK, "7")])
-        self.assertEqual(self.records(KINGS[:-4] + " Kd2 Kd7\n" + ROOK + "\0\n\0\0"), [(1, KINGS, "Kd2 Kd7"), (2, ROOK, None)])
+        self.assertEqual(
+            self.records(KINGS[:-4] + " Kd2 Kd7\n" + ROOK + "\0\n\0\0"), [(1, KINGS, "Kd2 Kd7"), (2, ROOK, None)]
+        )
 
     def test_a_variant_column(self):
         text = lines("Variant,fen", f"Standard,{ROOK}", f"Atomic,{ROOK}", "Chess960,4k3/8/8/8/8/8/8/RK6 w Q -")

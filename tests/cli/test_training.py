@@ -1,4 +1,5 @@
 """Fields, and the forms that hold them."""
+
 import random
 import re
 from pathlib import Path
@@ -47,7 +48,11 @@ class Training(Case):
             (f"fen,eval,wdl\n{E4},0.3,0.5", [], (30, None, 0.5, None)),
             (f"```\nfen,score\n{E4},30.0\n```", [], (30, None, None, None)),
             (f"fen,x\n{E4},#-2", ["--score", "x"], (None, -2, None, None)),
-            (f'{{"fen":"{E4}","evals":[{{"pvs":[{{"cp":1}}],"depth":9}},{{"pvs":[{{"cp":30,"line":"e7e5"}}],"depth":20}}]}}', [], (30, None, None, "e7e5")),
+            (
+                f'{{"fen":"{E4}","evals":[{{"pvs":[{{"cp":1}}],"depth":9}},{{"pvs":[{{"cp":30,"line":"e7e5"}}],"depth":20}}]}}',
+                [],
+                (30, None, None, "e7e5"),
+            ),
             (f"fen {E4}\nmove e7e5\nscore 30\nply 1\nresult 1\ne\n", [], (-30, None, 0, "e7e5")),
             ("1. e4 {[%eval 0.3]} e5 1-0", [], (30, None, 1, "e7e5")),
             ("1. e4 {[%eval 30,20]} e5 *", [], (30, None, None, "e7e5")),
@@ -84,7 +89,9 @@ class Training(Case):
             for options in [["--threads", "1"], ["--threads", "3", "--exclude", self.write("none.epd", KINGS)]]:
                 done = self.run_fendex("dedup", "in", "--removed", "removed", "--force", *options)
                 self.assert_same(done.stdout, self.convert(clean, form))
-                self.assert_same(self.convert(Path("removed").read_bytes(), "plain"), Path("removed.plain").read_bytes())
+                self.assert_same(
+                    self.convert(Path("removed").read_bytes(), "plain"), Path("removed.plain").read_bytes()
+                )
 
     def test_slices_of_binary_forms(self):
         for form, copies in [("binpack", 9), ("viri", 5), ("sfbin", 1)]:
@@ -94,7 +101,9 @@ class Training(Case):
             options = ["--where", "ply = 9 and score > 60", "--force"]
             for number, part in enumerate(slices):
                 self.run_fendex("index", "in", "--slice", part, "-o", f"{form}{number}.db", *options)
-            self.run_fendex("merge", *(f"{form}{number}.db" for number in range(len(slices))), "-o", "parts.db", "--force")
+            self.run_fendex(
+                "merge", *(f"{form}{number}.db" for number in range(len(slices))), "-o", "parts.db", "--force"
+            )
             self.run_fendex("index", "in", "-o", "whole.db", *options)
             self.assert_same(self.views("parts.db", ["occurrences"]), self.views("whole.db", ["occurrences"]))
 
@@ -104,11 +113,13 @@ class Training(Case):
             content = self.convert(generated("plain", 1500), form)
             whole = self.fields(content)
             for size in [len(content) - 1, chance.randrange(len(content) // 2, len(content)) | 1]:
-                self.assertRegex(self.run_fendex("canon", stdin=content[:size], status=1).err, r"-:\d+:1: error: .*\[damaged\]")
+                self.assertRegex(
+                    self.run_fendex("canon", stdin=content[:size], status=1).err, r"-:\d+:1: error: .*\[damaged\]"
+                )
                 found = self.fields(content[:size], status=1)
                 self.assertEqual(found, whole[: len(found)])
             middle = len(content) // 2
-            found = self.fields(content[:middle] + b"\xff" * 80 + content[middle + 80:], status=1)
+            found = self.fields(content[:middle] + b"\xff" * 80 + content[middle + 80 :], status=1)
             self.assertLessEqual({row[0] for row in found}, {row[0] for row in whole})
         self.write("in", self.convert(EXAMPLE, "binpack") + b"BINP\xff\xff\xff\x7f")
         self.refused("dedup", "in", "-o", "out", saying="in:4: expected BINP")
@@ -116,18 +127,26 @@ class Training(Case):
     def test_nothing_is_invented(self):
         text = lines(f"{E4} | 1 | 0.5", ROOK, "4k3/8/8/8/8/8/8/RK6 w A - | 1 | 0.5", "8/8/8/8/8/8/8/8 w - - | 1 | 0.5")
         totals = self.summary("convert", "--to", "binpack", stdin=text)
-        self.assertEqual([totals[name] for name in ["records", "kept", "incomplete", "altered", "unfit"]], [4, 2, 1, 1, 1])
+        self.assertEqual(
+            [totals[name] for name in ["records", "kept", "incomplete", "altered", "unfit"]], [4, 2, 1, 1, 1]
+        )
         self.refused("convert", "-o", "a.bf", stdin=ROOK, saying="needs a score and a result")
         self.refused("convert", "-o", "a.txt", stdin=ROOK, saying="--to")
-        self.assertEqual(self.run_fendex("dedup", "--to", "texel", stdin=lines(ROOK, ROOK + " 1-0")).out, ROOK + " 0 1 [1.0]\n")
+        self.assertEqual(
+            self.run_fendex("dedup", "--to", "texel", stdin=lines(ROOK, ROOK + " 1-0")).out, ROOK + " 0 1 [1.0]\n"
+        )
         self.assertIn("its name means csv", self.run_fendex("dedup", "-o", "a.csv", stdin=ROOK).err)
         self.assertEqual(self.fields(self.convert(f'{E4} dm 2; c9 "0-1";', "pipe"))[0][1], -31997)
 
     def test_castling_letters(self):
         inner = "rk2r3/8/8/8/8/8/8/RK2R2R w {} - 0 1\n"
         for style, letters in [("key", "EAea"), ("xfen", "EQkq"), ("shredder", "EAea")]:
-            self.assertEqual(self.convert(inner.format("AEae"), "fen", "--castling", style).decode(), inner.format(letters))
-        self.assertEqual(self.run_fendex("dedup", "--fix", "--castling", "shredder", stdin=START).out, START.replace("KQkq", "HAha"))
+            self.assertEqual(
+                self.convert(inner.format("AEae"), "fen", "--castling", style).decode(), inner.format(letters)
+            )
+        self.assertEqual(
+            self.run_fendex("dedup", "--fix", "--castling", "shredder", stdin=START).out, START.replace("KQkq", "HAha")
+        )
 
     def test_the_skip_mark(self):
         entry = f"fen {E4} 0 1\nmove e7e5\nscore {{}}\nply 1\nresult 0\ne\n".format
@@ -166,15 +185,23 @@ class Training(Case):
             self.write("in", lines(own + one, other if other.startswith(flipped) else own + other))
             self.run_fendex("index", "in", "-o", "in.db", "--force", "--symmetry", "flip")
             for source in ["in", "in.db"]:
-                self.assertEqual(self.summary("dupes", source, "--conflicts", "--symmetry", "flip")["conflicts"], differ, other)
+                self.assertEqual(
+                    self.summary("dupes", source, "--conflicts", "--symmetry", "flip")["conflicts"], differ, other
+                )
         for labels, highest, lowest in [("+56 #+9 #+3 #-9 #-2 -900", "#+3", "#-2"), ("1/2-1/2 1-0 0-1", "1-0", "0-1")]:
             text = lines("fen,x", *(f"{ROOK},{label}" for label in labels.split()))
             for rule, label in [("max", highest), ("min", lowest)]:
-                self.assertEqual(self.run_fendex("dedup", "--keep", rule, stdin=text).out, lines("fen,x", f"{ROOK},{label}"))
+                self.assertEqual(
+                    self.run_fendex("dedup", "--keep", rule, stdin=text).out, lines("fen,x", f"{ROOK},{label}")
+                )
 
     def test_stats_for_a_trainer(self):
         [totals] = self.json_lines("stats", "-", "--format", "json", stdin=EXAMPLE)
         self.assertEqual((totals["white_wins"], totals["draws"]), (3, 0))
         found = {name: [tuple(each.values()) for each in buckets] for name, buckets in totals["histograms"].items()}
-        self.assertEqual(found, {"pieces": [(5, 5, 1), (6, 6, 2)], "ply": [(30, 39, 2), (40, 59, 1)], "score": [(-49, 49, 3)]})
-        self.assertTrue(re.search("3  won by White.*2  30 to 39 ", self.run_fendex("stats", "-", stdin=EXAMPLE).out, re.S))
+        self.assertEqual(
+            found, {"pieces": [(5, 5, 1), (6, 6, 2)], "ply": [(30, 39, 2), (40, 59, 1)], "score": [(-49, 49, 3)]}
+        )
+        self.assertTrue(
+            re.search("3  won by White.*2  30 to 39 ", self.run_fendex("stats", "-", stdin=EXAMPLE).out, re.S)
+        )

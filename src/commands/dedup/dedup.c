@@ -5,6 +5,12 @@ fendex_status fendex_dedup(fendex_job *job) {
     if (!job_prepare(job))
         return job_status(job);
     flow run = {job, options->reading, options->to ? form_for_writing(options->to) : NULL};
+    if (options->row_numbers && (options->fix || options->to)) {
+        fail(&job->error, FENDEX_BAD_USAGE,
+             "a table's rows are kept as they are, without --fix or --to");
+        return job_status(job);
+    }
+    run.to = options->row_numbers ? &ROW_NUMBERS : run.to;
     if (!run.reading.has_take)
         run.reading.take = TAKE_END;
     run.reading.no_labels |=

@@ -66,8 +66,9 @@ static void add_indexes(deferred *later, const input_list *paths, uint64_t order
     failure *error = &later->job->error;
     for (size_t i = 0; i < input_count(paths) && !failed(error); i++) {
         const char *path = input_path(paths, i);
-        if (!is_index(path, error)) {
-            input_list_add(others, path, (span){0}, error);
+        if (!path || !is_index(path, error)) {
+            input_list_add(others, path_at(&paths->names, i),
+                           BUFFER_ITEMS(span, &paths->contents)[i], error);
             continue;
         }
         later->has_position_filters = true;

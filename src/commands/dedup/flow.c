@@ -24,10 +24,11 @@ static route route_of(const flow *run, const source *from) {
                    (writer ? writer->traits : from->shape.form->traits) & FORM_IS_BINARY};
 }
 
-static write_options writing_of(const flow *run, const scan *state) {
+static write_options writing_of(const flow *run, const scan *state, uint64_t source_number) {
     return (write_options){&state->reading, run->job->options.castling,
                            run->job->has_puzzles || state->chunks.starts_with_puzzles ||
-                               run->reading.take == TAKE_START};
+                               run->reading.take == TAKE_START,
+                           source_number};
 }
 
 static ALWAYS_INLINE void add_verdict(scan_worker *worker, span raw, size_t new_size, fate decided,
@@ -45,8 +46,9 @@ static write_outcome add_record_verdict(scan_worker *worker, const record *read,
     size_t before = new_texts->text.size;
     write_outcome outcome = WRITTEN;
     if (writer)
-        outcome =
-            form_encode(writer, new_texts, read, (write_options[]){writing_of(run, worker->owner)});
+        outcome = form_encode(
+            writer, new_texts, read,
+            (write_options[]){writing_of(run, worker->owner, worker->current.from->number)});
     else if (options->fix && decided == FATE_OPEN &&
              !has_trait(worker->current.from, FORM_IS_BINARY))
         record_append_fixed(&new_texts->text, read, &options->reading.rules, options->castling);
@@ -132,10 +134,13 @@ static void accept(scan_worker *worker, const record *read) {
         add_query(run, own, read, number);
 }
 
-static void reject(scan_worker *worker, span raw) {
+static void reject(scan_worker *worker, const rejection *rejected) {
     const flow *run = scan_context(worker);
     if (!run->copies_rejects && !writer_for(run, worker->current.from))
-        add_verdict(worker, raw, 0, FATE_DROP, false);
+        add_verdict(worker, rejected->raw, 0, FATE_DROP, false);
+    else if (run->copies_rejects && run->to == &ROW_NUMBERS && !rejected->continues &&
+             !job_arranges(run->job))
+        add_record_verdict(worker, &(record){.line = rejected->line}, FATE_KEEP);
 }
 
 static void set_aside(scan_worker *worker, const record *of, aside_kind kind) {
@@ -220,6 +225,16 @@ static bool check_form(flow *run, const source *next) {
                     next->in.name);
     if (shape->is_empty)
         return true;
+    if (run->to == &ROW_NUMBERS && !next->in.is_table)
+        return fail(error, FENDEX_BAD_INPUT,
+                    "%s is no Parquet, so its columns cannot join the others; leave it out, or "
+                    "write the common fields with --to parquet",
+                    next->in.name);
+    if (run->to == &ROW_NUMBERS && shape->has_games && run->reading.take == TAKE_ALL)
+        return fail(
+            error, FENDEX_BAD_USAGE,
+            "under --take all a game's positions are no rows of %s; use fendex.read() first",
+            next->in.name);
     run->model = run->model ? run->model : next;
     const layout *model = &run->model->shape;
     if (!run->to && shape->form != model->form)
@@ -240,7 +255,7 @@ static void begin_outputs(flow *run, const scan *state) {
         return;
     run->has_begun = true;
     route way = run->model ? route_of(run, run->model) : (route){.writer = run->to->writer};
-    write_options options = writing_of(run, state);
+    write_options options = writing_of(run, state, 1);
     run->writer = way.writer;
     record_output *all[] = {&run->outputs.kept.kept, &run->outputs.kept.holdout,
                             &run->outputs.removed};

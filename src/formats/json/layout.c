@@ -20,7 +20,7 @@ static bool starts_json(span text) {
 /* What the first value is made of. */
 typedef struct {
     const char *puzzle_id;
-    bool has_fen, has_moves;
+    bool has_fen, has_moves, has_movetext;
     size_t fen_members;
     size_t placements;
     bool fills_one_line;
@@ -38,6 +38,7 @@ static survey survey_start(span sample, const char *fen_member) {
             seen.puzzle_id = puzzle_id_name(token.text);
         seen.has_fen |= is_name && span_is(token.text, "FEN");
         seen.has_moves |= is_name && span_is(token.text, "Moves");
+        seen.has_movetext |= is_name && span_is(token.text, "movetext");
         seen.fen_members += is_name && span_is(token.text, fen_member);
         seen.placements +=
             (is_name || token.kind == JSON_STRING) && starts_like_placement(token.text);
@@ -71,7 +72,7 @@ static void survey_members(const source_start *start, layout *shape) {
     for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;) {
         units_note(&own->units, role_of(name, start->options), name, token.text);
         shape->has_variants |= span_is(name, "Variant") && is_variant_name(token.text);
-        if (!start->options->moves && text_is_any(name, MOVES_NAMES))
+        if (!own->moves_member && text_is_any(name, MOVES_NAMES))
             shape->cure = GAMES_CURE;
     }
     if (own->label_member)
@@ -92,7 +93,8 @@ fit json_probe(const source_start *start, bool wants_lines, layout *shape) {
     if (!start->is_named && !starts_json(start->content))
         return FITS_NOT;
     survey first = survey_start(start->content, options->column ? options->column : "fen");
-    bool are_lines_named = start->is_named && strcmp(options->from, "jsonl") == 0;
+    bool are_lines_named =
+        options->is_table || (start->is_named && strcmp(options->from, "jsonl") == 0);
     if (!are_lines_named && is_json_lines(start->content, &first, options) != wants_lines)
         return FITS_NOT;
     json_layout *own = OWN(json_layout, shape);
@@ -101,12 +103,18 @@ fit json_probe(const source_start *start, bool wants_lines, layout *shape) {
                         : has_written_members(start->content) ? "label"
                                                               : "id";
     own->moves_member = shape->has_puzzles ? "Moves" : NULL;
+    bool has_games =
+        options->is_table && first.has_movetext && !first.fen_members && !options->moves;
+    if (has_games) {
+        own->moves_member = "movetext";
+        own->label_member = "Site";
+    }
     if (options->label || options->no_labels)
         own->label_member = options->no_labels ? NULL : options->label;
     if (options->moves)
         own->moves_member = options->moves;
     survey_members(start, shape);
     shape->label_is_name = true;
-    shape->has_games = options->has_take && own->moves_member;
+    shape->has_games = has_games || (options->has_take && own->moves_member);
     return FITS_SURELY;
 }

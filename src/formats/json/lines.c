@@ -37,7 +37,8 @@ static void read_line(reader *in, record *read, span line, const wanted_member *
     problem found;
     if (end.kind != JSON_CLOSE) {
         json_reject_token(in, read, end);
-    } else if (members.fen.data || (in->options->moves && members.moves.data)) {
+    } else if (members.fen.data ||
+               ((in->options->moves || in->layout->has_games) && members.moves.data)) {
         json_read_record(in, read, &members);
     } else {
         problem_set(&found, PROBLEM_NOT_FEN, line.data,

@@ -67,6 +67,8 @@ function showLine(state, game) {
     link.ariaCurrent = i + 1 === ply ? 'step' : null;
     return [link, ' '];
   }));
+  const current = byId('line').querySelector('[aria-current]');
+  byId('line').scrollTop = current ? current.offsetTop - byId('line').offsetTop - byId('line').clientHeight / 2 : 0;
   byId('playing').replaceChildren(...(game.id ? [
     element('b', {}, players(game)), ` ${game.result} `,
     element('a', {href: `api/game.pgn?id=${game.id}`, download: 'game.pgn'}, 'PGN')] : []));

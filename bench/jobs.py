@@ -1,0 +1,99 @@
+"""The suites on games, puzzles, training sets and data frames."""
+
+import os
+from pathlib import Path
+
+from data import COMMON, HERE, LINES, counted, fendex, need, printed
+from harness import Run, output_of, race, ratio
+
+
+def game_files() -> list[str]:
+    """FENDEX_BENCH_PGN names real games to run beside the generated ones."""
+    need("games.pgn")
+    return [*filter(None, [os.environ.get("FENDEX_BENCH_PGN")]), "games.pgn"]
+
+
+def copies(rounds: int) -> None:
+    for name in game_files():
+        ours, moves = (fendex(f"`--take {take}`", f"dedup {name} --take {take} -o out/a") for take in ["game", "moves"])
+        peer = Run("`pgn-extract -D`", f"pgn-extract -s -D {name} -o out/a", counted("grep -c '^.Event ' out/a"))
+        race(f"Copies of games in {name}", [ours, moves, peer], rounds)
+        ratio("pgn-extract / fendex", peer, ours)
+    need("one-opening.pgn", "puzzles.csv")
+    output_of(f"head -n {LINES // 50} one-opening.pgn > part.pgn")
+    few, many = (fendex(name, f"dedup {name} --take game --memory 128M") for name in ["part.pgn", "one-opening.pgn"])
+    race("Other players with the same 20 plies", [few, many], 1)
+    ratio("ten times the games", many, few)
+    exact, *near = (
+        fendex(f"`dupes {option}`", f"dupes puzzles.csv {option} -o out/a.json")
+        for option in ["--take start", "--near 2", "--near 4"]
+    )
+    race("Near puzzles", [exact, *near], rounds)
+    for run in near:
+        ratio(f"{run.name} / exact", run, exact)
+
+
+def openings(rounds: int) -> None:
+    for name in game_files():
+        ours, thinned = (
+            Run(f"`fendex index{words}`", f"fendex index {name} -o out/a.db{words} {COMMON}", printed("records"))
+            for words in ["", " --min-count 2 --places 8"]
+        )
+        book = Run(
+            "`index --max-ply 40`, then a book",
+            f"fendex index {name} -o out/a.db --max-ply 40 && fendex export out/a.db --to polyglot -o out/a.bin",
+        )
+        extract = Run("`pgn-extract -Wepd`", f"pgn-extract -s -Wepd --nofauxep {name} -o out/a")
+        polyglot = Run(
+            "`polyglot make-book`, 40 plies",
+            f"polyglot make-book -pgn {name} -bin out/a.bin -min-game 1 -max-ply 40",
+            statuses=(0, 1),
+            found=lambda: "" if Path("out/a.bin").exists() else "it gave up",
+        )
+        scid = Run("Scid's import", f"tcscid {HERE}/scid_peer.tcl {name} out/a", counted("cat stdout"))
+        race(f"Opening index of {name}", [ours, thinned, extract, scid, book, polyglot], rounds)
+        ratio("pgn-extract / fendex", extract, ours)
+        ratio("Scid / fendex", scid, ours)
+        ratio("polyglot / fendex", polyglot, book)
+        for run in [ours, thinned]:
+            print(f"- bytes a position, {run.name}: {run.written_mb * 1e6 / int(str(ours.result)):.1f}")
+    need("many-games.pgn")
+    output_of("fendex index games.pgn -o few.db --force; fendex index many-games.pgn -o many.db --force")
+    few, many = (
+        Run(f"100 times, in {name}", f"yes startpos | head -n 100 | fendex lookup {name}")
+        for name in ["few.db", "many.db"]
+    )
+    race("The start position, with ten times the games", [few, many], 5 * rounds)
+    ratio("many / few", many, few)
+    output_of("rm few.db many.db")
+
+
+def frames(rounds: int) -> None:
+    need("sample.epd", "evals.parquet")
+    print("\n## In Python\n\n" + output_of(f"fendex-python {HERE}/frames.py race corpus.epd {rounds}"))
+    words = f"dedup evals.parquet --label depth --keep max -o out/a.parquet {COMMON}"
+    ours = Run("`python -m fendex dedup`", f"fendex-python -m fendex {words}", printed("kept"))
+    best = "SELECT DISTINCT ON (fen) * FROM 'evals.parquet' ORDER BY depth DESC"
+    duckdb = Run(
+        "DuckDB, `DISTINCT ON`",
+        f"duckdb -c \"SET threads = 2; COPY ({best}) TO 'out/a.parquet'\"",
+        counted("duckdb -noheader -list -c \"SELECT count(*) FROM 'out/a.parquet'\""),
+    )
+    best = "SELECT unnest(arg_max(t, depth)) FROM 'evals.parquet' t GROUP BY fen"
+    grouped = Run("DuckDB, `arg_max`", f"duckdb -c \"SET threads = 2; COPY ({best}) TO 'out/a.parquet'\"", duckdb.found)
+    race("Parquet to Parquet", [ours, duckdb, grouped], rounds)
+    ratio("the faster DuckDB / fendex", min(duckdb, grouped, key=lambda run: run.seconds), ours)
+
+
+def training(rounds: int) -> None:
+    forms = ["plain", "binpack", "viri", "bullet"]
+    need(*(f"train.{form}" for form in forms))
+    plain, *binary = (fendex(f"`dedup` of {form}", f"dedup train.{form} -o out/a") for form in forms)
+    convert = Run("`convert` of plain to binpack", "fendex convert train.plain --threads 2 -o out/a.binpack")
+    quiet = "--where 'ply >= 16 and not check and not capture'"
+    filtered = [fendex(f"{form} with `--where`", f"dedup train.{form} {quiet} -o out/a") for form in forms[:2]]
+    shuffled = fendex("binpack, `--shuffle --memory 128M`", "dedup train.binpack --shuffle --memory 128M -o out/a")
+    race("Training sets", [plain, *binary, convert, *filtered, shuffled], rounds)
+    for run in [*binary, convert, filtered[0]]:
+        ratio(f"{run.name} / plain", run, plain)
+    ratio("binpack with `--where` / without", filtered[1], binary[0])

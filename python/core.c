@@ -1,0 +1,253 @@
+/* What needs the interpreter's own objects: lists and capsules of Arrow streams. The package calls
+ * everything else in this file's library through ctypes. */
+#define Py_LIMITED_API 0x030A0000
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "io/arrow/batches.h"
+#include "io/arrow/column.h"
+
+#define CAPSULE_NAME "arrow_array_stream"
+
+typedef struct ArrowArrayStream arrow_stream;
+
+static void free_capsule(PyObject *capsule) {
+    arrow_stream *held = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
+    if (held->release)
+        held->release(held);
+    free(held);
+}
+
+static PyObject *new_stream(PyObject *module, PyObject *nothing) {
+    (void)module, (void)nothing;
+    arrow_stream *empty = calloc(1, sizeof *empty);
+    PyObject *capsule = empty ? PyCapsule_New(empty, CAPSULE_NAME, free_capsule) : PyErr_NoMemory();
+    if (!capsule)
+        free(empty);
+    return capsule;
+}
+
+static PyObject *address(PyObject *module, PyObject *capsule) {
+    (void)module;
+    void *held = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
+    return held ? PyLong_FromVoidPtr(held) : NULL;
+}
+
+/* NULL, with an exception, unless it holds a stream that nobody has taken. */
+static arrow_stream *stream_in(PyObject *capsule) {
+    arrow_stream *held = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
+    if (held && !held->release)
+        PyErr_SetString(PyExc_ValueError, "the stream was read already");
+    return held && held->release ? held : NULL;
+}
+
+static PyObject *move_stream(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *capsule = NULL;
+    PyObject *place = NULL;
+    arrow_stream *from =
+        PyArg_ParseTuple(arguments, "OO", &capsule, &place) ? stream_in(capsule) : NULL;
+    arrow_stream *into = from ? PyLong_AsVoidPtr(place) : NULL;
+    if (!into)
+        return NULL;
+    *into = *from;
+    from->release = NULL;
+    return Py_NewRef(Py_None);
+}
+
+static void free_job(PyObject *capsule) {
+    fendex_job_free(PyCapsule_GetPointer(capsule, NULL));
+}
+
+/* A finalizer in Python would swallow a Ctrl-C that is waiting. */
+static PyObject *own_job(PyObject *module, PyObject *handle) {
+    (void)module;
+    void *job = PyLong_AsVoidPtr(handle);
+    return job ? PyCapsule_New(job, NULL, free_job) : PyErr_NoMemory();
+}
+
+/* ---- A stream that another library reads ---- */
+
+typedef struct {
+    arrow_stream inner;
+    PyObject *owner;
+    bool is_interrupted;
+} lent_stream;
+
+static int get_lent_schema(arrow_stream *self, struct ArrowSchema *into) {
+    lent_stream *lent = self->private_data;
+    return lent->inner.get_schema(&lent->inner, into);
+}
+
+/* Its reader may or may not hold the interpreter's lock, and never looks for Ctrl-C itself. */
+static int get_lent_next(arrow_stream *self, struct ArrowArray *into) {
+    lent_stream *lent = self->private_data;
+    PyGILState_STATE held = PyGILState_Ensure();
+    int code = EINTR;
+    if (PyErr_CheckSignals() == 0) {
+        PyThreadState *paused = PyEval_SaveThread();
+        code = lent->inner.get_next(&lent->inner, into);
+        PyEval_RestoreThread(paused);
+    } else {
+        lent->is_interrupted = true;
+        PyErr_Clear();
+        PyErr_SetInterrupt();
+    }
+    PyGILState_Release(held);
+    return code;
+}
+
+static const char *get_lent_error(arrow_stream *self) {
+    lent_stream *lent = self->private_data;
+    return lent->is_interrupted ? "interrupted" : lent->inner.get_last_error(&lent->inner);
+}
+
+static void release_lent(arrow_stream *self) {
+    lent_stream *lent = self->private_data;
+    lent->inner.release(&lent->inner);
+    if (Py_IsInitialized()) {
+        PyGILState_STATE held = PyGILState_Ensure();
+        Py_DecRef(lent->owner);
+        PyGILState_Release(held);
+    }
+    free(lent);
+    self->release = NULL;
+}
+
+static PyObject *lend(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *capsule = NULL;
+    PyObject *owner = NULL;
+    arrow_stream *held =
+        PyArg_ParseTuple(arguments, "OO", &capsule, &owner) ? stream_in(capsule) : NULL;
+    lent_stream *lent = held ? calloc(1, sizeof *lent) : NULL;
+    if (!lent)
+        return held ? PyErr_NoMemory() : NULL;
+    *lent = (lent_stream){*held, Py_NewRef(owner)};
+    *held = (arrow_stream){get_lent_schema, get_lent_next, get_lent_error, release_lent, lent};
+    return Py_NewRef(capsule);
+}
+
+/* ---- Lists ---- */
+
+typedef struct {
+    PyObject *items; /* a tuple, or the bytes that hold `numbers` */
+    Py_ssize_t next;
+    span numbers;
+    failure error;
+} list_batches;
+
+static span text_of(PyObject *item, list_batches *own) {
+    Py_ssize_t size = 0;
+    char *bytes = NULL;
+    if (PyUnicode_Check(item)) {
+        const char *text = PyUnicode_AsUTF8AndSize(item, &size);
+        PyErr_Clear(); /* a lone surrogate makes it no FEN */
+        return text ? (span){text, (size_t)size} : span_of("");
+    }
+    if (PyBytes_Check(item))
+        PyBytes_AsStringAndSize(item, &bytes, &size);
+    else if (item != Py_None && !(PyFloat_Check(item) && isnan(PyFloat_AsDouble(item))))
+        fail(&own->error, FENDEX_BAD_INPUT, "item %zd is no text", own->next);
+    return (span){bytes, (size_t)size};
+}
+
+static void fill_from_list(void *context, column_builder *column) {
+    list_batches *own = context;
+    PyGILState_STATE held = PyGILState_Ensure();
+    for (; own->next < PyTuple_Size(own->items) && column->rows < BATCH_ROWS; own->next++)
+        column_add_text(column, text_of(PyTuple_GetItem(own->items, own->next), own));
+    PyGILState_Release(held);
+}
+
+static void release_list(void *context) {
+    PyGILState_STATE held = PyGILState_Ensure();
+    Py_DecRef(((list_batches *)context)->items);
+    PyGILState_Release(held);
+    free(context);
+}
+
+static void fill_from_bytes(void *context, column_builder *column) {
+    list_batches *own = context;
+    buffer_append(&column->values, own->numbers);
+    column->rows = (int64_t)(own->numbers.size / sizeof(uint64_t));
+    own->numbers.size = 0;
+}
+
+/* It takes the reference to `items`, which may be NULL after an exception. */
+static PyObject *stream_of(PyObject *items, span numbers, const column_shape *column,
+                           void (*fill)(void *context, column_builder *column)) {
+    PyObject *capsule = items ? new_stream(NULL, NULL) : NULL;
+    list_batches *own = capsule ? calloc(1, sizeof *own) : NULL;
+    if (own) {
+        own->items = items;
+        own->numbers = numbers;
+        if (batches_export((batch_maker){column, 1, fill, release_list, own, &own->error},
+                           PyCapsule_GetPointer(capsule, CAPSULE_NAME)))
+            return capsule;
+    } else {
+        Py_DecRef(items);
+    }
+    Py_DecRef(capsule);
+    return PyErr_Occurred() ? NULL : PyErr_NoMemory();
+}
+
+static PyObject *stream_of_list(PyObject *module, PyObject *items) {
+    (void)module;
+    static const column_shape COLUMN = {"fen", "U"};
+    return stream_of(PySequence_Tuple(items), (span){0}, &COLUMN, fill_from_list);
+}
+
+static PyObject *stream_of_numbers(PyObject *module, PyObject *bytes) {
+    (void)module;
+    static const column_shape COLUMN = {"row", "L"};
+    const char *data = PyBytes_AsString(bytes);
+    return data ? stream_of(Py_NewRef(bytes), (span){data, (size_t)PyBytes_Size(bytes)}, &COLUMN,
+                            fill_from_bytes)
+                : NULL;
+}
+
+static PyObject *list_of_stream(PyObject *module, PyObject *capsule) {
+    (void)module;
+    arrow_stream *held = stream_in(capsule);
+    PyObject *list = held ? PyList_New(0) : NULL;
+    if (!list)
+        return NULL;
+    batch_reader texts = {*held};
+    held->release = NULL;
+    failure error = {0};
+    bool is_whole = batches_begin(&texts, "the keys", &error);
+    while (is_whole && batches_have_row(&texts, "the keys", &error)) {
+        span text = cell_text(&texts.schema, &texts.batch, texts.row++);
+        PyObject *item = text.data ? PyUnicode_FromStringAndSize(text.data, (Py_ssize_t)text.size)
+                                   : Py_NewRef(Py_None);
+        is_whole = item && PyList_Append(list, item) == 0;
+        Py_DecRef(item);
+    }
+    batches_end(&texts);
+    if (is_whole && !failed(&error))
+        return list;
+    Py_DecRef(list);
+    if (!PyErr_Occurred() && PyErr_CheckSignals() == 0)
+        PyErr_SetString(PyExc_OSError, failure_message(&error));
+    return NULL;
+}
+
+static PyMethodDef functions[] = {
+    {"new_stream", new_stream, METH_NOARGS, "A capsule with room for a stream."},
+    {"address", address, METH_O, "Where a capsule's stream is."},
+    {"move_stream", move_stream, METH_VARARGS, "Moves a capsule's stream to an address."},
+    {"own_job", own_job, METH_O, "An object that frees the job at an address."},
+    {"lend", lend, METH_VARARGS, "Makes a stream keep an object alive, and heed Ctrl-C."},
+    {"stream_of_list", stream_of_list, METH_O, "A column of the list's strings."},
+    {"stream_of_numbers", stream_of_numbers, METH_O, "A column of the 8-byte numbers in bytes."},
+    {"list_of_stream", list_of_stream, METH_O, "The strings of a column."},
+    {0}};
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): Python sets the name */
+PyMODINIT_FUNC PyInit__core(void);
+PyMODINIT_FUNC PyInit__core(void) {
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_core", .m_methods = functions};
+    return PyModuleDef_Init(&definition);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */

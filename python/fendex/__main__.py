@@ -1,0 +1,128 @@
+"""The command line, with Parquet as one more form in and out."""
+
+import contextlib
+import ctypes
+import itertools
+import mmap
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+
+from ._job import Tables, explain
+from ._library import BAD_INPUT, OK, Error, ProgramHost, RunCall, SetCall, c
+
+RECORD_OUTPUTS = ("output", "holdout", "removed")
+
+
+def is_parquet_name(path: bytes) -> bool:
+    return path.lower().endswith(b".parquet")
+
+
+def is_parquet(path: bytes) -> bool:
+    if not os.path.isfile(path) or path.startswith(b"/dev/"):
+        return False
+    with open(path, "rb") as file:
+        return path.endswith(b".parquet") or file.read(5) == b"PAR1\x15"
+
+
+class Program:
+    """The C program does all but the files: it is given a descriptor in place of each that is to be Parquet."""
+
+    def __init__(self) -> None:
+        self.options: dict[str, bytes | None] = {}
+        self.job = 0
+
+    def set(self, job: int, name: bytes, value: bytes | None) -> int:
+        self.options[name.decode()] = value
+        return OK if (name, value) == (b"to", b"parquet") else int(c.fendex_job_set(job, name, value))
+
+    @contextlib.contextmanager
+    def failing_the_job(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:  # it cannot pass through C
+            c.fendex_job_fail(self.job, BAD_INPUT, os.fsencode(explain(error)))
+
+    def run(self, job: int, command: bytes) -> int:
+        self.job, self.tables = job, Tables(job)
+        with self.failing_the_job():
+            self.route(command)
+        return int(c.fendex_job_status(job))
+
+    def route(self, command: bytes) -> None:
+        named = {name: path for name in RECORD_OUTPUTS if (path := self.options.get(name))}
+        form = self.options.get("to")
+        if is_parquet_name(self.options.get("rejects") or b""):
+            raise Error("--rejects writes a table's rows as JSON Lines; name it .jsonl")
+        if form != b"parquet" and not any(map(is_parquet_name, named.values())):
+            c.fendex_job_run(self.job, command)
+            return
+        if command not in (b"dedup", b"convert", b"export"):
+            raise Error("only dedup, convert and export write Parquet")
+        if form != b"parquet" and (form or not all(map(is_parquet_name, named.values()))):
+            raise Error("all of a run's records go out in one form; end each name in .parquet, without --to")
+        paths = itertools.takewhile(bool, (c.fendex_job_file(self.job, number) for number in itertools.count()))
+        tables = {number: path for number, path in enumerate(paths) if is_parquet(path)}
+        outputs = {name: c.fendex_output_open(self.job, path) for name, path in named.items()}
+        if c.fendex_job_status(self.job) != OK:
+            return
+        if command == b"dedup" and tables and not form and self.options.get("take") != b"all":
+            self.keep_rows(tables, outputs)
+        else:
+            self.write_fields(command, outputs)
+
+    def redirect(self, name: str, descriptor: int) -> None:
+        c.fendex_job_set(self.job, name.encode(), b"/dev/fd/%d" % descriptor)
+
+    def keep_rows(self, tables: dict[int, bytes], outputs: dict[str, int]) -> None:
+        """The library picks the rows, and a second reading copies them with every column."""
+        from . import _parquet
+
+        inputs = _parquet.Inputs(tables)
+        beside = os.path.dirname(os.path.realpath(self.options.get("output") or b"-"))
+        is_file = is_parquet_name(self.options.get("output") or b"")
+        folder = os.fsdecode(self.options.get("tmp") or (beside if is_file else tempfile.gettempdir()))
+        with contextlib.ExitStack() as cleanup:
+            files = {name: cleanup.enter_context(tempfile.TemporaryFile(dir=folder)) for name in outputs}
+            for name, file in files.items():
+                self.redirect(name, file.fileno())
+            c.fendex_job_set(self.job, b"row-numbers", None)
+            c.fendex_job_run(self.job, b"dedup")
+            for name, file in files.items():
+                if c.fendex_job_end_stream(self.job, b"/dev/fd/%d" % file.fileno()) == OK:
+                    size = os.fstat(file.fileno()).st_size
+                    numbers = mmap.mmap(file.fileno(), size, prot=mmap.PROT_READ) if size else b""
+                    inputs.write_rows(outputs[name], numbers, "shuffle" in self.options and name != "removed", folder)
+
+    def write_fields(self, command: bytes, outputs: dict[str, int]) -> None:
+        from . import _parquet
+
+        def convert(output: int, descriptor: int) -> None:
+            with open(descriptor, "rb") as lines, self.failing_the_job():
+                _parquet.write_fields(output, lines, command == b"export")
+
+        c.fendex_job_set(self.job, b"to", b"jsonl")
+        pipes = {name: os.pipe() for name in outputs}
+        threads = [threading.Thread(target=convert, args=(outputs[name], pipes[name][0])) for name in outputs]
+        for thread, name in zip(threads, outputs):
+            self.redirect(name, pipes[name][1])
+            thread.start()
+        c.fendex_job_run(self.job, command)
+        for _, writing_end in pipes.values():
+            c.fendex_job_end_stream(self.job, b"/dev/fd/%d" % writing_end)
+            os.close(writing_end)
+        for thread in threads:
+            thread.join()
+
+
+def main() -> int:
+    words = [b"fendex", *map(os.fsencode, sys.argv[1:])]
+    program = Program()
+    host = ProgramHost(SetCall(program.set), RunCall(program.run))
+    return int(c.run_program(len(words), (ctypes.c_char_p * (len(words) + 1))(*words), host))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

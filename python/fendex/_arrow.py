@@ -1,0 +1,45 @@
+"""What is done with pyarrow's tables."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pyarrow as pa
+
+
+def numbers_in(data: Any) -> Any:
+    buffer = pa.py_buffer(data)
+    return pa.Array.from_buffers(pa.int64(), buffer.size // 8, [None, buffer])
+
+
+def without_views(kind: Any) -> Any:
+    if pa.types.is_string_view(kind) or pa.types.is_binary_view(kind):
+        return pa.large_string() if pa.types.is_string_view(kind) else pa.large_binary()
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        item = kind.value_field.with_type(without_views(kind.value_type))
+        return pa.list_(item) if pa.types.is_list(kind) else pa.large_list(item)
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(without_views(field.type)) for field in kind])
+    return kind
+
+
+def take(data: Any, rows: Any) -> Any:
+    if isinstance(data, (pa.Table, pa.RecordBatch)):
+        return type(data).from_arrays([take(column, rows) for column in data.columns], schema=data.schema)
+    # pyarrow takes no rows of views, and joins a column's chunks first, which a plain string holds to 2 GiB.
+    is_too_long = data.type == pa.string() and data.nbytes >= 2**31
+    wider = pa.large_string() if is_too_long else without_views(data.type)
+    if wider == data.type:
+        return data.take(rows)
+    taken = data.cast(wider).take(rows)
+    if is_too_long:
+        pieces = (taken[start:][: 1 << 16].combine_chunks() for start in range(0, len(taken), 1 << 16))
+        return pa.chunked_array([pa.concat_arrays([piece]).cast(data.type) for piece in pieces], data.type)
+    return taken.cast(data.type)
+
+
+def from_pandas(data: Any, needs: Callable[[str], bool]) -> Any:
+    """Only the columns that are needed are converted, since others may hold any object."""
+    if data.ndim == 1:
+        return pa.array(data)
+    columns = [pa.array(column) if needs(str(name)) else pa.nulls(len(data)) for name, column in data.items()]
+    return pa.table(columns, names=list(map(str, data.columns)))

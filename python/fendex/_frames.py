@@ -1,0 +1,87 @@
+"""The kinds of columns and tables that users hold. None of their libraries is imported unless one of its objects
+is given."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from . import _core
+
+
+class Stream:
+    """An Arrow stream, for pyarrow.table(), polars.DataFrame() and the like. Each reading starts it anew."""
+
+    def __init__(self, start: Callable[[], object]) -> None:
+        self._start = start
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._start()
+
+
+def is_kind(value: object, library: str, *names: str) -> bool:
+    module = sys.modules.get(library)
+    return module is not None and isinstance(value, tuple(getattr(module, name) for name in names))
+
+
+def stream_of(data: Any, needs: Callable[[str], bool] = lambda _: True) -> object:
+    if isinstance(data, (list, tuple)):
+        return _core.stream_of_list(data)
+    if is_kind(data, "pandas", "DataFrame", "Series"):
+        from . import _arrow
+
+        data = _arrow.from_pandas(data, needs)
+    if is_kind(data, "pyarrow", "Array"):
+        data = sys.modules["pyarrow"].chunked_array([data])
+    if not hasattr(data, "__arrow_c_stream__"):
+        raise TypeError(f"expected a list, or a column or table with Arrow's stream interface, not {type(data)}")
+    return data.__arrow_c_stream__()
+
+
+def column_like(model: Any, column: Stream) -> Any:
+    if isinstance(model, (list, tuple)):
+        return type(model)(_core.list_of_stream(column.__arrow_c_stream__()))
+    if is_kind(model, "polars", "Series"):
+        return sys.modules["polars"].Series("key", column)
+    if not is_kind(model, "pandas", "Series") and not is_kind(model, "pyarrow", "Array", "ChunkedArray"):
+        return column
+    import pyarrow
+
+    chunks = pyarrow.chunked_array(column)
+    if is_kind(model, "pandas", "Series"):
+        return chunks.to_pandas().set_axis(model.index).rename("key")
+    return chunks.combine_chunks() if is_kind(model, "pyarrow", "Array") else chunks
+
+
+def can_take_rows(data: object) -> bool:
+    return (
+        isinstance(data, (list, tuple))
+        or is_kind(data, "polars", "DataFrame", "Series")
+        or is_kind(data, "pandas", "DataFrame", "Series")
+        or is_kind(data, "pyarrow", "Table", "RecordBatch", "Array", "ChunkedArray")
+    )
+
+
+def take_rows(data: Any, numbers: bytes) -> Any:
+    """`numbers` are as the library writes them."""
+    rows = memoryview(numbers).cast("Q")
+    if isinstance(data, (list, tuple)):
+        return type(data)(map(data.__getitem__, rows))
+    if is_kind(data, "polars", "DataFrame", "Series"):
+        return data[sys.modules["polars"].Series(Stream(lambda: _core.stream_of_numbers(numbers)))]
+    if is_kind(data, "pandas", "DataFrame", "Series"):
+        return data.take(sys.modules["numpy"].frombuffer(numbers, "int64"))
+    from . import _arrow
+
+    return _arrow.take(data, _arrow.numbers_in(numbers))
+
+
+def gather(stream: Any) -> Any:
+    """Rows are picked in a second reading, which only a table in memory allows."""
+    capsule = stream_of(stream)
+    import pyarrow
+
+    return pyarrow.table(Stream(lambda: capsule))
+
+
+def stream_like(model: object, table: Any) -> Any:
+    return table.to_reader() if is_kind(model, "pyarrow", "RecordBatchReader") else Stream(table.__arrow_c_stream__)

@@ -1,0 +1,63 @@
+"""An index that `fendex index` has built."""
+
+import ctypes
+import json
+import os
+import threading
+import weakref
+from typing import Any
+
+from ._job import word_of
+from ._library import NOT_FOUND, Text, c, error_of
+
+ALL_PLACES = 2**64 - 1
+
+
+class Connection:
+    def __init__(self, path: bytes) -> None:
+        self.process, self.lock, self.handle = os.getpid(), threading.Lock(), ctypes.c_void_p()
+        status = c.fendex_index_connect(path, self.handle)
+        weakref.finalize(self, self.close_in, self.process, self.handle)
+        if status:
+            raise error_of(status, c.fendex_index_error(self.handle) if self.handle else b"")
+
+    @staticmethod
+    def close_in(process: int, handle: ctypes.c_void_p) -> None:
+        """SQLite forbids any use of a connection that came through a fork, even closing it."""
+        if os.getpid() == process:
+            c.fendex_index_close(handle)
+
+
+class Index:
+    """A file or a folder of shards. It may be shared by threads, forked and pickled, and picks up an append."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = os.path.abspath(word_of(path))
+        self._connection: Connection | None = Connection(self._path)
+
+    def lookup(self, query: str, limit: int | None = None) -> dict[str, Any]:
+        """As `fendex lookup --format json` answers a FEN, moves or an id. `limit` bounds the places."""
+        if limit is not None and limit < 0:
+            raise ValueError("limit must not be negative")
+        own = self._connection
+        if own is None or own.process != os.getpid():
+            own = self._connection = Connection(self._path)
+        text, answer = str.encode(query, errors="replace"), Text()
+        with own.lock:
+            status = c.fendex_index_answer(own.handle, text, len(text), ALL_PLACES if limit is None else limit, answer)
+            if status > NOT_FOUND:
+                raise error_of(status, c.fendex_index_error(own.handle))
+            return dict(json.loads(ctypes.string_at(answer.data, answer.size)))
+
+    def close(self) -> None:
+        """Lets go of the file until the next lookup."""
+        self._connection = None
+
+    def __enter__(self) -> "Index":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[type["Index"], tuple[bytes]]:
+        return Index, (self._path,)

@@ -1,0 +1,150 @@
+"""A job of the library, with keywords for its options."""
+
+import ctypes
+import functools
+import itertools
+import os
+import threading
+import warnings
+import weakref
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from . import _core, _frames
+from ._library import BAD_INPUT, DataWarning, NoticeCall, ProblemCall, TableCall, c, error_of
+
+PROBLEMS_SHOWN = 3
+SIGNAL_POLL_SECONDS = 0.05
+TAKING_TABLES = ("exclude", "only")
+
+
+@functools.cache
+def options_of(command: str) -> frozenset[str]:
+    def rows(row_at: Callable[[int], Any]) -> list[Any]:
+        return list(itertools.takewhile(bool, map(row_at, itertools.count())))
+
+    about = next(each for each in rows(c.fendex_command_at) if each.contents.name == command.encode())
+    taken = (each for each in rows(c.fendex_option_at) if c.fendex_command_takes(about, each))
+    return frozenset(each.contents.name.decode() for each in taken)
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, (str, bytes, os.PathLike))
+
+
+def word_of(value: Any) -> bytes:
+    word = os.fsencode(value if is_path(value) else str(value))
+    if b"\0" in word:
+        raise ValueError("embedded null byte")
+    return word
+
+
+def explain(error: BaseException) -> str:
+    return f"Parquet needs pyarrow: {error}" if isinstance(error, ImportError) else str(error) or repr(error)
+
+
+class Tables:
+    """Opens the job's tables and Parquet files when it comes to them."""
+
+    def __init__(self, handle: int) -> None:
+        self.handle = handle
+        self.given: dict[bytes, object] = {}
+        # Without a cycle, a table is let go as soon as its job is.
+        opener = weakref.proxy(self)
+        self.callback = TableCall(lambda _, name, into: opener.open(name, into))
+        c.fendex_job_on_table(handle, self.callback, None)
+
+    def add(self, table: object, option: str | None = None) -> None:
+        name = f"the {option or 'input'} table".encode()
+        name += b" %d" % len(self.given) * (name in self.given)
+        self.given[name] = table
+        c.fendex_job_add_table(self.handle, option and option.encode(), name)
+
+    def needs(self, column: str) -> bool:
+        return bool(c.fendex_job_needs_column(self.handle, column.encode()))
+
+    def open(self, name: bytes, into: int) -> None:
+        try:
+            if name in self.given:
+                _core.move_stream(_frames.stream_of(self.given[name], self.needs), into)
+            else:
+                from . import _parquet
+
+                _core.move_stream(_parquet.stream_of(name, self.needs), into)
+        except BaseException as error:  # it cannot pass through C
+            c.fendex_job_fail(self.handle, BAD_INPUT, b"cannot read %s: %s" % (name, os.fsencode(explain(error))))
+
+
+class Job:
+    def __init__(self, allowed: frozenset[str], options: Mapping[str, object], warn: Callable[[str], object]) -> None:
+        self.handle: int = c.fendex_job_new() or 0
+        self.owner = _core.own_job(self.handle)
+        self.tables = Tables(self.handle)
+        self.on_notice = NoticeCall(lambda _, is_warning, text: is_warning and warn(text.decode(errors="replace")))
+        c.fendex_job_on_notice(self.handle, self.on_notice, None)
+        for keyword, value in options.items():
+            name = keyword.rstrip("_").replace("_", "-")
+            if name not in allowed:
+                raise TypeError(f"unexpected keyword argument {keyword!r}")
+            self.set(name, value)
+
+    def listen(self, tell: Callable[[str], object] | None) -> None:
+        """Tells of the first few unreadable records."""
+        handle, count = self.handle, itertools.count(1)
+
+        def on_problem(_: object, problem: int) -> None:
+            line = ctypes.create_string_buffer(1024)
+            c.fendex_show_problem(problem, line, len(line))
+            is_last = next(count) == PROBLEMS_SHOWN
+            if is_last or not tell:
+                c.fendex_job_on_problem(handle, ProblemCall(), None)
+            if tell:
+                tell(line.value.decode(errors="replace") + " (no more are shown; rejects= gets all)" * is_last)
+
+        self.on_problem = ProblemCall(on_problem)
+        c.fendex_job_on_problem(handle, self.on_problem, None)
+
+    def add(self, path_or_table: object) -> None:
+        if is_path(path_or_table):
+            c.fendex_job_add_input(self.handle, word_of(path_or_table))
+        else:
+            self.tables.add(path_or_table)
+
+    def set(self, name: str, value: object) -> None:
+        """True is a flag, and False and None set nothing."""
+        if value is None or value is False:
+            return
+        if name in TAKING_TABLES and not is_path(value):
+            self.tables.add(value, name)
+        elif isinstance(value, (list, tuple)):
+            self.check(c.fendex_job_set(self.handle, name.encode(), b",".join(map(word_of, value))))
+        else:
+            self.check(c.fendex_job_set(self.handle, name.encode(), None if value is True else word_of(value)))
+
+    def check(self, status: int) -> None:
+        if status:
+            raise error_of(status, c.fendex_job_error(self.handle))
+
+    def run(self, command: str) -> None:
+        """On a thread of its own, so that this one is free for Ctrl-C."""
+        done = threading.Event()
+
+        def work() -> None:
+            c.fendex_job_run(self.handle, command.encode())
+            c.fendex_job_commit(self.handle)
+            done.set()
+
+        threading.Thread(target=work).start()
+        try:
+            # A signal that another thread has taken does not end a wait.
+            while not done.wait(SIGNAL_POLL_SECONDS):
+                continue
+        except BaseException:
+            c.fendex_job_cancel(self.handle)
+            done.wait()
+            raise
+        self.check(c.fendex_job_status(self.handle))
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=3)

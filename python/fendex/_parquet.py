@@ -1,0 +1,165 @@
+"""Reading and writing Parquet, a batch at a time."""
+
+import bisect
+import ctypes
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from io import BufferedReader, RawIOBase
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
+import pyarrow.parquet as pq
+
+from . import _arrow
+from ._library import ROWS_MAX, Error, c
+
+BATCH_ROWS = 1 << 17
+SHUFFLED_BYTES = 128 << 20
+LONGEST_ROW = 32 << 20
+FIELD_TYPES = {"fen": "string", "score": "int32", "mate": "int32", "result": "float64", "move": "string"}
+
+
+def open_file(path: bytes) -> Any:
+    source = pa.OSFile(path)
+    return pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+
+
+def stream_of(path: bytes, needs: Callable[[str], bool]) -> object:
+    """A column that is not needed is not read, and keeps only its name."""
+    file = open_file(path)
+    schema = pa.schema([(field.name, field.type if needs(field.name) else pa.null()) for field in file.schema_arrow])
+
+    def batches() -> Iterator[Any]:
+        for batch in file.iter_batches(BATCH_ROWS, columns=list(filter(needs, schema.names))):
+            yield pa.record_batch(
+                [batch[name] if needs(name) else pa.nulls(len(batch)) for name in schema.names], schema
+            )
+
+    return pa.RecordBatchReader.from_batches(schema, batches()).__arrow_c_stream__()
+
+
+class Output(RawIOBase):
+    """A file of the job's, which appears when the job is committed."""
+
+    def __init__(self, handle: int) -> None:
+        self.handle, self.size = handle, 0
+
+    def writable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self.size
+
+    def write(self, data: Any) -> int:
+        view = pa.py_buffer(data)
+        if c.fendex_output_write(self.handle, ctypes.c_char_p(view.address), view.size):
+            raise OSError("the job has failed")
+        self.size += view.size
+        return int(view.size)
+
+
+def write(output: int, schema: Any, batches: Iterator[Any], compression: str = "snappy") -> None:
+    """The next batch is made while one is written."""
+    with pq.ParquetWriter(Output(output), schema, compression=compression) as writer, ThreadPoolExecutor(1) as ahead:
+        coming = ahead.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = ahead.submit(next, batches, None)
+            writer.write(batch)
+
+
+def write_fields(output: int, lines: BufferedReader, is_counted: bool) -> None:
+    """From the JSON Lines that `convert` and `export` write."""
+    types = {"fen": "string", "count": "int64"} if is_counted else {**FIELD_TYPES, "label": "string"}
+    start = lines.peek(1)
+    if b',"solution":' in start.partition(b"\n")[0]:
+        types["solution"] = "string"
+    schema = pa.schema(types.items())
+    parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error")
+
+    def batches() -> Iterator[Any]:
+        while block := lines.read(LONGEST_ROW) + lines.readline():
+            yield pyarrow.json.read_json(pa.py_buffer(block), pyarrow.json.ReadOptions(block_size=len(block)), parsing)
+
+    write(output, schema, batches())
+
+
+class Inputs:
+    """The Parquet files that `dedup` reads, by their numbers among its inputs."""
+
+    def __init__(self, paths: dict[int, bytes]) -> None:
+        self.paths = paths
+        self.stamps = {number: self.stamp(path) for number, path in paths.items()}
+        self.size = self.rows = 0
+        self.schema: Any = None
+        self.compression = "snappy"
+        for path in paths.values():
+            try:
+                self.survey(open_file(path))
+            except (OSError, pa.ArrowException, Error) as error:
+                raise Error(f"cannot read {os.fsdecode(path)}: {error}") from error
+
+    @staticmethod
+    def stamp(path: bytes) -> tuple[int, ...]:
+        status = os.stat(path)
+        return status.st_ino, status.st_size, status.st_mtime_ns
+
+    def survey(self, file: Any) -> None:
+        self.schema = file.schema_arrow if self.schema is None else self.schema
+        if not file.schema_arrow.equals(self.schema):
+            first = os.fsdecode(next(iter(self.paths.values())))
+            raise Error(f"its columns or types differ from those of {first}; --to parquet writes the common fields")
+        for group in map(file.metadata.row_group, range(file.num_row_groups)):
+            self.size, self.rows = self.size + group.total_byte_size, self.rows + group.num_rows
+            self.compression = "zstd" if group.column(0).compression == "ZSTD" else self.compression
+
+    def take_in_order(self, rows: Any) -> Iterator[Any]:
+        numbers = memoryview(rows.buffers()[1]).cast("B").cast("Q") if len(rows) else memoryview(b"")
+        done = 0
+        for number, path in self.paths.items():
+            first = number * ROWS_MAX
+            for batch in open_file(path).iter_batches(BATCH_ROWS):
+                end = bisect.bisect_left(numbers, first + len(batch), done, len(rows))
+                if end > done:
+                    yield _arrow.take(batch, pc.subtract(rows[done:end], first))
+                first, done = first + len(batch), end
+            if self.stamp(path) != self.stamps[number]:
+                raise Error(f"{os.fsdecode(path)} changed while it was being read")
+
+    def take_shuffled(self, rows: Any, folder: str | None) -> Iterator[Any]:
+        """Deals the rows into piles that each fit in memory, and then orders each pile."""
+        places = pc.sort_indices(rows)
+        pile_rows = max(1, SHUFFLED_BYTES * self.rows // max(self.size, 1))
+        piles: list[list[tuple[int, int]]] = [[] for _ in range(0, len(rows), pile_rows)]
+        with tempfile.TemporaryFile(dir=folder) as file:
+            done = 0
+            for batch in self.take_in_order(rows.take(places)):
+                own = places[done:][: len(batch)]
+                done += len(batch)
+                for pile, dealt in deal(batch.append_column("place", own), pc.divide(own, pile_rows)):
+                    start = file.tell()
+                    with pa.ipc.new_stream(file, dealt.schema) as writer:
+                        writer.write(dealt)
+                    piles[pile].append((start, file.tell() - start))
+            file.flush()
+            for pieces in piles:
+                read = (pa.ipc.open_stream(os.pread(file.fileno(), size, start)).read_all() for start, size in pieces)
+                table = pa.concat_tables(read)
+                last = table.num_columns - 1
+                yield _arrow.take(table.remove_column(last), pc.sort_indices(table.column(last)))
+
+    def write_rows(self, output: int, numbers: Any, is_shuffled: bool, folder: str | None) -> None:
+        rows = _arrow.numbers_in(numbers)
+        batches = self.take_shuffled(rows, folder) if is_shuffled else self.take_in_order(rows)
+        write(output, self.schema, batches, self.compression)
+
+
+def deal(batch: Any, piles: Any) -> Iterable[tuple[int, Any]]:
+    order = pc.sort_indices(piles)
+    batch, start = _arrow.take(batch, order), 0
+    for run in pc.value_counts(piles.take(order)).to_pylist():
+        yield run["values"], batch.slice(start, run["counts"])
+        start += run["counts"]

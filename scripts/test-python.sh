@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Installs the Python package outside the checkout, from a wheel and from a git URL, and tests it.
+# The URL gives the last commit. Needs micromamba.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_test_packages
+install_packages git
+install_python_tools
+build "$root/build" all
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# pip_in ENVIRONMENT WORD...
+pip_in() {
+    "$python_tools/bin/python" -m venv --system-site-packages --without-pip "$1"
+    "$1/bin/python" -m pip --quiet "${@:2}" --no-index --no-deps --no-build-isolation
+}
+
+pip_in from-wheel wheel "$root" --wheel-dir wheels
+pip_in from-wheel install wheels/fendex-*.whl
+FENDEX_BUILD=$root/build PYTHONPATH=$root/tests/cli from-wheel/bin/python -B -m unittest discover -s "$root/tests/python"
+
+pip_in from-git install "git+file://$root"
+from-git/bin/python -m fendex canon "$root/docs/sample.epd" | cmp - <("$root/build/fendex" canon "$root/docs/sample.epd")
+from-git/bin/python -c 'import fendex, importlib.metadata as m; assert fendex.__version__ == m.version("fendex")'
+echo "works: the package from a wheel and from a git URL"
