@@ -6,8 +6,9 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sized
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 os.environ["POLARS_MAX_THREADS"] = "2"
 import fendex  # noqa: E402
@@ -39,7 +40,7 @@ def evaluations(corpus: str) -> None:
 
 def race(corpus: str, rounds: str) -> None:
     frame = read(corpus)
-    runs: dict[str, Callable[[], Sized]] = {
+    runs: dict[str, Callable[[], Any]] = {
         "fendex.dedup": lambda: fendex.dedup(frame, threads=2),
         "Polars": lambda: frame.with_columns(FOUR_FIELDS)
         .unique([f"field_{i}" for i in range(4)])

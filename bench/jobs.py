@@ -50,7 +50,7 @@ def openings(rounds: int) -> None:
             statuses=(0, 1),
             found=lambda: "" if Path("out/a.bin").exists() else "it gave up",
         )
-        scid = Run("Scid's import", f"tcscid {HERE}/scid_peer.tcl {name} out/a", counted("cat stdout"))
+        scid = Run("Scid's import", f"tkscid {HERE}/scid_peer.tcl {name} out/a", counted("cat stdout"))
         race(f"Opening index of {name}", [ours, thinned, extract, scid, book, polyglot], rounds)
         ratio("pgn-extract / fendex", extract, ours)
         ratio("Scid / fendex", scid, ours)

@@ -173,7 +173,7 @@ def read_arguments() -> tuple[argparse.Namespace, list[str]]:
     arguments, options = parser.parse_known_args()
     if arguments.summary == Path("-"):
         arguments.summary = None
-    for path in filter(None, [arguments.rejects, arguments.summary]):
+    for path in (path for path in [arguments.rejects, arguments.summary] if path):
         if path.exists() and not (arguments.force and path.is_file()):
             parser.error(f"{path} exists; use --force to replace a file")
         if path.exists() and any(path.samefile(each) for name in arguments.inputs for each in files_under(name)):

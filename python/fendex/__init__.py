@@ -62,18 +62,20 @@ def keys(column: Any, **options: object) -> Any:
     if hasattr(column, "columns") or isinstance(column, str):
         raise TypeError('keys() takes one column, such as table["fen"]; key() takes one FEN')
 
+    jobs: list[_job.Job] = []
+
     def start() -> object:
-        nonlocal job
-        job = _job.Job(_KEY_OPTIONS, options, _job.warn)
+        jobs[:] = [job := _job.Job(_KEY_OPTIONS, options, _job.warn)]
         fens, made = _frames.stream_of(column), _core.new_stream()
         job.check(c.fendex_keys_stream(job.handle, _core.address(fens), _core.address(made)))
         return _core.lend(made, job)
 
-    job = _job.Job(_KEY_OPTIONS, options, _job.warn)
     try:
         return _frames.column_like(column, Stream(start))
     except Exception:
-        job.check(c.fendex_job_status(job.handle))
+        # Another library may have wrapped the job's failure in an exception of its own.
+        for job in jobs:
+            job.check(c.fendex_job_status(job.handle))
         raise
 
 

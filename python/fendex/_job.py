@@ -97,7 +97,7 @@ class Job:
             c.fendex_show_problem(problem, line, len(line))
             is_last = next(count) == PROBLEMS_SHOWN
             if is_last or not tell:
-                c.fendex_job_on_problem(handle, ProblemCall(), None)
+                c.fendex_job_on_problem(handle, ProblemCall(0), None)
             if tell:
                 tell(line.value.decode(errors="replace") + " (no more are shown; rejects= gets all)" * is_last)
 

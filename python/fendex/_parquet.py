@@ -65,9 +65,9 @@ class Output(RawIOBase):
 def write(output: int, schema: Any, batches: Iterator[Any], compression: str = "snappy") -> None:
     """The next batch is made while one is written."""
     with pq.ParquetWriter(Output(output), schema, compression=compression) as writer, ThreadPoolExecutor(1) as ahead:
-        coming = ahead.submit(next, batches, None)
+        coming = ahead.submit(lambda: next(batches, None))
         while (batch := coming.result()) is not None:
-            coming = ahead.submit(next, batches, None)
+            coming = ahead.submit(lambda: next(batches, None))
             writer.write(batch)
 
 

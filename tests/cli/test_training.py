@@ -49,7 +49,8 @@ class Training(Case):
             (f"```\nfen,score\n{E4},30.0\n```", [], (30, None, None, None)),
             (f"fen,x\n{E4},#-2", ["--score", "x"], (None, -2, None, None)),
             (
-                f'{{"fen":"{E4}","evals":[{{"pvs":[{{"cp":1}}],"depth":9}},{{"pvs":[{{"cp":30,"line":"e7e5"}}],"depth":20}}]}}',
+                f'{{"fen":"{E4}","evals":[{{"pvs":[{{"cp":1}}],"depth":9}},'
+                '{"pvs":[{"cp":30,"line":"e7e5"}],"depth":20}]}',
                 [],
                 (30, None, None, "e7e5"),
             ),

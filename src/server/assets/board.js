@@ -42,7 +42,7 @@ function drawBoard(fen, flipped = false, marks = {}) {
       shape('rect', {class: kind, width: SQUARE, height: SQUARE, ...corner(square)})));
   }
   board.append(...pieces.map(piece =>
-    shape('use', {href: `#${piece.letter.toLowerCase()}`, class: isWhite(piece) ? 'w' : 'b', ...corner(piece.square)})));
+    shape('use', {href: `#${piece.letter.toLowerCase()}`, class: 'bw'[+isWhite(piece)], ...corner(piece.square)})));
   board.append(...(marks.target || []).map(corner).map(({x, y}) =>
     shape('circle', {class: 'target', r: 7, cx: x + SQUARE / 2, cy: y + SQUARE / 2})));
   return board;

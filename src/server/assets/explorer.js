@@ -51,7 +51,8 @@ function touch(square) {
   byId('promotion').hidden = moves.length < 2;
   byId('promotion').replaceChildren(...(moves.length < 2 ? [] : moves).map(move =>
     element('button', {onclick: () => go(afterMove(move))}, move.san)));
-  chosen = square !== chosen && !moves.length && shown.board.moves.some(move => move.uci.startsWith(square)) ? square : null;
+  const canMove = shown.board.moves.some(move => move.uci.startsWith(square));
+  chosen = square !== chosen && !moves.length && canMove ? square : null;
   showBoard();
   if (moves.length === 1) {
     go(afterMove(moves[0]));
@@ -87,13 +88,15 @@ function showPosition(state, position) {
   byId('count').textContent = (name ? `${turn}. ` : '') +
     (position.found ? `${counted(position.count, 'record')}, id ${position.id}` : 'Not in the index');
   byId('moves').replaceChildren(...movesPanel(position, board, move => linkTo(afterMove(move))));
-  byId('games').replaceChildren(...gamesPanel(position, game => linkTo({game: game.id, ply: game.ply, flip: state.flip})));
+  byId('games').replaceChildren(...gamesPanel(position, game =>
+    linkTo({game: game.id, ply: game.ply, flip: state.flip})));
   byId('places').replaceChildren(...placesPanel(position));
 }
 
 /* Each of these two fetches what a view needs, and returns the function that shows it. */
 async function loadExplorer(state) {
-  const game = await (state.game ? ask('game', {id: state.game}) : ask('line', {q: state.q || 'startpos', moves: state.moves || ''}));
+  const game = await (state.game ? ask('game', {id: state.game}) :
+    ask('line', {q: state.q || 'startpos', moves: state.moves || ''}));
   const line = game.line_of_play;
   const ply = 'ply' in state ? Math.max(0, Math.min(parseInt(state.ply) || 0, line.length - 1)) : line.length - 1;
   const q = line[ply].fen;

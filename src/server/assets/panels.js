@@ -30,7 +30,8 @@ function resultBar(move, flipped) {
   const counts = flipped ? [move.black, move.draws, move.white] : [move.white, move.draws, move.black];
   const decided = counts[0] + counts[1] + counts[2];
   const title = `White won ${numeral(counts[0])}, ${numeral(counts[1])} drawn, Black won ${numeral(counts[2])}`;
-  return decided > 0 && element('div', {className: 'results', title}, ...['white', 'draws', 'black'].map((className, i) => {
+  const kinds = ['white', 'draws', 'black'];
+  return decided > 0 && element('div', {className: 'results', title}, ...kinds.map((className, i) => {
     const share = Math.round(100 * counts[i] / decided);
     const part = element('span', {className}, share >= 18 ? `${share}%` : '\u00a0');
     part.style.flexGrow = counts[i];
@@ -44,7 +45,8 @@ function movesPanel(position, board, linkTo) {
     const legal = board.moves.find(each => each.indexed === move.uci);
     return linkedRow(
       element('td', {}, element('a', legal ? {href: linkTo(legal)} : {}, (legal || move).san), note(move.name)),
-      numberCell(numeral(move.games)), element('td', {}, resultBar(move, board.flipped)), numberCell(move.rating || ''));
+      numberCell(numeral(move.games)), element('td', {}, resultBar(move, board.flipped)),
+      numberCell(move.rating || ''));
   });
   const heading = (text, className = '') => element('th', {className}, text);
   return rows.length === 0 ? [] : [element('table', {},
