@@ -4,12 +4,22 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "io/arrow/batches.h"
-#include "io/arrow/column.h"
+#include "io/arrow/batch_reader.h"
+#include "io/arrow/batch_writer.h"
+#include "io/arrow/cells.h"
 
 #define CAPSULE_NAME "arrow_array_stream"
 
 typedef struct ArrowArrayStream arrow_stream;
+
+/* A stream may be released on any thread, and after the interpreter has gone. */
+static void let_go(PyObject *object) {
+    if (!Py_IsInitialized())
+        return;
+    PyGILState_STATE held = PyGILState_Ensure();
+    Py_DecRef(object);
+    PyGILState_Release(held);
+}
 
 static void free_capsule(PyObject *capsule) {
     arrow_stream *held = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
@@ -79,6 +89,22 @@ static int get_lent_schema(arrow_stream *self, struct ArrowSchema *into) {
     return lent->inner.get_schema(&lent->inner, into);
 }
 
+static PyObject *held_exception[3];
+
+static int raise_held(void *nothing) {
+    (void)nothing;
+    PyErr_Restore(held_exception[0], held_exception[1], held_exception[2]);
+    held_exception[0] = NULL;
+    return -1;
+}
+
+/* An exception cannot pass through the reader, so it is raised when Python runs again. */
+static void raise_later(void) {
+    if (!held_exception[0] && Py_AddPendingCall(raise_held, NULL) == 0)
+        PyErr_Fetch(&held_exception[0], &held_exception[1], &held_exception[2]);
+    PyErr_Clear();
+}
+
 /* Its reader may or may not hold the interpreter's lock, and never looks for Ctrl-C itself. */
 static int get_lent_next(arrow_stream *self, struct ArrowArray *into) {
     lent_stream *lent = self->private_data;
@@ -90,8 +116,7 @@ static int get_lent_next(arrow_stream *self, struct ArrowArray *into) {
         PyEval_RestoreThread(paused);
     } else {
         lent->is_interrupted = true;
-        PyErr_Clear();
-        PyErr_SetInterrupt();
+        raise_later();
     }
     PyGILState_Release(held);
     return code;
@@ -105,11 +130,7 @@ static const char *get_lent_error(arrow_stream *self) {
 static void release_lent(arrow_stream *self) {
     lent_stream *lent = self->private_data;
     lent->inner.release(&lent->inner);
-    if (Py_IsInitialized()) {
-        PyGILState_STATE held = PyGILState_Ensure();
-        Py_DecRef(lent->owner);
-        PyGILState_Release(held);
-    }
+    let_go(lent->owner);
     free(lent);
     self->release = NULL;
 }
@@ -161,9 +182,7 @@ static void fill_from_list(void *context, column_builder *column) {
 }
 
 static void release_list(void *context) {
-    PyGILState_STATE held = PyGILState_Ensure();
-    Py_DecRef(((list_batches *)context)->items);
-    PyGILState_Release(held);
+    let_go(((list_batches *)context)->items);
     free(context);
 }
 

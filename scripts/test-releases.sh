@@ -54,7 +54,7 @@ index_answers() {
 
 text_answers() {
     for words in "canon data" "dedup data/lines.epd --fix" "dedup data/games.pgn" "check data --format json" \
-        "stats data" "dupes data" "dupes data --symmetry all --format json" "dupes data --conflicts"; do
+        "stats data --format json" "dupes data" "dupes data --symmetry all --format json" "dupes data --conflicts"; do
         # shellcheck disable=SC2086 # the words are to be split
         "$1" $words || echo "exit $?"
     done 2>/dev/null
@@ -77,12 +77,13 @@ for release in "${releases[@]}"; do
     views new | cmp - expected
     text_answers "$old" >expected
     text_answers "$relinked" | cmp - expected
-    text_answers "$today" | cmp - expected
+    text_answers "$today" | "$python" "$root/scripts/check_answers.py" expected
     echo "works: the program of $release on today's library"
 
     index_answers "$old" old >expected
     index_answers "$relinked" old | cmp - expected
-    index_answers "$today" old | cmp - expected
+    index_answers "$today" old | "$python" "$root/scripts/check_answers.py" expected
+    index_answers "$relinked" new | cmp - expected
     "$today" merge old/lines.db old/games.db -o merged.db --force --quiet 2>/dev/null
     "$today" merge old/shards -o unsharded.db --force --quiet 2>/dev/null
     for index in old/lines.db old/games.db merged.db unsharded.db; do

@@ -40,9 +40,11 @@ def key(
     symmetry: str | None = None,
 ) -> str:
     """A FEN of four fields that is equal exactly for equal positions. Raises Unreadable."""
+    if not isinstance(fen, str):
+        raise TypeError(f"key() takes a str, not {type(fen)}")
     ignored = ignore if isinstance(ignore, str) else ",".join(ignore)
     rules = f"ep={ep} chess960={int(chess960)} ignore={ignored or 'none'} symmetry={symmetry or 'none'}"
-    text, result = str.encode(fen, errors="replace"), KeyResult()
+    text, result = fen.encode(errors="replace"), KeyResult()
     if status := c.fendex_key(text, len(text), rules.encode(), result):
         raise error_of(status, result.message)
     return str(result.key, "ascii")
@@ -59,8 +61,8 @@ def keys(column: Any, **options: object) -> Any: ...
 def keys(column: Any, **options: object) -> Any:
     """The key of each FEN, or null where it is unreadable, in a column of the same kind. It takes key()'s options."""
 
-    if hasattr(column, "columns") or isinstance(column, str):
-        raise TypeError('keys() takes one column, such as table["fen"]; key() takes one FEN')
+    if hasattr(column, "columns") or not (_frames.can_take_rows(column) or hasattr(column, "__arrow_c_stream__")):
+        raise TypeError(f"keys() takes a list, or one column of pyarrow, Polars or pandas, not {type(column)}")
 
     jobs: list[_job.Job] = []
 
@@ -91,7 +93,7 @@ def dedup(table: _Data, **options: object) -> _Data:
     problems: list[str] = []
     job = _job.Job(_job.options_of("dedup") - _FOR_PROGRAM_ALONE, options, doubts.append)
     job.listen(problems.append)
-    job.add(table)
+    job.tables.add(table)
     with tempfile.TemporaryFile() as rows:
         job.set("row-numbers", True)
         job.set("output", f"/dev/fd/{rows.fileno()}")

@@ -22,6 +22,13 @@ def without_views(kind: Any) -> Any:
     return kind
 
 
+def widest(kind: Any) -> Any:
+    """The same for types that differ only in how their text or lists are laid out."""
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.large_list(widest(kind.value_type))
+    return pa.large_string() if kind in (pa.string(), pa.string_view()) else kind
+
+
 def take(data: Any, rows: Any) -> Any:
     if isinstance(data, (pa.Table, pa.RecordBatch)):
         return type(data).from_arrays([take(column, rows) for column in data.columns], schema=data.schema)
@@ -40,6 +47,8 @@ def take(data: Any, rows: Any) -> Any:
 def from_pandas(data: Any, needs: Callable[[str], bool]) -> Any:
     """Only the columns that are needed are converted, since others may hold any object."""
     if data.ndim == 1:
-        return pa.array(data)
+        column = pa.array(data)
+        # To pandas, a column that has only gaps is one of floats.
+        return pa.nulls(len(data)) if column.null_count == len(data) else column
     columns = [pa.array(column) if needs(str(name)) else pa.nulls(len(data)) for name, column in data.items()]
     return pa.table(columns, names=list(map(str, data.columns)))

@@ -35,14 +35,15 @@ class Index:
         self._path = os.path.abspath(word_of(path))
         self._connection: Connection | None = Connection(self._path)
 
-    def lookup(self, query: str, limit: int | None = None) -> dict[str, Any]:
+    def lookup(self, query: str | int, limit: int | None = None) -> dict[str, Any]:
         """As `fendex lookup --format json` answers a FEN, moves or an id. `limit` bounds the places."""
         if limit is not None and limit < 0:
             raise ValueError("limit must not be negative")
         own = self._connection
         if own is None or own.process != os.getpid():
             own = self._connection = Connection(self._path)
-        text, answer = str.encode(query, errors="replace"), Text()
+        text = (f"{query % 2**64:016x}" if isinstance(query, int) else str(query)).encode(errors="replace")
+        answer = Text()
         with own.lock:
             status = c.fendex_index_answer(own.handle, text, len(text), ALL_PLACES if limit is None else limit, answer)
             if status > NOT_FOUND:

@@ -32,6 +32,14 @@ def is_path(value: object) -> bool:
     return isinstance(value, (str, bytes, os.PathLike))
 
 
+def paths_in(value: object) -> list[object]:
+    """A list is one of paths, and not of FENs, if it starts with a Path or with a file's name."""
+    if not isinstance(value, (list, tuple)):
+        return [value] * is_path(value)
+    first = value[0] if value else None
+    return list(value) if isinstance(first, os.PathLike) or isinstance(first, str) and os.path.exists(first) else []
+
+
 def word_of(value: Any) -> bytes:
     word = os.fsencode(value if is_path(value) else str(value))
     if b"\0" in word:
@@ -80,6 +88,7 @@ class Job:
         self.handle: int = c.fendex_job_new() or 0
         self.owner = _core.own_job(self.handle)
         self.tables = Tables(self.handle)
+        warn = guarded(self.handle, warn)
         self.on_notice = NoticeCall(lambda _, is_warning, text: is_warning and warn(text.decode(errors="replace")))
         c.fendex_job_on_notice(self.handle, self.on_notice, None)
         for keyword, value in options.items():
@@ -99,22 +108,27 @@ class Job:
             if is_last or not tell:
                 c.fendex_job_on_problem(handle, ProblemCall(0), None)
             if tell:
-                tell(line.value.decode(errors="replace") + " (no more are shown; rejects= gets all)" * is_last)
+                guarded(handle, tell)(
+                    line.value.decode(errors="replace") + " (no more are shown; rejects= gets all)" * is_last
+                )
 
         self.on_problem = ProblemCall(on_problem)
         c.fendex_job_on_problem(handle, self.on_problem, None)
 
     def add(self, path_or_table: object) -> None:
-        if is_path(path_or_table):
-            c.fendex_job_add_input(self.handle, word_of(path_or_table))
-        else:
+        for path in (paths := paths_in(path_or_table)):
+            c.fendex_job_add_input(self.handle, word_of(path))
+        if not paths:
             self.tables.add(path_or_table)
 
     def set(self, name: str, value: object) -> None:
         """True is a flag, and False and None set nothing."""
-        if value is None or value is False:
+        if value is None or value is False or (isinstance(value, (list, tuple)) and not value and name != "only"):
             return
-        if name in TAKING_TABLES and not is_path(value):
+        if name in TAKING_TABLES and (paths := paths_in(value)):
+            for path in paths:
+                self.check(c.fendex_job_set(self.handle, name.encode(), word_of(path)))
+        elif name in TAKING_TABLES:
             self.tables.add(value, name)
         elif isinstance(value, (list, tuple)):
             self.check(c.fendex_job_set(self.handle, name.encode(), b",".join(map(word_of, value))))
@@ -144,6 +158,18 @@ class Job:
             done.wait()
             raise
         self.check(c.fendex_job_status(self.handle))
+
+
+def guarded(handle: int, tell: Callable[[str], object]) -> Callable[[str], None]:
+    """A warning that is set to be an error cannot pass through C, so it fails the job."""
+
+    def call(message: str) -> None:
+        try:
+            tell(message)
+        except BaseException as error:
+            c.fendex_job_fail(handle, BAD_INPUT, os.fsencode(explain(error)))
+
+    return call
 
 
 def warn(message: str) -> None:

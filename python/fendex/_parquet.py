@@ -109,9 +109,13 @@ class Inputs:
 
     def survey(self, file: Any) -> None:
         self.schema = file.schema_arrow if self.schema is None else self.schema
-        if not file.schema_arrow.equals(self.schema):
-            first = os.fsdecode(next(iter(self.paths.values())))
-            raise Error(f"its columns or types differ from those of {first}; --to parquet writes the common fields")
+        first, own = (
+            {field.name: _arrow.widest(field.type) for field in schema} for schema in [self.schema, file.schema_arrow]
+        )
+        for name in {**first, **own}:
+            if first.get(name) != own.get(name):
+                kinds = own.get(name, "missing"), first.get(name, "missing")
+                raise Error("its column {!r} is {}, and that of the first file is {}".format(name, *kinds))
         for group in map(file.metadata.row_group, range(file.num_row_groups)):
             self.size, self.rows = self.size + group.total_byte_size, self.rows + group.num_rows
             self.compression = "zstd" if group.column(0).compression == "ZSTD" else self.compression
@@ -124,7 +128,8 @@ class Inputs:
             for batch in open_file(path).iter_batches(BATCH_ROWS):
                 end = bisect.bisect_left(numbers, first + len(batch), done, len(rows))
                 if end > done:
-                    yield _arrow.take(batch, pc.subtract(rows[done:end], first))
+                    kept = _arrow.take(batch, pc.subtract(rows[done:end], first))
+                    yield kept if kept.schema == self.schema else kept.select(self.schema.names).cast(self.schema)
                 first, done = first + len(batch), end
             if self.stamp(path) != self.stamps[number]:
                 raise Error(f"{os.fsdecode(path)} changed while it was being read")

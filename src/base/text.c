@@ -150,3 +150,17 @@ void append_terminated(buffer *to, span text) {
     buffer_append(to, terminator ? span_between(text.data, terminator) : text);
     buffer_append_byte(to, '\0');
 }
+
+span text_take_part(span *text, const char *separators) {
+    bool quoted = false;
+    size_t size = 0;
+    for (; size < text->size; size++) {
+        char c = text->data[size];
+        if (!quoted && (c == separators[0] || (separators[1] && is_one_of(c, separators))))
+            break;
+        quoted ^= c == '"';
+    }
+    span part = span_head(*text, size);
+    *text = span_from(*text, MIN(size + 1, text->size));
+    return span_trim(part);
+}

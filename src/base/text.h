@@ -11,6 +11,9 @@ bool text_is_any(span text, const char *words);
 /* Takes the next word off `text`; empty at the end. */
 span text_take_word(span *text);
 
+/* Takes text up to one of the separators that is outside double quotes, and trims it. */
+span text_take_part(span *text, const char *separators);
+
 /* Takes the next line off `text`, and returns it without its LF, CRLF or CR. */
 span text_take_line(span *text);
 

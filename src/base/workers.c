@@ -41,8 +41,8 @@ static void *lead(void *context) {
     const team *led = context;
     size_t startable = count_startable(led->count - 1);
     /* Near a limit, leave room for the work itself, and for tried threads that are not yet gone. */
-    int size = 1 + (int)(startable == led->count - 1 ? startable : startable / 2);
-#pragma omp parallel num_threads(size)
+    omp_set_num_threads(1 + (int)(startable == led->count - 1 ? startable : startable / 2));
+#pragma omp parallel
     led->work(led->context, (size_t)omp_get_thread_num());
     return NULL;
 }

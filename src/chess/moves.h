@@ -54,7 +54,7 @@ static inline bool move_captures(const board *position, move played) {
 }
 
 static inline move move_image(move played, int image) {
-    return played == NULL_MOVE ? played : (move)(played ^ (image | image << 6));
+    return (move)(played == NULL_MOVE ? played : played ^ (image | image << 6));
 }
 
 void move_play(board *position, move played);

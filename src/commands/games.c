@@ -6,6 +6,9 @@ static bool check_has_games(fendex_job *job, fendex_index *index) {
     database *db = index_reader_shard(&index->set.reader, 0);
     if (!db || index_has_games(index))
         return db != NULL;
+    if (index->set.contents.shards > index->set.shards)
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "the games are in the first shard; name the folder");
     return fail(&job->error, FENDEX_BAD_USAGE,
                 "%s %s; build it again from the games: fendex index GAMES.pgn -o DB --force",
                 index->path,
@@ -14,6 +17,9 @@ static bool check_has_games(fendex_job *job, fendex_index *index) {
 
 static void warn_of_missing_games(fendex_job *job, const catalog *contents, uint64_t count,
                                   uint64_t written) {
+    if (!count)
+        job_notice(job, false, "the position is not in the index%s",
+                   contents->min_count ? ", which was made with --min-count" : "");
     if (count > listed_count(contents, count) && written < job->options.limit)
         job_notice(job, true, "the index was made with --places, and lists only the highest rated");
     for (size_t id = 1; id <= catalog_source_count(contents); id++) {
@@ -46,6 +52,7 @@ static uint64_t print_games(fendex_job *job, fendex_index *index, const fendex_p
     fendex_games_close(games);
     warn_of_missing_terms(job, maker.in.terms, &(uint32_t){0}, index->path);
     warn_of_missing_games(job, &index->set.contents, position->count, written);
+    reader_ok(&maker.in, &job->error);
     reader_free(&maker.in);
     return written;
 }

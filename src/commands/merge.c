@@ -2,6 +2,7 @@
  * about to write. Small inputs, and those past a number, are read once and grouped like records. */
 #include "commands/command.h"
 #include "pipeline/index_draft.h"
+#include "store/opening_names.h"
 #include "store/summary.h"
 
 #include <inttypes.h>

@@ -118,18 +118,32 @@ static void check_id(checker *own, index_walk *walk, hash_range of_shard) {
                (uint64_t)position->id);
 }
 
+/* Whether the stored totals have every game that the rows show. Both are in the order of the moves.
+ */
+static bool covers(const buffer *stored, const buffer *summed) {
+    const move_total *own = BUFFER_ITEMS(move_total, stored);
+    size_t covered = 0;
+    for (size_t i = 0;
+         i < BUFFER_COUNT(move_total, stored) && covered < BUFFER_COUNT(move_total, summed); i++) {
+        const move_total *shown = &BUFFER_ITEMS(move_total, summed)[covered];
+        covered += own[i].move == shown->move && games_of(&own[i]) >= games_of(shown);
+    }
+    return covered == BUFFER_COUNT(move_total, summed);
+}
+
 static void check_summary(checker *own, index_walk *walk) {
     const catalog *contents = &own->view.contents;
     const position_summary *summed = &own->summed;
     const position_summary *stored = &own->stored;
     bool has_unlisted = walk->position.count > walk->records;
-    if (walk->rows < POPULAR_ROWS && !has_unlisted)
+    if (!may_have_summary(contents, walk->rows))
         return;
     bool is_stored = summary_read(walk->db, walk->position.id, &own->stored);
     bool fits =
         stored->top_count == summed->top_count &&
         memcmp(stored->top, summed->top, stored->top_count * sizeof *stored->top) == 0 &&
-        (contents->places || span_equal(buffer_span(&stored->moves), buffer_span(&summed->moves)));
+        (contents->places ? covers(&stored->moves, &summed->moves)
+                          : span_equal(buffer_span(&stored->moves), buffer_span(&summed->moves)));
     if (buffer_ok(&summed->moves, &own->reading) && !failed(&own->reading) &&
         (is_stored ? !fits : has_unlisted && contents->places))
         report(own, "count", POSITION_NAMED "has other totals than its occurrences",

@@ -1,5 +1,5 @@
 /* The numbers that define a Polyglot key. They are those of Fabien Letouzey's Polyglot, as printed
- * in Michel Van den Bergh's description of the format (book_format.html in Debian's `polyglot`). */
+ * in the format's description (book_format.html in Debian's `polyglot`). */
 #include "formats/polyglot.h"
 
 const uint64_t POLYGLOT_NUMBERS[781] = {

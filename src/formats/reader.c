@@ -22,7 +22,8 @@ bool reader_reject(reader *in, const record *bad, const problem *found) {
     record located = *bad;
     located.cache = &in->cache;
     record_locate(&located, found->at, &rejected.fault_line, &rejected.fault_column);
-    in->sink.reject(in->sink.context, &rejected);
+    if (in->sink.reject)
+        in->sink.reject(in->sink.context, &rejected);
     return false;
 }
 

@@ -1,7 +1,7 @@
 /* Every FEN anywhere in prose. Its label is the rest of its line, or else the nearest line of text
  * above. */
+#include "formats/fen_finder.h"
 #include "formats/line_text.h"
-#include "formats/prose.h"
 #include "formats/reader.h"
 
 #define LABEL_MAX KIB

@@ -76,7 +76,7 @@ static void add_record(scan_worker *worker, const record *added) {
     draft_add_record(draft, worker, added, &found);
 }
 
-/* Never 0. */
+/* A hash of the options that select records, for later appends to compare. It is never 0. */
 static uint32_t selection_of(const job_options *options) {
     const read_options *reading = &options->reading;
     uint64_t numbers[] = {reading->max_ply, reading->min_elo, reading->take,
@@ -85,15 +85,26 @@ static uint32_t selection_of(const job_options *options) {
 }
 
 /* For --replace: empties the sources that have the path of a new one. */
-static void retire_sources(index_draft *draft, const char *path, uint64_t old_count) {
-    for (uint64_t id; strcmp(path, "-") != 0 &&
-                      (id = source_list_find_path(&draft->sources, path, old_count));) {
+static void retire_sources(index_draft *draft, const source_info *added, uint64_t old_count) {
+    uint64_t records = 0;
+    size_t before = draft->replaced.size;
+    for (uint64_t id; strcmp(added->path, "-") != 0 &&
+                      (id = source_list_find_path(&draft->sources, added->path, old_count));) {
         source_info *old = catalog_source(&draft->contents, id);
+        records += old->counts.records;
         *old = (source_info){.path = old->path};
         old->path[0] = '\0';
         BUFFER_PUSH(&draft->replaced, &id);
     }
-    buffer_ok(&draft->replaced, &draft->job->error);
+    if (!buffer_ok(&draft->replaced, &draft->job->error) || !old_count)
+        return;
+    if (draft->replaced.size == before)
+        job_notice(draft->job, true,
+                   "--replace found nothing under the path %s, so it is added as new", added->path);
+    else
+        job_notice(draft->job, records > added->counts.records,
+                   "%s had %" PRIu64 " records, and now has %" PRIu64, added->path, records,
+                   added->counts.records);
 }
 
 static void warn_of_other_selection(const index_draft *draft, uint64_t old_count) {
@@ -156,7 +167,7 @@ bool draft_scan(index_draft *draft, const read_options *reading, const scan_sink
     uint64_t old_count = catalog_source_count(&draft->contents);
     for (uint64_t number = 1;
          done && job->options.replace && number <= chunker_source_count(&state.chunks); number++)
-        retire_sources(draft, chunker_source(&state.chunks, number)->info.path, old_count);
+        retire_sources(draft, &chunker_source(&state.chunks, number)->info, old_count);
     for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++) {
         source_info *info = &chunker_source(&state.chunks, number)->info;
         info->recipe = recipe_of(reading, job->options.where);

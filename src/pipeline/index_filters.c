@@ -45,7 +45,7 @@ void index_filters_enter(index_filters *all, size_t worker, hash_range range) {
     }
 }
 
-/* Where no position has the hash as its id, none has the hash. */
+/* A colliding key takes a later id, so if this id is free, no key has this hash. */
 static bool holds(filter_cursor *own, int64_t hash, span packed_key) {
     while (own->next && own->next->id < hash)
         own->next = walk_next_position(&own->walk);

@@ -44,7 +44,7 @@ bool draft_open_target(index_draft *draft) {
     if (draft->contents.shards)
         return fail(&job->error, FENDEX_BAD_USAGE,
                     "%s is one shard of an index, and cannot grow alone", path);
-    if (draft->contents.min_count)
+    if (draft->contents.min_count && input_count(&job->inputs))
         return fail_has_min_count(&job->error, path);
     if (options->min_count > 1 || (options->places && options->places != draft->contents.places))
         return fail(

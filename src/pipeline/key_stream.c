@@ -1,7 +1,8 @@
 /* The keys of an Arrow column of FENs. */
 #include "formats/reader.h"
-#include "io/arrow/batches.h"
-#include "io/arrow/column.h"
+#include "io/arrow/batch_reader.h"
+#include "io/arrow/batch_writer.h"
+#include "io/arrow/cells.h"
 #include "pipeline/job.h"
 
 #include <stdlib.h>
@@ -14,10 +15,6 @@ typedef struct {
     reader in;
     buffer padded; /* a kernel reads past the end of its text */
 } key_batches;
-
-static void ignore_rejection(void *context, const rejection *rejected) {
-    (void)context, (void)rejected;
-}
 
 static void fill(void *context, column_builder *keys) {
     key_batches *own = context;
@@ -56,7 +53,7 @@ fendex_status fendex_keys_stream(fendex_job *job, struct ArrowArrayStream *fens,
     if (job_prepare(job) && batches_begin(&own->fens, NAME, &job->error) &&
         cells_of(&own->fens.schema) != CELLS_TEXT && cells_of(&own->fens.schema) != CELLS_BYTES)
         fail(&job->error, FENDEX_BAD_INPUT, "keys are made from one column of text");
-    reader_init(&own->in, &job->options.reading, (record_sink){.reject = ignore_rejection});
+    reader_init(&own->in, &job->options.reading, (record_sink){0});
     batches_export((batch_maker){&COLUMN, 1, fill, release, own, &job->error}, keys);
     return job_status(job);
 }

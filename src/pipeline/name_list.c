@@ -1,6 +1,7 @@
 #include "pipeline/name_list.h"
 
 #include "pipeline/scan.h"
+#include "store/opening_names.h"
 
 #include <stdlib.h>
 

@@ -3,6 +3,7 @@
 
 #include "pipeline/job.h"
 #include "store/games.h"
+#include "store/opening_names.h"
 
 typedef struct {
     buffer records;

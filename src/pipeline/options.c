@@ -27,10 +27,10 @@ typedef enum {
 typedef struct {
     fendex_option about;
     option_kind kind;
+    bool selects; /* it decides what a report holds */
     size_t offset;
     uint64_t least;
     uint64_t most; /* 0 where there is no limit */
-    bool selects;  /* it decides what a report holds */
 } option;
 
 #define AT(member) .offset = offsetof(job_options, member)

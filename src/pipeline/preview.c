@@ -15,7 +15,8 @@ static span read_start(const input *from, char *room, failure *error) {
     return (span){room, done ? size : 0};
 }
 
-/* A file that cannot be read is left for the scan to report. Returns whether it is by mover. */
+/* A file that cannot be read is left for the scan to report. Returns whether its form has only the
+ * mover's view. */
 static bool preview_file(fendex_job *job, const input_list *one, const read_options *reading,
                          bool seeks_puzzles) {
     char room[PREVIEWED_BYTES + BUFFER_SLACK] = "";
@@ -44,7 +45,7 @@ static bool can_be_read_twice(const char *path) {
                       database_kind_of(path, &(failure){0}) == NO_DATABASE));
 }
 
-/* The name of one that is by mover, or NULL. */
+/* The name of a file whose form has only the mover's view, or NULL. */
 static const char *preview_list(fendex_job *job, const input_list *files,
                                 const read_options *reading, bool seeks_puzzles) {
     for (size_t i = 0; i < input_count(files) && !failed(&job->error); i++) {

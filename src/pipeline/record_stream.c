@@ -1,6 +1,6 @@
 /* A job's records as an Arrow table. */
 #include "base/text.h"
-#include "io/arrow/batches.h"
+#include "io/arrow/batch_writer.h"
 #include "pipeline/job.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "pipeline/scan.h"
 
 #include "pipeline/preview.h"
-#include "pipeline/tables.h"
+#include "pipeline/table_input.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -395,10 +395,10 @@ bool scan_check_any_accepted(const scan *state) {
     if (state->counts.records || !state->counts.rejected || scan_filtered(state) ||
         options->slice || options->is_part || !options->output || strcmp(options->output, "-") == 0)
         return true;
-    return fail(error_of(state), FENDEX_BAD_INPUT,
-                "every record was rejected, so %s was not written%s", options->output,
-                state->by_code[PROBLEM_NOT_FEN] ? "; for a table, see --from, --column and --moves"
-                                                : "");
+    return fail(
+        error_of(state), FENDEX_BAD_INPUT, "every record was rejected, so %s was not written%s",
+        path_descriptor(options->output, 1) < 0 ? options->output : "the output",
+        state->by_code[PROBLEM_NOT_FEN] ? "; for a table, see --from, --column and --moves" : "");
 }
 
 void scan_free(scan *state) {

@@ -60,7 +60,7 @@ static void warn_of_idle_options(const scan *state) {
     bool any_games = false;
     for (size_t i = 0; source_at(state, i); i++)
         any_games |= has_games(source_at(state, i));
-    /* A position is its own start, and all that it has. */
+    /* Beside games, a plain position fits --take start and --take all, so those need no warning. */
     bool takes_in_vain =
         given->has_take && given->take != TAKE_START && (given->take != TAKE_ALL || !any_games);
     const struct {

@@ -130,9 +130,9 @@ fendex_status fendex_games_open(fendex_index *index, const fendex_position *posi
 }
 
 static bool take_next(fendex_game_cursor *cursor, top_game *next) {
-    if (cursor->top_count) {
-        *next = cursor->top[MIN(cursor->next_top, TOP_GAMES - 1)];
-        return cursor->next_top++ < cursor->top_count;
+    if (cursor->next_top < cursor->top_count) {
+        *next = cursor->top[cursor->next_top++];
+        return true;
     }
     for (const entry *ranked; (ranked = sorter_next(&cursor->ranked));) {
         memcpy(next, entry_payload(ranked).data, sizeof *next);
@@ -151,8 +151,8 @@ fendex_status fendex_games_next(fendex_game_cursor *cursor, const fendex_game **
         cursor->left--;
         cursor->current.about.ply = game.ply;
         *next = &cursor->current.about;
-    } else if (cursor->status == FENDEX_OK) {
-        cursor->status = failed(index->error) ? failure_status(index->error) : FENDEX_END;
+    } else {
+        cursor->status = index_stop(index, cursor->status);
     }
     return cursor->status;
 }

@@ -13,7 +13,7 @@ typedef struct {
     whole_game whole;
 } stored_game;
 
-/* False for format 1, for positions alone, and for a shard without its folder. */
+/* False in format 1, where no source had games, and for a later shard that is opened alone. */
 bool index_has_games(const fendex_index *index);
 
 /* False on failure, and where there is no such game. That is damage where `is_listed`. */

@@ -50,6 +50,13 @@ bool index_enter(fendex_index *index);
 /* Starts a step of a cursor. One that has failed keeps its `status`. */
 bool index_step(fendex_index *index, fendex_status status);
 
+/* Ends a step that gave nothing: the cursor has failed or is at its end. */
+static inline fendex_status index_stop(const fendex_index *index, fendex_status status) {
+    return status != FENDEX_OK    ? status
+           : failed(index->error) ? failure_status(index->error)
+                                  : FENDEX_END;
+}
+
 /* Sets `found` for a key; its count is 0 where the index does not have it. */
 bool index_find(fendex_index *index, span key, ranked_position *found);
 bool index_find_id(fendex_index *index, int64_t id, ranked_position *found);

@@ -19,10 +19,6 @@ static void note_rejection(void *context, const rejection *rejected) {
     snprintf(result->message, sizeof result->message, "%s", rejected->message);
 }
 
-static void ignore_rejection(void *context, const rejection *rejected) {
-    (void)context, (void)rejected;
-}
-
 /* Writes the key, and returns its end; `to` itself for an unreadable FEN. */
 static char *write_key(reader *in, read_options *reading, span text, char *to) {
     /* A kernel reads past the end of its text, so it gets a copy; longer text does without. */
@@ -74,7 +70,7 @@ fendex_status fendex_keys(const fendex_text *fens, size_t count, const char *opt
     if (!read_rules(options, &reading.rules, NULL, 0))
         return FENDEX_BAD_USAGE;
     reader in;
-    reader_init(&in, &reading, (record_sink){.reject = ignore_rejection});
+    reader_init(&in, &reading, (record_sink){0});
     fendex_status status = FENDEX_OK;
     char *to = keys;
     for (size_t i = 0; i < count; i++) {

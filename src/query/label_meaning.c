@@ -12,16 +12,6 @@ typedef struct {
     bool is_turned;
 } label_reader;
 
-static span take_part(span *text, const char *separators) {
-    bool quoted = false;
-    size_t size = 0;
-    for (; size < text->size && (quoted || !is_one_of(text->data[size], separators)); size++)
-        quoted ^= text->data[size] == '"';
-    span part = span_head(*text, size);
-    *text = span_from(*text, MIN(size + 1, text->size));
-    return span_trim(part);
-}
-
 static span inside(span text, const char *open, const char *close) {
     return text.size >= 2 && span_starts(text, open) && span_ends(text, close)
                ? span_trim((span){text.data + 1, text.size - 2})
@@ -93,7 +83,7 @@ void label_read(label_meaning *into, span label, label_shape shape, const board 
         shape.result_part = 2;
     }
     for (size_t number = 1; label.size; number++)
-        add_part(&r, take_part(&label, "|;,"),
+        add_part(&r, text_take_part(&label, "|;,"),
                  number == shape.score_part    ? WHITES_SCORE
                  : number == shape.result_part ? WHITES_RESULT
                                                : AS_WRITTEN);

@@ -103,7 +103,7 @@ static bool find_as_id(fendex_index *index, span query) {
 }
 
 static fendex_status look_up(fendex_index *index, span query) {
-    record read = {.raw = buffer_assign(&index->query_text, query)};
+    record read = {.raw = buffer_assign(&index->query_text, query), .cache = &index->queries.cache};
     if (!buffer_ok(&index->query_text, index->error))
         return FENDEX_NO_MEMORY;
     index->asked_moves.size = 0;

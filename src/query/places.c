@@ -51,8 +51,8 @@ fendex_status fendex_places_next(fendex_place_cursor *cursor, const fendex_spell
     bool has_place = index_step(index, cursor->status) && place_list_next(&cursor->list);
     *spelling = has_place ? &cursor->list.spelling : NULL;
     *place = has_place ? &cursor->list.place : NULL;
-    if (!has_place && cursor->status == FENDEX_OK)
-        cursor->status = failed(index->error) ? failure_status(index->error) : FENDEX_END;
+    if (!has_place)
+        cursor->status = index_stop(index, cursor->status);
     return cursor->status;
 }
 

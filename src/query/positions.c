@@ -71,7 +71,7 @@ static void start(fendex_position_cursor *cursor, fendex_index *index) {
         rank_all(cursor);
 }
 
-/* A caller that is newer than this library may only have left the members that it lacks at zero. */
+/* A larger struct from a newer caller is taken only if its extra bytes are zero. */
 static bool take_query(const fendex_position_query *given, fendex_position_query *own,
                        failure *error) {
     if (given->size < offsetof(fendex_position_query, limit))
@@ -135,8 +135,8 @@ fendex_status fendex_positions_next(fendex_position_cursor *cursor,
         cursor->current = (fendex_position){next.id, cursor->key, next.count};
         cursor->given++;
         *position = &cursor->current;
-    } else if (cursor->status == FENDEX_OK) {
-        cursor->status = failed(index->error) ? failure_status(index->error) : FENDEX_END;
+    } else {
+        cursor->status = index_stop(index, cursor->status);
     }
     return cursor->status;
 }

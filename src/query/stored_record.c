@@ -37,8 +37,11 @@ static const record *make(record_maker *maker, const stored_game *game) {
     return &maker->current;
 }
 
-const record *record_of_key(record_maker *maker, span key) {
-    return key_board(key, &maker->position) ? make(maker, NULL) : NULL;
+const record *record_of_key(record_maker *maker, fendex_index *index, span key) {
+    if (key_board(key, &maker->position))
+        return make(maker, NULL);
+    fail(index->error, FENDEX_BAD_INDEX, "%s is damaged: a key is no position", index->path);
+    return NULL;
 }
 
 const record *record_of_game(record_maker *maker, const stored_game *game) {

@@ -14,6 +14,6 @@ typedef struct {
 
 void record_maker_init(record_maker *maker, const read_options *options);
 
-/* Each lasts until the next call. A key has no clocks, and is NULL where it is no FEN. */
-const record *record_of_key(record_maker *maker, span key);
+/* Each lasts until the next call. A key has no clocks, and one that is no FEN fails the index. */
+const record *record_of_key(record_maker *maker, fendex_index *index, span key);
 const record *record_of_game(record_maker *maker, const stored_game *game);

@@ -99,6 +99,7 @@ typedef enum { ASIDE_PREAMBLE, ASIDE_REPEATED_HEADER, ASIDE_LOW_RATED, ASIDE_UNW
 
 typedef struct {
     void (*accept)(void *context, const record *accepted);
+    /* May be NULL where only single FENs are identified. */
     void (*reject)(void *context, const rejection *rejected);
     /* Only an unwanted record has more than its raw bytes. */
     void (*set_aside)(void *context, const record *of, aside_kind kind);

@@ -79,3 +79,10 @@ static bool holds(const evaluation *e, const node *at) {
 bool where_holds(const where *expression, const record *of, term_usage *usage) {
     return holds(&(evaluation){of, usage}, expression->root);
 }
+
+bool where_names_field(const where *expression, span name) {
+    for (const node *each = expression->nodes; each < expression->nodes + expression->count; each++)
+        if (each->kind == NODE_FIELD && span_is(name, each->argument.name))
+            return true;
+    return false;
+}

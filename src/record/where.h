@@ -16,3 +16,6 @@ where *where_parse(const char *text, failure *error);
 void where_free(where *freed);
 
 bool where_holds(const where *expression, const record *of, term_usage *usage);
+
+/* Whether field() asks for that column. */
+bool where_names_field(const where *expression, span name);

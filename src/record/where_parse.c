@@ -78,8 +78,9 @@ static node *parse_term(parser *p) {
     while (term_at(number) && !take(p, term_at(number)->name))
         number++;
     const term *named = term_at(number);
-    node *added =
-        named ? add(p, named->value ? NODE_TERM : NODE_FIELD, NULL, NULL) : refuse_term(p);
+    if (!named)
+        return refuse_term(p);
+    node *added = add(p, named->value ? NODE_TERM : NODE_FIELD, NULL, NULL);
     if (!added)
         return NULL;
     added->term = named;

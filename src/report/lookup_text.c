@@ -108,7 +108,8 @@ void lookup_text(printer *to, fendex_index *index, const fendex_position *positi
     } else {
         if (!position->key[0])
             print_id(to, position->id);
-        print_format(to, "%s   (not in the index)\n", position->key);
+        print_format(to, "%s   (not in the index%s)\n", position->key,
+                     index->set.contents.min_count ? ", which was made with --min-count" : "");
     }
     if (name.size) {
         print_name(to, eco, name);

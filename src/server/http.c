@@ -2,13 +2,14 @@
  * longer than a lookup. */
 #include "server/http.h"
 
+#include "base/text.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <microhttpd.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
 #define LIBRARY "libmicrohttpd.so.12"
@@ -44,17 +45,14 @@ static span parameter(const void *server, const char *name) {
     return find_value(server, MHD_GET_ARGUMENT_KIND, name);
 }
 
-/* Another site's name that is made to lead to 127.0.0.1 must not let its pages read the index. */
+/* Another site's name that is made to lead to 127.0.0.1 must not let its pages read the index. The
+ * port may be that of a tunnel. */
 static bool has_own_host(const http_server *server) {
-    static const char *const NAMES[] = {"127.0.0.1", "localhost"};
-    const char *host = find_value(server, MHD_HEADER_KIND, "Host").data;
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-        char own[32];
-        snprintf(own, sizeof own, "%s:%u", NAMES[i], server->port);
-        if (strcasecmp(host, own) == 0 || (server->port == 80 && strcasecmp(host, NAMES[i]) == 0))
-            return true;
-    }
-    return false;
+    span host = find_value(server, MHD_HEADER_KIND, "Host");
+    span name = span_head(host, strcspn(host.data, ":"));
+    uint64_t port;
+    return text_is_any(name, "127.0.0.1 localhost") &&
+           (name.size == host.size || text_to_count(span_from(host, name.size + 1), &port));
 }
 
 static enum MHD_Result send_reply(http_server *server, const reply *answer) {
@@ -79,13 +77,19 @@ static enum MHD_Result send_reply(http_server *server, const reply *answer) {
 static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *path,
                               const char *method, const char *version, const char *upload,
                               size_t *upload_size, void **state) {
-    (void)version, (void)upload, (void)upload_size, (void)state;
+    (void)version, (void)upload, (void)upload_size;
     http_server *server = context;
+    bool only_reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
+    /* A reply to the first call, before the request has ended, would close the connection. */
+    if (only_reads && !*state) {
+        *state = server;
+        return MHD_YES;
+    }
     server->connection = connection;
     reply answer = {0};
     if (!has_own_host(server))
         reply_refuse(&answer, MHD_HTTP_FORBIDDEN, "the Host is not this server's");
-    else if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
+    else if (!only_reads)
         reply_refuse(&answer, MHD_HTTP_METHOD_NOT_ALLOWED, "the explorer only reads");
     else
         explorer_answer(server->site, &(request){path, parameter, server}, &answer);

@@ -47,7 +47,7 @@ extern const table_shape POSITION_TABLE, REPEAT_TABLE;
 char *layout_write_position(char *to, span key, uint64_t count, const occurrence *first);
 char *layout_write_repeat(char *to, int64_t id, uint64_t number, const occurrence *repeat);
 
-void layout_bind_occurrence(sqlite3_stmt *insertion, int first_parameter, const occurrence *bound);
+void layout_bind_occurrence(sqlite3_stmt *insertion, int first, const occurrence *of);
 
 /* A brief row has its clocks as numbers, whose text goes into `room`. */
 void layout_read_occurrence(const stored_value *values, occurrence *read, char room[CLOCKS_ROOM]);

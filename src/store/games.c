@@ -33,15 +33,19 @@ uint16_t game_append_record(buffer *to, const game_to_store *game, buffer *room)
         [GAME_RESULT] = text_value(span_of(result_text(game->result))),
         [GAME_PLIES] = number_value(game->plies),
         [GAME_MOVES] = blob_value((span){(const char *)game->moves, game->plies * sizeof(move)})};
+    span utc_date = {0}; /* Lichess may give no other */
     room->size = 0;
     for (span left = game->tags; left.size;) {
         span name = span_of(left.data);
         span value = span_of(span_end(name) + 1);
         span pair = span_head(left, name.size + value.size + 2);
         left = span_from(left, pair.size);
+        utc_date = span_is(name, "UTCDate") ? value : utc_date;
         if (!take_column(row, name, value))
             buffer_append(room, pair);
     }
+    if (row[GAME_DATE].kind == VALUE_NULL)
+        row[GAME_DATE] = text_value(utc_date);
     row[GAME_TAGS] = blob_value(buffer_span(room));
     position_key start;
     clean_fen_of(game->start, EP_WRITTEN, CASTLING_AS_KEY, &start);
@@ -58,27 +62,12 @@ static bool fail_game(database *db, int64_t id, const char *fault) {
     return database_damaged(db, "game %" PRId64 " %s", id, fault);
 }
 
-static bool read_row(database *db, const char *sql, int64_t id, sql_value *values, size_t count) {
-    sqlite3_stmt *row = db->codec->has_games ? database_statement(db, sql) : NULL;
-    if (row)
-        sqlite3_bind_int64(row, 1, id);
-    if (!database_step(db, row))
-        return false;
-    values_of_row(row, values, count);
-    return true;
-}
-
 bool game_find(database *db, int64_t id, sql_value row[GAME_COLUMNS]) {
-    return read_row(db, "SELECT * FROM fx_game WHERE id = ?", id, row, GAME_COLUMNS);
+    return values_find(db, "SELECT * FROM fx_game WHERE id = ?", id, row, GAME_COLUMNS);
 }
 
 bool game_read(database *db, int64_t id, sql_value row[GAME_COLUMNS]) {
     return game_find(db, id, row) || fail_game(db, id, "is missing");
-}
-
-bool name_read(database *db, span key, sql_value row[NAME_COLUMNS]) {
-    return read_row(db, "SELECT * FROM fx_name WHERE id = ?", hash_of(key), row, NAME_COLUMNS) &&
-           span_equal(row[NAME_KEY].bytes, key);
 }
 
 void game_append_tags(const sql_value *row, buffer *to) {
@@ -118,21 +107,6 @@ bool game_read_moves(database *db, const sql_value *row, board *start, buffer *m
            fail_game(db, row[GAME_ID].number, "has lost moves");
 }
 
-static bool each_row(database *db, const char *sql, size_t count, values_fn *call, void *context) {
-    sqlite3_stmt *row = db->codec->has_games ? database_statement(db, sql) : NULL;
-    sql_value values[VALUES_MAX];
-    while (database_step(db, row)) {
-        values_of_row(row, values, count);
-        if (!call(context, values))
-            return false;
-    }
-    return !failed(db->error);
-}
-
 bool games_each(database *db, values_fn *call, void *context) {
-    return each_row(db, "SELECT * FROM fx_game ORDER BY id", GAME_COLUMNS, call, context);
-}
-
-bool names_each(database *db, values_fn *call, void *context) {
-    return each_row(db, "SELECT * FROM fx_name ORDER BY id", NAME_COLUMNS, call, context);
+    return values_each(db, "SELECT * FROM fx_game ORDER BY id", GAME_COLUMNS, call, context);
 }

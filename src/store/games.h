@@ -1,4 +1,4 @@
-/* The rows of games and of opening names. */
+/* The rows of games. */
 #pragma once
 
 #include "chess/moves.h"
@@ -22,10 +22,8 @@ enum {
     GAME_MOVES,
     GAME_COLUMNS
 };
-enum { NAME_ID, NAME_KEY, NAME_ECO, NAME_NAME, NAME_COLUMNS };
 
 #define GAME_INSERTION "INSERT INTO fx_game VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-#define NAME_INSERTION "INSERT OR REPLACE INTO fx_name VALUES (?, ?, ?, ?)"
 
 typedef struct {
     uint64_t line;
@@ -40,8 +38,8 @@ typedef struct {
 /* Appends the game's record, and returns the mean of its players' ratings, or 0. */
 uint16_t game_append_record(buffer *to, const game_to_store *game, buffer *room);
 
-/* A game's row, valid until the next is read. False where there is none; for the second, as damage.
- */
+/* A game's row, valid until the next is read. Both are false where it is missing, and game_read()
+ * calls that damage. */
 bool game_find(database *db, int64_t id, sql_value row[GAME_COLUMNS]);
 bool game_read(database *db, int64_t id, sql_value row[GAME_COLUMNS]);
 
@@ -49,10 +47,5 @@ bool game_read(database *db, int64_t id, sql_value row[GAME_COLUMNS]);
 void game_append_tags(const sql_value *row, buffer *to);
 bool game_read_moves(database *db, const sql_value *row, board *start, buffer *moves);
 
-/* False where the key has no name. */
-bool name_read(database *db, span key, sql_value row[NAME_COLUMNS]);
-
-/* Call back with each row, in the order of the ids, until that returns false. */
-typedef bool values_fn(void *context, sql_value *row);
+/* In the order of the ids. */
 bool games_each(database *db, values_fn *call, void *context);
-bool names_each(database *db, values_fn *call, void *context);

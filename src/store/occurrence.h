@@ -47,6 +47,11 @@ static inline bool is_record(const occurrence *of) {
     return of->kind == OCCURRENCE_RECORD;
 }
 
+/* How many records it stands for. */
+static inline uint64_t occurrence_records(const occurrence *of) {
+    return of->kind == OCCURRENCE_UNLISTED ? of->line : is_record(of);
+}
+
 static inline void occurrence_spell(occurrence *to, span key, span spelling) {
     size_t common = key.data == spelling.data ? MIN(key.size, spelling.size)
                                               : span_common_prefix(key, spelling);

@@ -1,6 +1,7 @@
 #include "store/sql_writer.h"
 
 #include "store/games.h"
+#include "store/opening_names.h"
 #include "store/pages/bulk.h"
 #include "store/table_cursor.h"
 
@@ -64,7 +65,7 @@ static bool insert_row(void *context, const occurrence *added) {
     sql_writer *writer = context;
     writer->has_summary |= added->kind == OCCURRENCE_UNLISTED;
     summary_add(&writer->summary, writer->contents, added);
-    writer->position.count += added->kind == OCCURRENCE_UNLISTED ? added->line : is_record(added);
+    writer->position.count += occurrence_records(added);
     if (added->kind == OCCURRENCE_UNLISTED)
         return true;
     if (!writer->next_row)
@@ -108,7 +109,7 @@ static bool find_next_row(sql_writer *writer) {
     return database_finish(writer->db, row);
 }
 
-/* A stored summary has the moves of the rows too. */
+/* A stored summary already counts the row's move, so the row no longer does. */
 static bool offer_old_row(void *context, const occurrence *found) {
     sql_writer *writer = context;
     occurrence offered = *found;
@@ -149,7 +150,7 @@ static bool begin_position(sql_writer *writer, int64_t hash, span key) {
         return true;
     if (!find_next_row(writer))
         return false;
-    if (writer->contents->places || writer->next_row >= POPULAR_ROWS)
+    if (may_have_summary(writer->contents, writer->next_row))
         writer->has_summary = summary_read(writer->db, writer->position.id, &writer->summary);
     return !failed(writer->db->error) && (!writer->contents->places || take_out_position(writer));
 }

@@ -31,6 +31,11 @@ typedef struct {
     bool has_unlisted; /* so the rows alone do not give it */
 } position_summary;
 
+/* Under --places any position may have one, and then its rows alone understate the totals. */
+static inline bool may_have_summary(const catalog *contents, uint64_t rows) {
+    return contents->places || rows >= POPULAR_ROWS;
+}
+
 static inline uint64_t games_of(const move_total *total) {
     return total->results[0] + total->results[1] + total->results[2] + total->results[3];
 }
@@ -52,7 +57,7 @@ void summary_add_move(position_summary *to, const occurrence *added);
 /* In the order of the rows. */
 void summary_add(position_summary *to, const catalog *contents, const occurrence *added);
 
-/* Stands for `records` that get no row, and have these moves. It lasts as long as they do. */
+/* A placeholder for records without rows. It points into `of->moves`. */
 static inline occurrence summary_as_unlisted(const position_summary *of, uint64_t records) {
     return (occurrence){.source = 1,
                         .line = records,
@@ -60,7 +65,7 @@ static inline occurrence summary_as_unlisted(const position_summary *of, uint64_
                         .kind = OCCURRENCE_UNLISTED};
 }
 
-/* Its rows, from number 0 to that of its moves. Returns how many values the row has. */
+/* Fills row `number`: 0 has the top games, and each later one a move. Returns how many values. */
 size_t summary_row(const position_summary *of, int64_t id, size_t number,
                    sql_value values[VALUES_MAX]);
 

@@ -29,7 +29,7 @@ static occurrence held_at(const thinner *of, size_t number) {
 static void drop(thinner *of, const occurrence *dropped) {
     summary_add_move(&of->dropped, dropped);
     of->dropped.has_unlisted = true;
-    of->unlisted += dropped->kind == OCCURRENCE_UNLISTED ? dropped->line : is_record(dropped);
+    of->unlisted += occurrence_records(dropped);
 }
 
 static void keep_best(thinner *of) {
@@ -59,7 +59,7 @@ static bool pass_on_held(thinner *of) {
 }
 
 bool thinner_add(thinner *of, const occurrence *added, failure *error) {
-    of->records += added->kind == OCCURRENCE_UNLISTED ? added->line : is_record(added);
+    of->records += occurrence_records(added);
     if (of->is_passing)
         return of->pass_on(of->context, added);
     if (of->places && !is_record(added)) {

@@ -1,5 +1,6 @@
 #include "store/values.h"
 
+#include "store/codec.h"
 #include "store/pages/cell.h"
 
 size_t values_size_most(const sql_value *values, size_t count) {
@@ -90,6 +91,27 @@ bool feed_insert(database *db, const char *sql, row_feed rows) {
         size_t count = values_read(record, values);
         values[0] = number_value((uint64_t)id);
         values_insert(db, sql, values, count);
+    }
+    return !failed(db->error);
+}
+
+bool values_find(database *db, const char *sql, int64_t id, sql_value *values, size_t count) {
+    sqlite3_stmt *row = db->codec->has_games ? database_statement(db, sql) : NULL;
+    if (row)
+        sqlite3_bind_int64(row, 1, id);
+    if (!database_step(db, row))
+        return false;
+    values_of_row(row, values, count);
+    return true;
+}
+
+bool values_each(database *db, const char *sql, size_t count, values_fn *call, void *context) {
+    sqlite3_stmt *row = db->codec->has_games ? database_statement(db, sql) : NULL;
+    sql_value values[VALUES_MAX];
+    while (database_step(db, row)) {
+        values_of_row(row, values, count);
+        if (!call(context, values))
+            return false;
     }
     return !failed(db->error);
 }

@@ -36,6 +36,13 @@ size_t values_read(span record, sql_value values[VALUES_MAX]);
 /* Of a statement's current row, and valid as long as that. */
 void values_of_row(sqlite3_stmt *row, sql_value *values, size_t count);
 
+/* The one row of a query by id, valid until the next. False where there is none, as in format 1. */
+bool values_find(database *db, const char *sql, int64_t id, sql_value *values, size_t count);
+
+/* Calls back with each row of a query, until that returns false. */
+typedef bool values_fn(void *context, sql_value *row);
+bool values_each(database *db, const char *sql, size_t count, values_fn *call, void *context);
+
 /* Runs an insertion. Its parameters past `count` are NULL. */
 bool values_insert(database *db, const char *sql, const sql_value *values, size_t count);
 

@@ -127,9 +127,8 @@ bool walk_complete_place(index_walk *walk) {
 
 void walk_summarize(index_walk *walk, position_summary *into) {
     const catalog *contents = &walk->reader->set->contents;
-    uint64_t count = walk->position.count;
     summary_reset(into);
-    if ((count >= POPULAR_ROWS || count > listed_count(contents, count)) &&
+    if (may_have_summary(contents, walk->position.count) &&
         summary_read(walk->db, walk->position.id, into))
         return;
     for (const occurrence *found; (found = walk_next_occurrence(walk));)

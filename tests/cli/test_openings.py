@@ -135,6 +135,26 @@ class Thinning(Openings):
         self.refused("index", self.write("k", KINGS), "--append", "-o", "both.db", saying="--min-count")
         self.refused("merge", "both.db", "-o", "m.db", saying="--min-count")
 
+    def test_side_lines_count_through_append_and_merge(self):
+        self.index("--variations", "--places", 5, games=game("1. e4 (1. d4 d5) e5"))
+        self.run_fendex("merge", "g.db", "-o", "m.db")
+        self.run_fendex("index", self.write("more.pgn", game("1. c4")), "--variations", "--append", "-o", "g.db")
+        for name, moves in [("m.db", ["d4", "e4"]), ("g.db", ["c4", "d4", "e4"])]:
+            self.assertEqual([move["san"] for move in self.lookup("startpos", name=name)["moves"]], moves)
+            self.run_fendex("verify", name)
+
+    def test_verify_sees_totals_that_miss_a_listed_game(self):
+        self.index("--places", 2)
+        self.sql("g.db", "DELETE FROM fx_summary WHERE move >= 0")
+        self.assertIn("other totals", self.run_fendex("verify", "g.db", status=1).out)
+
+    def test_names_can_still_be_added(self):
+        self.index("--min-count", 2)
+        self.run_fendex("index", "--names", self.write("names.tsv", NAMES), "--append", "-o", "g.db")
+        self.run_fendex("verify", "g.db")
+        self.assertEqual(self.lookup("e4")["name"], "King's Pawn")
+        self.assertIn("--min-count", self.run_fendex("games", "g.db", "e4 c5", status=1).err)
+
 
 class Growing(Openings):
     def test_append_merge_and_shards_carry_everything(self):
@@ -168,6 +188,9 @@ class Growing(Openings):
         self.run_fendex("index", "other.pgn", "g.pgn", "-o", "fresh.db")
         self.assert_same(self.views("g.db", VIEWS[:-1]), self.views("fresh.db", VIEWS[:-1]))
         self.assert_same(*(self.run_fendex("games", name, "startpos").out for name in ["g.db", "fresh.db"]))
+        self.assertIn("found nothing", self.run_fendex("index", "./g.pgn", "-o", "g.db", "--append", "--replace").err)
+        done = self.run_fendex("index", self.write("g.pgn", ""), "-o", "g.db", "--append", "--replace", "--quiet")
+        self.assertRegex(done.err, r"warning: g.pgn had \d+ records, and now has 0")
         self.refused("index", "g.pgn", "-o", "new.db", "--replace", saying="--append")
 
     def test_an_append_warns_of_copies_and_of_other_options(self):
@@ -220,6 +243,8 @@ class Export(Openings):
         self.assertEqual(self.run_fendex(*top, "fen", "--where", "pieces < 9").out.count("k"), 2)
         self.refused(*top, "texel", saying="dedup --to texel")
         self.refused("convert", "g.pgn", "--to", "polyglot", saying="export")
+        self.refused("dedup", "g.pgn", "--take", "game", "--to", "csv", saying="only --to pgn")
+        self.assertIn("plain keys", self.run_fendex("export", "g.db", "-o", "book.bin").err)
 
     def test_keys_and_weights(self):
         self.index(games=GAMES + game("1. e4 d5 2. e5 f5 3. exf6") + game("1. Nf3", "0-1"))
@@ -239,6 +264,14 @@ class Export(Openings):
             self.index("--ep", mode, games=games)
             book = self.book()
             self.assertEqual((book[0xFEE6B25E9744583E], book[0xE27F6C8DABFCC89F]), ({"a3a4": 2}, {"h2h3": 2}))
+
+    def test_a_book_survives_append_and_merge_under_places(self):
+        pinned = game("1... c5 2. Ka6", SetUp=1, FEN="4k3/2p5/8/KP5r/8/8/8/8 b - - 0 1")
+        self.index("--places", 100, games=pinned * 40)
+        self.run_fendex("index", self.write("more.pgn", pinned), "--append", "-o", "g.db")
+        self.assertIn({"a5a6": 82}, self.book().values())
+        self.run_fendex("merge", shutil.move("g.db", "old.db"), "-o", "g.db")
+        self.assertIn({"a5a6": 82}, self.book().values())
 
     def test_large_weights_are_scaled(self):
         self.index(games="1. e4 1-0\n\n" * 40000 + "1. d4 1-0\n\n" * 20000 + "1. c4 1/2-1/2\n")

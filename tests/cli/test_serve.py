@@ -58,7 +58,8 @@ class Answers(Served):
     def test_refusals(self):
         self.serve()
         self.get("/", 403, headers={"Host": f"example.invalid:{self.port}"})
-        self.get("/", headers={"Host": f"localhost:{self.port}"})
+        self.get("/", 403, headers={"Host": "localhost.example.invalid"})
+        self.get("/", headers={"Host": "localhost:9000"})
         self.get("/api/position", 405, "POST", q="e4")
         self.get("/../g.db", 404)
         self.get("/api/game", 404, id=99)

@@ -67,7 +67,9 @@ class Keys(Case):
     def test_mistakes(self):
         for column in [[ROOK, 5], pa.array([5])]:
             self.assertRaisesRegex(fendex.Error, "text", fendex.keys, column)
-        self.assertRaises(TypeError, fendex.keys, ROOK)
+        for column in [ROOK, iter([ROOK]), pd.Series([ROOK]).to_numpy()]:
+            self.assertRaises(TypeError, fendex.keys, column)
+        self.assertEqual(listed(fendex.keys(pd.Series([float("nan")]), ignore=())), [None])
         self.assertRaisesRegex(TypeError, "one column", fendex.keys, pl.DataFrame({"fen": [ROOK]}))
         self.assertRaisesRegex(TypeError, "keep", fendex.keys, [ROOK], keep="max")
 
@@ -93,6 +95,7 @@ class Dedup(Case):
         self.assertEqual(fendex.dedup(views, column="position").schema, views.schema)
         mixed = pd.DataFrame({"fen": [ROOK, ROOK], "anything": [object(), 5]}, index=["a", "b"])
         self.assertEqual(list(fendex.dedup(mixed).index), ["a"])
+        self.assertEqual(list(fendex.dedup(mixed.assign(n=[1, 2]), where='field("n") > 1').index), ["b"])
         self.assertEqual(fendex.dedup(pl.DataFrame({"fen": [ROOK]}).clear()).shape, (0, 1))
 
     def test_it_keeps_what_the_program_keeps(self):
@@ -114,6 +117,9 @@ class Dedup(Case):
         ]
         ranks += map(pa.array, [[-5, -3], [float("nan"), -1.5], [2e-7, 1e-5], [9e14, 1e20], ["9", "10"], [None, 0]])
         ranks += [pa.array(map(decimal.Decimal, ["-1.25", "-1.2"])), pa.array([day, day.replace(second=1)])]
+        ranks += [pa.array([datetime.date(2020, 2, 8), datetime.date(2020, 2, 18)])]
+        ranks += [pa.array([datetime.time(1, 1, 40), datetime.time(1, 5)])]
+        ranks += [pa.array([16777210, 16777214], "float32"), pa.array([1700000000.123451, 1700000000.123454])]
         for rank in ranks:
             kept = fendex.dedup(pa.table({"fen": [ROOK] * 2, "n": [0, 1], "rank": rank}), keep="max", label="rank")
             self.assertEqual(kept["n"].to_pylist(), [1], rank)
@@ -122,6 +128,7 @@ class Dedup(Case):
         puzzles = pl.DataFrame({"PuzzleId": ["a", "b"], "FEN": [START, START], "Moves": [["e2e4", "e7e5"], ["d2d4"]]})
         self.assertEqual(fendex.dedup(puzzles, exclude=[E4])["PuzzleId"].to_list(), ["b"])
         self.assertEqual(fendex.dedup([E4, ROOK], only=puzzles), [E4])
+        self.assertEqual(fendex.dedup([E4, ROOK, KINGS], exclude=[self.write("a", E4), self.write("b", KINGS)]), [ROOK])
 
     def test_mistakes(self):
         table = pa.table(self.DATA)
@@ -151,6 +158,10 @@ class Read(Case):
         self.assertEqual(pl.DataFrame(stream).drop("ply").to_dicts(), expected)
         self.assertEqual(len(pa.table(fendex.read(self.write("a", generated("fen", 70000))))), 70000)
 
+    def test_a_float_score_is_in_pawns(self):
+        read = pa.table(fendex.read(pa.table({"fen": [ROOK, KINGS], "eval": [1.0, -2.0]})))
+        self.assertEqual(read["score"].to_pylist(), [100, -200])
+
     def test_flaws(self):
         self.write("a.epd", lines(BAD, ROOK).encode() + KINGS.encode() + b" caf\xe9")
         with self.assertWarnsRegex(fendex.DataWarning, "a.epd:1"):
@@ -159,6 +170,7 @@ class Read(Case):
         with warnings.catch_warnings():
             warnings.simplefilter("error")
             self.assertEqual(len(pa.table(fendex.read("a.epd", skip_bad=True))), 2)
+            self.assertRaisesRegex(OSError, "a.epd:1", pa.table, fendex.read("a.epd"))
         self.assertRaisesRegex(fendex.Error, "missing", fendex.read, "missing")
         self.assertRaisesRegex(OSError, "gzip", pa.table, fendex.read(self.write("cut.gz", b"\x1f\x8b\x08")))
 

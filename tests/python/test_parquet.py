@@ -38,7 +38,7 @@ class Parquet(Case):
         self.write("evals/_SUCCESS", "")
         words = ["dedup", "evals", "--label", "depth", "--keep", "max", "-o", "best.parquet"]
         done = self.run_fendex(*words, "--removed", "rest.parquet", status=1)
-        self.assertIn("evals/0.parquet:3", done.err)
+        self.assertRegex(done.err, "(?s)evals/0.parquet:3.*copied through 1 rejected")
         for name, rows in [("best.parquet", [1, 2, 3]), ("rest.parquet", [0, 4])]:
             self.assertEqual(pq.read_table(name).to_pylist(), [table.to_pylist()[row] for row in rows])
             self.assertTrue(pq.read_schema(name).equals(pq.read_schema("evals/1")))
@@ -46,6 +46,12 @@ class Parquet(Case):
         self.refused(*words, saying="--force")
         self.run_fendex(*words, "--force", "--skip-bad", "--exclude", self.save("x.parquet", {"FEN": [ROOK, E4]}))
         self.assertEqual(pq.read_table("best.parquet").shape, (0, 5))
+
+    def test_files_of_different_libraries_join(self):
+        self.save("a.parquet", {"fen": [ROOK], "tags": [["a"]]})
+        pl.DataFrame({"tags": [["b"]], "fen": [KINGS]}).write_parquet("b.parquet")
+        self.run_fendex("dedup", "a.parquet", "b.parquet", "-o", "c.parquet")
+        self.assertEqual(pq.read_table("c.parquet").to_pydict(), {"fen": [ROOK, KINGS], "tags": [["a"], ["b"]]})
 
     def test_it_gives_what_text_gives(self):
         fens = generated("fen", 150000).decode().splitlines()
@@ -74,12 +80,14 @@ class Parquet(Case):
             "WhiteElo": pa.array([1500, None, 1900], pa.int16()),
             "UTCDate": [datetime.date(2024, 2, 3)] * 3,
             "Result": ["1-0", "0-1", "1-0"],
+            "FEN": [None, None, START],
             "movetext": ["1. e4 { [%eval 0.2] } 1... e5 1-0", "1. d4 ; note\nd5 0-1", "1. e4 e5 1-0"],
         }
         self.run_fendex("index", self.save("games.parquet", games), "-o", "a.db")
         found = self.json_lines("lookup", "a.db", "e4", "d4 d5", "--format", "json")
         self.assertEqual([[game["white"] for game in each["top_games"]] for each in found], [["Cy", "Ann"], ["Bo"]])
-        self.assertIn('[UTCDate "2024.02.03"]', self.run_fendex("games", "a.db", "d4").out)
+        self.assertIn('[Date "2024.02.03"]', self.run_fendex("games", "a.db", "d4").out)
+        self.assertIn("cannot hold the comments", self.run_fendex("convert", "games.parquet", "--to", "pgn").err)
         self.run_fendex("dedup", "games.parquet", "--take", "moves", "-o", "b.parquet")
         self.assertEqual(pq.read_table("b.parquet")["White"].to_pylist(), ["Ann", "Bo"])
         self.run_fendex("dedup", "games.parquet", "--take", "all", "-o", "c.parquet")
@@ -112,7 +120,7 @@ class Parquet(Case):
         for words, saying in [
             (["other.parquet"], "no column 'fen'; --column takes one of: position"),
             (["a.parquet", "--label", "depth"], "no column 'depth'; --label takes one of: fen, n"),
-            (["a.parquet", "other.parquet"], "differ"),
+            (["a.parquet", "other.parquet"], "its column 'fen' is missing"),
             (["a.parquet", "a.fen"], "a.fen is no Parquet"),
             (["a.parquet", "--holdout", "c.csv"], "one form"),
             (["a.parquet", "--fix"], "--fix"),

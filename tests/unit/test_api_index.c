@@ -207,9 +207,47 @@ TEST(the_duplicates_of_files_come_largest_first) {
     fendex_job_free(job);
 }
 
+TEST(games_names_and_whole_answers) {
+    FILE *names = fopen("names.csv", "w");
+    fputs("eco,name,pgn\nB20,Sicilian,1. e4 c5\n", names);
+    fclose(names);
+    make_index(GAMES "\n[White \"Ann\"]\n[WhiteElo \"2000\"]\n\n1. e4 c5 2. c3 1-0\n", "a.db",
+               "names", "names.csv");
+    fendex_index *index = connect_to("a.db");
+    const fendex_position *position;
+    OK(look_up(index, "e4 c5", &position));
+    fendex_text eco;
+    fendex_text text;
+    OK(fendex_index_name(index, position, &eco, &text));
+    assert_text(eco, "B20");
+    assert_text(text, "Sicilian");
+
+    fendex_game_cursor *games;
+    const fendex_game *game;
+    OK(fendex_games_open(index, position, 0, &games));
+    assert_int_equal(fendex_games_pgn(games, &text), FENDEX_BAD_USAGE);
+    OK(fendex_games_next(games, &game));
+    assert_true(game->white_elo == 2000 && game->ply == 2 && game->plies == 3 && game->line == 7);
+    assert_text(game->white, "Ann");
+    OK(fendex_games_pgn(games, &text));
+    assert_non_null(memmem(text.data, text.size, "\n1. e4 c5 2. c3 1-0\n", 20));
+    OK(fendex_games_next(games, &game));
+    assert_string_equal(game->result, "*");
+    assert_int_equal(fendex_games_next(games, &game), FENDEX_END);
+    fendex_games_close(games);
+
+    OK(fendex_index_answer(index, "e4", 2, 1, &text));
+    assert_non_null(memmem(text.data, text.size, "\"unlisted\":3", 12));
+    assert_int_equal(fendex_index_answer(index, "e5", 2, 1, &text), FENDEX_UNREADABLE);
+    assert_non_null(memmem(text.data, text.size, "illegal", 7));
+    assert_false(is_locked("a.db"));
+    fendex_index_close(index);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RUN_IN_FOLDER(errors_belong_to_one_call),
+        RUN_IN_FOLDER(games_names_and_whole_answers),
         RUN_IN_FOLDER(cursors_give_positions_places_and_moves),
         RUN_IN_FOLDER(a_query_from_a_newer_header_works_if_it_asks_nothing_new),
         RUN_IN_FOLDER(an_idle_index_holds_no_lock_and_follows_changes),

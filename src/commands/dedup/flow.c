@@ -299,6 +299,11 @@ static bool start(flow *run) {
         return fail(&job->error, FENDEX_BAD_USAGE,
                     "a book is made from an index: run index, and then export --to %s",
                     run->to->name);
+    if (run->to && run->to != &ROW_NUMBERS && !run->to->writer->keeps_games &&
+        takes_whole_games(&run->reading))
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "--take game and --take moves keep whole games, which only --to pgn holds; for "
+                    "their positions, use --take all or end");
     preview_inputs(job, run->to ? run->to->writer : NULL);
     run->decides_at_once =
         options->keep == KEEP_FIRST && !job_has_filters(job) && !takes_whole_games(&run->reading);

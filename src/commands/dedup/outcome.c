@@ -36,6 +36,10 @@ static void warn_of_outcomes(const flow *run, const uint64_t outcomes[WRITE_OUTC
 
 static void warn_of_extension(const flow *run, const char *path) {
     const form *meant = form_of_path(path);
+    if (path && !meant && !run->to && run->model && run->model->in.is_table &&
+        path_descriptor(path, 1) < 0)
+        job_notice(run->job, true,
+                   "%s is written as JSON Lines; end its name in .parquet, or give --to", path);
     if (!meant || !run->model ||
         (run->to ? meant->reader == run->to->reader : meant->reader == run->model->shape.form))
         return;
@@ -90,7 +94,8 @@ void flow_conclude(const flow *run, const scan *state, const flow_tally *all) {
         job_set_total(job, "unsampled", arranged->offered - arranged->chosen);
     if (job->options.holdout)
         job_set_total(job, "held_out", arranged->held_out);
-    job->drops_rejections = !run->copies_rejects || run->writer || job_arranges(job);
+    job->drops_rejections =
+        !run->copies_rejects || (run->writer && run->to != &ROW_NUMBERS) || job_arranges(job);
     warn_of_options(run, state, all);
     if (run->writer)
         warn_of_outcomes(run, all->outcomes);

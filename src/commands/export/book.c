@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Flipping it sorts unsigned keys as the sorter's signed hashes. */
+/* The sorter compares signed values, and flipping this bit gives a book's unsigned order. */
 #define SIGN_BIT ((uint64_t)1 << 63)
 
 typedef struct {
@@ -96,11 +96,12 @@ static void add_game_by_game(book *b, index_walk *walk, const board *position, b
 
 static void add_position(book *b, index_walk *walk, const board *position) {
     const catalog *contents = &b->index->set.contents;
-    uint64_t count = walk->position.count;
+
     bitboard hidden = hidden_ep_squares(*position, contents->rules.ep);
     if (position->castling && !polyglot_can_hold(position)) {
         b->unfit++;
-    } else if (hidden && count == listed_count(contents, count)) {
+    } else if (hidden &&
+               !(contents->places && summary_read(walk->db, walk->position.id, &b->summary))) {
         add_game_by_game(b, walk, position, hidden);
     } else {
         walk_summarize(walk, &b->summary);
@@ -172,7 +173,7 @@ void export_book(fendex_job *job, fendex_index *index, record_maker *positions, 
     index_walk walk;
     walk_begin(&walk, &index->set.reader, ALL_HASHES, WALK_OCCURRENCES);
     for (const stored_position *next; !failed(&job->error) && (next = walk_next_position(&walk));) {
-        const record *position = record_of_key(positions, next->key);
+        const record *position = record_of_key(positions, index, next->key);
         if (position && reader_wants(&positions->in, position))
             add_position(&b, &walk, record_board(position));
     }

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "commands/export/book.h"
 #include "pipeline/scan.h"
 
@@ -28,9 +29,10 @@ static void print_positions(fendex_job *job, fendex_index *index, const form_wri
     uint64_t left = options->limit;
     for (const fendex_position *next; left && fendex_positions_next(cursor, &next) == FENDEX_OK;) {
         const record *as_record = NULL;
-        if ((writer || job->filter) && !(as_record = record_of_key(maker, span_of(next->key)))) {
-            fail(&job->error, FENDEX_BAD_INDEX, "%s is damaged: a key is no position", index->path);
-        } else if (!job->filter || reader_wants(&maker->in, as_record)) {
+        if ((writer || job->filter) &&
+            !(as_record = record_of_key(maker, index, span_of(next->key))))
+            break;
+        if (!job->filter || reader_wants(&maker->in, as_record)) {
             print_position(to, writer, next, as_record, &writing);
             left--;
         }
@@ -47,6 +49,13 @@ static void export(fendex_job *job, printer *to) {
              job->options.to, job->options.to);
         return;
     }
+    const char *path = job->options.output;
+    const form *meant = form_of_path(path);
+    if (!writer && path &&
+        (span_ends(span_of(path), ".bin") ||
+         (meant && !text_is_any(span_of(meant->name), "epd fen"))))
+        job_notice(job, true,
+                   "%s gets plain keys; --to writes another form, such as polyglot or csv", path);
     fendex_index *index = job_open_index(job, job_input_path(job, 0), true);
     if (index && index_enter(index)) {
         record_maker maker;

@@ -4,9 +4,9 @@
 #include "chess/fen_text.h"
 #include "chess/placement.h"
 #include "formats/csv/row.h"
+#include "formats/fen_finder.h"
 #include "formats/line_text.h"
 #include "formats/pgn/game.h"
-#include "formats/prose.h"
 
 #define ROWS_SAMPLED 200
 #define PUZZLE_ROWS_SAMPLED 5
@@ -255,10 +255,10 @@ static bool pick_fen_column(detector *d, const guess *g, const csv_row *header, 
 
 /* A Lichess puzzle file has these, with or without its header. */
 static csv_row puzzle_header(detector *d) {
-    return take_row(d,
-                    (span[]){span_of("PuzzleId,FEN,Moves,Rating,RatingDeviation,Popularity,NbPlays,"
-                                     "Themes,GameUrl,OpeningTags")},
-                    ',');
+    /* A kernel reads past the end of its text. */
+    static const char HEADER[128 + BUFFER_SLACK] =
+        "PuzzleId,FEN,Moves,Rating,RatingDeviation,Popularity,NbPlays,Themes,GameUrl,OpeningTags";
+    return take_row(d, (span[]){span_of(HEADER)}, ',');
 }
 
 static bool pick_field_columns(detector *d, const csv_row *header, layout *shape) {

@@ -1,7 +1,7 @@
 /* Finds a table's separator, header and columns from its first rows. */
 #pragma once
 
-#include "formats/names.h"
+#include "formats/column_roles.h"
 
 #define NO_COLUMN SIZE_MAX
 #define WRITTEN_HEADER "fen,score,mate,result,move,label"

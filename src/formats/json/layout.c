@@ -103,8 +103,7 @@ fit json_probe(const source_start *start, bool wants_lines, layout *shape) {
                         : has_written_members(start->content) ? "label"
                                                               : "id";
     own->moves_member = shape->has_puzzles ? "Moves" : NULL;
-    bool has_games =
-        options->is_table && first.has_movetext && !first.fen_members && !options->moves;
+    bool has_games = options->is_table && first.has_movetext && !options->column && !options->moves;
     if (has_games) {
         own->moves_member = "movetext";
         own->label_member = "Site";

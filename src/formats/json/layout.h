@@ -1,7 +1,7 @@
 /* Tells JSON Lines from a JSON document, and finds the members that matter. */
 #pragma once
 
-#include "formats/names.h"
+#include "formats/column_roles.h"
 
 typedef struct FORM_STATE {
     const char *label_member;

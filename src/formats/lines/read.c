@@ -1,21 +1,10 @@
 /* One FEN a line, with anything after it as the label. */
 #include "chess/fen_text.h"
 #include "chess/placement.h"
+#include "formats/column_roles.h"
+#include "formats/fen_finder.h"
 #include "formats/line_text.h"
-#include "formats/names.h"
-#include "formats/prose.h"
 #include "formats/reader.h"
-
-/* Takes text up to a separator that is outside double quotes. */
-static span take_part(span *text, char separator) {
-    bool quoted = false;
-    size_t size = 0;
-    for (; size < text->size && (quoted || text->data[size] != separator); size++)
-        quoted ^= text->data[size] == '"';
-    span part = span_head(*text, size);
-    *text = span_from(*text, MIN(size + 1, text->size));
-    return span_trim(part);
-}
 
 static span unquote(span value) {
     bool quoted = value.size >= 2 && value.data[0] == '"' &&
@@ -25,7 +14,7 @@ static span unquote(span value) {
 
 static span operand_of(span operations, const char *opcode) {
     while (operations.size) {
-        span operation = take_part(&operations, ';');
+        span operation = text_take_part(&operations, ";");
         if (span_is(text_take_word(&operation), opcode))
             return unquote(span_trim(operation));
     }
@@ -39,7 +28,7 @@ static span numbered_field(span rest, uint64_t number) {
     rest = span_from(rest, rest.size && rest.data[0] == separator);
     span field = span_head(rest, 0);
     for (; number && rest.size; number--)
-        field = by_words ? text_take_word(&rest) : take_part(&rest, separator);
+        field = by_words ? text_take_word(&rest) : text_take_part(&rest, (char[]){separator, 0});
     return number ? rest : unquote(field);
 }
 
@@ -66,7 +55,7 @@ static span named_field(const record *of, const char *name) {
 
 static void read_operations(span operations, fields *into) {
     while (operations.size) {
-        span operand = take_part(&operations, ';');
+        span operand = text_take_part(&operations, ";");
         span opcode = text_take_word(&operand);
         operand = unquote(span_trim(operand));
         if (span_is(opcode, "dm")) {
@@ -89,7 +78,7 @@ static void read_lone_result(span rest, fields *into) {
     span word = span_trim(span_from(rest, is_one_of(rest.data[0], ";,")));
     const char *close = span_starts(word, "[") ? span_find(word, ']') : NULL;
     word = close ? span_between(word.data + 1, close) : text_take_word(&word);
-    word = unquote(take_part(&word, ';'));
+    word = unquote(text_take_part(&word, ";"));
     uint64_t number;
     if (close || (!text_to_count(word, &number) && word.size && is_digit(word.data[0])))
         fields_read_result(into, word, RESULTS_0_TO_1);
@@ -103,9 +92,9 @@ static void fill_fields(const record *of, fields *into) {
     bool has_bars = rest.data[0] == '|';
     if (has_bars) {
         span left = span_from(rest, 1);
-        fields_read_score(into, take_part(&left, '|'), false);
-        fields_read_result(into, take_part(&left, '|'), RESULTS_0_TO_1);
-        into->best_text = take_part(&left, '|');
+        fields_read_score(into, text_take_part(&left, "|"), false);
+        fields_read_result(into, text_take_part(&left, "|"), RESULTS_0_TO_1);
+        into->best_text = text_take_part(&left, "|");
     } else {
         read_operations(rest, into);
         read_lone_result(rest, into);
@@ -172,7 +161,7 @@ static bool starts_table_of_games(span text) {
         span line = take_content_line(&text);
         for (const char *separator = ",;\t|"; *separator; separator++) {
             for (span left = span_find(line, *separator) ? line : (span){0}; left.size;) {
-                span cell = unquote(take_part(&left, *separator));
+                span cell = unquote(text_take_part(&left, (char[]){*separator, 0}));
                 if (text_is_any(cell, MOVES_NAMES) ||
                     (cell.size > 8 && looks_like_move(moves_take_word(&cell)) &&
                      looks_like_move(moves_take_word(&cell))))

@@ -106,8 +106,9 @@ static void print_position(printer *to, const record *of, const write_options *o
     row_append_tag(tags, span_of("Event"), name_of(of));
     row_append_tag(tags, span_of("FEN"), of->key);
     const buffer *line = solution_of(of);
+    board start = *record_board(of);
     print_game(to, tags->failed ? span_of("") : buffer_span(tags),
-               &(whole_game){record_board(of), .moves = BUFFER_ITEMS(move, line),
+               &(whole_game){&start, .moves = BUFFER_ITEMS(move, line),
                              .plies = (uint32_t)BUFFER_COUNT(move, line), .result = known->result},
                options->castling, known->has & (HAS_SCORE | HAS_MATE) ? comment : NULL);
 }
@@ -125,8 +126,11 @@ static write_outcome encode(printer *to, const record *of, const write_options *
         of->cache->details->append_tags(of, tags);
         if (!tags->failed)
             print_game(to, buffer_span(tags), of->game.whole, options->castling, NULL);
+        return of->game.whole->annotation ? WRITTEN_ALTERED : WRITTEN;
     }
     return WRITTEN;
 }
 
-const form_writer PGN_WRITER = {.keeps_games = true, .encode = encode};
+const form_writer PGN_WRITER = {.keeps_games = true,
+                                .limits = "the comments and side lines of a table's games",
+                                .encode = encode};

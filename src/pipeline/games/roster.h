@@ -4,7 +4,7 @@
 #pragma once
 
 #include "io/scratch.h"
-#include "pipeline/games/names.h"
+#include "pipeline/games/player_names.h"
 
 typedef struct {
     span names[2]; /* as player_words() gives them */

@@ -1,7 +1,7 @@
 /* The names of openings. */
+#include "store/opening_names.h"
 #include "base/text.h"
 #include "query/index.h"
-#include "store/games.h"
 
 bool index_append_name(fendex_index *index, span key, buffer *to) {
     database *db =

@@ -1,4 +1,4 @@
-#include "formats/prose.h"
+#include "formats/fen_finder.h"
 
 #include "chess/fen_text.h"
 #include "chess/placement.h"

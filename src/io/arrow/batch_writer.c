@@ -1,4 +1,4 @@
-#include "io/arrow/batches.h"
+#include "io/arrow/batch_writer.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,12 +1,14 @@
-#include "pipeline/tables.h"
+#include "pipeline/table_input.h"
 
 #include "base/text.h"
-#include "formats/names.h"
-#include "io/arrow/column.h"
+#include "formats/column_roles.h"
+#include "io/arrow/batch_reader.h"
+#include "io/arrow/cells.h"
 
 typedef struct {
     int64_t column;
     size_t name_end; /* in `names` */
+    cell_style style;
 } member;
 
 typedef struct {
@@ -37,12 +39,18 @@ static bool is_decisive(span name, const read_options *reading) {
 
 bool fendex_job_needs_column(const fendex_job *job, const char *name) {
     const read_options *reading = &job->options.reading;
-    field_role role = role_of(span_of(name), reading);
-    return !job->options.row_numbers || job->options.rejects || reading->filter ||
-           reading->has_take || reading->min_elo || is_decisive(span_of(name), reading) ||
-           role == ROLE_RESULT ||
-           (job->options.keep >= KEEP_MAX &&
-            (role == ROLE_SCORE || role == ROLE_MATE || text_is_any(span_of(name), "id label")));
+    span own = span_of(name);
+    field_role role = role_of(own, reading);
+    if (!job->options.row_numbers || job->options.rejects || reading->has_take ||
+        is_decisive(own, reading) || role == ROLE_RESULT)
+        return true;
+    if (reading->filter && where_names_field(reading->filter, own))
+        return true;
+    if (reading->filter || reading->min_elo)
+        return role != ROLE_COUNT ||
+               text_is_any(own, "id label WhiteElo BlackElo white_elo black_elo Date UTCDate");
+    return job->options.keep >= KEEP_MAX &&
+           (role == ROLE_SCORE || role == ROLE_MATE || text_is_any(own, "id label"));
 }
 
 static span name_at(const table_stream *table, int64_t column) {
@@ -79,18 +87,24 @@ static bool check_column(const table_stream *table, const char *name, const char
     return false;
 }
 
-static void add_member(table_stream *table, int64_t column, span name) {
+static void add_member(table_stream *table, int64_t column, span name, cell_style style) {
     print(&table->names, table->members.size ? "," : "{");
     print_json_string(&table->names, name);
     print(&table->names, ":");
-    BUFFER_ADD(member, &table->members, column, table->names.text.size);
+    BUFFER_ADD(member, &table->members, column, table->names.text.size, style);
+}
+
+static cell_style style_of(span name, const fendex_job *job, const read_options *reading) {
+    if (role_of(name, reading) == ROLE_SCORE)
+        return AS_SCORE;
+    return job->options.keep >= KEEP_MAX && is_named(name, reading->label) ? AS_RANK : AS_IT_IS;
 }
 
 static bool choose_members(table_stream *table, const fendex_job *job,
                            const read_options *reading) {
     const struct ArrowSchema *schema = &table->batches.schema;
     if ((table->is_one_column = strcmp(schema->format, "+s") != 0)) {
-        add_member(table, 0, span_of(reading->column ? reading->column : "fen"));
+        add_member(table, 0, span_of(reading->column ? reading->column : "fen"), AS_IT_IS);
         if (reading->label || reading->moves)
             return fail(table->base.error, FENDEX_BAD_USAGE,
                         "a single column has no label or moves");
@@ -108,7 +122,8 @@ static bool choose_members(table_stream *table, const fendex_job *job,
         if (kind != CELLS_OTHER &&
             (is_decisive(name, reading) ||
              (kind != CELLS_BYTES && fendex_job_needs_column(job, name.data))))
-            add_member(table, i, takes_epd && span_is(name, "epd") ? span_of("fen") : name);
+            add_member(table, i, takes_epd && span_is(name, "epd") ? span_of("fen") : name,
+                       style_of(name, job, reading));
     }
     return check_column(table, needed, "column") && check_column(table, reading->moves, "moves") &&
            check_column(table, reading->label, "label") &&
@@ -126,10 +141,11 @@ static void print_row(table_stream *table) {
         print_span(&table->rows,
                    (span){table->names.text.data + start, members[i].name_end - start});
         if (table->is_one_column)
-            cell_print_json(&table->rows, schema, batch, row);
+            cell_print_json(&table->rows, schema, batch, row, AS_IT_IS);
         else
             cell_print_json(&table->rows, schema->children[members[i].column],
-                            batch->children[members[i].column], batch->offset + row);
+                            batch->children[members[i].column], batch->offset + row,
+                            members[i].style);
     }
     print(&table->rows, "}\n");
 }

@@ -1,4 +1,4 @@
-#include "pipeline/games/names.h"
+#include "pipeline/games/player_names.h"
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -29,7 +29,8 @@ static uint32_t folded(int32_t character, failure *error) {
 }
 
 static span split_words(span name, char *room, size_t capacity, failure *error) {
-    buffer words = {room, 0, capacity};
+    buffer words = {.capacity = capacity};
+    words.data = room;
     for (char last = ' '; name.size && words.size + 8 < capacity;) {
         uint32_t next = folded(text_take_character(&name), error);
         /* 15.1 is one number. */

@@ -1,4 +1,4 @@
-#include "formats/names.h"
+#include "formats/column_roles.h"
 
 #include "base/text.h"
 

@@ -1,7 +1,8 @@
-#include "io/arrow/column.h"
+#include "io/arrow/cells.h"
 
 #include "base/text.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,13 +99,19 @@ span cell_text(const struct ArrowSchema *column, const struct ArrowArray *cells,
     return found.column ? text_of(found) : (span){0};
 }
 
-static void print_real(printer *to, double number, int digits) {
+/* With the fewest digits, from `digits` up, that still tell it from its neighbours. */
+static void print_real(printer *to, double number, int digits, cell_style style) {
     char text[40];
-    snprintf(text, sizeof text, "%.*g", digits, number);
+    bool is_single = digits < DBL_DIG;
+    do
+        snprintf(text, sizeof text, "%.*g", digits++, number);
+    while (digits <= DBL_DECIMAL_DIG &&
+           (is_single ? strtof(text, NULL) : strtod(text, NULL)) != number);
     char *comma = strchr(text, ','); /* in the locale of the program that embeds us */
     if (comma)
         *comma = '.';
     print(to, isfinite(number) ? text : "null");
+    print(to, style == AS_SCORE && !strpbrk(text, ".en") ? ".0" : "");
 }
 
 static void print_decimal(printer *to, cell found) {
@@ -113,12 +120,12 @@ static void print_decimal(printer *to, cell found) {
     for (long scale = strtol(strchr(found.column->format, ',') + 1, NULL, 10); scale;
          scale += scale > 0 ? -1 : 1)
         number = scale > 0 ? number / 10 : number * 10;
-    print_real(to, number, 15);
+    print_real(to, number, DBL_DIG, AS_IT_IS);
 }
 
 /* Dates and times of day as PGN's tags have them. A timestamp stays a number, which can be ranked.
  */
-static void print_time(printer *to, cell found) {
+static void print_time(printer *to, cell found, cell_style style) {
     const char *format = found.column->format;
     bool is_narrow = format[2] == 'D' || (format[1] == 't' && is_one_of(format[2], "sm"));
     int64_t number = integer_at(is_narrow ? 'i' : 'l', found.cells->buffers[1], found.at);
@@ -129,7 +136,7 @@ static void print_time(printer *to, cell found) {
                                         : number / 1000000000;
     struct tm parts;
     char text[64];
-    if (format[1] == 's' || !gmtime_r(&seconds, &parts))
+    if (format[1] == 's' || style == AS_RANK || !gmtime_r(&seconds, &parts))
         print_signed(to, number);
     else if (format[1] == 'd')
         print_span(to, (span){text, strftime(text, sizeof text, "\"%Y.%m.%d\"", &parts)});
@@ -145,7 +152,7 @@ static void print_list(printer *to, cell found) {
          row++) {
         print(to, row > start ? " " : "");
         size_t before = to->text.size;
-        cell_print_json(to, found.column->children[0], found.cells->children[0], row);
+        cell_print_json(to, found.column->children[0], found.cells->children[0], row, AS_IT_IS);
         if (!to->text.failed && to->text.data[before] == '"') {
             to->text.size -= 2;
             memmove(to->text.data + before, to->text.data + before + 1, to->text.size - before);
@@ -155,7 +162,7 @@ static void print_list(printer *to, cell found) {
 }
 
 void cell_print_json(printer *to, const struct ArrowSchema *column, const struct ArrowArray *cells,
-                     int64_t row) {
+                     int64_t row, cell_style style) {
     cell found = find_cell(column, cells, row);
     if (!found.column) {
         print(to, "null");
@@ -175,16 +182,16 @@ void cell_print_json(printer *to, const struct ArrowSchema *column, const struct
         print(to, bit_at(values, found.at) ? "true" : "false");
         break;
     case 'f':
-        print_real(to, (double)((const float *)values)[found.at], 7);
+        print_real(to, (double)((const float *)values)[found.at], FLT_DIG, style);
         break;
     case 'g':
-        print_real(to, ((const double *)values)[found.at], 15);
+        print_real(to, ((const double *)values)[found.at], DBL_DIG, style);
         break;
     case 'd':
         print_decimal(to, found);
         break;
     case 't':
-        print_time(to, found);
+        print_time(to, found, style);
         break;
     case '+':
         print_list(to, found);
@@ -195,42 +202,4 @@ void cell_print_json(printer *to, const struct ArrowSchema *column, const struct
     default:
         print_signed(to, integer_at(format, values, found.at));
     }
-}
-
-static bool fail_batches(batch_reader *from, int code, const char *name, failure *error) {
-    const char *cause = from->source.get_last_error(&from->source);
-    cause = cause ? cause : strerror(code);
-    return fail(error, FENDEX_BAD_INPUT, "cannot read %s: %.*s", name, (int)strcspn(cause, "\n"),
-                cause);
-}
-
-bool batches_begin(batch_reader *from, const char *name, failure *error) {
-    int code = from->source.get_schema(&from->source, &from->schema);
-    return !code || fail_batches(from, code, name, error);
-}
-
-bool batches_have_row(batch_reader *from, const char *name, failure *error) {
-    while (from->source.release && from->row == from->batch.length) {
-        if (from->batch.release)
-            from->batch.release(&from->batch);
-        from->batch = (struct ArrowArray){0};
-        from->row = 0;
-        int code = from->source.get_next(&from->source, &from->batch);
-        if (code)
-            return fail_batches(from, code, name, error);
-        if (!from->batch.release) {
-            from->batch.length = 0;
-            from->source.release(&from->source);
-        }
-    }
-    return from->row < from->batch.length;
-}
-
-void batches_end(batch_reader *from) {
-    if (from->batch.release)
-        from->batch.release(&from->batch);
-    if (from->schema.release)
-        from->schema.release(&from->schema);
-    if (from->source.release)
-        from->source.release(&from->source);
 }

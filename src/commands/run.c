@@ -1,0 +1,94 @@
+/* What running any command involves. */
+#include "commands/command.h"
+#include "report/totals.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+static const char *const FORMAT_NAMES[] = {"text", "json", "csv", "html"};
+
+static bool settle_format(fendex_job *job, const command *chosen) {
+    job_options *options = &job->options;
+    if (options->format != NO_FORMAT)
+        return options->format <= chosen->last_format ||
+               fail(&job->error, FENDEX_BAD_USAGE, "--format cannot be %s for %s",
+                    FORMAT_NAMES[options->format], chosen->about.name);
+    options->format = FORMAT_TEXT;
+    for (report_format format = FORMAT_JSON;
+         options->output && format <= MIN(chosen->last_format, FORMAT_HTML); format++) {
+        char pattern[32];
+        snprintf(pattern, sizeof pattern, "*.%s?(l)?(.gz|.zst)", FORMAT_NAMES[format]);
+        if (fnmatch(pattern, options->output, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            options->format = format;
+    }
+    return true;
+}
+
+typedef struct {
+    fendex_job *job;
+    output *out;
+} report_sink;
+
+output *report_output(const printer *to) {
+    return ((const report_sink *)to->context)->out;
+}
+
+static void drain_to_output(printer *self) {
+    const report_sink *sink = self->context;
+    if (buffer_ok(&self->text, &sink->job->error) && sink->out)
+        output_write(sink->out, buffer_span(&self->text));
+    buffer_reset(&self->text);
+}
+
+static void run_report(fendex_job *job, output *out, void (*report)(fendex_job *job, printer *to)) {
+    printer to = {
+        .drain = drain_to_output, .limit = 256 * KIB, .context = &(report_sink){job, out}};
+    if (!failed(&job->error))
+        report(job, &to);
+    printer_flush(&to);
+    buffer_free(&to.text);
+}
+
+static void report_summary(fendex_job *job, printer *to) {
+    print(to, "{");
+    print_total_members(to, &job->totals);
+    print(to, "}\n");
+}
+
+static void run(fendex_job *job, const command *chosen) {
+    job->command = &chosen->about;
+    job->options.count_positions |= job->options.summary != NULL;
+    if (!input_count(&job->inputs) && !chosen->about.reads_records)
+        fail(&job->error, FENDEX_BAD_USAGE, "name an index");
+    if (!settle_format(job, chosen) || !job_prepare(job))
+        return;
+    output *summary = job_open_output(job, job->options.summary);
+    if (chosen->write)
+        chosen->write(job);
+    else
+        run_report(job, job_open_output(job, job->options.output), chosen->report);
+    if (summary)
+        run_report(job, summary, report_summary);
+}
+
+fendex_status fendex_job_run(fendex_job *job, const char *name) {
+    size_t number = 0;
+    while (fendex_command_at(number) && strcmp(fendex_command_at(number)->name, name) != 0)
+        number++;
+    const command *chosen = (const command *)fendex_command_at(number);
+    if (chosen)
+        run(job, chosen);
+    else
+        fail(&job->error, FENDEX_BAD_USAGE, "there is no command %s", name);
+    return job_status(job);
+}
+
+fendex_text fendex_job_describe(fendex_job *job) {
+    const command *ran = (const command *)job->command;
+    printer to = {.limit = SIZE_MAX};
+    if (ran && ran->describe)
+        ran->describe(job, &to);
+    buffer_free(&job->description);
+    job->description = to.text;
+    return buffer_span(&job->description);
+}
