@@ -28,6 +28,15 @@ def open_file(path: bytes) -> Any:
     return pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
 
 
+def made_ahead(batches: Iterator[Any]) -> Iterator[Any]:
+    """The next batch is made while one is used."""
+    with ThreadPoolExecutor(1) as ahead:
+        coming = ahead.submit(lambda: next(batches, None))
+        while (batch := coming.result()) is not None:
+            coming = ahead.submit(lambda: next(batches, None))
+            yield batch
+
+
 def stream_of(path: bytes, needs: Callable[[str], bool]) -> object:
     """A column that is not needed is not read, and keeps only its name."""
     file = open_file(path)
@@ -39,7 +48,7 @@ def stream_of(path: bytes, needs: Callable[[str], bool]) -> object:
                 [batch[name] if needs(name) else pa.nulls(len(batch)) for name in schema.names], schema
             )
 
-    return pa.RecordBatchReader.from_batches(schema, batches()).__arrow_c_stream__()
+    return pa.RecordBatchReader.from_batches(schema, made_ahead(batches())).__arrow_c_stream__()
 
 
 class Output(RawIOBase):
@@ -62,12 +71,9 @@ class Output(RawIOBase):
         return int(view.size)
 
 
-def write(output: int, schema: Any, batches: Iterator[Any], compression: str = "snappy") -> None:
-    """The next batch is made while one is written."""
-    with pq.ParquetWriter(Output(output), schema, compression=compression) as writer, ThreadPoolExecutor(1) as ahead:
-        coming = ahead.submit(lambda: next(batches, None))
-        while (batch := coming.result()) is not None:
-            coming = ahead.submit(lambda: next(batches, None))
+def write(output: int, schema: Any, batches: Iterator[Any], **encoding: object) -> None:
+    with pq.ParquetWriter(Output(output), schema, **encoding) as writer:
+        for batch in made_ahead(batches):
             writer.write(batch)
 
 
@@ -96,6 +102,7 @@ class Inputs:
         self.size = self.rows = 0
         self.schema: Any = None
         self.compression = "snappy"
+        self.repetitive: set[str] = set()
         for path in paths.values():
             try:
                 self.survey(open_file(path))
@@ -118,7 +125,11 @@ class Inputs:
                 raise Error("its column {!r} is {}, and that of the first file is {}".format(name, *kinds))
         for group in map(file.metadata.row_group, range(file.num_row_groups)):
             self.size, self.rows = self.size + group.total_byte_size, self.rows + group.num_rows
-            self.compression = "zstd" if group.column(0).compression == "ZSTD" else self.compression
+            for column in map(group.column, range(group.num_columns)):
+                self.compression = "zstd" if column.compression == "ZSTD" else self.compression
+                # Trying a dictionary on a column with few repeats costs more than writing it.
+                if column.has_dictionary_page and column.total_uncompressed_size < 3 * column.num_values + 4096:
+                    self.repetitive.add(column.path_in_schema)
 
     def take_in_order(self, rows: Any) -> Iterator[Any]:
         numbers = memoryview(rows.buffers()[1]).cast("B").cast("Q") if len(rows) else memoryview(b"")
@@ -159,7 +170,7 @@ class Inputs:
     def write_rows(self, output: int, numbers: Any, is_shuffled: bool, folder: str | None) -> None:
         rows = _arrow.numbers_in(numbers)
         batches = self.take_shuffled(rows, folder) if is_shuffled else self.take_in_order(rows)
-        write(output, self.schema, batches, self.compression)
+        write(output, self.schema, batches, compression=self.compression, use_dictionary=list(self.repetitive))
 
 
 def deal(batch: Any, piles: Any) -> Iterable[tuple[int, Any]]:

@@ -3,6 +3,8 @@
 
 #include "formats/form.h"
 
+#define SCORE_LABELS "score cp ce eval evaluation"
+
 typedef enum {
     ROLE_SCORE,
     ROLE_MATE,

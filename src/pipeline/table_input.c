@@ -49,7 +49,9 @@ bool fendex_job_needs_column(const fendex_job *job, const char *name) {
     if (reading->filter || reading->min_elo)
         return role != ROLE_COUNT ||
                text_is_any(own, "id label WhiteElo BlackElo white_elo black_elo Date UTCDate");
-    return job->options.keep >= KEEP_MAX &&
+    /* A row whose score is missing is ranked by its mate. */
+    bool ranks_by_fields = !reading->label || text_is_any(span_of(reading->label), SCORE_LABELS);
+    return job->options.keep >= KEEP_MAX && ranks_by_fields &&
            (role == ROLE_SCORE || role == ROLE_MATE || text_is_any(own, "id label"));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "chess/fen_text.h"
+#include "formats/column_roles.h"
 
 static bool starts_digits(span text, size_t offset) {
     return offset < text.size && is_digit(text.data[offset]);
@@ -87,17 +88,21 @@ static bool read_meaning(span label, double *value) {
 score_kind keep_value(const record *of, double *value) {
     const reader *in = reader_of(of);
     span name = span_of(in->options->label ? in->options->label : "");
-    if (read_meaning(of->label, value))
+    uint64_t count;
+    score_kind kind = SCORE_ALONE;
+    if (of->label.size < 16 && text_to_count(of->label, &count))
+        *value = (double)count;
+    else if (read_meaning(of->label, value))
         return SCORE_ALONE;
-    score_kind kind = score_read(of->label, in->layout->label_joins_cells, value);
-    if (kind == SCORE_ALONE && text_is_any(name, "mate dm")) {
+    else
+        kind = score_read(of->label, in->layout->label_joins_cells, value);
+    if (kind == SCORE_ALONE && (span_is(name, "mate") || span_is(name, "dm"))) {
         *value = mate_value(*value);
         return kind;
     }
     /* A mate may have a column of its own, beside the score's. */
-    bool may_be_mate = kind == SCORE_NONE
-                           ? !name.size || text_is_any(name, "score cp ce eval evaluation")
-                           : kind == SCORE_ALONE && in->layout->label_joins_cells;
+    bool may_be_mate = kind == SCORE_NONE ? !name.size || text_is_any(name, SCORE_LABELS)
+                                          : kind == SCORE_ALONE && in->layout->label_joins_cells;
     const fields *known = may_be_mate ? record_fields(of) : &(fields){0};
     bool is_turned =
         (span_is(name, "ce") || in->layout->labels.is_movers) && record_board(of)->turn == BLACK;
