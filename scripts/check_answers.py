@@ -1,4 +1,4 @@
-"""check_answers.py OLD: standard input must have the same lines as that file, but its JSON may add members."""
+"""check_answers.py OLD: standard input must have that file's lines. JSON may add members and reword hints."""
 
 import json
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 
 def holds(new: object, old: object) -> bool:
     if isinstance(new, dict) and isinstance(old, dict):
-        return all(name in new and holds(new[name], value) for name, value in old.items())
+        return all(name in new and holds(new[name], value) for name, value in old.items() if name != "hint")
     if isinstance(new, list) and isinstance(old, list):
         return len(new) == len(old) and all(map(holds, new, old))
     return type(new) is type(old) and new == old

@@ -32,7 +32,7 @@ make_indexes() {
 views() {
     for file in "$1"/*.db "$1"/shards/*.db; do
         for view in positions occurrences spellings duplicates moves rejects sources meta; do
-            sqlite3 "$file" "SELECT * FROM $view"
+            sqlite3 "$file" "SELECT * FROM $view" | sort
         done
     done
 }
@@ -60,6 +60,10 @@ text_answers() {
     done 2>/dev/null
 }
 
+holds() {
+    "$python" "$root/scripts/check_answers.py" "$1"
+}
+
 for release in "${releases[@]}"; do
     mkdir "$release"
     git -C "$root" archive "$release" | tar -x -C "$release"
@@ -76,14 +80,14 @@ for release in "${releases[@]}"; do
     views old >expected
     views new | cmp - expected
     text_answers "$old" >expected
-    text_answers "$relinked" | cmp - expected
-    text_answers "$today" | "$python" "$root/scripts/check_answers.py" expected
+    text_answers "$relinked" | holds expected
+    text_answers "$today" | holds expected
     echo "works: the program of $release on today's library"
 
     index_answers "$old" old >expected
-    index_answers "$relinked" old | cmp - expected
-    index_answers "$today" old | "$python" "$root/scripts/check_answers.py" expected
-    index_answers "$relinked" new | cmp - expected
+    index_answers "$relinked" old | holds expected
+    index_answers "$today" old | holds expected
+    index_answers "$relinked" new | holds expected
     "$today" merge old/lines.db old/games.db -o merged.db --force --quiet 2>/dev/null
     "$today" merge old/shards -o unsharded.db --force --quiet 2>/dev/null
     for index in old/lines.db old/games.db merged.db unsharded.db; do

@@ -244,9 +244,11 @@ static void hand_over(const stats *s, fendex_source_fn *call, void *context) {
         job_set_total(s->job, NAMES[rung], all->distinct[rung]);
     job_set_total(s->job, "white_to_move", totals.records - all->black_to_move);
     job_set_total(s->job, "black_to_move", all->black_to_move);
-    job_set_total(s->job, "white_wins", all->results[RESULT_WHITE]);
-    job_set_total(s->job, "draws", all->results[RESULT_DRAW]);
-    job_set_total(s->job, "black_wins", all->results[RESULT_BLACK]);
+    if (!s->set.path) {
+        job_set_total(s->job, "white_wins", all->results[RESULT_WHITE]);
+        job_set_total(s->job, "draws", all->results[RESULT_DRAW]);
+        job_set_total(s->job, "black_wins", all->results[RESULT_BLACK]);
+    }
     size_t sources = catalog_source_count(s->contents);
     size_t shown = 0; /* the others were replaced */
     for (size_t i = 0; i < sources; i++)
