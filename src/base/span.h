@@ -22,12 +22,13 @@ static inline span span_between(const char *begin, const char *end) {
     return (span){begin, (size_t)(end - begin)};
 }
 
+/* A missing span has no data, to which C forbids adding even 0. The test compiles to nothing. */
 static inline const char *span_end(span text) {
     return text.size ? text.data + text.size : text.data;
 }
 
 static inline span span_from(span text, size_t offset) {
-    return (span){text.data + offset, text.size - offset};
+    return (span){offset ? text.data + offset : text.data, text.size - offset};
 }
 
 static inline span span_head(span text, size_t most) {

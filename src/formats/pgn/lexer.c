@@ -162,12 +162,22 @@ static bool starts_next_game(const pgn_lexer *lexer) {
     return !lexer->first_tag.size || (lexer->moves > 1 && follows_empty_line(lexer));
 }
 
+/* Whether a move of the same game comes next. One after a line's "1." is the next game's, and may
+ * lie in the next chunk. */
+static bool has_later_move(span text) {
+    span next = first_move(text);
+    for (const char *at = text.data + 1; at < next.data; at++)
+        if (is_line_end(at[-1]) && starts_at_one(span_between(at, span_end(text))))
+            return false;
+    return next.size && !starts_at_one(text);
+}
+
 static bool goes_on_after_result(const pgn_lexer *lexer) {
     span left = left_of(lexer);
-    return first_move(left).size &&
-           (lexer->is_list ||
-            (!starts_at_one(left) &&
-             (is_digit(*lexer->at) || lexer->has_numbers || lexer->first_tag.size)));
+    if (lexer->is_list)
+        return first_move(left).size;
+    return has_later_move(left) &&
+           (is_digit(*lexer->at) || lexer->has_numbers || lexer->first_tag.size);
 }
 
 static pgn_token read_word(pgn_lexer *lexer) {
@@ -213,8 +223,7 @@ static bool moves_go_on_after_tags(pgn_lexer *lexer) {
     }
     if (lexer->end - left.data < MOVE_AHEAD && !lexer->is_all)
         lexer->at = lexer->end;
-    return first_move(left).size && !starts_at_one(left) &&
-           (is_digit(left.data[0]) || lexer->has_numbers);
+    return has_later_move(left) && (is_digit(left.data[0]) || lexer->has_numbers);
 }
 
 static pgn_token read_bracket(pgn_lexer *lexer) {
