@@ -46,7 +46,7 @@ static void unmap_from(arena *from, size_t kept) {
     from->slabs.size = kept * sizeof(slab);
 }
 
-static bool open_slab(arena *from, size_t least) {
+bool arena_open_slab(arena *from, size_t least) {
     size_t number = from->slabs_in_use;
     if (number == BUFFER_COUNT(slab, &from->slabs) ||
         BUFFER_ITEMS(slab, &from->slabs)[number].size < least) {
@@ -64,16 +64,6 @@ static bool open_slab(arena *from, size_t least) {
     from->room = opened.size - BUFFER_SLACK;
     from->used += opened.size;
     return true;
-}
-
-void *arena_take(arena *from, size_t size) {
-    size = (size + 7) & ~(size_t)7;
-    if (size > from->room && !open_slab(from, size + BUFFER_SLACK))
-        return NULL;
-    char *taken = from->next;
-    from->next += size;
-    from->room -= size;
-    return taken;
 }
 
 void arena_reset(arena *emptied) {

@@ -18,7 +18,18 @@ typedef struct {
 void *pages_map(size_t size);
 void pages_unmap(void *pages, size_t size);
 
+bool arena_open_slab(arena *from, size_t least);
+
 /* Aligned to 8, with BUFFER_SLACK bytes mapped past the end; NULL when out of memory. */
-void *arena_take(arena *from, size_t size);
+static inline void *arena_take(arena *from, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (size > from->room && !arena_open_slab(from, size + BUFFER_SLACK))
+        return NULL;
+    char *taken = from->next;
+    from->next += size;
+    from->room -= size;
+    return taken;
+}
+
 void arena_reset(arena *emptied);
 void arena_free(arena *freed);

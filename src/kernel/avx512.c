@@ -50,5 +50,37 @@ static inline placement_masks placement_masks_at(const char *text) {
                              .sum_is_5 = equal_to(sums, 5)};
 }
 
+static inline __m512i in_all_lanes(const void *table) {
+    return _mm512_broadcast_i32x4(_mm_loadu_si128(table));
+}
+
+static span pack_key(span key, char room[PACKED_KEY_ROOM]) {
+    static const int16_t FIVE_OF_EACH_LANE[32] = {0,  1,  2,  3,  4,  8,  9,  10, 11, 12,
+                                                  16, 17, 18, 19, 20, 24, 25, 26, 27, 28};
+    if (key.size - 1 >= 64)
+        return key_pack(key, room);
+
+    __m512i codes = _mm512_setzero_si512();
+    __m512i places = _mm512_loadu_si512(key.data);
+#pragma GCC unroll 6
+    for (int row = 0; row < 6; row++) {
+        /* Letters of other rows get their top bit set, which makes the shuffle give 0. */
+        places = _mm512_sub_epi8(places, _mm512_set1_epi8(row ? 16 : 32));
+        codes = _mm512_or_si512(
+            codes, _mm512_shuffle_epi8(in_all_lanes(CODE_ROWS[row]),
+                                       _mm512_adds_epu8(places, _mm512_set1_epi8(0x70))));
+    }
+    codes = _mm512_maskz_sub_epi8(UINT64_MAX >> (64 - key.size), codes, _mm512_set1_epi8(1));
+    if (_mm512_movepi8_mask(codes))
+        return key_pack(key, room);
+    __m512i pairs = _mm512_maddubs_epi16(codes, _mm512_set1_epi16(1 << 8 | 32));
+    __m512i fours = _mm512_madd_epi16(pairs, _mm512_set1_epi32(1 << 16 | 1024));
+    __m512i eights = _mm512_or_si512(_mm512_slli_epi64(fours, 20), _mm512_srli_epi64(fours, 32));
+    _mm512_storeu_si512(room, _mm512_permutexvar_epi16(
+                                  _mm512_loadu_si512(FIVE_OF_EACH_LANE),
+                                  _mm512_shuffle_epi8(eights, in_all_lanes(BIG_ENDIAN_FIVES))));
+    return (span){room, (5 * key.size + 7) / 8};
+}
+
 const kernel AVX512_KERNEL = {"avx512", cpu_has_avx512, KERNEL_FUNCTIONS,
                               pack_key, unpack_key,     write_placement};

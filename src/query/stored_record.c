@@ -37,8 +37,21 @@ static const record *make(record_maker *maker, const stored_game *game) {
     return &maker->current;
 }
 
+static bool read_board(record_maker *maker, span key) {
+    const kernel *simd = maker->in.options->simd;
+    char padded[KEY_MAX + BUFFER_SLACK] = {0};
+    keyed_fen keyed;
+    fen parsed;
+    if (key.size > KEY_MAX ||
+        !simd->key_tidy_fen(span_between(padded, span_copy(padded, key)), &(key_rules){0}, &keyed))
+        return key_board(key, &maker->position);
+    simd->parse_tidy_fen(&keyed, &parsed);
+    maker->position = parsed.position;
+    return true;
+}
+
 const record *record_of_key(record_maker *maker, fendex_index *index, span key) {
-    if (key_board(key, &maker->position))
+    if (read_board(maker, key))
         return make(maker, NULL);
     fail(index->error, FENDEX_BAD_INDEX, "%s is damaged: a key is no position", index->path);
     return NULL;

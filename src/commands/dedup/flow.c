@@ -124,7 +124,11 @@ static void accept(scan_worker *worker, const record *read) {
             defer(worker, read, number - 1);
         return;
     }
-    write_outcome outcome = add_record_verdict(worker, read, FATE_OPEN);
+    write_outcome outcome = WRITTEN;
+    if (run->job->options.fix || run->job->options.holdout || writer_for(run, worker->current.from))
+        outcome = add_record_verdict(worker, read, FATE_OPEN);
+    else
+        add_verdict(worker, read->raw, 0, FATE_OPEN, false);
     own->tally.outcomes[outcome]++;
     if ((own->is_left_out = outcome >= LEFT_INCOMPLETE))
         return;

@@ -14,29 +14,6 @@ const char *why_pieces_are_unfit(const board *position) {
                : NULL;
 }
 
-const char *unpack_pieces(bitboard squares, const char *list, const char letters[16],
-                          unsigned marks, board *position, bitboard *marked) {
-    bitboard by_code[16] = {0};
-    for (size_t half = 0; half < 2; half++) {
-        uint64_t codes = load64(list + 8 * half);
-        for (int i = 0; i < 16 && squares; i++, codes >>= 4) {
-            by_code[codes & 15] |= squares & -squares;
-            position->letters[take_square(&squares)] = letters[codes & 15];
-        }
-    }
-    if (squares)
-        return "there are more than 32 pieces";
-    *marked = 0;
-    for (unsigned code = 0; code < 16; code++) {
-        if (!letters[code] && by_code[code])
-            return "a piece has an unknown code";
-        position->sides[side_of(letters[code])] |= by_code[code];
-        position->kinds[letters[code] ? kind_of(letters[code]) : PAWN] |= by_code[code];
-        *marked |= marks >> code & 1 ? by_code[code] : 0;
-    }
-    return why_pieces_are_unfit(position);
-}
-
 const char *why_rights_are_unsound(const board *position) {
     bool dropped = false;
     if (position->castling &&

@@ -52,17 +52,39 @@ static inline unsigned promotion_code(move played) {
 
 /* ---- Reading ---- */
 
-/* Fills an empty board from an occupancy and a list of four-bit codes. `letters` has a zero for a
- * code that is an error. `marked` gets the squares of the codes in the bit set `marks`. Returns
- * what is wrong, or NULL. */
-const char *unpack_pieces(bitboard squares, const char *list, const char letters[16],
-                          unsigned marks, board *position, bitboard *marked);
-
 /* Whether every form can hold these pieces; if not, why. */
 const char *why_pieces_are_unfit(const board *position);
 
 /* The same for rights and an en passant square that were read. */
 const char *why_rights_are_unsound(const board *position);
+
+/* Fills an empty board from an occupancy and a list of four-bit codes. `letters` has a zero for a
+ * code that is an error. `marked` gets the squares of the codes in the bit set `marks`. Returns
+ * what is wrong, or NULL. */
+static ALWAYS_INLINE const char *unpack_pieces(bitboard squares, const char *list,
+                                               const char letters[16], unsigned marks,
+                                               board *position, bitboard *marked) {
+    bitboard by_code[16] = {0};
+    for (size_t half = 0; half < 2; half++) {
+        uint64_t codes = load64(list + 8 * half);
+        for (int i = 0; i < 16 && squares; i++, codes >>= 4) {
+            by_code[codes & 15] |= squares & -squares;
+            position->letters[take_square(&squares)] = letters[codes & 15];
+        }
+    }
+    if (squares)
+        return "there are more than 32 pieces";
+    *marked = 0;
+#pragma GCC unroll 16
+    for (unsigned code = 0; code < 16; code++) {
+        if (!letters[code] && by_code[code])
+            return "a piece has an unknown code";
+        position->sides[side_of(letters[code])] |= by_code[code];
+        position->kinds[letters[code] ? kind_of(letters[code]) : PAWN] |= by_code[code];
+        *marked |= marks >> code & 1 ? by_code[code] : 0;
+    }
+    return why_pieces_are_unfit(position);
+}
 
 /* A record that was decoded, with White's score and result. */
 void training_accept(reader *in, span raw, uint64_t number, const board *position,
