@@ -11,6 +11,8 @@ list(APPEND LIBRARY_SOURCES kernel/kernel.c kernel/keyer.c kernel/scalar.c)
 # Only a kernel's own file is compiled for its instruction set, so the program runs on any CPU.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND LIBRARY_SOURCES kernel/x86.c kernel/avx2.c kernel/avx512.c)
+  # GCC would clear each record and board with `rep stos`, which is slow to start.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
   set_source_files_properties(kernel/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mpopcnt")
   set_source_files_properties(kernel/avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512bw;-mbmi;-mpopcnt")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

@@ -58,7 +58,8 @@ static void add_game(index_draft *draft, const scan_worker *worker, const record
 
 static void add_record(scan_worker *worker, const record *added) {
     index_draft *draft = scan_context(worker);
-    occurrence found = occurrence_of(worker, added);
+    occurrence found;
+    occurrence_fill(&found, worker, added);
     if (added->game.whole) {
         draft_worker *own = &draft->workers[worker->number];
         int64_t id = game_id(found.source, found.game);

@@ -51,20 +51,21 @@ bool draft_write_scratch(index_draft *draft, int fd, bool duplicates_only);
 void draft_free(index_draft *draft);
 
 /* What an index keeps of a record. Its source is the number that the scan gave it. */
-static ALWAYS_INLINE occurrence occurrence_of(const scan_worker *worker, const record *read) {
+/* It fills in place, since copying a struct that was just written stalls the CPU. */
+static ALWAYS_INLINE void occurrence_fill(occurrence *found, const scan_worker *worker,
+                                          const record *read) {
     const game_step *game = &read->game;
-    occurrence found = {.source = worker->current.from->number,
-                        .line = read->line,
-                        .game = game->number,
-                        .ply = game->ply,
-                        .kind = game->kind == STEP_BRANCH ? OCCURRENCE_BRANCH : OCCURRENCE_RECORD,
-                        .played = read->played,
-                        .in_side_line = game->in_side_line};
-    if (is_record(&found)) {
-        found.label = read->label;
-        occurrence_spell(&found, read->key, read->spelling);
+    *found = (occurrence){.source = worker->current.from->number,
+                          .line = read->line,
+                          .game = game->number,
+                          .ply = game->ply,
+                          .kind = game->kind == STEP_BRANCH ? OCCURRENCE_BRANCH : OCCURRENCE_RECORD,
+                          .played = read->played,
+                          .in_side_line = game->in_side_line};
+    if (is_record(found)) {
+        found->label = read->label;
+        occurrence_spell(found, read->key, read->spelling);
     }
-    return found;
 }
 
 static ALWAYS_INLINE void draft_add_record(index_draft *draft, const scan_worker *worker,

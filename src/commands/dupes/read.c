@@ -30,7 +30,8 @@ static span puzzle_notes(note_taker *own, const record *read) {
 static void add_position(scan_worker *worker, const record *read) {
     report_reading *reading = scan_context(worker);
     note_taker *own = &reading->workers[worker->number];
-    occurrence found = occurrence_of(worker, read);
+    occurrence found;
+    occurrence_fill(&found, worker, read);
     if (worker->owner->reading.take == TAKE_START ||
         (worker->current.from->shape.has_puzzles && !read->game.whole))
         found.notes = puzzle_notes(own, read);
