@@ -22,7 +22,8 @@ def copies(rounds: int) -> None:
     need("one-opening.pgn", "puzzles.csv")
     output_of(f"head -n {LINES // 50} one-opening.pgn > part.pgn")
     few, many = (fendex(name, f"dedup {name} --take game --memory 128M") for name in ["part.pgn", "one-opening.pgn"])
-    race("Other players with the same 20 plies", [few, many], 1)
+    roomy = fendex("The same with the default memory", "dedup one-opening.pgn --take game")
+    race("Other players with the same 20 plies, under --memory 128M", [few, many, roomy], 1)
     ratio("ten times the games", many, few)
     exact, *near = (
         fendex(f"`dupes {option}`", f"dupes puzzles.csv {option} -o out/a.json")
@@ -54,7 +55,8 @@ def openings(rounds: int) -> None:
         race(f"Opening index of {name}", [ours, thinned, extract, scid, book, polyglot], rounds)
         ratio("pgn-extract / fendex", extract, ours)
         ratio("Scid / fendex", scid, ours)
-        ratio("polyglot / fendex", polyglot, book)
+        if not polyglot.result:
+            ratio("polyglot / fendex", polyglot, book)
         for run in [ours, thinned]:
             print(f"- bytes a position, {run.name}: {run.written_mb * 1e6 / int(str(ours.result)):.1f}")
     need("many-games.pgn")
