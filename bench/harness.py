@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 # A virtual machine may hand free memory back to its host within seconds, and is slow to get it again.
-# Without a pause, each run starts on memory that the run before it has just warmed.
-PAUSE_SECONDS = float(os.environ.get("FENDEX_BENCH_PAUSE", 0))
+# With this set, each timed run follows an untimed one of the same command, and reuses its memory.
+WARM_UP = bool(os.environ.get("FENDEX_BENCH_WARM"))
 
 
 @dataclass
@@ -36,13 +36,18 @@ class Run:
     def seconds(self) -> float:
         return statistics.median(self.times) * self.scale
 
-    def once(self) -> None:
+    def prepare(self) -> None:
         shutil.rmtree("out", ignore_errors=True)
         os.mkdir("out")
         if self.before:
             output_of(self.before)
         os.sync()
-        time.sleep(PAUSE_SECONDS)
+
+    def once(self) -> None:
+        if WARM_UP:
+            self.prepare()
+            subprocess.run(self.command, shell=True, stdin=subprocess.DEVNULL, capture_output=True)
+        self.prepare()
         with open("stdout", "wb") as out, open("stderr", "wb") as err:
             start = time.perf_counter()
             child = subprocess.Popen(self.command, shell=True, stdin=subprocess.DEVNULL, stdout=out, stderr=err)

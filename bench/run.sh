@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: bench/run.sh [--rounds N] [SUITE...]
 # Builds fendex, installs the peers that it can, and runs the benchmarks of bench/suites.py.
-# The data, about 5 GB (25 GB for `huge`), goes to FENDEX_BENCH_DIR (default build-bench/).
+# The data, about 10 GB (30 GB for `huge`), goes to FENDEX_BENCH_DIR (default build-bench/).
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../scripts/common.sh"
