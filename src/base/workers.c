@@ -44,6 +44,9 @@ static void *lead(void *context) {
     omp_set_num_threads(1 + (int)(startable == led->count - 1 ? startable : startable / 2));
 #pragma omp parallel
     led->work(led->context, (size_t)omp_get_thread_num());
+    /* This makes libgomp join the team. A fork while a thread is still ending would copy the
+     * unwinder half set up, and the child would abort. */
+    omp_pause_resource(omp_pause_soft, omp_get_initial_device());
     return NULL;
 }
 
