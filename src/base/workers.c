@@ -50,8 +50,8 @@ static void *lead(void *context) {
     return NULL;
 }
 
-/* OpenMP keeps a thread's team for its next region, and after a fork would wait for that team
- * forever. So each region is led by a new thread, whose team ends with it. */
+/* The calling thread may have a team from the host program's own OpenMP regions, and after a fork
+ * would wait for that team forever. So each region is led by a new thread. */
 void workers_run(size_t count, void (*work)(void *context, size_t worker), void *context) {
     team led = {count, work, context};
     pthread_t leader;
