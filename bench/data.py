@@ -20,6 +20,8 @@ RECIPES = {
     "third-lenient.epd": "tr ' ' _ < third.epd",
     "tenth.epd": f"generate fen {LINES // 10} 3",
     "evals.jsonl": f"generate evals {LINES * 3 // 10}",
+    "scores.csv": "echo fen,score,result,depth | cat - third.epd |"
+    " awk -v OFS=, 'NR > 1 {$0 = $0 OFS NR % 601 - 300 OFS (NR % 4 ? NR % 3 / 2 : none) OFS NR % 40} 1'",
     "sample.epd": f"head -n {SAMPLE} corpus.epd",
     "small.epd": "head -n 1000 corpus.epd",
     "queries.epd": f"awk 'NR % {LINES // SAMPLE} == 0' corpus.epd",
@@ -36,6 +38,7 @@ RECIPES = {
     "tenth.binpack": f"generate plain {3 * LINES} 5 | fendex convert --to binpack -q",
     "whole.binpack": f"generate plain {30 * LINES} 6 | fendex convert --to binpack -q",
     "tenth.pgn.zst": f"generate lichess {LINES * 3 // 100} 5 | pzstd -qc",
+    "million.pgn.zst": f"generate lichess {LINES // 10} 7 | pzstd -qc",
     "whole.pgn.zst": f"generate lichess {LINES * 3 // 10} 6 | pzstd -qc",
     "same.epd": f'yes "$(head -n 1 corpus.epd)" | head -n {LINES}',
 }

@@ -50,6 +50,7 @@ def race(corpus: str, rounds: str) -> None:
         .unique([f"field_{i}" for i in range(4)])
         .select(frame.columns),
         "fendex.keys": lambda: fendex.keys(frame["fen"]),
+        "fendex.bitboards": lambda: fendex.bitboards(frame["fen"]),
     }
     times: dict[str, list[float]] = {name: [] for name in runs}
     rows = {}
@@ -65,6 +66,7 @@ def race(corpus: str, rounds: str) -> None:
     for name in runs:
         print(f"- {name}: {seconds[name]:.3g} s, {rows[name]:,} rows")
     print(f"- Polars / fendex.dedup: {seconds['Polars'] / seconds['fendex.dedup']:.2f}")
+    print(f"- fendex.bitboards / fendex.keys: {seconds['fendex.bitboards'] / seconds['fendex.keys']:.2f}")
     print(f"- python-chess, scaled from a sample / fendex.keys: {peer / seconds['fendex.keys']:.0f}")
 
 

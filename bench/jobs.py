@@ -87,6 +87,27 @@ def frames(rounds: int) -> None:
     ratio("the faster DuckDB / fendex", min(duckdb, grouped, key=lambda run: run.seconds), ours)
 
 
+def cleaning(rounds: int) -> None:
+    need("third.epd", "scores.csv", "train.plain", "train.binpack")
+    copied, deepest, mean, fill, plain, marked = (
+        fendex(f"`dedup {words}`", f"dedup {words} -o out/a")
+        for words in [
+            "scores.csv --label depth --keep max",
+            "scores.csv --label depth --keep max --to csv",
+            "scores.csv --label depth --keep mean --to csv",
+            "scores.csv --label depth --fill --to csv",
+            "train.binpack --where 'not capture'",
+            "train.binpack --where 'not capture' --mark",
+        ]
+    )
+    whole = fendex("`dedup scores.csv --fill`, with all columns", "dedup scores.csv --fill -o out/a")
+    race("Cleaning", [copied, deepest, mean, fill, whole, plain, marked], rounds)
+    ratio("--keep mean / --keep max, both to CSV", mean, deepest)
+    ratio("--fill / --keep max, both to CSV", fill, deepest)
+    ratio("--fill with all columns / --keep max that copies rows", whole, copied)
+    ratio("--mark / without", marked, plain)
+
+
 def training(rounds: int) -> None:
     forms = ["plain", "binpack", "viri", "bullet"]
     need(*(f"train.{form}" for form in forms))

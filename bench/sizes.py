@@ -68,8 +68,14 @@ def sized(_: int) -> None:
         print(f"\n- time a record, whole / tenth: {whole / tenth:.2f}")
 
 
+def print_shares(name: str, command: str) -> None:
+    last = output_of(f"rm -rf out; mkdir out; {command} 2>&1").splitlines()[-1]
+    whole, longest, alone = map(float, last.split()[1:])
+    print(f"| {name} | {longest / whole:.0%} | {alone / whole:.0%} |", flush=True)
+
+
 def turns(_: int) -> None:
-    need("third.epd", "train.plain", "train.binpack", "games.pgn")
+    need("third.epd", "train.plain", "train.binpack", "games.pgn", "tenth.pgn.zst")
     output_of("pzstd -qc third.epd > frames.zst; fendex index third.epd -o third.db --force")
     output_of("fendex index games.pgn --max-ply 40 -o games.db --force")
     print("\n## Shares of CPU time in serial sections\n\n| Run | In one turn or mutex | Outside any team |")
@@ -84,10 +90,10 @@ def turns(_: int) -> None:
         "convert train.binpack --to bullet -o out/a",
         "dupes third.epd -o out/a.json",
         "index third.epd -o out/a",
+        f"index tenth.pgn.zst {THINNED} -o out/a",
         "export third.db --to csv -o out/a",
         "export games.db --to polyglot -o out/a",
     ]:
-        last = output_of(f"rm -rf out; mkdir out; fendex_turns {words} --threads 2 2>&1").splitlines()[-1]
-        whole, longest, alone = map(float, last.split()[1:])
-        print(f"| `{words}` | {longest / whole:.0%} | {alone / whole:.0%} |", flush=True)
+        print_shares(f"`{words}`", f"fendex_turns {words} --threads 2")
+    print_shares("`dedup` of an Arrow column", "fendex_turns_table 2 out/a < third.epd")
     output_of("rm frames.zst third.db games.db")

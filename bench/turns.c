@@ -1,6 +1,8 @@
 /* Linked into the program, this measures its serial sections, which bound its speed on many cores.
  * At exit it prints "turns ALL LONGEST ALONE": the seconds of CPU time of the whole process, inside
  * the one turnstile or mutex that took most, and outside any team of workers. */
+#include "turns.h"
+
 #include "base/workers.h"
 
 #include <stdio.h>
@@ -25,10 +27,16 @@ static _Thread_local struct {
 static _Thread_local int team_depth;
 static int64_t in_teams; /* of the main thread's time */
 
+static int64_t before_start;
+
 static int64_t cpu_time(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
     return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+void turns_start_now(void) {
+    before_start = cpu_time(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 static size_t place_of(const void *gate) {
@@ -71,6 +79,7 @@ static void note_team(size_t count, int step) {
 bool __real_turnstile_enter(turnstile *gate, uint64_t ticket, const failure *error);
 void __real_turnstile_leave(turnstile *gate);
 int __real_pthread_mutex_lock(pthread_mutex_t *lock);
+int __real_pthread_mutex_trylock(pthread_mutex_t *lock);
 int __real_pthread_mutex_unlock(pthread_mutex_t *lock);
 void __real_workers_run(size_t count, team_fn *work, void *context);
 bool __real_workers_for(size_t count, size_t tasks, task_fn *work, void *context, failure *error);
@@ -89,6 +98,13 @@ void __wrap_turnstile_leave(turnstile *gate) {
 int __wrap_pthread_mutex_lock(pthread_mutex_t *lock) {
     int result = __real_pthread_mutex_lock(lock);
     note_entry(lock);
+    return result;
+}
+
+int __wrap_pthread_mutex_trylock(pthread_mutex_t *lock) {
+    int result = __real_pthread_mutex_trylock(lock);
+    if (result == 0)
+        note_entry(lock);
     return result;
 }
 
@@ -115,6 +131,8 @@ __attribute__((destructor)) static void report(void) {
     int64_t longest = 0;
     for (size_t i = 0; i < GATES_MAX; i++)
         longest = MAX(longest, gates[i].nanoseconds);
-    fprintf(stderr, "turns %f %f %f\n", (double)cpu_time(CLOCK_PROCESS_CPUTIME_ID) / 1e9,
-            (double)longest / 1e9, (double)(cpu_time(CLOCK_THREAD_CPUTIME_ID) - in_teams) / 1e9);
+    fprintf(stderr, "turns %f %f %f\n",
+            (double)(cpu_time(CLOCK_PROCESS_CPUTIME_ID) - before_start) / 1e9,
+            (double)longest / 1e9,
+            (double)(cpu_time(CLOCK_THREAD_CPUTIME_ID) - in_teams - before_start) / 1e9);
 }

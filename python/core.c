@@ -6,7 +6,7 @@
 #include "io/arrow/batch_reader.h"
 #include "io/arrow/cells.h"
 #include "io/stream.h"
-#include "pipeline/job.h"
+#include "job/job.h"
 
 #define CAPSULE_NAME "arrow_array_stream"
 #define USUAL_ROW_WEIGHT 64
@@ -224,32 +224,43 @@ static PyObject *list_of_stream(PyObject *module, PyObject *capsule) {
 #define PACKED_BATCH_BYTES (16 * MIB)
 
 typedef struct {
+    PyObject *arguments; /* which hold the file and the columns' names */
     stream *pipe;
-    column_list columns;
+    column_shape *shapes;
+    size_t count;
+    int64_t batch_size; /* 0 for any */
     buffer unread;
+    size_t used;
     failure error;
 } packed_batches;
 
-static PyObject *write_packed(PyObject *module, PyObject *handle) {
+static PyObject *write_packed(PyObject *module, PyObject *arguments) {
     (void)module;
-    fendex_job *job = PyLong_AsVoidPtr(handle);
+    PyObject *handle = NULL;
+    int has_ply = 0;
+    fendex_job *job =
+        PyArg_ParseTuple(arguments, "Op", &handle, &has_ply) ? PyLong_AsVoidPtr(handle) : NULL;
     if (!job)
         return NULL;
-    job->options.to = PACKED_ROWS.name;
+    job->options.to = has_ply ? PACKED_ROWS_WITH_PLY.name : PACKED_ROWS.name;
     return Py_NewRef(Py_None);
 }
 
 static void fill_from_packed(void *context, column_builder *columns) {
     packed_batches *own = context;
-    for (size_t total = 0, got = 1; got && (total < PACKED_BATCH_BYTES || !columns->rows);
-         total += got) {
+    int64_t most = own->batch_size ? own->batch_size : INT64_MAX;
+    for (size_t total = 0, got = 1; got; total += got) {
+        own->used += columns_unpack(columns, (column_list){own->shapes, own->count},
+                                    span_from(buffer_span(&own->unread), own->used), most);
+        if (own->batch_size ? columns->rows == most : columns->rows && total >= PACKED_BATCH_BYTES)
+            return;
+        buffer_drop_front(&own->unread, own->used);
+        own->used = 0;
         char *room = buffer_reserve(&own->unread, PACKED_READ_BYTES);
         if (!buffer_ok(&own->unread, &own->error) ||
             !stream_read(own->pipe, room, PACKED_READ_BYTES, &got))
             return;
         own->unread.size += got;
-        buffer_drop_front(&own->unread,
-                          columns_unpack(columns, own->columns, buffer_span(&own->unread)));
     }
 }
 
@@ -257,20 +268,33 @@ static void release_packed(void *context) {
     packed_batches *own = context;
     stream_close(own->pipe, NULL);
     buffer_free(&own->unread);
+    let_go(own->arguments);
+    free(own->shapes);
     free(own);
 }
 
 static PyObject *stream_of_packed(PyObject *module, PyObject *arguments) {
     (void)module;
-    int descriptor = -1;
-    int kind = 0;
-    PyObject *capsule =
-        PyArg_ParseTuple(arguments, "ii", &descriptor, &kind) ? new_stream(NULL, NULL) : NULL;
+    PyObject *file = NULL;
+    PyObject *shapes = NULL;
+    long long batch_size = 0;
+    int descriptor = PyArg_ParseTuple(arguments, "OO!L", &file, &PyTuple_Type, &shapes, &batch_size)
+                         ? PyObject_AsFileDescriptor(file)
+                         : -1;
+    PyObject *capsule = descriptor >= 0 ? new_stream(NULL, NULL) : NULL;
     packed_batches *own = capsule ? calloc(1, sizeof *own) : NULL;
     if (own) {
+        own->arguments = PyTuple_Pack(2, file, shapes);
         own->pipe = stream_of_descriptor(descriptor, "the records", &own->error);
-        own->columns = packed_columns((packed_kind)kind);
-        batch_maker maker = {own->columns, fill_from_packed, release_packed, own, &own->error};
+        own->batch_size = batch_size;
+        own->count = (size_t)PyTuple_Size(shapes);
+        own->shapes = allocate(own->count, sizeof *own->shapes, &own->error);
+        for (size_t i = 0; own->shapes && i < own->count; i++)
+            if (!own->arguments || !PyArg_ParseTuple(PyTuple_GetItem(shapes, (Py_ssize_t)i), "ss",
+                                                     &own->shapes[i].name, &own->shapes[i].format))
+                fail_memory(&own->error);
+        batch_maker maker = {
+            {own->shapes, own->count}, fill_from_packed, release_packed, own, &own->error};
         if (batches_export(maker, PyCapsule_GetPointer(capsule, CAPSULE_NAME)))
             return capsule;
     }
@@ -290,8 +314,8 @@ static PyMethodDef functions[] = {
     {"stream_of_list", stream_of_list, METH_O, "A column of the list's strings."},
     {"stream_of_numbers", stream_of_numbers, METH_O, "A column of the 8-byte numbers in bytes."},
     {"list_of_stream", list_of_stream, METH_O, "The strings of a column."},
-    {"write_packed", write_packed, METH_O, "Makes the job at an address write packed rows."},
-    {"stream_of_packed", stream_of_packed, METH_VARARGS, "The table of a pipe's packed rows."},
+    {"write_packed", write_packed, METH_VARARGS, "Makes the job at an address write packed rows."},
+    {"stream_of_packed", stream_of_packed, METH_VARARGS, "The table of a file's packed rows."},
     {0}};
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): Python sets the name */

@@ -1,7 +1,8 @@
-"""Checks that each folder of src/ includes only what the table in docs/architecture.md allows."""
+"""Checks that each folder of src/ includes only what docs/architecture.md allows, and that nothing forms a circle."""
 
 import re
 import sys
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -33,5 +34,18 @@ def violations() -> list[str]:
     return found
 
 
+def circles() -> list[str]:
+    """A file and its header count as one module."""
+    uses: dict[str, set[str]] = {}
+    for path in ROOT.glob("src/*/**/*.[ch]"):
+        module = str(path.relative_to(ROOT / "src").with_suffix(""))
+        uses.setdefault(module, set()).update(set(re.findall(r'#include "(.*)\.h"', path.read_text())) - {module})
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        return ["these include each other: " + ", ".join(error.args[1])]
+    return []
+
+
 if __name__ == "__main__":
-    sys.exit("\n".join(violations()) or 0)
+    sys.exit("\n".join(violations() + circles()) or 0)

@@ -8,7 +8,7 @@ source "$(dirname "$0")/common.sh"
 install_build_packages
 [[ -x $root/build/fendex ]] || echo "Building fendex" >&2
 build "$root/build" fendex
-(($#)) || set -- "$(realpath --relative-to=. "$root/docs/sample.epd")"
+(($#)) || set -- "$(realpath --relative-to=. "$root/docs/samples/book.epd")"
 
 index=$(realpath --relative-base=. "$root/build/positions.db")
 exec "$root/build/fendex" index "$@" -o "$index" --force

@@ -10,7 +10,7 @@ install_packages git pkg-config dpkg-dev file man-db zsh
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-cp "$root/docs/sample.epd" .
+cp "$root/docs/samples/book.epd" sample.epd
 
 # finds_duplicates WAY COMMAND...
 finds_duplicates() {
@@ -34,7 +34,7 @@ test ! -s warnings
 zsh -n prefix/share/zsh/vendor-completions/_fendex
 PATH=$scratch/prefix/bin:$PATH bash -c 'source prefix/share/bash-completion/completions/fendex
     COMP_WORDS=(fendex dedup --exc) COMP_CWORD=2; _fendex; test "${COMPREPLY[*]}" = --exclude
-    COMP_WORDS=(fendex dedup --keep m) COMP_CWORD=3; _fendex; test "${COMPREPLY[*]}" = "max min"'
+    COMP_WORDS=(fendex dedup --keep m) COMP_CWORD=3; _fendex; test "${COMPREPLY[*]}" = "max min mean"'
 
 export PKG_CONFIG_PATH=${library%/*}/pkgconfig
 read -ra flags < <(pkg-config --cflags --libs fendex)

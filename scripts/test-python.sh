@@ -27,6 +27,6 @@ pip_in from-wheel install wheels/fendex-*.whl
 FENDEX_BUILD=$root/build PYTHONPATH=$root/tests/cli from-wheel/bin/python -B -m unittest discover -s "$root/tests/python"
 
 pip_in from-git install "git+file://$root"
-from-git/bin/python -m fendex canon "$root/docs/sample.epd" | cmp - <("$root/build/fendex" canon "$root/docs/sample.epd")
+from-git/bin/python -m fendex canon "$root/docs/samples/book.epd" | cmp - <("$root/build/fendex" canon "$root/docs/samples/book.epd")
 from-git/bin/python -c 'import fendex, importlib.metadata as m; assert fendex.__version__ == m.version("fendex")'
 echo "works: the package from a wheel and from a git URL"

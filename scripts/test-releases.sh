@@ -19,7 +19,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 mkdir data
-{ "$root/build/bench/generate" fen 30000 && cat "$root/docs/sample.epd" && echo junk; } >data/lines.epd
+{ "$root/build/bench/generate" fen 30000 && cat "$root/docs/samples/book.epd" && echo junk; } >data/lines.epd
 { "$root/build/bench/generate" pgn 20000 && echo '1. e4 (1. d4 d5 (1... Nf6)) e5 (1... c5) 1-0'; } >data/games.pgn
 echo '8/8/8/8/8/8/k7/7K w - - 0 1' >more.fen
 "$root/build/bench/generate" plain 3000 >training.plain

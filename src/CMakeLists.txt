@@ -6,7 +6,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS base/*.c chess/*.c io/*.c record/*.c formats/*.c
-     group/*.c store/*.c pipeline/*.c query/*.c report/*.c server/*.c commands/*.c)
+     group/*.c store/*.c job/*.c pipeline/*.c indexing/*.c streams/*.c query/*.c report/*.c server/*.c
+     commands/*.c)
 list(APPEND LIBRARY_SOURCES kernel/kernel.c kernel/keyer.c kernel/scalar.c)
 # Only a kernel's own file is compiled for its instruction set, so the program runs on any CPU.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -66,6 +66,13 @@ FENDEX_API fendex_status fendex_job_add_table(fendex_job *job, const char *optio
 FENDEX_API bool fendex_job_needs_column(const fendex_job *job, const char *name);
 #define FENDEX_ROWS_MAX ((uint64_t)1 << 40)
 
+/* Fills `boards` with this many numbers for each of a column's FENs: the squares of PNBRQKpnbrqk,
+ * with a1 as bit 0, or zeros where the FEN is unreadable. It has room for `rows`, and more are an
+ * error. It takes `fens` over, also on failure. */
+#define FENDEX_BITBOARDS 12
+FENDEX_API fendex_status fendex_bitboards(fendex_job *job, struct ArrowArrayStream *fens,
+                                          uint64_t *boards, size_t rows);
+
 /* These two make streams that work as they are read, and report failures through the job, which
  * must outlast them. They work on the job's threads, but open and read tables only on the thread
  * that asks for a batch. */
@@ -74,8 +81,8 @@ FENDEX_API bool fendex_job_needs_column(const fendex_job *job, const char *name)
 FENDEX_API fendex_status fendex_keys_stream(fendex_job *job, struct ArrowArrayStream *fens,
                                             struct ArrowArrayStream *keys);
 
-/* The job's records, with the columns fen, score, mate, result, move, label and ply. At its end it
- * commits the job. */
+/* The job's records, with the columns fen, score, mate, result, move, label and ply. With the
+ * option "batch-size", each batch but the last has that many. At its end it commits the job. */
 FENDEX_API fendex_status fendex_records_stream(fendex_job *job, struct ArrowArrayStream *records);
 
 #ifdef __cplusplus

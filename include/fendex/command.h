@@ -15,9 +15,12 @@ typedef struct fendex_command {
     bool reads_records;
     bool inputs_default_to_stdin;
     bool takes_one_operand;
-    bool takes_queries; /* only the first operand is an input */
-    bool writes_index;  /* so its "output" cannot be standard output */
-    bool streams;       /* it writes while it reads */
+    bool takes_queries;        /* only the first operand is an input */
+    bool writes_index;         /* so its "output" cannot be standard output */
+    bool streams;              /* it writes while it reads */
+    const char *group;         /* its heading in help */
+    const char *examples;      /* command lines, each with its line end */
+    const char *usual_options; /* the names of the most used, with spaces between them */
 } fendex_command;
 
 typedef struct fendex_option {
@@ -36,6 +39,17 @@ FENDEX_API bool fendex_command_takes(const fendex_command *about, const fendex_o
 
 /* One of the words that an option takes; empty past the last, and where it takes any value. */
 FENDEX_API fendex_text fendex_option_choice(const fendex_option *about, size_t number);
+
+/* The same, of the words that this command takes. */
+FENDEX_API fendex_text fendex_command_choice(const fendex_command *about,
+                                             const fendex_option *option, size_t number);
+
+/* A term of "where", with an example of its argument if it has one. NULL past the last. */
+FENDEX_API const char *fendex_term_at(size_t number);
+
+/* The name that a mistyped word most likely meant: of the command's options, or of the commands
+ * where `about` is NULL. NULL where none is near. */
+FENDEX_API const char *fendex_nearest_name(const fendex_command *about, fendex_text typed);
 
 /* For `games`, and for `lookup`, which reads standard input without any. */
 FENDEX_API fendex_status fendex_job_add_query(fendex_job *job, const char *query);

@@ -96,6 +96,10 @@ FENDEX_API fendex_status fendex_index_lookup(fendex_index *index, const char *qu
 FENDEX_API fendex_status fendex_index_answer(fendex_index *index, const char *query, size_t size,
                                              uint64_t places, fendex_text *json);
 
+/* From now on, moves, games, places and answers count only the games for which an expression of
+ * --where holds. NULL ends that, and so does a failure. An index made with --places refuses it. */
+FENDEX_API fendex_status fendex_index_filter(fendex_index *index, const char *expression);
+
 /* Both are empty where the position has no name, and last until the next such call. */
 FENDEX_API fendex_status fendex_index_name(fendex_index *index, const fendex_position *position,
                                            fendex_text *eco, fendex_text *name);

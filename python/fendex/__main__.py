@@ -37,7 +37,8 @@ class Program:
 
     def set(self, job: int, name: bytes, value: bytes | None) -> int:
         self.options[name.decode()] = value
-        return OK if (name, value) == (b"to", b"parquet") else int(c.fendex_job_set(job, name, value))
+        is_for_later = (name, value) in ((b"to", b"parquet"), (b"columns", b"all"))
+        return OK if is_for_later else int(c.fendex_job_set(job, name, value))
 
     @contextlib.contextmanager
     def failing_the_job(self) -> Iterator[None]:
@@ -58,7 +59,7 @@ class Program:
         if is_parquet_name(self.options.get("rejects") or b""):
             raise Error("--rejects writes a table's rows as JSON Lines; name it .jsonl")
         if form != b"parquet" and not any(map(is_parquet_name, named.values())):
-            c.fendex_job_run(self.job, command)
+            self.run_with_columns(command)
             return
         if command not in (b"dedup", b"convert", b"export"):
             raise Error("only dedup, convert and export write Parquet")
@@ -69,10 +70,20 @@ class Program:
         outputs = {name: c.fendex_output_open(self.job, path) for name, path in named.items()}
         if c.fendex_job_status(self.job) != OK:
             return
-        if command == b"dedup" and tables and not form and self.options.get("take") != b"all":
+        joins = "fill" in self.options or self.options.get("keep") == b"mean"
+        if joins and not form:
+            self.options.setdefault("columns", b"all")
+        is_anew = form or joins or self.options.get("columns", b"all") != b"all" or self.options.get("take") == b"all"
+        if command == b"dedup" and tables and not is_anew:
             self.keep_rows(tables, outputs)
         else:
             self.write_fields(command, outputs)
+
+    def run_with_columns(self, command: bytes) -> None:
+        """Rows that are kept as they are have all their columns anyway, so only now is the job told."""
+        if self.options.get("columns") == b"all":
+            c.fendex_job_set(self.job, b"columns", b"all")
+        c.fendex_job_run(self.job, command)
 
     def redirect(self, name: str, descriptor: int) -> None:
         c.fendex_job_set(self.job, name.encode(), b"/dev/fd/%d" % descriptor)
@@ -104,13 +115,13 @@ class Program:
             with open(descriptor, "rb", buffering=0) as packed, self.failing_the_job():
                 _parquet.write_fields(output, packed)
 
-        _core.write_packed(self.job)
+        _core.write_packed(self.job, False)
         pipes = {name: os.pipe() for name in outputs}
         threads = [threading.Thread(target=convert, args=(outputs[name], pipes[name][0])) for name in outputs]
         for thread, name in zip(threads, outputs):
             self.redirect(name, pipes[name][1])
             thread.start()
-        c.fendex_job_run(self.job, command)
+        self.run_with_columns(command)
         for _, writing_end in pipes.values():
             c.fendex_job_end_stream(self.job, b"/dev/fd/%d" % writing_end)
             os.close(writing_end)

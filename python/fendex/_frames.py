@@ -1,8 +1,10 @@
 """The kinds of columns and tables that users hold. None of their libraries is imported unless one of its objects
 is given."""
 
+import json
 import sys
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import _core
@@ -16,6 +18,26 @@ class Stream:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._start()
+
+    def __iter__(self) -> Iterator[Any]:
+        """Its batches, as pyarrow's."""
+        import pyarrow
+
+        return iter(pyarrow.RecordBatchReader.from_stream(self))
+
+
+class Closing:
+    """A file that is closed when its last user lets go of it."""
+
+    def __init__(self, file: Any) -> None:
+        self.fileno, self.readline = file.fileno, file.readline
+        weakref.finalize(self, file.close)
+
+
+def stream_of_packed(file: Any, batch_size: int = 0) -> object | None:
+    """From the packed rows that a job writes, after a line that names their columns. None if there is not even that."""
+    columns = tuple((name.replace("\0", "\ufffd"), kind) for name, kind in json.loads(file.readline() or "[]"))
+    return _core.stream_of_packed(file, columns, batch_size) if columns else None
 
 
 def is_kind(value: object, library: str, *names: str) -> bool:
@@ -50,6 +72,17 @@ def column_like(model: Any, column: Stream) -> Any:
     if is_kind(model, "pandas", "Series"):
         return chunks.to_pandas().set_axis(model.index).rename("key")
     return chunks.combine_chunks() if is_kind(model, "pyarrow", "Array") else chunks
+
+
+def table_like(model: object, table: Stream) -> Any:
+    if is_kind(model, "polars", "DataFrame", "Series"):
+        return sys.modules["polars"].DataFrame(table)
+    import pyarrow
+
+    whole = pyarrow.table(table)
+    if is_kind(model, "pyarrow", "RecordBatch"):
+        return pyarrow.RecordBatch.from_arrays([each.combine_chunks() for each in whole.columns], schema=whole.schema)
+    return whole.to_pandas() if is_kind(model, "pandas", "DataFrame", "Series") else whole
 
 
 def can_take_rows(data: object) -> bool:

@@ -7,7 +7,7 @@ import threading
 import weakref
 from typing import Any
 
-from ._job import word_of
+from ._job import warn, word_of
 from ._library import NOT_FOUND, Text, c, error_of
 
 ALL_PLACES = 2**64 - 1
@@ -16,6 +16,7 @@ ALL_PLACES = 2**64 - 1
 class Connection:
     def __init__(self, path: bytes) -> None:
         self.process, self.lock, self.handle = os.getpid(), threading.Lock(), ctypes.c_void_p()
+        self.is_filtered = False
         status = c.fendex_index_connect(path, self.handle)
         weakref.finalize(self, self.close_in, self.process, self.handle)
         if status:
@@ -35,7 +36,7 @@ class Index:
         self._path = os.path.abspath(word_of(path))
         self._connection: Connection | None = Connection(self._path)
 
-    def lookup(self, query: str | int, limit: int | None = None) -> dict[str, Any]:
+    def lookup(self, query: str | int, limit: int | None = None, *, where: str | None = None) -> dict[str, Any]:
         """As `fendex lookup --format json` answers a FEN, moves or an id. `limit` bounds the places."""
         if limit is not None and limit < 0:
             raise ValueError("limit must not be negative")
@@ -45,10 +46,17 @@ class Index:
         text = (f"{query % 2**64:016x}" if isinstance(query, int) else str(query)).encode(errors="replace")
         answer = Text()
         with own.lock:
+            expression = word_of(where) if where else None
+            if (where or own.is_filtered) and (status := c.fendex_index_filter(own.handle, expression)):
+                raise error_of(status, c.fendex_index_error(own.handle))
+            own.is_filtered = bool(where)
             status = c.fendex_index_answer(own.handle, text, len(text), ALL_PLACES if limit is None else limit, answer)
             if status > NOT_FOUND:
                 raise error_of(status, c.fendex_index_error(own.handle))
-            return dict(json.loads(ctypes.string_at(answer.data, answer.size)))
+            members = dict(json.loads(ctypes.string_at(answer.data, answer.size)))
+        for doubt in members.get("warnings", []):
+            warn(doubt)
+        return members
 
     def close(self) -> None:
         """Lets go of the file until the next lookup."""

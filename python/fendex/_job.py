@@ -7,6 +7,7 @@ import itertools
 import os
 import re
 import signal
+import tempfile
 import threading
 import warnings
 import weakref
@@ -160,12 +161,24 @@ class Job:
         """A lent stream asks this. The program's own handler may mean for the work to go on."""
         return signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
-    def run(self, command: str) -> None:
+    def run_to_file(self, command: str, folder: Any = None) -> Any:
+        """Returns the command's output, in a file that has no name."""
+        file = tempfile.TemporaryFile(buffering=0, dir=folder)
+        try:
+            self.set("output", f"/dev/fd/{file.fileno()}")
+            self.run(lambda: c.fendex_job_run(self.handle, command.encode()))
+        except BaseException:
+            file.close()
+            raise
+        file.seek(0)
+        return file
+
+    def run(self, call: Callable[[], object]) -> None:
         """On a thread of its own, so that this one is free for Ctrl-C."""
         done = threading.Event()
 
         def work() -> None:
-            c.fendex_job_run(self.handle, command.encode())
+            call()
             c.fendex_job_commit(self.handle)
             done.set()
 

@@ -9,6 +9,7 @@ from . import _core
 OK, NOT_FOUND, UNREADABLE, BAD_USAGE, BAD_INPUT = range(5)
 NO_MEMORY = 10
 ROWS_MAX = 1 << 40
+BITBOARDS = 12
 
 
 class Error(Exception):
@@ -85,9 +86,11 @@ SIGNATURES: dict[str, list[Any]] = {
     "fendex_output_open": [c_void_p, c_void_p, c_char_p],
     "fendex_output_write": [c_int, c_void_p, c_char_p, c_size_t],
     "fendex_keys_stream": [c_int, c_void_p, c_void_p, c_void_p],
+    "fendex_bitboards": [c_int, c_void_p, c_void_p, c_void_p, c_size_t],
     "fendex_records_stream": [c_int, c_void_p, c_void_p],
     "fendex_index_connect": [c_int, c_char_p, POINTER(c_void_p)],
     "fendex_index_answer": [c_int, c_void_p, c_char_p, c_size_t, c_uint64, POINTER(Text)],
+    "fendex_index_filter": [c_int, c_void_p, c_char_p],
     "fendex_index_error": [c_char_p, c_void_p],
     "fendex_index_close": [None, c_void_p],
     "run_program": [c_int, c_int, POINTER(c_char_p), POINTER(ProgramHost)],

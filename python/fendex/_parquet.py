@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from . import _arrow, _core, _shards
-from ._frames import Stream
+from . import _arrow, _shards
+from ._frames import Stream, stream_of_packed
 from ._library import ROWS_MAX, Error, c
 
 BATCH_ROWS = 1 << 17
@@ -78,9 +78,8 @@ def write(output: int, schema: Any, batches: Iterator[Any], **encoding: object) 
 
 
 def write_fields(output: int, packed: RawIOBase) -> None:
-    """From the packed rows that the job writes, after a line that says which columns they have."""
-    if kind := packed.readline():
-        batches = pa.RecordBatchReader.from_stream(Stream(lambda: _core.stream_of_packed(packed.fileno(), kind[0])))
+    if rows := stream_of_packed(packed):
+        batches = pa.RecordBatchReader.from_stream(Stream(lambda: rows))
         schema = pa.schema((own.name, "string" if own.type == "large_string" else own.type) for own in batches.schema)
         write(output, schema, (batch.cast(schema) for batch in batches))
 

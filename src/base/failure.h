@@ -1,5 +1,11 @@
-/* A job's first failure, shared by its threads. Functions that can fail take one, return false or
- * NULL, and leave the wording here. */
+/* base/ holds what every layer needs, and knows nothing of chess. A span is a borrowed run of
+ * bytes, a buffer an owned one that grows, and a printer a buffer of text that drains to an
+ * output.
+ *
+ * A failure records why a job stopped. All threads of the job share one, and the first cause
+ * wins. A function that can fail takes it, words the cause there, and returns false or NULL.
+ * Nothing in the library prints or exits. A buffer only remembers that it could not grow, so
+ * that a hot loop can check once at its end, with buffer_ok(). */
 #pragma once
 
 #include "base/buffer.h"

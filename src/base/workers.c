@@ -107,3 +107,16 @@ void turnstile_leave(turnstile *gate) {
         pthread_mutex_unlock(&gate->lock);
     }
 }
+
+void errand_start(errand *started, void *(*run)(void *context), void *context) {
+    *started = (errand){run, context};
+    started->has_thread = pthread_create(&started->thread, NULL, run, context) == 0;
+}
+
+void errand_wait(errand *of) {
+    if (of->run && of->has_thread)
+        pthread_join(of->thread, NULL);
+    else if (of->run)
+        of->run(of->context);
+    of->run = NULL;
+}

@@ -1,4 +1,8 @@
-/* The one parallel region, and the turnstile that puts workers back in input order. */
+/* The one parallel region, and the turnstile that puts workers back in input order.
+ *
+ * Each piece of work has a ticket, which is its number in that order, from 0. A worker has the
+ * turn from when turnstile_enter() admits its ticket until it leaves. Only one worker has the
+ * turn at a time, so as little as possible is done in it. */
 #pragma once
 
 #include "base/failure.h"
@@ -34,3 +38,15 @@ typedef struct {
  * enter again. */
 bool turnstile_enter(turnstile *gate, uint64_t ticket, const failure *error);
 void turnstile_leave(turnstile *gate);
+
+/* Work that runs beside the workers, on a thread of its own. Where no thread can start, it runs
+ * when it is waited for. */
+typedef struct {
+    void *(*run)(void *context); /* NULL once it has been waited for */
+    void *context;
+    pthread_t thread;
+    bool has_thread;
+} errand;
+
+void errand_start(errand *started, void *(*run)(void *context), void *context);
+void errand_wait(errand *of);

@@ -1,4 +1,10 @@
-/* A position as bitboards and letters. Square 0 is a1, square 63 is h8. */
+/* chess/ knows the rules, and nothing of files or threads. Its centre is the board: a position
+ * as bitboards and letters, where square 0 is a1 and square 63 is h8.
+ *
+ * The placement is a FEN's first field. The key is a FEN without its clocks, in the one spelling
+ * that all of a position's duplicates share (key.h); the key options say what that leaves out
+ * (rules.h). A board key is the same in a few bytes (board_key.h). A spelling is a FEN as a user
+ * wrote it, and a problem is what is wrong with one (problem.h). */
 #pragma once
 
 #include "base/span.h"

@@ -1,5 +1,6 @@
 /* The command line. */
 #include "cli/invocation.h"
+#include "cli/program.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -31,17 +32,25 @@ static arguments_result refuse_option(const invocation *call, const char *word) 
     char complaint[256];
     const char *name = word + strspn(word, "-");
     int size = (int)strcspn(name, "=");
-    const char *nearest = nearest_option(call->command, name, (size_t)size);
+    const char *nearest = fendex_nearest_name(call->command, (fendex_text){name, (size_t)size});
     snprintf(complaint, sizeof complaint, "%s has no option %.*s%s", call->command->name,
              (int)(name - word) + (size < 100 ? size : 100), word,
              nearest ? "; the nearest is --" : "");
     return complain(call, complaint, nearest ? nearest : "");
 }
 
+static arguments_result refuse_command(const invocation *call, const char *word) {
+    char complaint[256];
+    const char *nearest = fendex_nearest_name(NULL, (fendex_text){word, strlen(word)});
+    snprintf(complaint, sizeof complaint, "there is no command %.200s%s", word,
+             nearest ? "; the nearest is " : "");
+    return complain(call, complaint, nearest ? nearest : "");
+}
+
 static arguments_result take_option(invocation *call, const fendex_option *option,
                                     const char *value) {
     if (strcmp(option->name, "help") == 0) {
-        print_command_help(call->command);
+        print_long_help(call->command);
         return ARGUMENTS_ANSWERED;
     }
     if (strcmp(option->name, "version") == 0)
@@ -85,11 +94,13 @@ static arguments_result read_options(int count, char **words, invocation *call) 
         if (found == '?')
             return refuse_option(call,
                                  optopt ? (char[]){'-', (char)optopt, '\0'} : words[optind - 1]);
+        if (found == 'h') {
+            print_short_help(call->command);
+            return ARGUMENTS_ANSWERED;
+        }
         const fendex_option *option = found >= FIRST_LONG_OPTION
                                           ? fendex_option_at((size_t)found - FIRST_LONG_OPTION)
-                                          : option_named(found == 'o'   ? "output"
-                                                         : found == 'h' ? "help"
-                                                                        : "quiet");
+                                          : option_named(found == 'o' ? "output" : "quiet");
         if (!fendex_command_takes(call->command, option))
             return refuse_option(call, "-o");
         arguments_result result = take_option(call, option, optarg);
@@ -133,8 +144,8 @@ arguments_result read_arguments(int count, char **words, invocation *call) {
         return ARGUMENTS_ANSWERED;
     }
     const char *name = wants_help ? words[2] : first;
-    if (!(call->command = command_named(name)))
-        return complain(call, "there is no command ", name);
+    if (!(call->command = command_named(name)) && !(wants_help && strcmp(name, "options") == 0))
+        return refuse_command(call, name);
     if (wants_help)
         return take_option(call, option_named("help"), NULL);
     arguments_result result = read_options(count - 1, words + 1, call);

@@ -1,8 +1,8 @@
 /* Help and completion, from the library's tables of commands and options. */
 #include "cli/invocation.h"
 
-#define NAME_MAX_SIZE 32
 #define MEANING_COLUMN 25
+#define LINE_WIDTH 90
 
 const fendex_command *command_named(const char *name) {
     size_t i = 0;
@@ -18,80 +18,90 @@ const fendex_option *option_named(const char *name) {
     return fendex_option_at(i);
 }
 
-static size_t least_of(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static size_t edits_between(const char *typed, size_t size, const char *name) {
-    size_t row[NAME_MAX_SIZE + 1];
-    for (size_t i = 0; i <= size; i++)
-        row[i] = i;
-    for (; *name; name++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= size; i++) {
-            size_t replaced = diagonal + ((typed[i - 1] | 0x20) != *name);
-            diagonal = row[i];
-            row[i] = least_of(replaced, 1 + least_of(row[i], row[i - 1]));
-        }
-    }
-    return row[size];
-}
-
-const char *nearest_option(const fendex_command *command, const char *name, size_t size) {
-    const char *nearest = NULL;
-    size_t least = size / 2 + 1;
-    const fendex_option *option;
-    for (size_t i = 0; size <= NAME_MAX_SIZE && (option = fendex_option_at(i)); i++) {
-        size_t edits = strncmp(option->name, name, size) == 0 && size > 1
-                           ? 0
-                           : edits_between(name, size, option->name);
-        if (fendex_command_takes(command, option) && edits < least) {
-            least = edits;
-            nearest = option->name;
-        }
-    }
-    return nearest;
-}
-
 void print_overview(FILE *to) {
     fputs("fendex finds duplicate chess positions, however their FENs are spelled.\n\n"
-          "Usage: fendex COMMAND [OPTION...] [INPUT...]\n\nCommands:\n",
+          "  Clean a database:        fendex dedup train.csv -o clean.csv\n"
+          "  Find duplicate puzzles:  fendex dupes puzzles.csv mates.pgn --take start\n"
+          "  Build an opening index:  fendex index games.pgn -o openings.db\n\n"
+          "Usage: fendex COMMAND [OPTION...] [INPUT...]\n",
           to);
-    for (size_t i = 0; fendex_command_at(i); i++)
-        fprintf(to, "  %-8s %s\n", fendex_command_at(i)->name, fendex_command_at(i)->purpose);
+    const char *group = NULL;
+    const fendex_command *command;
+    for (size_t i = 0; (command = fendex_command_at(i)); i++) {
+        if (command->group != group)
+            fprintf(to, "\n%s:\n", group = command->group);
+        fprintf(to, "  %-8s %s\n", command->name, command->purpose);
+    }
     fputs("\nAn input is a file, a folder or - with FEN or EPD lines, prose, CSV, JSON, PGN or an\n"
-          "engine's training set, compressed or not. 'fendex COMMAND --help' lists its options.\n\n"
+          "engine's training set, compressed or not. For Parquet, run 'python -m fendex'.\n"
+          "'fendex COMMAND -h' shows examples, and 'fendex COMMAND --help' all its options.\n\n"
           "Exit status: 0 done; 1 done, with findings; 2 not done, and no file was changed.\n",
           to);
 }
 
-static void print_option(const fendex_option *option) {
-    int width = printf("  --%s %s", option->name, option->value ? option->value : "");
+/* Adds a word to a list in the column of the meanings. `width` is 0 before the first. */
+static void print_listed(fendex_text word, int *width) {
+    if (!*width || *width + 1 + (int)word.size > LINE_WIDTH)
+        *width = printf("\n%*s", MEANING_COLUMN + 1, "") - 1;
+    *width += printf(" %.*s", (int)word.size, word.data);
+}
+
+static fendex_text choice_of(const fendex_command *command, const fendex_option *option,
+                             size_t number) {
+    return command ? fendex_command_choice(command, option, number)
+                   : fendex_option_choice(option, number);
+}
+
+/* A few choices stand in the value's place, and many under the meaning. */
+static void print_option(const fendex_command *command, const fendex_option *option,
+                         bool lists_terms) {
+    bool has_few =
+        option->value && strchr(option->value, '|') && choice_of(command, option, 0).size;
+    int width = printf("  --%s %s", option->name, option->value && !has_few ? option->value : "");
+    fendex_text choice;
+    for (size_t i = 0; has_few && (choice = choice_of(command, option, i)).size; i++)
+        width += printf("%s%.*s", i ? "|" : "", (int)choice.size, choice.data);
     if (width >= MEANING_COLUMN)
         putchar('\n');
-    printf("%*s%s\n", MEANING_COLUMN - (width < MEANING_COLUMN ? width : 0), "", option->meaning);
-    if (!option->value || strchr(option->value, '|') || !fendex_option_choice(option, 0).size)
-        return;
-    printf("%*s", MEANING_COLUMN - 1, "");
-    fendex_text choice;
-    for (size_t i = 0; (choice = fendex_option_choice(option, i)).size; i++)
-        printf(" %.*s", (int)choice.size, choice.data);
+    printf("%*s%s", MEANING_COLUMN - (width < MEANING_COLUMN ? width : 0), "", option->meaning);
+    width = 0;
+    for (size_t i = 0; !has_few && (choice = choice_of(command, option, i)).size; i++)
+        print_listed(choice, &width);
+    for (size_t i = 0; lists_terms && option == option_named("where") && fendex_term_at(i); i++)
+        print_listed((fendex_text){fendex_term_at(i), strlen(fendex_term_at(i))}, &width);
     putchar('\n');
 }
 
-void print_command_help(const fendex_command *command) {
-    printf("Usage: fendex %s %s", command->name, command->usage);
+static void print_introduction(const fendex_command *command) {
+    printf("Usage: fendex %s %s\nExamples:\n", command->name, command->usage);
+    for (const char *line = command->examples; *line; line += strcspn(line, "\n") + 1)
+        printf("  %.*s\n", (int)strcspn(line, "\n"), line);
+}
+
+void print_short_help(const fendex_command *command) {
+    print_introduction(command);
+    puts("\nMost used options:");
+    char name[32];
+    int size;
+    for (const char *at = command->usual_options; sscanf(at, "%31s%n", name, &size) == 1;
+         at += size)
+        print_option(command, option_named(name), false);
+    printf("\n'fendex %s --help' shows all of them.\n", command->name);
+}
+
+void print_long_help(const fendex_command *command) {
+    if (command)
+        print_introduction(command);
     const char *section = NULL;
     const fendex_option *option;
     for (size_t i = 0; (option = fendex_option_at(i)); i++) {
-        if (!fendex_command_takes(command, option))
+        if (command ? !fendex_command_takes(command, option) : !option->section)
             continue;
-        bool is_fixed = !command->reads_records && option == option_named("ep");
+        bool is_fixed = command && !command->reads_records && option == option_named("ep");
         if (option->section != section)
-            printf("\n%s%s:\n", option->section,
-                   is_fixed ? " (an index has its own, and refuses others)" : "");
-        section = option->section;
-        print_option(option);
+            printf("\n%s%s:\n", section = option->section,
+                   is_fixed ? " (an index has its own key options, and refuses others)" : "");
+        print_option(command, option, true);
     }
 }
 
@@ -109,7 +119,7 @@ void print_completions(const char *command_name, const char *option_word) {
             strcmp(option_word + 2, option->name) != 0)
             continue;
         fendex_text choice;
-        for (size_t n = 0; (choice = fendex_option_choice(option, n)).size; n++)
+        for (size_t n = 0; (choice = fendex_command_choice(command, option, n)).size; n++)
             printf("%.*s\n", (int)choice.size, choice.data);
     }
 }

@@ -1,14 +1,16 @@
-/* What the command line asks for, and the parts of the program that act on it. */
+/* cli/ is the `fendex` program. It uses only the public headers, and is the only code that
+ * prints messages or chooses an exit status. An invocation is what one command line asks for:
+ * the command, its job, and how much to say. */
 #pragma once
 
-#include "cli/program.h"
+#include <fendex/fendex.h>
 
 #include <stdio.h>
 #include <string.h>
 
 typedef struct {
     const fendex_command *command;
-    const program_host *host;
+    const struct program_host *host;
     fendex_job *job;
     bool quiet;
     int standard_outputs; /* how many outputs are named - */
@@ -27,11 +29,11 @@ arguments_result read_arguments(int count, char **words, invocation *call);
 const fendex_command *command_named(const char *name);
 const fendex_option *option_named(const char *name);
 
-/* The command's option that is fewest edits from a mistyped name, if any is near. */
-const char *nearest_option(const fendex_command *command, const char *name, size_t size);
-
 void print_overview(FILE *to);
-void print_command_help(const fendex_command *command);
+void print_short_help(const fendex_command *command);
+
+/* Without a command, it lists the options of all. */
+void print_long_help(const fendex_command *command);
 
 /* For the shells' scripts, a word a line, each with a colon and its meaning: the commands, a
  * command's options, or the choices of one option. */

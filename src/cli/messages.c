@@ -35,7 +35,9 @@ void say(const char *kind, const char *message) {
 
 static void show_rejection(void *context, const fendex_problem *problem) {
     invocation *call = context;
-    if (call->rejections_shown == REJECTIONS_SHOWN && !call->command->takes_queries)
+    /* Without --rejects, this is the only place where a command shows them. */
+    if (call->rejections_shown == REJECTIONS_SHOWN &&
+        fendex_command_takes(call->command, option_named("rejects")))
         return;
     call->rejections_shown++;
     char line[LINE_ROOM];

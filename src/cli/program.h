@@ -4,7 +4,7 @@
 #include <fendex/fendex.h>
 
 /* The Python package steps in here, to add Parquet. */
-typedef struct {
+typedef struct program_host {
     fendex_status (*set)(fendex_job *job, const char *name, const char *value);
     fendex_status (*run)(fendex_job *job, const char *command);
 } program_host;

@@ -95,7 +95,7 @@ fendex_status fendex_canon(fendex_job *job) {
         sink = (scan_sink){print_key, reject, set_aside, end_chunk, .out = sink.out};
     }
     read_options reading = job->options.reading;
-    reading.field_use = USES_NO_FIELDS;
+    reading.switches.field_use = USES_NO_FIELDS;
     if (census_take(&state.taken, job, &reading, sink) &&
         scan_check_any_accepted(&state.taken.scanned) && state.workers)
         warn_unless_aligned(job, &state.taken.scanned);
@@ -116,6 +116,9 @@ const command CANON_COMMAND = {
             .reads_records = true,
             .inputs_default_to_stdin = true,
             .streams = true,
+            .group = SCRIPTING,
+            .examples = "fendex canon book.epd --hash\n",
+            .usual_options = "hash aligned ep ignore symmetry",
         },
     .options = "output hash aligned",
     .write = fendex_canon,

@@ -43,7 +43,7 @@ fendex_status fendex_check(fendex_job *job) {
     job_prepare(job);
     read_options reading = job->options.reading;
     reading.strict = false;
-    reading.lists_illegal_moves = true;
+    reading.switches.lists_illegal_moves = true;
     census_take(&state.taken, job, &reading,
                 (scan_sink){.accept = check_record, .lists_remarks = true});
     uint64_t errors = 0;
@@ -87,11 +87,14 @@ const command CHECK_COMMAND = {
             .name = "check",
             .purpose = "say what is wrong with each record",
             .usage = "INPUT...\n\n"
-                     "Prints an error for a record that cannot be read or that no game can reach, "
-                     "and a\n"
-                     "warning for one that was probably mistyped. --format is text or json.\n",
+                     "Prints an error for a record that cannot be read or that no game can reach,\n"
+                     "and a warning for one that was probably mistyped.\n",
             .reads_records = true,
             .streams = true,
+            .group = CLEANING,
+            .examples = "fendex check book.epd\n"
+                        "fendex check games.pgn --format json\n",
+            .usual_options = "format take column",
         },
     .options = "output format",
     .last_format = FORMAT_JSON,

@@ -1,14 +1,25 @@
-/* What a command is. Each has a file or folder here, and a row in table.c. */
+/* A command is a description for help, the names of its options, and a function that does the
+ * work on a prepared job. Each has a file or folder here, and a row in table.c. run.c does what
+ * all have in common.
+ *
+ * A command words no exit status and prints nothing to a terminal. It writes to the job's
+ * outputs, sets the job's totals, and fails the job where it cannot go on. */
 #pragma once
 
-#include "pipeline/job.h"
+#include "job/job.h"
 #include "query/games.h"
 #include "report/group.h"
 
 typedef struct {
     fendex_command about;
-    const char *options; /* its own, with single spaces */
+    const char *options;         /* its own, with single spaces */
+    const char *refused_options; /* shared ones that it does not take; may be NULL */
     report_format last_format;
+    bool compares_games;                       /* so it has --take moves and --take game */
+    bool (*writes)(const form_writer *writer); /* for a command that takes --to */
+
+    /* Is called before anything else. May be NULL. */
+    void (*settle_operands)(fendex_job *job);
 
     /* It either writes its data to the job's output itself, or prints a report, which goes there.
      */
@@ -19,9 +30,12 @@ typedef struct {
     void (*describe)(fendex_job *job, printer *to);
 } command;
 
+/* The groups of commands, as help heads them. */
+extern const char CLEANING[], FINDING[], INDEXING[], SCRIPTING[];
+
 extern const command INDEX_COMMAND, DUPES_COMMAND, CANON_COMMAND, DEDUP_COMMAND, CONVERT_COMMAND,
-    CHECK_COMMAND, STATS_COMMAND, LOOKUP_COMMAND, GAMES_COMMAND, EXPORT_COMMAND, SERVE_COMMAND,
-    MERGE_COMMAND, VERIFY_COMMAND, SPLIT_COMMAND, SEAL_COMMAND;
+    CHECK_COMMAND, STATS_COMMAND, LOOKUP_COMMAND, GAMES_COMMAND, COMPARE_COMMAND, EXPORT_COMMAND,
+    SERVE_COMMAND, MERGE_COMMAND, VERIFY_COMMAND, SPLIT_COMMAND, SEAL_COMMAND;
 
 /* The context of a report's printer. */
 typedef struct {
@@ -44,6 +58,9 @@ static inline void start_report(fendex_job *job) {
 /* An index that shares the job's failure, and gives it its key options and totals. --chess960 may
  * be added where the job `reads_text`. NULL on failure. */
 fendex_index *job_open_index(fendex_job *job, const char *path, bool reads_text);
+
+/* Tells what the index's filter has found doubtful. */
+void job_warn_of_filter(fendex_job *job, const fendex_index *index);
 
 /* The query that the job's options stand for. */
 fendex_position_query job_position_query(const fendex_job *job);

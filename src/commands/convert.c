@@ -41,8 +41,15 @@ const command CONVERT_COMMAND = {
             .reads_records = true,
             .inputs_default_to_stdin = true,
             .streams = true,
+            .group = CLEANING,
+            .examples = "fendex convert games.pgn --max-ply 20 -o positions.epd\n"
+                        "fendex convert train.binpack --where 'not check' -o train.bf\n"
+                        "fendex convert puzzles.csv --columns all -o puzzles.pgn\n",
+            .usual_options = "output to take where columns sample shuffle",
         },
-    .options = "output to castling exclude only removed sample shuffle holdout holdout-share seed",
+    .options = "output to columns cut castling mark exclude only removed sample per shuffle "
+               "holdout holdout-share seed",
+    .writes = is_form_of_records,
     .write = convert,
     .describe = describe,
 };

@@ -1,6 +1,6 @@
 #include "query/index.h"
 #include "commands/command.h"
-#include "pipeline/index_draft.h"
+#include "indexing/draft.h"
 #include "report/totals.h"
 
 #define GROUPS_SHOWN 3
@@ -9,7 +9,8 @@
 
 fendex_status fendex_build_index(fendex_job *job) {
     index_draft draft;
-    if (draft_init(&draft, job, 100) && draft_open_target(&draft) && draft_read_inputs(&draft))
+    if (draft_init(&draft, job, job->options.append ? FOR_APPENDED_DRAFT : FOR_ONLY_PART) &&
+        draft_open_target(&draft) && draft_read_inputs(&draft))
         draft_write(&draft);
     draft_free(&draft);
     return job_status(job);
@@ -43,6 +44,8 @@ void describe_index(fendex_job *job, printer *to) {
         print_total(to, &job->totals, "names", "opening names");
     if (total_of(&job->totals, "appended"))
         print_total(to, &job->totals, "appended", "of the records are new");
+    if (total_of(&job->totals, "known"))
+        print_total(to, &job->totals, "known", "games or records left out by --only-new");
     fendex_index *index = NULL;
     if (total_of(&job->totals, "groups") &&
         fendex_index_connect(job->options.output, &index) == FENDEX_OK)
@@ -60,8 +63,14 @@ const command INDEX_COMMAND = {
                 "Builds the index, then prints the summary and the largest duplicate groups.\n",
             .reads_records = true,
             .writes_index = true,
+            .group = INDEXING,
+            .examples =
+                "fendex index games.pgn --names openings.tsv -o openings.db\n"
+                "fendex index month.pgn.zst --max-ply 40 --min-count 2 --places 8 -o small.db\n"
+                "fendex index new.pgn --append -o openings.db\n",
+            .usual_options = "output append names max-ply min-elo min-count places",
         },
-    .options = "output append replace names min-count places shards slice part",
+    .options = "output append only-new replace names min-count places shards slice part",
     .write = fendex_build_index,
     .describe = describe_index,
 };

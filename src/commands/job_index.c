@@ -1,6 +1,6 @@
 /* An index that is opened through a job, and the calls that read it with callbacks. */
 #include "commands/command.h"
-#include "pipeline/index_draft.h"
+#include "indexing/draft.h"
 #include "query/index.h"
 
 #include <unistd.h>
@@ -8,7 +8,8 @@
 static fendex_index *new_index(fendex_job *job, const char *path) {
     if (!job_prepare(job))
         return NULL;
-    fendex_index *index = index_new(path, job->options.tmp, job_budget(job), &job->error);
+    fendex_index *index =
+        index_new(path, job->options.tmp, job_budget(job, FOR_ONLY_PART), &job->error);
     if (!index) {
         fail_memory(&job->error);
         return NULL;
@@ -42,6 +43,12 @@ fendex_index *job_open_index(fendex_job *job, const char *path, bool reads_text)
     return finish_opening(index);
 }
 
+void job_warn_of_filter(fendex_job *job, const fendex_index *index) {
+    if (index->filter.is_on)
+        job_warn_of_terms(job, index->filter.expression, &index->filter.maker.in.terms,
+                          &(uint64_t){0}, index->path);
+}
+
 fendex_index *fendex_index_open(fendex_job *job, const char *path) {
     return job_open_index(job, path, true);
 }
@@ -51,7 +58,7 @@ static void build_duplicates(fendex_index *index) {
     int fd = -1;
     index_draft draft = {0};
     bool built = index_set_open_scratch(&index->set, job->options.tmp, &fd, &job->error) &&
-                 draft_init(&draft, job, 100) && draft_read_inputs(&draft) &&
+                 draft_init(&draft, job, FOR_ONLY_PART) && draft_read_inputs(&draft) &&
                  draft_write_scratch(&draft, fd, job->options.min_count != 1);
     draft_free(&draft);
     if (fd >= 0)
@@ -61,7 +68,7 @@ static void build_duplicates(fendex_index *index) {
 }
 
 fendex_index *fendex_index_open_duplicates(fendex_job *job) {
-    const char *path = job_index_input(job);
+    const char *path = job_index_input(job, false);
     fendex_index *index = path ? job_open_index(job, path, false) : new_index(job, "");
     if (index && !path) {
         build_duplicates(index);

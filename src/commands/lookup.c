@@ -86,8 +86,10 @@ static void answer_lines(lookup *l) {
 
 static void answer_all(fendex_job *job, printer *to) {
     lookup l = {job, to, job_open_index(job, job_input_path(job, 0), true), .origin = "query"};
-    if (!l.index)
+    if (!l.index || fendex_index_filter(l.index, job->options.where) != FENDEX_OK) {
+        fendex_index_close(l.index);
         return;
+    }
     l.index->on_unreadable = NULL;
     to->limit = 4 * MIB;
     size_t count = path_count(&job->queries);
@@ -98,6 +100,7 @@ static void answer_all(fendex_job *job, printer *to) {
         while (l.number++ < count)
             answer(&l, span_of(path_at(&job->queries, l.number - 1)));
     }
+    job_warn_of_filter(job, l.index);
     fendex_index_close(l.index);
 }
 
@@ -110,10 +113,15 @@ const command LOOKUP_COMMAND = {
                 "DB [QUERY...]\n\n"
                 "A query is a FEN in any spelling, moves from the start such as \"1. e4 e5\",\n"
                 "startpos, or an id; put it in quotes. With no query, each line of standard\n"
-                "input is one. --format is text or json. --limit bounds the places.\n",
+                "input is one. --limit bounds the places that are listed, and --where counts\n"
+                "only the games for which it holds.\n",
             .takes_queries = true,
+            .group = INDEXING,
+            .examples = "fendex lookup openings.db '1. e4 c5'\n"
+                        "fendex lookup openings.db startpos --where 'white_player(\"Carlsen\")'\n",
+            .usual_options = "where limit format",
         },
-    .options = "output format limit",
+    .options = "output format limit where",
     .last_format = FORMAT_JSON,
     .report = answer_all,
 };

@@ -1,7 +1,7 @@
 /* `merge`. A large input stays open, and each worker reads from it the range of the hash that it is
  * about to write. Small inputs, and those past a number, are read once and grouped like records. */
 #include "commands/command.h"
-#include "pipeline/index_draft.h"
+#include "indexing/draft.h"
 #include "query/place_list.h"
 
 #include <inttypes.h>
@@ -54,7 +54,7 @@ static uint64_t copy_position(destination *to, const merge_input *from, index_wa
     bool has_summary = contents->places && summary_read(walk->db, walk->position.id, summary);
     for (const occurrence *found; (found = walk_next_occurrence(walk));) {
         bool is_brief = to->m->draft.writes_briefly && found->game &&
-                        catalog_source(contents, found->source)->has_games;
+                        catalog_source(contents, found->source)->stores_games;
         if (!is_brief && !walk_complete_place(walk))
             break;
         occurrence moved = *found;
@@ -142,7 +142,7 @@ static bool copy_other_rows(index_draft *draft, merge_input *added) {
          shard < added->set.shards && (db = index_reader_shard(&added->set.reader, shard));
          shard++) {
         for (row_cursor names = rows_of(db, contents, NAME_ROWS); rows_next(&names);)
-            name_list_add(&draft->names, draft->job, draft->names.directory.size, names.row);
+            opening_names_add(&draft->names, draft->job, draft->names.directory.size, names.row);
         if (shard > 0 || (own_shard != NO_SHARD && own_shard > 0))
             continue;
         for (row_cursor rejects = rows_of(db, contents, REJECT_ROWS); rows_next(&rejects);)
@@ -236,12 +236,13 @@ static bool run(merge *m, fendex_job *job) {
         job_input_path(job, i);
     if (job->options.append)
         return fail(&job->error, FENDEX_BAD_USAGE, "merge writes a new index, and cannot append");
-    if (!draft_init(&m->draft, job, 75) || !draft_open_target(&m->draft) ||
+    if (!draft_init(&m->draft, job, FOR_MERGED_DRAFT) || !draft_open_target(&m->draft) ||
         !list_inputs(m, &job->inputs.names, true))
         return false;
     size_t count = path_count(&m->paths);
     /* A connection takes about half a MiB; they get a quarter of the memory. */
-    m->streamed_most = MIN(job_budget(job) / (2 * MIB), 512) / (job->options.threads + 1);
+    m->streamed_most =
+        MIN(job_budget(job, FOR_ONLY_PART) / (2 * MIB), 512) / (job->options.threads + 1);
     m->inputs = allocate(count, sizeof *m->inputs, &job->error);
     m->streamed = allocate(m->streamed_most, sizeof *m->streamed, &job->error);
     m->readers = allocate(m->streamed_most * job->options.threads, sizeof *m->readers, &job->error);
@@ -277,6 +278,9 @@ const command MERGE_COMMAND = {
                 "Joins indexes that were made with the same key options. An input may be a folder\n"
                 "of shards, or a folder of indexes.\n",
             .writes_index = true,
+            .group = INDEXING,
+            .examples = "fendex merge openings.db small.db -o all.db\n",
+            .usual_options = "output min-count places",
         },
     .options = "output min-count places shards shard",
     .write = fendex_merge,

@@ -54,7 +54,9 @@ static void report_summary(fendex_job *job, printer *to) {
 
 static void run(fendex_job *job, const command *chosen) {
     job->command = &chosen->about;
-    job->options.count_positions |= job->options.summary != NULL;
+    job->switches.count_positions |= job->options.summary != NULL;
+    if (chosen->settle_operands)
+        chosen->settle_operands(job);
     if (!input_count(&job->inputs) && !chosen->about.reads_records)
         fail(&job->error, FENDEX_BAD_USAGE, "name an index");
     if (!settle_format(job, chosen) || !job_prepare(job))

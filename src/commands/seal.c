@@ -38,11 +38,13 @@ const command SEAL_COMMAND = {
             .name = "seal",
             .purpose = "finish a folder of shards that a cluster built",
             .usage = "DIR --shards N\n\n"
-                     "Checks that the shards made by 'merge --shard' are all there and of one "
-                     "build, and\n"
-                     "writes the manifest.\n",
+                     "Checks that the shards made by 'merge --shard' are all there and of one\n"
+                     "build, and writes the manifest.\n",
             .takes_one_operand = true,
             .writes_index = true,
+            .group = SCRIPTING,
+            .examples = "fendex seal shards --shards 4\n",
+            .usual_options = "shards",
         },
     .options = "shards",
     .write = fendex_seal,

@@ -1,5 +1,5 @@
 #include "commands/command.h"
-#include "server/explorer.h"
+#include "server/explorers.h"
 
 static void announce(void *context, unsigned port) {
     printer *to = context;
@@ -14,15 +14,14 @@ static void serve(fendex_job *job, printer *to) {
     fendex_index_close(job_open_index(job, path, true));
     if (failed(&job->error))
         return;
-    /* One request's failure must not be the job's. */
-    explorer site = {.index = index_new(path, job->options.tmp, job_budget(job), NULL)};
-    if (site.index) {
-        site.index->adds_chess960 = job->options.reading.rules.chess960;
-        http_serve((uint16_t)job->options.port, &site, announce, to, &job->error);
-    } else {
-        fail_memory(&job->error);
-    }
-    explorer_free(&site);
+    explorer_pool pool = {path,
+                          job->options.tmp,
+                          job_budget(job, FOR_ONLY_PART),
+                          job->options.reading.rules.chess960,
+                          PTHREAD_MUTEX_INITIALIZER,
+                          PTHREAD_COND_INITIALIZER};
+    http_serve((uint16_t)job->options.port, &pool, announce, to, &job->error);
+    explorers_free(&pool);
 }
 
 const command SERVE_COMMAND = {
@@ -33,6 +32,9 @@ const command SERVE_COMMAND = {
             .usage = "DB\n\n"
                      "Serves the explorer to this computer alone, and prints its address.\n",
             .takes_one_operand = true,
+            .group = INDEXING,
+            .examples = "fendex serve openings.db\n",
+            .usual_options = "port",
         },
     .options = "port",
     .report = serve,

@@ -62,11 +62,13 @@ const command SPLIT_COMMAND = {
             .name = "split",
             .purpose = "plan how a cluster reads a large file",
             .usage = "FILE\n\n"
-                     "Prints a value for 'index --slice' for each part of a plain file, and "
-                     "nothing for a\n"
-                     "file that is best read whole.\n",
+                     "Prints a value for 'index --slice' for each part of a plain file, and\n"
+                     "nothing for a file that is best read whole.\n",
             .reads_records = true,
             .takes_one_operand = true,
+            .group = SCRIPTING,
+            .examples = "fendex split games.pgn --size 1G\n",
+            .usual_options = "size",
         },
     .options = "output size",
     .write = fendex_split,

@@ -41,16 +41,11 @@ void table_close(arrow_table *closed);
 
 /* ---- Writing ---- */
 
-typedef enum {
-    PACKED_FIELDS = 'f',
-    PACKED_WITH_SOLUTION = 's',
-    PACKED_WITH_PLY = 'p',
-    PACKED_COUNTS = 'c'
-} packed_kind;
-
-column_list packed_columns(packed_kind kind);
+/* The columns of a stream of records, and one record as a packed row of those. */
+extern const column_list RECORD_COLUMNS;
 void pack_record_with_ply(printer *to, const record *of, const key_rules *rules);
 
-/* Writes a line with the kind, and then packed rows. It is in no row of the table of forms, since
- * only the Python package can make a file of that. */
-extern const form PACKED_ROWS;
+/* These write a line of JSON with each column's name and format, and then packed rows: with the
+ * columns of JSON Lines, or with those above. They are in no row of the table of forms, since only
+ * the Python package can make anything of that. */
+extern const form PACKED_ROWS, PACKED_ROWS_WITH_PLY;

@@ -35,6 +35,25 @@ typedef enum {
     ROLE_COUNT
 } field_role;
 
+typedef enum {
+    CARRIED_UNTYPED, /* text that may stand for a number, as in CSV */
+    CARRIED_TEXT,
+    CARRIED_LITERAL, /* a number or truth value, as JSON writes it */
+    CARRIED_NESTED,  /* a JSON object or list */
+    CARRIED_OPERANDS /* of an EPD operation, as they are written */
+} carried_kind;
+
+/* A cell as it is carried from one form into another. */
+typedef struct {
+    span name; /* empty in a table without a header */
+    span value;
+    carried_kind kind;
+    field_role role;
+    bool makes_position; /* it is the FEN, or the moves that were played */
+} named_cell;
+
+typedef void cell_visitor(void *context, const named_cell *each);
+
 /* The numbers that a source gives a loss, a draw and a win. */
 typedef enum { RESULTS_0_TO_1, RESULTS_SIGNED, RESULTS_0_TO_2 } result_scale;
 

@@ -105,6 +105,17 @@ static bool offer_all(const source_start *start, const char *wanted, bool are_bi
     return best != FITS_NOT;
 }
 
+static bool names_openings(span header) {
+    bool has_eco = false;
+    bool has_name = false;
+    while (header.size) {
+        span cell = span_trim(text_take_part(&header, ",;|\t\""));
+        has_eco |= span_is(cell, "eco");
+        has_name |= span_is(cell, "name");
+    }
+    return has_eco && has_name;
+}
+
 bool layout_detect(span sample, const char *name, const read_options *options, layout *shape,
                    failure *error) {
     *shape = (layout){.is_empty = !sample.size};
@@ -125,6 +136,7 @@ bool layout_detect(span sample, const char *name, const read_options *options, l
     if (!offer_all(&start, is_empty ? "lines" : options->from, false, shape))
         fail(error, FENDEX_BAD_INPUT, "%s is not %s", name, options->from);
     shape->is_empty = is_empty;
+    shape->has_opening_names = names_openings(span_head(first_line(start.content), KIB));
     shape->preamble += mark;
     shape->labels.is_movers |= options->pov == POV_MOVER;
     return !failed(error);

@@ -1,5 +1,12 @@
-/* The table of forms, and what a form provides. A form's reader cuts a source into chunks of whole
- * records, in input order, and then any worker reads a chunk on its own. */
+/* A form is a way of writing positions down, such as EPD, PGN or binpack. Each has a row in
+ * table.c, with a reader, a writer or both. No code outside formats/ asks which form it has; it
+ * asks for the form's traits.
+ *
+ * A reader probes the start of a source, and the form that fits best describes the source in a
+ * layout. It then cuts the source into chunks, which are runs of whole records, in input order.
+ * Any worker can read a chunk on its own, and hands its records over through reader.h. What it
+ * cannot read is a rejection, and is never skipped. A writer encodes one record, and says what
+ * it had no room for. */
 #pragma once
 
 #include "base/printer.h"
@@ -19,6 +26,21 @@ typedef enum { UNIT_OF_VALUES, UNIT_PAWNS, UNIT_CP } score_unit;
 /* How much of the records' fields a job looks at, apart from its filter. */
 typedef enum { USES_FIELDS, USES_RESULTS_OF_GAMES, USES_NO_FIELDS } field_use;
 
+/* What a command asks of the readers. No user sets these. */
+typedef struct {
+    unsigned field_use;
+    bool lists_illegal_moves;
+    bool needs_no_text; /* of the key of a board. Never with --strict, or where has_least_image() */
+    bool needs_bytes;   /* to copy or digest, which for an Arrow table must be printed first */
+    bool reads_again;   /* a chunk of which only the text was kept */
+    bool reads_plainly; /* without the forms' own fast paths, which tests hold to this */
+    bool keeps_all_moves;  /* of a game, also past --max-ply */
+    bool keeps_side_lines; /* among the steps of a game that is one record */
+    bool guesses_moves;    /* a table without FENs may have a column of them */
+    bool yields_passings;  /* a game that is one record is followed by its positions */
+} read_switches;
+
+/* How to read: the user's options under their own names, and the command's switches. */
 typedef struct {
     key_rules rules;
     const kernel *simd;
@@ -32,8 +54,6 @@ typedef struct {
     fields assumed;
     unsigned pov;
     unsigned unit;
-    unsigned field_use;
-    bool lists_illegal_moves;
     unsigned take;
     bool has_take; /* so the rows of a table with moves are games too */
     bool has_play;
@@ -43,13 +63,7 @@ typedef struct {
     bool variations;
     bool strict;
     bool no_labels;
-    bool needs_no_text; /* of the key of a board. Never with --strict, or where has_least_image() */
-    bool needs_bytes;   /* to copy or digest, which for an Arrow table must be printed first */
-    bool reads_again;   /* a chunk of which only the text was kept */
-    bool reads_plainly; /* without the forms' own fast paths, which tests hold to this */
-    bool keeps_all_moves; /* of a game, also past --max-ply */
-    bool guesses_moves;   /* a table without FENs may have a column of them */
-    bool yields_passings; /* a game that is one record is followed by its positions */
+    read_switches switches;
 } read_options;
 
 static inline bool takes_whole_games(const read_options *options) {
@@ -69,15 +83,17 @@ typedef struct {
     const form_reader *form;
     bool is_empty;
     bool is_guessed; /* only for want of a better form */
-    bool has_games;
+    bool has_games;  /* and not single positions */
     bool has_puzzles;
+    bool has_opening_names; /* by its header */
     bool has_variants;      /* in a column or member */
     bool label_joins_cells; /* so its commas are no part of a number */
     bool label_is_name;     /* and no copy of the fields */
     label_shape labels;
     source_reading reading;
-    const char *cure;   /* for a source whose records have no FEN; may be NULL */
-    size_t preamble;    /* bytes of byte-order mark, title and header */
+    const char *cure;              /* for a source whose records have no FEN; may be NULL */
+    const char *unreadable_column; /* the name of one whose type has no text; may be NULL */
+    size_t preamble;               /* bytes of byte-order mark, title and header */
     uint64_t signature; /* equal for two sources of a form whose records fit in one file */
     buffer names;       /* the form's own too */
     uint64_t own[16];
@@ -166,9 +182,13 @@ struct form_reader {
     field_cell (*cell_at)(const record *of, size_t column);
     void (*named_cells)(const record *of, field_cell found[ROLE_COUNT]);
     const char *cell_noun; /* for one with a name */
+    /* Visits all of a record's cells, the empty ones too. NULL where it has at most tags. */
+    void (*each_cell)(const record *of, cell_visitor *visit, void *context);
 
     /* Writes the form where its records cannot be copied: those of a chain, or of a game. */
     const form_writer *rewriter;
+    /* For a form with several writers: the one whose output is most like this source. */
+    const form_writer *(*writer_like)(const layout *shape);
 
     /* For a form without bytes of its own: the form that it prints under `needs_bytes`, and those
      * bytes of the record that it is handing over. */
@@ -180,10 +200,25 @@ static inline const form_reader *form_of_bytes(const layout *shape) {
     return shape->form->printed_as ? shape->form->printed_as : shape->form;
 }
 
+/* Programs read these by their columns, so written anew they keep those. */
+static inline bool is_puzzle_table(const layout *shape) {
+    return shape->has_puzzles && shape->form->cell_at && !shape->form->printed_as;
+}
+
 typedef struct {
     const read_options *reading;
     castling_style castling;
-    bool has_solutions; /* a table gets a column for them */
+    bool has_solutions;    /* a table gets a column for them */
+    bool has_counts;       /* and one for the records that each stands for */
+    bool cuts_games;       /* at --max-ply */
+    bool is_own_form;      /* of the input, so the writer keeps all that it has room for */
+    bool has_only_columns; /* the input's own, in place of the usual ones */
+    const struct column_table *columns; /* the other columns; NULL where none is carried */
+    bool has_all_columns;
+    /* Of the record that is being written: */
+    const struct column_value *values; /* one for each column */
+    uint64_t count;
+    bool is_filled; /* with something from a repeat */
 } write_options;
 
 /* What a form could not hold of a record. The record is altered by the first kinds, and left out
@@ -220,9 +255,19 @@ typedef struct {
 struct form_writer {
     unsigned traits;
     unsigned needs; /* HAS_SCORE, for which a mate will do, HAS_RESULT and HAS_MOVE */
-    bool keeps_skip_mark;
     bool keeps_games;
     bool rounds_results; /* to a win, a draw or a loss */
+
+    /* For a form that can carry other columns, the names that it uses itself. Else NULL. */
+    const char *own_columns;
+    bool is_record_stream; /* whose columns are fixed: it has no solution, and drops others in
+                              silence */
+    bool writes_label;
+    bool writes_move_sets; /* all best and avoided moves, and the line */
+
+    /* For a form with the skip mark: appends a record with that in place of its score. The record
+     * is as encode() prints it, or as the form's reader found it. Else NULL. */
+    void (*append_marked)(buffer *to, span bytes);
 
     /* May be NULL. */
     void (*begin)(printer *to, const write_options *options);
@@ -262,6 +307,9 @@ const form *form_at(size_t number);
 /* The form that can be written under a name, or that a path's extension means. Else NULL. */
 const form *form_for_writing(const char *name);
 const form *form_of_path(const char *path);
+
+/* The form that writes records most like those of a source. NULL where there is none. */
+const form *form_like(const layout *shape);
 
 /* `sample` is the start of the source called `name`. Call layout_free() whatever the result. */
 bool layout_detect(span sample, const char *name, const read_options *options, layout *shape,

@@ -147,7 +147,7 @@ static void fill_plainly(const record *of, span text, fields *into) {
 
 static void fill_fields(const record *of, fields *into) {
     span text = span_between(span_end(of->written), span_end(of->raw));
-    if (reader_of(of)->options->reads_plainly || !fill_tidily(text, into))
+    if (reader_of(of)->options->switches.reads_plainly || !fill_tidily(text, into))
         fill_plainly(of, text, into);
     if ((into->has & HAS_SCORE) && into->score == SKIP_SCORE) {
         into->has ^= HAS_SCORE | IS_SKIPPED;
@@ -202,7 +202,26 @@ static write_outcome encode(printer *to, const record *of, const write_options *
     return losses | (score == SKIP_SCORE ? LOST_SKIP_SCORE : 0);
 }
 
+/* An entry without a score gets one before its `e` line. */
+static void append_marked(buffer *to, span entry) {
+    bool is_marked = false;
+    while (entry.size) {
+        span rest = entry;
+        span line = text_take_line(&rest);
+        span line_end = span_between(span_end(line), rest.data);
+        span name = text_take_word(&line);
+        if (!is_marked && text_is_any(name, "score e")) {
+            buffer_append(to, span_of("score 32002"));
+            buffer_append(to, line_end.size ? line_end : span_of("\n"));
+            is_marked = true;
+        }
+        if (!span_is(name, "score"))
+            buffer_append(to, span_between(entry.data, rest.data));
+        entry = rest;
+    }
+}
+
 const form_writer PLAIN_WRITER = {.needs = HAS_SCORE | HAS_RESULT | HAS_MOVE,
-                                  .keeps_skip_mark = true,
+                                  .append_marked = append_marked,
                                   .rounds_results = true,
                                   .encode = encode};

@@ -91,7 +91,7 @@ int reader_identify_played(reader *in, record *read, const board *position) {
     read->cache = &in->cache;
     in->cache.position = position;
     in->cache.has_fields = false;
-    if (in->options->needs_no_text) {
+    if (in->options->switches.needs_no_text) {
         read->key = read->spelling = (span){0};
         return in->cache.keyed.room.image =
                    rules->symmetry && position->turn == BLACK ? IMAGE_FLIP : IMAGE_SAME;
@@ -201,7 +201,8 @@ bool reader_identify_slowly(reader *in, record *read, span moves, bool is_keyed,
         return false;
     span text = read->written;
     problem found;
-    if ((in->options->moves || in->options->guesses_moves) && moves.data && !span_trim(text).size) {
+    if ((in->options->moves || in->options->switches.guesses_moves) && moves.data &&
+        !span_trim(text).size) {
         read->written.size = 0;
         text = span_of(START_FEN);
     }

@@ -26,6 +26,8 @@ struct reader {
     position_key exact;
     term_usage terms;
     struct game *game; /* whose positions are being handed over */
+    uint64_t chain;    /* in a chained form, the number of the first record of the current one */
+    span filled_name;  /* what a record without a name has taken from a repeat */
     union {
         struct {
             buffer items; /* cells or strings, as the form likes */

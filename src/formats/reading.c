@@ -202,7 +202,7 @@ static void take_moves(const record *of, field_cell found[ROLE_COUNT], fields *i
     if (into->avoid_text.size)
         check_move_set(of, into->avoid_text);
     /* `check` lists each illegal move, whatever the others in its column are. */
-    if (in->options->lists_illegal_moves && refused && refused->kind == CELL_TEXT &&
+    if (in->options->switches.lists_illegal_moves && refused && refused->kind == CELL_TEXT &&
         (refused == &found[ROLE_MOVE] || refused == &found[ROLE_AVOIDED]))
         *(refused == &found[ROLE_MOVE] ? &into->best_text : &into->avoid_text) = refused->text;
 }

@@ -207,7 +207,7 @@ static void settle_results(survey *seen) {
 }
 
 bool reading_settle(layout *shape, chunk start, const read_options *options, failure *error) {
-    bool is_needed = options->field_use == USES_FIELDS || options->filter ||
+    bool is_needed = options->switches.field_use == USES_FIELDS || options->filter ||
                      (shape->form->traits & FORM_HAS_COLUMNS);
     if (!shape->form->cell_noun || !is_needed)
         return true;

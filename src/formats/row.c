@@ -80,7 +80,7 @@ static void read_as_game(reader *in, const record *read, span fen_text, span mov
         first = pgn_next(&lexer);
     }
     if (is_sound && in->layout->has_games && !g.whole.result &&
-        (in->options->field_use != USES_NO_FIELDS || in->options->filter)) {
+        (in->options->switches.field_use != USES_NO_FIELDS || in->options->filter)) {
         fields known = {0};
         field_cell found[ROLE_COUNT];
         reading_find_cells(&g.read, found);
@@ -126,6 +126,15 @@ void row_read_slowly(reader *in, record *read, span fen_text, span moves) {
         reader_reject(in, read, &found);
     else if (reader_identify_slowly(in, read, moves, false, &rest))
         reader_accept(in, read);
+}
+
+static void append_as_tag(void *to, const named_cell *each) {
+    if (!each->makes_position && each->kind != CARRIED_NESTED)
+        row_append_tag(to, each->name, each->value);
+}
+
+void row_append_tags(const record *of, buffer *to) {
+    reader_of(of)->layout->form->each_cell(of, append_as_tag, to);
 }
 
 void row_append_tag(buffer *to, span name, span value) {

@@ -21,5 +21,8 @@ static inline void row_read(reader *in, record *read, span fen_text, span moves)
         reader_accept(in, read);
 }
 
+/* The `append_tags` of a form with each_cell(). */
+void row_append_tags(const record *of, buffer *to);
+
 /* Appends one of a row's tags, as append_tags() gives them, unless it has no value. */
 void row_append_tag(buffer *to, span name, span value);

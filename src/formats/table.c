@@ -35,7 +35,9 @@ const form *form_for_writing(const char *name) {
     for (const form *each = FORMS; each < FORMS + COUNT_OF(FORMS); each++)
         if (each->writer && strcmp(each->name, name) == 0)
             return each;
-    return strcmp(PACKED_ROWS.name, name) == 0 ? &PACKED_ROWS : NULL;
+    return strcmp(PACKED_ROWS.name, name) == 0            ? &PACKED_ROWS
+           : strcmp(PACKED_ROWS_WITH_PLY.name, name) == 0 ? &PACKED_ROWS_WITH_PLY
+                                                          : NULL;
 }
 
 const form *form_of_path(const char *path) {
@@ -49,9 +51,18 @@ const form *form_of_path(const char *path) {
     return NULL;
 }
 
+const form *form_like(const layout *shape) {
+    const form_reader *own = form_of_bytes(shape);
+    const form_writer *like = own->writer_like ? own->writer_like(shape) : own->rewriter;
+    for (const form *each = FORMS; each < FORMS + COUNT_OF(FORMS); each++)
+        if (each->writer && (like ? each->writer == like : each->reader == own))
+            return each;
+    return NULL;
+}
+
 static bool is_incomplete(const form_writer *writer, const record *of) {
     unsigned has = writer->needs ? record_fields(of)->has : 0;
-    if (has & (HAS_MATE | (writer->keeps_skip_mark ? IS_SKIPPED : 0U)))
+    if (has & (HAS_MATE | (writer->append_marked ? IS_SKIPPED : 0U)))
         has |= HAS_SCORE;
     return writer->needs & ~has;
 }
@@ -64,7 +75,7 @@ write_outcome form_check(const form_writer *writer, const record *of) {
         (why_pieces_are_unfit(position) || count_squares(occupied(position)) > PIECES_MAX))
         return LEFT_FOR_BOARD;
     /* The forms with the skip mark are Stockfish's. */
-    return writer->keeps_skip_mark && position->castling
+    return writer->append_marked && position->castling
                ? drop_chess960((board[]){*position}, record_fields(of)->best) & LEFT_FOR_CASTLING
                : WRITTEN;
 }

@@ -1,6 +1,7 @@
 /* What the writers of text forms share. */
 #pragma once
 
+#include "formats/columns.h"
 #include "formats/reader.h"
 
 void print_fen(printer *to, const record *of, const write_options *options);
@@ -17,6 +18,9 @@ const buffer *solution_of(const record *of);
 /* The label, unless it only repeats the fields. */
 span name_of(const record *of);
 
+/* Where all columns are carried, a label that only joins them would say nothing more. */
+span label_to_write(const record *of, const write_options *options);
+
 /* As 1.0, 0.5 or 0.62; nothing where there is none. */
 void print_points(printer *to, const fields *known);
 
@@ -30,7 +34,7 @@ static inline write_outcome drop_chess960(board *position, move played) {
 }
 
 /* A game as PGN. `tags` are as append_tags() gives them. `comment` may be NULL. */
-void print_game(printer *to, span tags, const whole_game *game, castling_style style,
+void print_game(printer *to, span tags, const whole_game *whole, castling_style style,
                 const char *comment);
 
 /* Of such tags; empty where there is none. */

@@ -2,9 +2,13 @@
 #include "base/varint.h"
 
 #include <stdlib.h>
+#include <zstd.h>
 
 #define BLOCK_MIN (512)
 #define BLOCK_MAX (32 * KIB)
+#define STORED_BLOCK (64 * KIB)
+/* zstd's faster levels save too little, and its slower ones double the time of a job. */
+#define LEVEL (-3)
 #define LOAD_STEP (64 * KIB)
 /* Each band may leave a huge page partly used. */
 #define BAND_MEMORY_MIN (32 * MIB)
@@ -57,56 +61,84 @@ static span block_entries(const bucket *home, const block *of) {
     return of == home->last ? span_between(of->entries, home->next) : (span){of->entries, of->size};
 }
 
-/* On disk a block is its two sizes, packed and not, and then its entries. Each has its order as the
- * step from the one before, which is small, and its sizes as varints. */
+/* On disk a run of blocks is its two sizes, there and in memory, and then its packed entries. Each
+ * has its order as the step from the one before, which is small, and its sizes as varints. */
 typedef uint32_t block_sizes[2];
 
-static bool spill_block(const partitions *all, scatter *own, span entries) {
-    buffer_reset(&own->packed);
-    char *start = buffer_reserve(&own->packed, sizeof(block_sizes) + entries.size / 4 * 5 + 32);
-    if (!start)
-        return fail_memory(all->error);
-    char *to = start + sizeof(block_sizes);
-    uint64_t order = 0;
+static size_t packed_most(size_t size) {
+    return size / 4 * 5 + 32;
+}
+
+static char *pack_block(const partitions *all, span entries, uint64_t *last_order, char *to) {
+    uint64_t order = *last_order;
     for (const char *at = entries.data; at < span_end(entries);
          at += entry_size((const entry *)at)) {
         const entry *next = (const entry *)at;
         to = varint_put(varint_put(varint_put(to, next->order - order), next->key_size),
                         next->payload_size);
         order = next->order;
-        to = span_copy(to, (span){at, all->rehash ? 0 : sizeof next->hash});
+        to = span_copy(to, (span){at, all->code_of ? 0 : sizeof next->sort_code});
         to = span_copy(to, span_from(entry_bytes(next), sizeof *next));
     }
-    memcpy(start, (block_sizes){(uint32_t)(to - start), (uint32_t)entries.size},
-           sizeof(block_sizes));
-    return spill_append(&own->file, span_between(start, to));
+    *last_order = order;
+    return to;
+}
+
+/* Writes a run of a bucket's blocks, and takes those off it. */
+static bool spill_blocks(const partitions *all, scatter *own, bucket *home) {
+    size_t held = 0;
+    block *end = home->first;
+    for (; end && held < STORED_BLOCK; end = end->next)
+        held += block_entries(home, end).size;
+    size_t most = ZSTD_compressBound(packed_most(held));
+    buffer_reset(&own->packed);
+    char *start = buffer_reserve(&own->packed, sizeof(block_sizes) + (1 + all->compresses) * most);
+    if (!start || (all->compresses && !own->compressor && !(own->compressor = ZSTD_createCCtx())))
+        return fail_memory(all->error);
+    char *body = start + sizeof(block_sizes);
+    char *packed = body + all->compresses * most;
+    char *to = packed;
+    for (uint64_t order = 0; home->first != end; home->first = home->first->next)
+        to = pack_block(all, block_entries(home, home->first), &order, to);
+    size_t size = (size_t)(to - packed);
+    if (all->compresses &&
+        ZSTD_isError(size = ZSTD_compressCCtx(own->compressor, body, most, packed, size, LEVEL)))
+        return fail_memory(all->error);
+    memcpy(start, (block_sizes){(uint32_t)size, (uint32_t)held}, sizeof(block_sizes));
+    return spill_append(&own->file, span_between(start, body + size));
+}
+
+static bool decompress_block(span *stored, size_t most, buffer *room) {
+    char *to = buffer_reserve(room, most);
+    *stored = (span){to, to ? ZSTD_decompress(to, most, stored->data, stored->size) : 0};
+    return to && !ZSTD_isError(stored->size);
 }
 
 static void unpack_block(const partitions *all, span packed, char *entries) {
     char *to = entries;
     uint64_t order = 0;
-    for (const char *at = packed.data + sizeof(block_sizes); at < span_end(packed);) {
+    for (const char *at = packed.data; at < span_end(packed);) {
         entry *next = (entry *)to;
         next->order = order += varint_take(&at);
         size_t key_size = next->key_size = (uint32_t)varint_take(&at);
         size_t size = key_size + (next->payload_size = (uint32_t)varint_take(&at));
-        if (!all->rehash) {
-            memcpy(to, at, sizeof next->hash);
-            at += sizeof next->hash;
+        if (!all->code_of) {
+            memcpy(to, at, sizeof next->sort_code);
+            at += sizeof next->sort_code;
         }
         to = span_copy(to + sizeof *next, (span){at, size});
         at += size;
     }
-    for (; all->rehash && entries < to; entries += entry_size((entry *)entries))
-        ((entry *)entries)->hash = all->rehash(all->rehash_context, (entry *)entries);
+    for (; all->code_of && entries < to; entries += entry_size((entry *)entries))
+        ((entry *)entries)->sort_code = all->code_of(all->code_context, (entry *)entries);
 }
 
 static bool spill_all(partitions *all, scatter *own) {
     for (size_t part = 0; part < all->count; part++) {
         bucket *home = &own->buckets[part];
         BUFFER_PUSH(&own->extents, &(uint64_t){spill_size(&own->file)});
-        for (const block *next = home->first; next; next = next->next)
-            if (!spill_block(all, own, block_entries(home, next)))
+        while (home->first)
+            if (!spill_blocks(all, own, home))
                 return false;
         *home = (bucket){0};
     }
@@ -157,19 +189,25 @@ size_t partitions_close(partitions *all) {
 
 static bool load_extent(const partitions *all, spill_cursor from, sorter *into) {
     block_sizes sizes;
+    buffer unpacked = {0};
     for (const char *at; from.next < from.end || from.taken < from.window.size;) {
         if (!(at = spill_peek(&from, sizeof sizes)))
             break;
         memcpy(sizes, at, sizeof sizes);
-        char *room = (at = spill_peek(&from, sizes[0])) ? sorter_take_room(into, sizes[1]) : NULL;
-        if (!room)
+        spill_skip(&from, sizeof sizes);
+        span packed = {spill_peek(&from, sizes[0]), sizes[0]};
+        char *room = packed.data ? sorter_take_room(into, sizes[1]) : NULL;
+        if (!room ||
+            (all->compresses && !decompress_block(&packed, packed_most(sizes[1]), &unpacked) &&
+             !fail_memory(all->error)))
             break;
-        unpack_block(all, (span){at, sizes[0]}, room);
+        unpack_block(all, packed, room);
         spill_skip(&from, sizes[0]);
         if (!sorter_lend(into, (span){room, sizes[1]}))
             break;
     }
     buffer_free(&from.window);
+    buffer_free(&unpacked);
     return !failed(all->error);
 }
 
@@ -199,6 +237,11 @@ void partitions_release(partitions *all, size_t part) {
             arena_free(&all->scatters[i].blocks[band]);
 }
 
+void partitions_release_all(partitions *all) {
+    for (size_t i = 0; i < all->workers; i++)
+        spill_clear(&all->scatters[i].file);
+}
+
 void partitions_free(partitions *all) {
     for (scatter *own = all->scatters; all->workers--; own++) {
         free(own->buckets);
@@ -206,6 +249,7 @@ void partitions_free(partitions *all) {
         spill_free(&own->file);
         buffer_free(&own->extents);
         buffer_free(&own->packed);
+        ZSTD_freeCCtx(own->compressor);
     }
     free(all->scatters);
     *all = (partitions){0};

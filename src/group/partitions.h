@@ -1,5 +1,5 @@
-/* Entries scattered by hash range. Each worker has its own blocks, and writes them all to its own
- * spill file when they pass its share of the memory. */
+/* Entries scattered by sort code range. Each worker has its own blocks, and writes them all to its
+ * own spill file when they pass its share of the memory. */
 #pragma once
 
 #include "base/hash.h"
@@ -24,6 +24,7 @@ typedef struct {
     spill file;
     buffer extents;
     buffer packed;
+    struct ZSTD_CCtx_s *compressor;
     cache_gap gap;
 } scatter;
 
@@ -37,9 +38,11 @@ typedef struct {
      * times faster than touching fresh memory. */
     size_t bands;
     atomic_size_t parts_released[BANDS_MAX];
-    /* Where an entry's hash follows from its key or its order, this spares the disk the hash. */
-    int64_t (*rehash)(const void *context, const entry *of);
-    const void *rehash_context;
+    /* Where an entry's sort code follows from its key or its order, this spares the disk the sort
+     * code. */
+    int64_t (*code_of)(const void *context, const entry *of);
+    const void *code_context;
+    bool compresses; /* its spill files, which costs about a third more time */
     failure *error;
 } partitions;
 
@@ -56,11 +59,11 @@ typedef struct {
     entry *added;
 } open_entry;
 
-static inline char *partitions_start_entry(partitions *all, size_t worker, int64_t hash,
+static inline char *partitions_start_entry(partitions *all, size_t worker, int64_t sort_code,
                                            uint64_t order, span key, size_t payload_most,
                                            open_entry *opened) {
     scatter *own = &all->scatters[worker];
-    bucket *home = &own->buckets[hash_part(hash, all->count)];
+    bucket *home = &own->buckets[hash_part(sort_code, all->count)];
     size_t most = sizeof(entry) + key.size + payload_most;
     if (home->room < most && !partitions_open_block(all, own, home, most))
         return NULL;
@@ -68,7 +71,7 @@ static inline char *partitions_start_entry(partitions *all, size_t worker, int64
     __builtin_prefetch(home->next + 128, 1);
     __builtin_prefetch(home->next + 192, 1);
     *opened = (open_entry){home, (entry *)home->next};
-    return entry_start(opened->added, hash, order, key);
+    return entry_start(opened->added, sort_code, order, key);
 }
 
 static inline void partitions_end_entry(const open_entry *opened, char *end) {
@@ -85,5 +88,8 @@ bool partitions_load(const partitions *all, size_t part, sorter *into);
 
 /* Says that a partition's entries are no longer needed. */
 void partitions_release(partitions *all, size_t part);
+
+/* Says that none are, which gives the disk back. */
+void partitions_release_all(partitions *all);
 
 void partitions_free(partitions *all);

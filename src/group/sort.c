@@ -4,14 +4,14 @@
 #define BUCKET_BITS_MAX 18
 
 typedef struct {
-    bool by_entry; /* else by the hash alone */
+    bool by_entry; /* else by the sort code alone */
     key_order *keys;
 } ordering;
 
 #define BY_HASH ((ordering){false, NULL})
 
 static inline bool ref_before(entry_ref a, entry_ref b, ordering by) {
-    return by.by_entry ? entry_before(a.target, b.target, by.keys) : a.hash < b.hash;
+    return by.by_entry ? entry_before(a.target, b.target, by.keys) : a.sort_code < b.sort_code;
 }
 
 static ALWAYS_INLINE void insertion_sort(entry_ref *refs, size_t count, ordering by) {
@@ -44,7 +44,7 @@ static void merge_sort(entry_ref *refs, entry_ref *spare, size_t count, ordering
 const entry_ref *sort_ties(entry_ref *first, const entry_ref *end, entry_ref *spare,
                            key_order *keys) {
     size_t count = 1;
-    while (first + count < end && first[count].hash == first->hash)
+    while (first + count < end && first[count].sort_code == first->sort_code)
         count++;
     merge_sort(first, spare, count, (ordering){true, keys});
     return first + count;
@@ -63,8 +63,8 @@ entry_ref *sort_refs(entry_ref *refs, entry_ref *spare, size_t count, buffer *bu
     int64_t least = INT64_MAX;
     int64_t most = INT64_MIN;
     for (size_t i = 0; i < count; i++) {
-        least = MIN(least, refs[i].hash);
-        most = MAX(most, refs[i].hash);
+        least = MIN(least, refs[i].sort_code);
+        most = MAX(most, refs[i].sort_code);
     }
     uint64_t range = (uint64_t)most - (uint64_t)least;
     unsigned bits = MIN(bit_width(count), BUCKET_BITS_MAX);
@@ -76,7 +76,7 @@ entry_ref *sort_refs(entry_ref *refs, entry_ref *spare, size_t count, buffer *bu
         return NULL;
     memset(ends, 0, buckets->size);
     for (size_t i = 0; i < count; i++)
-        ends[((uint64_t)refs[i].hash - (uint64_t)least) >> shift]++;
+        ends[((uint64_t)refs[i].sort_code - (uint64_t)least) >> shift]++;
     uint32_t largest = 0;
     for (uint32_t i = 0, sum = 0; i < bucket_count; i++) {
         uint32_t size = ends[i];
@@ -85,7 +85,7 @@ entry_ref *sort_refs(entry_ref *refs, entry_ref *spare, size_t count, buffer *bu
         sum += size;
     }
     for (size_t i = 0; i < count; i++)
-        spare[ends[((uint64_t)refs[i].hash - (uint64_t)least) >> shift]++] = refs[i];
+        spare[ends[((uint64_t)refs[i].sort_code - (uint64_t)least) >> shift]++] = refs[i];
     for (size_t i = 0, begin = 0; largest > INSERTION_MAX && i < bucket_count; begin = ends[i++])
         if (ends[i] - begin > INSERTION_MAX)
             merge_sort(spare + begin, refs, ends[i] - begin, BY_HASH);

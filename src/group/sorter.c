@@ -64,7 +64,7 @@ static bool add_refs(sorter *to, span block) {
         const entry *added = (const entry *)at;
         __builtin_prefetch(at + 1024);
         __builtin_prefetch(at + 1088);
-        BUFFER_ADD(entry_ref, &to->refs, added->hash, added);
+        BUFFER_ADD(entry_ref, &to->refs, added->sort_code, added);
         at += entry_size(added);
     }
     return buffer_ok(&to->refs, to->error);
@@ -74,11 +74,11 @@ bool sorter_lend(sorter *to, span block) {
     return add_refs(to, block) && make_room(to);
 }
 
-bool sorter_add(sorter *to, int64_t hash, uint64_t order, span key, span payload) {
+bool sorter_add(sorter *to, int64_t sort_code, uint64_t order, span key, span payload) {
     entry *added = (entry *)sorter_take_room(to, sizeof *added + key.size + payload.size);
     if (!added)
         return false;
-    entry_end(added, span_copy(entry_start(added, hash, order, key), payload));
+    entry_end(added, span_copy(entry_start(added, sort_code, order, key), payload));
     return add_refs(to, entry_bytes(added));
 }
 

@@ -29,7 +29,7 @@ static inline sorter sorter_new(size_t limit, const char *folder, failure *error
 }
 
 /* Adds an entry, with a copy of its key and payload. */
-bool sorter_add(sorter *to, int64_t hash, uint64_t order, span key, span payload);
+bool sorter_add(sorter *to, int64_t sort_code, uint64_t order, span key, span payload);
 
 /* Adds the entries in `block`, which must outlast the sorter's use of them. */
 bool sorter_lend(sorter *to, span block);
@@ -50,16 +50,16 @@ static inline const entry *sorter_next(sorter *from) {
         __builtin_prefetch((const char *)from->next[AHEAD].target + 48);
         __builtin_prefetch((const char *)from->next[AHEAD].target + 96);
     }
-    /* Equal hashes are put in order only now, when their entries have been fetched. */
+    /* Equal sort codes are put in order only now, when their entries have been fetched. */
     if (from->next >= from->ties_end && from->next + 1 < from->end &&
-        from->next[0].hash == from->next[1].hash)
+        from->next[0].sort_code == from->next[1].sort_code)
         from->ties_end = sort_ties(from->next, from->end, from->unused, from->keys);
     return from->next++->target;
 }
 
 /* False where no entry after the one just taken can have its key. */
 static inline bool sorter_may_repeat(const sorter *from, const entry *taken) {
-    return from->next == from->end || from->next->hash == taken->hash;
+    return from->next == from->end || from->next->sort_code == taken->sort_code;
 }
 
 void sorter_reset(sorter *emptied);

@@ -1,29 +1,31 @@
 /* xz, bzip2 and zip through libarchive. It is loaded on first use, because it brings in XML and
  * Unicode libraries whose loading would take a third of a small job's time. */
 #include "io/file.h"
+#include "io/library.h"
 #include "io/stream.h"
 #include "io/zip_end.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <dlfcn.h>
 #include <inttypes.h>
 
 #define LIBRARY "libarchive.so.13"
 /* clang-format off */
 #define FUNCTIONS(X) \
-    X(entry_filetype) X(entry_pathname) X(error_string) X(filter_bytes) X(filter_code) \
-    X(read_data) X(read_free) X(read_new) X(read_next_header) X(read_open) \
-    X(read_set_seek_callback) X(read_support_filter_bzip2) \
-    X(read_support_filter_xz) X(read_support_format_empty) X(read_support_format_raw) \
-    X(read_support_format_zip_seekable) X(read_support_format_zip_streamable)
+    X(archive_entry_filetype) X(archive_entry_pathname) X(archive_error_string) \
+    X(archive_filter_bytes) X(archive_filter_code) X(archive_read_data) X(archive_read_free) \
+    X(archive_read_new) X(archive_read_next_header) X(archive_read_open) \
+    X(archive_read_set_seek_callback) X(archive_read_support_filter_bzip2) \
+    X(archive_read_support_filter_xz) X(archive_read_support_format_empty) \
+    X(archive_read_support_format_raw) X(archive_read_support_format_zip_seekable) \
+    X(archive_read_support_format_zip_streamable)
 /* clang-format on */
-#define DECLARE(name) __typeof__(archive_##name) *(name);
-#define RESOLVE(name) *(void **)&self->name = dlsym(library, "archive_" #name);
 
 typedef struct {
     stream base;
-    FUNCTIONS(DECLARE)
+    struct {
+        FUNCTIONS(LIBRARY_POINTER)
+    } lib;
     struct archive *archive;
     const char *format;
     bool is_zip;
@@ -37,7 +39,7 @@ typedef struct {
 } archive_stream;
 
 static bool fail_archive(archive_stream *self) {
-    return stream_fail(&self->base, self->format, self->error_string(self->archive));
+    return stream_fail(&self->base, self->format, self->lib.archive_error_string(self->archive));
 }
 
 static bool read_more(archive_stream *self, size_t *size) {
@@ -92,7 +94,7 @@ static la_int64_t seek_packed(struct archive *archive, void *context, la_int64_t
 
 /* libarchive takes a bzip2 stream whose header is damaged for the end of the data. */
 static bool check_nothing_follows(archive_stream *self) {
-    uint64_t used = (uint64_t)self->filter_bytes(self->archive, -1);
+    uint64_t used = (uint64_t)self->lib.archive_filter_bytes(self->archive, -1);
     return read_to_end(self) &&
            (self->content_end <= used ||
             stream_fail(&self->base, self->format, "a later stream is corrupt or truncated"));
@@ -113,7 +115,7 @@ static bool check_member_count(archive_stream *self) {
 
 static bool fill(stream *base, char *into, size_t room, size_t *got) {
     archive_stream *self = (archive_stream *)base;
-    la_ssize_t size = self->read_data(self->archive, into, room);
+    la_ssize_t size = self->lib.archive_read_data(self->archive, into, room);
     *got = (size_t)MAX(size, 0);
     if (size < 0)
         return fail_archive(self);
@@ -123,7 +125,7 @@ static bool fill(stream *base, char *into, size_t room, size_t *got) {
 static void release(stream *base) {
     archive_stream *self = (archive_stream *)base;
     if (self->archive)
-        self->read_free(self->archive);
+        self->lib.archive_read_free(self->archive);
     buffer_free(&self->tail);
 }
 
@@ -137,31 +139,26 @@ static archive_stream *open_archive(stream *inner, const char *format, int fd, u
     self->is_zip = strcmp(format, "zip") == 0;
     self->fd = fd;
     self->file_size = file_size;
-    void *library = dlopen(LIBRARY, RTLD_LAZY);
-    if (!library) {
-        fail(inner->error, FENDEX_IO_ERROR, "reading %s needs libarchive: %s", inner->name,
-             dlerror());
+    if (!library_load(LIBRARY, FUNCTIONS(LIBRARY_NAME), &self->lib, inner->name, inner->error))
         return self;
-    }
-    FUNCTIONS(RESOLVE)
-    self->archive = self->read_new();
+    self->archive = self->lib.archive_read_new();
     if (!self->archive) {
         fail_memory(inner->error);
         return self;
     }
     if (file_size) {
-        self->read_set_seek_callback(self->archive, seek_packed);
-        self->read_support_format_zip_seekable(self->archive);
+        self->lib.archive_read_set_seek_callback(self->archive, seek_packed);
+        self->lib.archive_read_support_format_zip_seekable(self->archive);
     }
     if (self->is_zip) {
-        self->read_support_format_zip_streamable(self->archive);
+        self->lib.archive_read_support_format_zip_streamable(self->archive);
     } else {
-        self->read_support_filter_xz(self->archive);
-        self->read_support_filter_bzip2(self->archive);
-        self->read_support_format_raw(self->archive);
-        self->read_support_format_empty(self->archive);
+        self->lib.archive_read_support_filter_xz(self->archive);
+        self->lib.archive_read_support_filter_bzip2(self->archive);
+        self->lib.archive_read_support_format_raw(self->archive);
+        self->lib.archive_read_support_format_empty(self->archive);
     }
-    if (self->read_open(self->archive, self, NULL, read_packed, NULL) != ARCHIVE_OK)
+    if (self->lib.archive_read_open(self->archive, self, NULL, read_packed, NULL) != ARCHIVE_OK)
         fail_archive(self);
     return self;
 }
@@ -169,8 +166,9 @@ static archive_stream *open_archive(stream *inner, const char *format, int fd, u
 /* A warning here is about the encoding of a name. */
 static struct archive_entry *next_entry(archive_stream *self) {
     struct archive_entry *entry = NULL;
-    int result =
-        failed(self->base.error) ? ARCHIVE_EOF : self->read_next_header(self->archive, &entry);
+    int result = failed(self->base.error)
+                     ? ARCHIVE_EOF
+                     : self->lib.archive_read_next_header(self->archive, &entry);
     if (result < ARCHIVE_WARN)
         fail_archive(self);
     self->base.ended = result != ARCHIVE_OK && result != ARCHIVE_WARN;
@@ -180,7 +178,8 @@ static struct archive_entry *next_entry(archive_stream *self) {
 
 stream *stream_unxz_or_bunzip(stream *inner) {
     archive_stream *self = open_archive(inner, inner->peeked[0] == 'B' ? "bzip2" : "xz", -1, 0);
-    if (self && next_entry(self) && self->filter_code(self->archive, 0) == ARCHIVE_FILTER_NONE)
+    if (self && next_entry(self) &&
+        self->lib.archive_filter_code(self->archive, 0) == ARCHIVE_FILTER_NONE)
         fail_archive(self);
     else if (self && self->base.ended && !failed(self->base.error))
         check_nothing_follows(self);
@@ -205,13 +204,13 @@ static bool is_hidden_member(const char *member) {
 const char *zip_next_member(stream *zip) {
     archive_stream *self = (archive_stream *)zip;
     for (struct archive_entry *entry; (entry = next_entry(self));) {
-        const char *name = self->entry_pathname(entry);
+        const char *name = self->lib.archive_entry_pathname(entry);
         name = name ? name : "(unnamed)";
         self->members++;
-        if (self->entry_filetype(entry) == AE_IFLNK && !is_hidden_member(name))
+        if (self->lib.archive_entry_filetype(entry) == AE_IFLNK && !is_hidden_member(name))
             fail(zip->error, FENDEX_BAD_INPUT,
                  "%s/%s is a link; unpack the archive and name the folder", zip->name, name);
-        else if (self->entry_filetype(entry) != AE_IFDIR && !is_hidden_member(name))
+        else if (self->lib.archive_entry_filetype(entry) != AE_IFDIR && !is_hidden_member(name))
             return name;
     }
     if (!failed(zip->error))

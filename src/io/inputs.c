@@ -135,8 +135,16 @@ static bool next_member(input_walk *walk, input *next) {
     return true;
 }
 
+static void close_current(input_walk *walk) {
+    stream_close(walk->top, NULL);
+    if (walk->fd >= 0)
+        close(walk->fd);
+    walk->top = walk->zip = NULL;
+    walk->fd = -1;
+}
+
 static bool open_table(input_walk *walk, const char *name, input *next) {
-    inputs_end(walk);
+    close_current(walk);
     if (!walk->reads_tables)
         return fail(walk->error, FENDEX_BAD_USAGE, "%s is a table, and nothing opens it", name);
     *next = (input){allocate_text(walk->error, "%s", name), -1, .is_table = true};
@@ -185,29 +193,36 @@ static bool open_memory(input_walk *walk, const char *name, span content, input 
     return true;
 }
 
+static bool open_next(input_walk *walk, input *next) {
+    size_t number = walk->next++;
+    const char *name = path_at(&walk->files->names, number);
+    span content = BUFFER_ITEMS(span, &walk->files->contents)[number];
+    if (content.data)
+        return content.data == TABLE_MARK ? open_table(walk, name, next)
+                                          : open_memory(walk, name, content, next);
+    bool is_open = inputs_take_ahead(walk, number, next) || open_file(walk, name, next);
+    if (walk->top && walk->top->inner)
+        inputs_unpack_ahead(walk);
+    return is_open;
+}
+
 bool inputs_next(input_walk *walk, input *next) {
-    while (!failed(walk->error)) {
+    for (bool has_opened = false; !failed(walk->error); has_opened = true) {
         if (walk->zip && next_member(walk, next))
             return true;
-        inputs_end(walk);
-        if (failed(walk->error) || walk->next == input_count(walk->files))
+        close_current(walk);
+        if (failed(walk->error) || walk->next == input_count(walk->files) ||
+            (walk->is_ahead && has_opened))
             break;
-        const char *name = path_at(&walk->files->names, walk->next);
-        span content = BUFFER_ITEMS(span, &walk->files->contents)[walk->next++];
-        if (content.data == TABLE_MARK ? open_table(walk, name, next)
-            : content.data             ? open_memory(walk, name, content, next)
-                                       : open_file(walk, name, next))
+        if (open_next(walk, next))
             return true;
     }
     return false;
 }
 
 void inputs_end(input_walk *walk) {
-    stream_close(walk->top, NULL);
-    if (walk->fd >= 0)
-        close(walk->fd);
-    walk->top = walk->zip = NULL;
-    walk->fd = -1;
+    close_current(walk);
+    inputs_drop_ahead(walk);
 }
 
 uint64_t inputs_size(const input_list *files) {

@@ -44,6 +44,8 @@ typedef struct {
     bool is_table; /* which the receiver opens by its name */
 } input;
 
+typedef struct input_ahead input_ahead;
+
 typedef struct {
     const input_list *files;
     failure *error;
@@ -55,6 +57,8 @@ typedef struct {
     bool reads_tables;
     size_t threads; /* for unpacking; these two may be 0 */
     size_t memory;
+    input_ahead *ahead; /* one for each thread */
+    bool is_ahead;      /* it is one of those, and keeps to its one file */
 } input_walk;
 
 static inline input_walk inputs_begin(const input_list *files, failure *error) {
@@ -64,6 +68,11 @@ static inline input_walk inputs_begin(const input_list *files, failure *error) {
 /* False after the last, and on failure. */
 bool inputs_next(input_walk *walk, input *next);
 void inputs_end(input_walk *walk);
+
+/* Between inputs.c and inputs_ahead.c. Taking is false where the file has yet to be opened. */
+void inputs_unpack_ahead(input_walk *walk);
+bool inputs_take_ahead(input_walk *walk, size_t number, input *next);
+void inputs_drop_ahead(input_walk *walk);
 
 #define SQLITE_MAGIC "SQLite format 3"
 #define PARQUET_MAGIC "PAR1\x15"

@@ -1,4 +1,10 @@
-/* Bytes read in order: from a descriptor, or through a decompressor from another stream. */
+/* io/ moves bytes, and knows nothing of chess. An input is a file, a pipe or a member of an
+ * archive (inputs.h). An output gets its final name only when the job commits (output.h), and
+ * workers share one through ordered.h. A spill file holds what does not fit into memory, and has
+ * no name (spill.h).
+ *
+ * A stream gives an input's bytes in order: from a descriptor, or through a decompressor from
+ * another stream. */
 #pragma once
 
 #include "base/failure.h"

@@ -1,9 +1,9 @@
 /* zstd through its own library. A frame needs nothing from the one before, so once the first has
- * ended and has proved small enough, the others are unpacked side by side. Until then, and for a
- * frame that is too large, it decodes straight into the caller's block. */
+ * ended and has proved small enough, the others are unpacked ahead, side by side. Until then, and
+ * for a frame that is too large, it decodes straight into the caller's block. */
 #include "io/stream.h"
 
-#include <pthread.h>
+#include "base/workers.h"
 #include <zstd.h>
 
 /* The Lichess dumps are packed with long windows. */
@@ -14,7 +14,9 @@
 
 /* One thread's whole frames, and as much of their text as its limit allows. */
 typedef struct {
+    errand unpacking;
     ZSTD_DCtx *context;
+    buffer packed;
     ZSTD_inBuffer input;
     size_t result; /* of the library's last call: 0 at the end of a frame */
     buffer text;
@@ -24,12 +26,13 @@ typedef struct {
 
 typedef struct {
     stream base;
-    buffer packed;
-    lane direct;         /* its input is all of `packed` */
+    lane direct;         /* the other lanes take their frames from its input */
     size_t frame_packed; /* the sizes of the frame that it is in, or has just left */
     size_t frame_text;
-    size_t lane_count;
-    size_t lanes_filled;
+    size_t memory;
+    size_t threads;
+    size_t lane_count; /* as many as the memory holds frames */
+    size_t lanes_busy; /* in a ring, from the next */
     size_t next_lane;
     lane lanes[];
 } zstd_stream;
@@ -57,7 +60,7 @@ static void *unpack_lane(void *context) {
 
 /* Keeps the packed bytes that are left, and reads on until there are `wanted`. */
 static bool read_packed(zstd_stream *zstd, size_t wanted) {
-    buffer *packed = &zstd->packed;
+    buffer *packed = &zstd->direct.packed;
     if (zstd->direct.input.pos)
         buffer_drop_front(packed, zstd->direct.input.pos);
     size_t more = wanted - MIN(packed->size, wanted);
@@ -72,8 +75,8 @@ static bool read_packed(zstd_stream *zstd, size_t wanted) {
 }
 
 /* Takes whole frames until they have `least` bytes. */
-static ZSTD_inBuffer take_frames(ZSTD_inBuffer *from, size_t least) {
-    ZSTD_inBuffer taken = {(const char *)from->src + from->pos};
+static span take_frames(ZSTD_inBuffer *from, size_t least) {
+    span taken = {(const char *)from->src + from->pos};
     while (taken.size < least) {
         size_t size = ZSTD_findFrameCompressedSize((const char *)from->src + from->pos,
                                                    from->size - from->pos);
@@ -85,43 +88,50 @@ static ZSTD_inBuffer take_frames(ZSTD_inBuffer *from, size_t least) {
     return taken;
 }
 
-/* The caller is a worker that keeps the others waiting, so their cores are free. */
-static bool fill_lanes(zstd_stream *zstd) {
-    size_t least = MIN(LANE_INPUT, zstd->lanes[0].limit / 16);
-    if (!read_packed(zstd, zstd->lane_count * (least + zstd->frame_packed / 4 * 5)))
-        return false;
-    pthread_t threads[LANES_MAX];
-    bool is_started[LANES_MAX];
-    size_t count = zstd->next_lane = 0;
-    for (lane *own = zstd->lanes; count < zstd->lane_count; own++, count++) {
-        own->input = take_frames(&zstd->direct.input, least);
-        if (!own->input.size || !(open_lane(own) || fail_memory(zstd->base.error)))
+/* Gives the next whole frames to the lanes that are free. */
+static bool start_lanes(zstd_stream *zstd) {
+    if (!zstd->lanes_busy) {
+        size_t frame = MAX(zstd->frame_text, zstd->frame_packed);
+        zstd->lane_count = zstd->frame_text ? MIN(zstd->memory / frame, zstd->threads) : 0;
+        zstd->next_lane = 0;
+    }
+    while (zstd->lane_count > 1 && zstd->lanes_busy < zstd->lane_count) {
+        lane *own = &zstd->lanes[(zstd->next_lane + zstd->lanes_busy) % zstd->lane_count];
+        own->limit = zstd->memory / zstd->lane_count;
+        size_t least = MIN(LANE_INPUT, own->limit / 16);
+        if (!read_packed(zstd, least + zstd->frame_packed / 2 * 3))
+            return false;
+        buffer_assign(&own->packed, take_frames(&zstd->direct.input, least));
+        if (own->packed.failed || !open_lane(own))
+            return fail_memory(zstd->base.error);
+        if (!own->packed.size)
             break;
-        is_started[count] = count && pthread_create(&threads[count], NULL, unpack_lane, own) == 0;
+        own->input = (ZSTD_inBuffer){own->packed.data, own->packed.size};
+        errand_start(&own->unpacking, unpack_lane, own);
+        zstd->lanes_busy++;
     }
-    for (size_t i = 0; i < count; i++) {
-        if (is_started[i])
-            pthread_join(threads[i], NULL);
-        else
-            unpack_lane(&zstd->lanes[i]);
-    }
-    zstd->lanes_filled = count;
-    return !failed(zstd->base.error);
+    return true;
 }
 
 static bool give_from_lanes(zstd_stream *zstd, char *into, size_t room, size_t *got) {
-    while (!*got && zstd->next_lane < zstd->lanes_filled) {
+    while (!*got && zstd->lanes_busy) {
         lane *own = &zstd->lanes[zstd->next_lane];
+        errand_wait(&own->unpacking);
         span text = span_head(span_from(buffer_span(&own->text), own->given), room);
         own->given += *got = (size_t)(span_copy(into, text) - into);
         if (!buffer_ok(&own->text, zstd->base.error))
             return false;
-        if (!*got && ZSTD_isError(own->result))
+        if (*got)
+            break;
+        if (ZSTD_isError(own->result))
             return stream_fail(&zstd->base, "zstd", ZSTD_getErrorName(own->result));
-        if (!*got && has_more(own))
+        if (has_more(own)) {
             unpack_lane(own);
-        else
-            zstd->next_lane += !*got;
+            continue;
+        }
+        zstd->next_lane = (zstd->next_lane + 1) % zstd->lane_count;
+        if (--zstd->lanes_busy && !start_lanes(zstd))
+            return false;
     }
     return true;
 }
@@ -130,11 +140,9 @@ static bool fill(stream *self, char *into, size_t room, size_t *got) {
     zstd_stream *zstd = (zstd_stream *)self;
     lane *direct = &zstd->direct;
     for (*got = 0; give_from_lanes(zstd, into, room, got) && !*got;) {
-        bool shares_frames = zstd->lane_count > 1 && !direct->result && zstd->frame_text &&
-                             MAX(zstd->frame_text, zstd->frame_packed) <= zstd->lanes[0].limit;
-        if (shares_frames && !fill_lanes(zstd))
+        if (!direct->result && !start_lanes(zstd))
             return false;
-        if (shares_frames && zstd->lanes_filled)
+        if (zstd->lanes_busy)
             continue;
         if (direct->input.pos == direct->input.size && !read_packed(zstd, PACKED_READ_SIZE))
             return false;
@@ -158,14 +166,18 @@ static bool fill(stream *self, char *into, size_t room, size_t *got) {
     return !failed(self->error);
 }
 
+static void close_lane(lane *own) {
+    errand_wait(&own->unpacking);
+    ZSTD_freeDCtx(own->context);
+    buffer_free(&own->packed);
+    buffer_free(&own->text);
+}
+
 static void release(stream *self) {
     zstd_stream *zstd = (zstd_stream *)self;
-    for (size_t i = 0; i < zstd->lane_count; i++) {
-        ZSTD_freeDCtx(zstd->lanes[i].context);
-        buffer_free(&zstd->lanes[i].text);
-    }
-    ZSTD_freeDCtx(zstd->direct.context);
-    buffer_free(&zstd->packed);
+    for (size_t i = 0; i < zstd->threads; i++)
+        close_lane(&zstd->lanes[i]);
+    close_lane(&zstd->direct);
 }
 
 stream *stream_unzstd(stream *inner, size_t threads, size_t memory) {
@@ -175,9 +187,8 @@ stream *stream_unzstd(stream *inner, size_t threads, size_t memory) {
         return NULL;
     zstd->base.fill = fill;
     zstd->base.release = release;
-    zstd->lane_count = lanes;
-    for (size_t i = 0; i < lanes; i++)
-        zstd->lanes[i].limit = memory / lanes;
+    zstd->threads = lanes;
+    zstd->memory = memory;
     if (!open_lane(&zstd->direct))
         fail_memory(inner->error);
     return &zstd->base;

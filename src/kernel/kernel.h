@@ -1,5 +1,10 @@
-/* The byte-level inner loops, once for each instruction set. Each may read BUFFER_SLACK bytes past
- * the end of its text, and gives the same answers as the scalar one. */
+/* A kernel is the set of byte-level inner loops for one instruction set. One is chosen when a
+ * job starts. Each gives the same answers as the scalar one, and may read BUFFER_SLACK bytes
+ * past the end of its text.
+ *
+ * A FEN or a line is tidy if it is written in the usual way, so that a kernel can take it
+ * without the plain parser of chess/fen.h. A kernel never words an error: it only declines what
+ * is not tidy. It puts tidy lines into a batch (batch.h). */
 #pragma once
 
 #include "kernel/batch.h"

@@ -24,7 +24,8 @@ chunker chunker_new(fendex_job *job, const input_list *files, const read_options
                      .error = &job->error,
                      .claiming = PTHREAD_MUTEX_INITIALIZER,
                      .walk = {files, &job->error, .fd = -1, .reads_tables = job->on_table,
-                              .threads = job->options.threads, .memory = job->options.memory / 16},
+                              .threads = job->options.threads,
+                              .memory = job_budget(job, MOST_FOR_UNPACKING)},
                      .cutting = TURNSTILE_INIT};
 }
 

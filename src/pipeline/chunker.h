@@ -4,56 +4,11 @@
 #pragma once
 
 #include "base/workers.h"
-#include "formats/arrow.h"
-#include "io/inputs.h"
-#include "pipeline/job.h"
+#include "job/job.h"
+#include "pipeline/source.h"
 
 #define BLOCK_SIZE (256 * KIB)
 #define DENSE_BLOCK_SIZE (16 * KIB)
-
-typedef enum { REMARK_REPAIR, REMARK_SECOND_FEN, REMARK_LONE_NUMBER, REMARK_KINDS } remark_kind;
-
-/* What reading has shown, for the warnings at the end. */
-typedef struct {
-    uint64_t labelled;
-    uint64_t played;
-    uint64_t chess960_like;
-    uint64_t low_rated;
-    uint64_t unwanted;
-    uint64_t without_fen;
-    term_usage terms;
-    value_notes values;
-    struct {
-        uint64_t count;
-        uint64_t first_line;
-    } remarks[REMARK_KINDS];
-} reading_notes;
-
-typedef struct {
-    input in;
-    arrow_table *table; /* NULL for any other input */
-    uint64_t number;    /* from 1 */
-    layout shape;
-    bool follows_content; /* an earlier source was not empty */
-    source_info info;
-    reading_notes notes;
-    bool reaches_file_end;
-    bool can_be_reopened; /* by its name, to find each piece's bytes at its offset */
-    /* For whoever claims blocks: */
-    uint64_t block_size;
-    void (*look_ahead)(span block, foresight *into);
-    uint64_t next_offset;
-    uint64_t end_offset;
-    /* For whoever has the turn: */
-    chunk_place place;
-    uint64_t cut_offset;
-    uint64_t digest[2];
-    size_t next_attempt; /* the size at which a leftover is searched for a cut again */
-} source;
-
-static inline bool has_trait(const source *of, unsigned trait) {
-    return of->shape.form->traits & trait;
-}
 
 /* The spans lie back to back. */
 typedef struct {

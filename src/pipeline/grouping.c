@@ -2,12 +2,26 @@
 
 #include <stdlib.h>
 
+/* More records than this no longer sort within a core's cache. Each partition's blocks must still
+ * be worth a write, though. */
+#define PARTITION_RECORDS 64000
+#define PARTITION_MEMORY_MIN (64 * KIB)
+#define PARTITIONS_MAX 4096
+
 bool grouping_init(grouping *groups, fendex_job *job, size_t parts, size_t memory) {
     *groups = (grouping){.job = job, .memory = memory};
     size_t threads = job->options.threads;
     groups->workers = allocate(threads, sizeof *groups->workers, &job->error);
     return partitions_init(&groups->scattered, parts, threads, memory / 4 * 3, job->options.tmp,
                            &job->error);
+}
+
+size_t grouping_parts_for(const fendex_job *job, size_t memory) {
+    size_t parts = PARTITIONS;
+    while (parts < PARTITIONS_MAX && job->likely_records / parts > PARTITION_RECORDS &&
+           memory / job->options.threads / parts >= PARTITION_MEMORY_MIN)
+        parts *= 2;
+    return parts;
 }
 
 bool grouping_close(grouping *groups) {
@@ -21,7 +35,7 @@ bool grouping_close(grouping *groups) {
     return !failed(&groups->job->error);
 }
 
-int64_t rehash_by_text(const void *simd, const entry *of) {
+int64_t code_by_text(const void *simd, const entry *of) {
     char room[KEY_ROOM];
     return hash_of(((const kernel *)simd)->key_text(entry_board_key(of), room));
 }
@@ -55,7 +69,10 @@ static void visit_partition(void *context, size_t worker, size_t task) {
 bool grouping_visit(grouping *groups, size_t first, size_t count, size_t threads,
                     partition_fn *visit, void *context) {
     visit_plan plan = {groups, first, visit, context};
-    return workers_for(threads, count, visit_partition, &plan, &groups->job->error);
+    bool done = workers_for(threads, count, visit_partition, &plan, &groups->job->error);
+    if (groups->parts_done == groups->scattered.count)
+        partitions_release_all(&groups->scattered);
+    return done;
 }
 
 static void tally_partition(void *context, size_t worker, size_t part, sorter *sorted) {

@@ -32,11 +32,14 @@ typedef void partition_fn(void *context, size_t worker, size_t part, sorter *sor
 /* Call grouping_free() whatever the result. */
 bool grouping_init(grouping *groups, fendex_job *job, size_t parts, size_t memory);
 
-static inline void grouping_add(grouping *groups, size_t worker, int64_t hash, uint64_t order,
+/* How many partitions suit the job's inputs, once those are previewed. */
+size_t grouping_parts_for(const fendex_job *job, size_t memory);
+
+static inline void grouping_add(grouping *groups, size_t worker, int64_t sort_code, uint64_t order,
                                 span key, span payload) {
     open_entry opened;
-    char *to =
-        partitions_start_entry(&groups->scattered, worker, hash, order, key, payload.size, &opened);
+    char *to = partitions_start_entry(&groups->scattered, worker, sort_code, order, key,
+                                      payload.size, &opened);
     if (to && payload.size)
         memcpy(to, payload.data, payload.size);
     if (to)
@@ -58,9 +61,9 @@ static inline const board_key *entry_board_key(const entry *of) {
     return (const board_key *)entry_key(of).data;
 }
 
-/* A `rehash` for entries of board keys that go by the hash of their text. Its context is a kernel.
+/* A `code_of` for entries of board keys that go by the hash of their text. Its context is a kernel.
  */
-int64_t rehash_by_text(const void *simd, const entry *of);
+int64_t code_by_text(const void *simd, const entry *of);
 
 /* Tells where one key's entries end and the next one's begin. */
 typedef struct {
@@ -70,14 +73,15 @@ typedef struct {
 } key_tracker;
 
 static inline bool has_tracked_key(const key_tracker *last, const entry *next) {
-    return next->hash == last->hash && span_equal(entry_key(next), (span){last->key, last->size});
+    return next->sort_code == last->hash &&
+           span_equal(entry_key(next), (span){last->key, last->size});
 }
 
 static inline bool starts_new_key(key_tracker *last, const entry *next) {
     span key = entry_key(next);
     if (has_tracked_key(last, next))
         return false;
-    last->hash = next->hash;
+    last->hash = next->sort_code;
     last->size = key.size;
     span_copy(last->key, key);
     return true;

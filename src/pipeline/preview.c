@@ -6,7 +6,15 @@
 #include <unistd.h>
 
 #define PREVIEWED_BYTES (32 * KIB)
+/* The usual bytes of a record, and what compression makes of them. */
+enum { RECORD = 48, DENSE_RECORD = 3, PACKING = 4 };
 #define BY_MOVER_OPTIONS "--symmetry mover --ignore ep,castling"
+
+typedef struct {
+    size_t count;
+    uint64_t signature; /* of the last */
+    bool differ;
+} puzzle_tables;
 
 static span read_start(const input *from, char *room, failure *error) {
     size_t size = MIN((uint64_t)from->status.st_size, PREVIEWED_BYTES);
@@ -18,7 +26,7 @@ static span read_start(const input *from, char *room, failure *error) {
 /* A file that cannot be read is left for the scan to report. Returns whether its form has only the
  * mover's view. */
 static bool preview_file(fendex_job *job, const input_list *one, const read_options *reading,
-                         bool seeks_puzzles) {
+                         bool seeks_puzzles, puzzle_tables *tables) {
     char room[PREVIEWED_BYTES + BUFFER_SLACK] = "";
     failure ignored = {0};
     input_walk walk = inputs_begin(one, &ignored);
@@ -29,6 +37,13 @@ static bool preview_file(fendex_job *job, const input_list *one, const read_opti
                     layout_detect(start, "", reading, &shape, &ignored);
     bool is_by_mover = is_known && (shape.form->traits & FORM_IS_BY_MOVER);
     job->has_puzzles |= is_known && shape.has_puzzles;
+    if (is_known && is_puzzle_table(&shape)) {
+        tables->differ |= tables->count++ && shape.signature != tables->signature;
+        tables->signature = shape.signature;
+    }
+    job->likely_records +=
+        inputs_size(one) * (first.text && first.text->inner ? PACKING : 1) /
+        (is_known && (shape.form->traits & FORM_IS_DENSE) ? DENSE_RECORD : RECORD);
     layout_free(&shape);
     inputs_end(&walk);
     free(first.name);
@@ -48,16 +63,21 @@ static bool can_be_read_twice(const char *path) {
 /* The name of a file whose form has only the mover's view, or NULL. */
 static const char *preview_list(fendex_job *job, const input_list *files,
                                 const read_options *reading, bool seeks_puzzles) {
+    puzzle_tables tables = {0};
     for (size_t i = 0; i < input_count(files) && !failed(&job->error); i++) {
+        bool are_all_puzzles = files == &job->files && input_count(files) > 1 && tables.count == i;
         input_list one = {0};
-        bool is_by_mover = can_be_read_twice(input_path(files, i)) &&
-                           input_list_add(&one, path_at(&files->names, i),
-                                          BUFFER_ITEMS(span, &files->contents)[i], &job->error) &&
-                           preview_file(job, &one, reading, seeks_puzzles);
+        bool is_by_mover =
+            can_be_read_twice(input_path(files, i)) &&
+            input_list_add(&one, path_at(&files->names, i), BUFFER_ITEMS(span, &files->contents)[i],
+                           &job->error) &&
+            preview_file(job, &one, reading, seeks_puzzles || are_all_puzzles, &tables);
         input_list_free(&one);
         if (is_by_mover)
             return job_keep_text(job, path_at(&files->names, i));
     }
+    job->has_unlike_puzzles |=
+        files == &job->files && tables.differ && tables.count == input_count(files);
     return NULL;
 }
 

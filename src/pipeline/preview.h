@@ -1,12 +1,13 @@
 /* What a job has to know about all its inputs before it reads the first record. */
 #pragma once
 
-#include "pipeline/job.h"
+#include "job/job.h"
 
 #define SMALLEST_DATABASE_PAGE 512
 
-/* Looks at the start of each file, the filters' too, unless it has already. Where one of them or
- * the `output` form, which may be NULL, holds positions by their mover, it loosens the key. */
+/* Once in a job, looks at the start of each input and of each file of --exclude and --only. If one
+ * of them or `output_form`, which may be NULL, is FORM_IS_BY_MOVER, the job's keys then ignore
+ * castling and en passant, and match flipped positions. */
 void preview_inputs(fendex_job *job, const form_writer *output_form);
 
 /* For each source as it is read. A pipe or a later member of an archive was not previewed, and may

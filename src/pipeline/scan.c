@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A chunk has under 2^24 records. */
-#define ORDER_BITS 24
 #define HELD_MAX MIB
 
 /* Followed by the message with its terminator, and the start of a rejected record. */
@@ -192,7 +190,7 @@ static void remark(void *context, const record *of, const problem *found) {
 
 static void read_piece(scan_worker *worker) {
     const piece *current = &worker->current;
-    worker->next_order = (current->ticket + 1) << ORDER_BITS;
+    worker->next_order = record_order(current->ticket, 0);
     if (worker->owner->sink.start_chunk)
         worker->owner->sink.start_chunk(worker);
     if (current->preamble.size)
@@ -252,8 +250,8 @@ static void add_notes(reading_notes *to, const reading_notes *more) {
     to->unwanted += more->unwanted;
     to->without_fen += more->without_fen;
     value_notes_add(&to->values, &more->values);
-    to->terms.asked |= more->terms.asked;
-    to->terms.found |= more->terms.found;
+    term_usage_add(&to->terms, &more->terms);
+    term_usage_add(&to->stratum_terms, &more->stratum_terms);
     for (size_t kind = 0; kind < REMARK_KINDS; kind++) {
         if (more->remarks[kind].count &&
             (!to->remarks[kind].count ||
@@ -364,7 +362,7 @@ static bool begin(scan *state, const input_list *files, const char *slice) {
     state->reading.rules = job->options.reading.rules;
     state->committing = TURNSTILE_INIT;
     state->finishing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    state->reading.needs_bytes |= state->sink.takes_digests;
+    state->reading.switches.needs_bytes |= state->sink.takes_digests;
     state->chunks = chunker_new(job, files, &state->reading, slice);
     state->chunks.start_source = state->sink.start_source;
     state->chunks.context = state->sink.context;
@@ -435,7 +433,7 @@ bool scan_side_inputs(scan *state, fendex_job *job, const input_list *files,
 bool scan_check_any_accepted(const scan *state) {
     const job_options *options = &state->job->options;
     /* Picking rows of a table in memory replaces no file. */
-    if (options->row_numbers && input_count(&state->job->files) &&
+    if (state->job->switches.row_numbers && input_count(&state->job->files) &&
         !input_path(&state->job->files, 0))
         return true;
     if (state->counts.records || !state->counts.rejected || scan_filtered(state) ||
@@ -445,6 +443,13 @@ bool scan_check_any_accepted(const scan *state) {
         error_of(state), FENDEX_BAD_INPUT, "every record was rejected, so %s was not written%s",
         path_descriptor(options->output, 1) < 0 ? options->output : "the output",
         state->by_code[PROBLEM_NOT_FEN] ? "; for a table, see --from, --column and --moves" : "");
+}
+
+bool job_check_has_games(fendex_job *job, const source *next) {
+    return next->shape.has_games || next->shape.is_empty ||
+           fail(&job->error, FENDEX_BAD_INPUT,
+                "%s (%s) holds no games; a table's games need --moves COLUMN", next->in.name,
+                next->shape.form->description);
 }
 
 void scan_free(scan *state) {

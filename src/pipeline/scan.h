@@ -1,5 +1,15 @@
-/* The first half of every pipeline: workers read records from the inputs and hand them to a sink.
- * Counts, problems and rejected records are dealt with here, in input order. */
+/* pipeline/ is the flow that every command which reads records shares:
+ *
+ *     sources -> chunks -> records -> the command's sink -> grouping -> the command's visit
+ *
+ * The chunker cuts sources into chunks, and gives each a ticket, its number in input order
+ * (chunker.h). A scan has workers read the chunks side by side and hand each record to a sink,
+ * which is the command's set of callbacks. A sink's `commit` runs in the chunk's turn, so one
+ * chunk after another. The scan itself counts records, and reports problems and rejections, in
+ * input order. A command that must bring equal keys together adds entries to a grouping
+ * (grouping.h).
+ *
+ * Whatever the thread count and the memory, the chunks are the same, and so is every result. */
 #pragma once
 
 #include "formats/reader.h"
@@ -8,6 +18,14 @@
 
 /* How far workers may get ahead of the oldest unfinished chunk. */
 #define CHUNKS_AHEAD 1024
+
+/* A chunk has under 2^24 records. */
+#define NUMBER_BITS 24
+
+/* Rises through the inputs. */
+static inline uint64_t record_order(uint64_t ticket, size_t number) {
+    return (ticket + 1) << NUMBER_BITS | number;
+}
 
 typedef struct scan scan;
 
@@ -85,7 +103,8 @@ bool scan_step(scan *state);
 bool scan_side_inputs(scan *state, fendex_job *job, const input_list *files,
                       const read_options *reading, const scan_sink *sink);
 
-/* Fails if the job writes to a file and every record was rejected. */
+/* Fails if -o names a file and every record was rejected, unless the input is only a part of a
+ * build. */
 bool scan_check_any_accepted(const scan *state);
 void scan_free(scan *state);
 
@@ -115,8 +134,8 @@ void scan_conclude_values(const scan *state);
 /* How each source's fields were read, for people. */
 void scan_describe_readings(const scan *state, printer *to);
 
-/* `warned` has a bit for each term that has had its warning. */
-void warn_of_missing_terms(fendex_job *job, term_usage terms, uint32_t *warned, const char *name);
+/* For a sink's `start_source`, where only games will do. */
+bool job_check_has_games(fendex_job *job, const source *next);
 
 static inline void *scan_context(const scan_worker *worker) {
     return worker->owner->sink.context;

@@ -92,20 +92,10 @@ static void warn_of_idle_options(const scan *state) {
     for (size_t i = 0; i < COUNT_OF(CHECKS); i++)
         if (CHECKS[i].is_given)
             warn_unless(state, CHECKS[i].can_act, CHECKS[i].option, CHECKS[i].why);
-    if (given->variations && given->take != TAKE_ALL && any_games)
+    if (given->variations && given->take != TAKE_ALL && !given->switches.keeps_side_lines &&
+        any_games)
         job_notice(state->job, true,
                    "--variations cannot act on a game that is one record; it needs --take all");
-}
-
-void warn_of_missing_terms(fendex_job *job, term_usage terms, uint32_t *warned, const char *name) {
-    for (size_t number = 0; term_at(number); number++) {
-        /* Most records are no mate. */
-        if ((terms.asked & ~terms.found & ~*warned) >> number & 1 &&
-            strcmp(term_at(number)->name, "mate") != 0)
-            job_notice(job, true, "--where asks for '%s', which has no value in %s",
-                       term_at(number)->name, name);
-    }
-    *warned |= terms.asked & ~terms.found;
 }
 
 static void warn_of_nothing_read(const scan *state, const source *from) {
@@ -208,8 +198,8 @@ void scan_warn(const scan *state) {
                    problem_hint(PROBLEM_NOT_FEN));
     if (!state->is_of_filters)
         warn_of_idle_options(state);
-    uint32_t warned = 0;
-    for (size_t i = 0; source_at(state, i); i++)
-        warn_of_missing_terms(state->job, source_at(state, i)->notes.terms, &warned,
-                              source_at(state, i)->in.name);
+    uint64_t warned = 0;
+    for (size_t i = 0; state->reading.filter && source_at(state, i); i++)
+        job_warn_of_terms(state->job, state->reading.filter, &source_at(state, i)->notes.terms,
+                          &warned, source_at(state, i)->in.name);
 }

@@ -1,7 +1,7 @@
 /* A part of a plain file that starts and ends at record boundaries, as text for --slice. */
 #pragma once
 
-#include "pipeline/chunker.h"
+#include "pipeline/source.h"
 
 typedef struct {
     uint64_t offset;

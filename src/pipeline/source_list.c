@@ -102,7 +102,7 @@ bool source_list_add(source_list *list, const source_info *added) {
             return false;
         id = catalog_source_count(list->contents);
     } else if (is_new_slice(list, id, added->slice)) {
-        if (catalog_source(list->contents, id)->has_games != added->has_games)
+        if (catalog_source(list->contents, id)->stores_games != added->stores_games)
             return fail(error, FENDEX_BAD_INPUT,
                         "the slices of %s were not read alike; index them all with one fendex and "
                         "the same options",

@@ -2,7 +2,7 @@
  * already is skipped with a warning, and the slices of one file become one source. */
 #pragma once
 
-#include "pipeline/job.h"
+#include "job/job.h"
 
 typedef struct {
     fendex_job *job;

@@ -14,8 +14,8 @@ bool fendex_job_needs_column(const fendex_job *job, const char *name) {
         return !reading->column;
     span own = span_of(name);
     field_role role = role_of(own, reading);
-    if (!job->options.row_numbers || job->options.rejects || reading->has_take ||
-        table_depends_on(own, reading) || role == ROLE_RESULT)
+    if (!job->switches.row_numbers || job->options.rejects || job->options.per ||
+        reading->has_take || table_depends_on(own, reading) || role == ROLE_RESULT)
         return true;
     if (reading->filter && where_names_field(reading->filter, own))
         return true;
@@ -24,7 +24,7 @@ bool fendex_job_needs_column(const fendex_job *job, const char *name) {
                text_is_any(own, "id label WhiteElo BlackElo white_elo black_elo Date UTCDate");
     /* A row whose score is missing is ranked by its mate. */
     bool ranks_by_fields = !reading->label || text_is_any(span_of(reading->label), SCORE_LABELS);
-    return job->options.keep >= KEEP_MAX && ranks_by_fields &&
+    return keeps_by_value(&job->options) && ranks_by_fields &&
            (role == ROLE_SCORE || role == ROLE_MATE || text_is_any(own, "id label"));
 }
 
@@ -33,5 +33,5 @@ arrow_table *job_open_table(fendex_job *job, const read_options *reading, const 
     job->on_table(job->table_context, name, &source);
     if (!source.release)
         fail(&job->error, FENDEX_BAD_INPUT, "cannot open %s", name);
-    return table_open(source, name, reading, job->options.keep >= KEEP_MAX, &job->error);
+    return table_open(source, name, reading, keeps_by_value(&job->options), &job->error);
 }

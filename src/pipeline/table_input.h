@@ -1,8 +1,9 @@
-/* An Arrow table as an input: the job's host opens it, and asks which columns are needed. */
+/* An Arrow table as an input. The calling program opens it in the job's `on_table` callback, and
+ * may ask fendex_job_needs_column() which columns to supply. */
 #pragma once
 
 #include "formats/arrow.h"
-#include "pipeline/job.h"
+#include "job/job.h"
 
 /* NULL on failure. */
 arrow_table *job_open_table(fendex_job *job, const read_options *reading, const char *name);

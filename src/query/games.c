@@ -61,11 +61,18 @@ void game_free(stored_game *freed) {
     buffer_free(&freed->moves);
 }
 
+const record *record_of_stored_key(record_maker *maker, fendex_index *index, span key) {
+    const record *made = record_of_key(maker, key);
+    if (!made)
+        fail(index->error, FENDEX_BAD_INDEX, "%s is damaged: a key is no position", index->path);
+    return made;
+}
+
 static void rank_all(fendex_game_cursor *cursor, const fendex_position *position) {
     fendex_index *index = cursor->index;
     index_walk walk;
     if (index_walk_position(index, position, &walk)) {
-        for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
+        for (const occurrence *found; (found = index_next_occurrence(index, &walk));) {
             if (!is_in_stored_game(&index->set.contents, found))
                 continue;
             top_game game = {game_id(found->source, found->game), (uint32_t)found->ply,
@@ -104,7 +111,7 @@ fendex_status fendex_games_open(fendex_index *index, const fendex_position *posi
     opened->index = index;
     opened->left = limit ? limit : UNLIMITED;
     opened->ranked = sorter_new(MAX(index->memory / 3, 2 * HUGE_PAGE), index->tmp, index->error);
-    if (index_set_has_games(&index->set))
+    if (index_set_stores_games(&index->set))
         find_games(opened, position);
     if (failed(index->error))
         fendex_games_close(opened);

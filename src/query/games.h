@@ -1,4 +1,4 @@
-/* The games that an index stores, and its positions as records. */
+/* The games that an index stores. */
 #pragma once
 
 #include "group/sorter.h"
@@ -36,16 +36,5 @@ struct fendex_game_cursor {
     printer pgn;
 };
 
-/* A position of an index as a record, for --where and the writers of forms. It must not move. */
-typedef struct {
-    reader in;
-    board position;
-    const stored_game *game;
-    record current;
-} record_maker;
-
-void record_maker_init(record_maker *maker, const read_options *options);
-
-/* Each lasts until the next call. A key has no clocks, and one that is no FEN fails the index. */
-const record *record_of_key(record_maker *maker, fendex_index *index, span key);
-const record *record_of_game(record_maker *maker, const stored_game *game);
+/* As record_of_key(), but a key that is no FEN fails the index. */
+const record *record_of_stored_key(record_maker *maker, fendex_index *index, span key);

@@ -1,7 +1,14 @@
-/* An open index, with the working memory of its queries. */
+/* query/ answers questions to an index, and never changes it. An open index holds the working
+ * memory of its queries, so one thread uses it at a time.
+ *
+ * A lookup finds one position (lookup.c). A cursor then gives its places, its moves or its games
+ * one by one, within that memory. A place is an occurrence as users see it: a source, a line or
+ * a game, and a label. A filter is a --where expression that all of these apply to the stored
+ * games (game_filter.h). */
 #pragma once
 
 #include "formats/reader.h"
+#include "query/game_filter.h"
 #include "query/place_list.h"
 #include "store/summary.h"
 #include "store/walk.h"
@@ -12,21 +19,27 @@ struct fendex_index {
     char *path;
     char *tmp;
     size_t memory;
-    bool adds_chess960; /* to the index's own key options */
     index_set set;
+    int asked_image; /* the symmetry that takes `asked` to its key */
     bool is_open;
-    uint64_t openings; /* it grows whenever the index is found changed */
+    bool adds_chess960; /* to the index's own key options */
+    uint64_t openings;  /* it grows whenever the index is found changed */
     size_t holds;
     read_options reading;
     reader queries;
     buffer query_text;
     fendex_problem unreadable; /* of the last lookup */
     char unreadable_message[sizeof((problem *)0)->message];
-    board asked;        /* the last lookup's position, in its own orientation */
-    buffer asked_moves; /* that led to it from the start, where the query was such a list */
+    board asked;       /* the last lookup's position, in its own orientation */
+    board asked_start; /* these two led to it, where the query had moves from a start */
+    buffer asked_moves;
+    buffer address_text;
     ranked_position found;
     fendex_position position;
+    game_filter filter;
     position_summary summary;
+    uint64_t matching_games; /* of the summarized position, under a filter */
+    bool is_summary_of_rows; /* so the index has that position */
     char summarized_key[FENDEX_KEY_CAPACITY];
     buffer name_text;
     printer answer;
@@ -70,6 +83,18 @@ void index_refuse_query(fendex_index *index, problem_code code, uint64_t column,
 /* The count is 0 where the index has no such id. */
 bool index_find_id(fendex_index *index, int64_t id, ranked_position *found);
 
+/* A reader with the index's key options. */
+reader *index_queries(fendex_index *index);
+
+/* The next of a position's occurrences that the filter lets through. */
+static inline const occurrence *index_next_occurrence(fendex_index *index, index_walk *walk) {
+    const occurrence *found;
+    while ((found = walk_next_occurrence(walk)) &&
+           !game_filter_holds(&index->filter, &index->set, found))
+        continue;
+    return failed(index->error) ? NULL : found;
+}
+
 /* Starts a walk over the occurrences of one position. False where there are none. */
 bool index_walk_position(fendex_index *index, const fendex_position *position, index_walk *walk);
 
@@ -77,6 +102,25 @@ void place_cursor_free(fendex_place_cursor *freed);
 
 /* A position's move totals and top games, until the next call. NULL on failure. */
 const position_summary *index_summary(fendex_index *index, const fendex_position *position);
+
+/* The same, but NULL also where the index lacks the key. */
+const position_summary *index_summary_of_key(fendex_index *index, span key);
+
+/* A move of a key, for the board that `image` takes to that key. A key that ignores a field may not
+ * allow the move, and then its SAN is its UCI. */
+fendex_move move_turned(fendex_move of, board position, int image);
+
+/* Appends a fendex_move for each, turned so, without names and the most played first. */
+bool summary_append_moves(const position_summary *summary, const board *turned, int image,
+                          buffer *to, failure *error);
+bool index_has_names(fendex_index *index);
+
+/* As where_append_doubts(), for the games that the filter has seen. */
+static inline void index_append_doubts(const fendex_index *index, buffer *to) {
+    if (index->filter.is_on)
+        where_append_doubts(index->filter.expression, &index->filter.maker.in.terms, &(uint64_t){0},
+                            index->path, to);
+}
 
 /* Appends a key's ECO code and name, each with a terminator. */
 bool index_append_name(fendex_index *index, span key, buffer *to);

@@ -2,9 +2,12 @@
 #include "base/text.h"
 #include "chess/fen_text.h"
 #include "query/index.h"
+#include "query/pasted.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+#define ROWS_WORTH_PAGES 200
 
 void index_refuse_query(fendex_index *index, problem_code code, uint64_t column,
                         const char *message) {
@@ -31,11 +34,27 @@ static bool is_move_list(span query) {
     return !slash && !text_is_any(text_take_word(&query), "fen epd");
 }
 
+reader *index_queries(fendex_index *index) {
+    if (!index->queries.options)
+        reader_init(&index->queries, &index->reading,
+                    (record_sink){.reject = note_rejection, .context = index});
+    return &index->queries;
+}
+
 static bool identify(fendex_index *index, span query, record *read) {
-    reader *in = &index->queries;
-    if (!in->options)
-        reader_init(in, &index->reading, (record_sink){.reject = note_rejection, .context = index});
+    reader *in = index_queries(index);
     span rest;
+    index->asked_start = board_start();
+    if (is_pgn_query(query)) {
+        if (!query_read_pgn(index, query))
+            return false;
+        in->after_moves = index->asked;
+        reader_identify_played(in, read, &in->after_moves);
+        return true;
+    }
+    if (span_starts(query, "http://") || span_starts(query, "https://"))
+        return reader_reject_as(in, read, PROBLEM_NOT_FEN, query.data,
+                                "the address holds no FEN and no moves; for a game, paste its PGN");
     if (!is_move_list(query))
         return reader_identify(in, read, query, (span){0}, &rest);
     board *position = &in->after_moves;
@@ -64,12 +83,16 @@ static bool index_find(fendex_index *index, span key, ranked_position *found) {
 
 bool index_walk_position(fendex_index *index, const fendex_position *position, index_walk *walk) {
     span key = span_head(span_of(position->key), KEY_MAX);
+    bool is_long = index->filter.is_on && position->count > ROWS_WORTH_PAGES;
     walk_begin(walk, &index->set.reader, (hash_range){position->id, position->id},
-               WALK_OCCURRENCES);
-    if (!position->count)
+               WALK_OCCURRENCES | (is_long ? WALK_BY_PAGES : 0U));
+    if (!position->count || !game_filter_enter(&index->filter, &index->set, position->count))
         return false;
-    if (walk_next_position(walk) && span_equal(walk->position.key, key))
+    bool has_id = walk_next_position(walk);
+    if (has_id && span_equal(walk->position.key, key))
         return true;
+    if (!has_id && position->id == hash_of(key))
+        return false;
     /* In an index that was rebuilt since, a collision may have given the key another id. */
     walk_end(walk);
     ranked_position found;
@@ -102,17 +125,41 @@ static bool find_as_id(fendex_index *index, span query) {
     return is_hex || is_decimal;
 }
 
+static void find_as_read(fendex_index *index, const record *read) {
+    index->asked = *record_board(read);
+    index->asked_image = record_image(read);
+    index_find(index, read->key, &index->found);
+}
+
+/* A game that is Chess960 by its own tag keeps rights that its FEN alone would lose. */
+static void find_as_chess960(fendex_index *index, span query) {
+    record read = {.raw = query, .cache = &index->queries.cache};
+    ranked_position found = {0};
+    index->reading.rules.chess960 = true;
+    if (identify(index, query, &read) && index_find(index, read.key, &found) && found.count)
+        find_as_read(index, &read);
+    index->reading.rules.chess960 = false;
+    index->unreadable.code = NULL;
+}
+
 static fendex_status look_up(fendex_index *index, span query) {
-    record read = {.raw = buffer_assign(&index->query_text, query), .cache = &index->queries.cache};
-    if (!buffer_ok(&index->query_text, index->error))
+    span text = query_in_address(buffer_assign(&index->query_text, query), &index->address_text);
+    record read = {.raw = index->address_text.data == text.data ? text
+                                                                : buffer_span(&index->query_text),
+                   .cache = &index->queries.cache};
+    if (!buffer_ok(&index->query_text, index->error) ||
+        !buffer_ok(&index->address_text, index->error))
         return FENDEX_NO_MEMORY;
     index->asked_moves.size = 0;
+    index->asked_image = IMAGE_SAME;
     if (find_as_id(index, query)) {
         key_board(span_of(index->found.key), &index->asked);
     } else if (identify(index, skip_gaps(read.raw), &read)) {
-        index->asked = *record_board(&read);
-        index_find(index, read.key, &index->found);
-    } else {
+        find_as_read(index, &read);
+        if (!index->found.count && (read.dropped & DROPPED_CHESS960) &&
+            !index->reading.rules.chess960)
+            find_as_chess960(index, skip_gaps(read.raw));
+    } else if (!failed(index->error)) {
         return FENDEX_UNREADABLE;
     }
     if (failed(index->error))
@@ -133,6 +180,35 @@ fendex_status fendex_index_lookup(fendex_index *index, const char *query, size_t
     if (status == FENDEX_UNREADABLE && index->on_unreadable)
         index->on_unreadable(index->job, &index->unreadable);
     return status;
+}
+
+fendex_status fendex_index_filter(fendex_index *index, const char *expression) {
+    if (!index_enter(index))
+        return failure_status(index->error);
+    if (expression || index->filter.is_on)
+        index->summarized_key[0] = '\0';
+    if (game_filter_set(&index->filter, expression, &index->reading, index->error) && expression) {
+        if (index->set.contents.places)
+            fail(index->error, FENDEX_BAD_USAGE,
+                 "%s was made with --places, and so no longer knows which games played each move; "
+                 "--where needs an index without it",
+                 index->path);
+        else if (!index_set_stores_games(&index->set))
+            fail(index->error, FENDEX_BAD_USAGE, "%s stores no games, which --where selects here",
+                 index->path);
+    }
+    index->filter.is_on &= !failed(index->error);
+    fendex_index_release(index);
+    return failure_status(index->error);
+}
+
+bool index_has_names(fendex_index *index) {
+    bool has_any = false;
+    for (size_t shard = 0; shard < index->set.shards && !has_any; shard++) {
+        database *db = index_reader_shard(&index->set.reader, shard);
+        has_any = db && names_exist(db);
+    }
+    return has_any;
 }
 
 bool index_append_name(fendex_index *index, span key, buffer *to) {

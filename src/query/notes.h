@@ -15,13 +15,29 @@ typedef enum {
     NOTE_PLIES,
     NOTE_DISTANCE, /* these two only for a pair of near puzzles in CSV */
     NOTE_SQUARES,
-    NOTE_FIELDS, /* only for --conflicts, which takes it off the front; never shown */
-    NOTE_KINDS
+    NOTE_ROUND,
+    NOTE_RESULT,
+    NOTE_COLUMN, /* one for each of --columns: its name, COLUMN_SEPARATOR and its value */
+    /* No report lists these: */
+    NOTE_FIELDS,     /* only for --conflicts, which takes it off the front */
+    NOTE_ANNOTATION, /* a game's, in bytes */
+    NOTE_IMAGE,      /* that takes its first position to its key */
+    NOTE_LAST_FEN
 } note_kind;
 
+/* For the kinds before NOTE_COLUMN. */
 static inline const char *note_name(note_kind kind) {
-    return (const char *[]){"written", "solution", "event",    "white",   "black",
-                            "date",    "plies",    "distance", "squares", "fields"}[kind];
+    return (const char *[]){"written", "solution", "event",   "white", "black", "date",
+                            "plies",   "distance", "squares", "round", "result"}[kind];
+}
+
+#define COLUMN_SEPARATOR '\x1f'
+
+/* Takes the name off a column's note, which leaves its value. */
+static inline span note_take_column_name(span *note) {
+    span name = span_between(note->data, span_find(*note, COLUMN_SEPARATOR));
+    *note = span_from(*note, name.size + 1);
+    return name;
 }
 
 static inline void note_add(buffer *notes, note_kind kind, span value) {

@@ -54,6 +54,7 @@ static bool refresh(fendex_index *index) {
         return false;
     index->is_open = false;
     index->openings++;
+    game_filter_forget(&index->filter);
     index->summarized_key[0] = '\0';
     index_set_close(&index->set);
     return index_set_open(&index->set, index->path, index->error) && settle(index);
@@ -121,8 +122,10 @@ void fendex_index_close(fendex_index *index) {
     index_set_close(&index->set);
     place_cursor_free(index->spare_places);
     reader_free(&index->queries);
+    game_filter_free(&index->filter);
     buffer_free(&index->query_text);
     buffer_free(&index->asked_moves);
+    buffer_free(&index->address_text);
     buffer_free(&index->summary.moves);
     buffer_free(&index->name_text);
     buffer_free(&index->answer.text);

@@ -16,7 +16,7 @@ static bool fill(fendex_index *index, const fendex_position *position, uint64_t 
     index_walk walk;
     if (index_walk_position(index, position, &walk))
         for (const occurrence *found; list->count < limit &&
-                                      (found = walk_next_occurrence(&walk)) &&
+                                      (found = index_next_occurrence(index, &walk)) &&
                                       walk_complete_place(&walk) && place_list_add(list, found);)
             continue;
     walk_end(&walk);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 /* A record that trainers are to skip has no score on purpose. */
-static bool assume(fields *known, const fields *assumed) {
+static unsigned assume(fields *known, const fields *assumed) {
     unsigned before = known->has;
     if (!(known->has & (HAS_SCORE | HAS_MATE | IS_SKIPPED))) {
         known->has |= assumed->has & (HAS_SCORE | HAS_MATE);
@@ -12,7 +12,7 @@ static bool assume(fields *known, const fields *assumed) {
     }
     if (assumed->has & ~known->has & HAS_RESULT)
         fields_set_points(known, fields_points(assumed));
-    return known->has != before;
+    return known->has ^ before;
 }
 
 bool record_has_ply(const record *of) {
@@ -29,9 +29,9 @@ const fields *record_fields(const record *of) {
         if (cache->details && cache->details->fill_fields)
             cache->details->fill_fields(of, &cache->known);
         cache->notes.asked++;
-        if (cache->assumed)
-            cache->notes.assumed += assume(&cache->known, cache->assumed) &&
-                                    of->game.kind == STEP_RECORD && !cache->is_counted;
+        if (cache->assumed &&
+            (cache->assumed_fields = (uint8_t)assume(&cache->known, cache->assumed)))
+            cache->notes.assumed += of->game.kind == STEP_RECORD && !cache->is_counted;
     }
     cache->has_fields = true;
     return &cache->known;

@@ -1,25 +1,21 @@
-/* What every form yields. A record always has its key. Its board and its fields are made only when
- * somebody asks, and then once. All of it lasts only for the call that hands it over. */
+/* A record is one position as an input gave it: a line, a row, a training entry, or a step of a
+ * game. Every form yields records, so nothing after the reader needs to know the form.
+ *
+ * A record always has its key. Its label is the text that names it in a report. Its fields are
+ * the values beside the position, such as the score, the result and the move (fields.h). The
+ * board and the fields are made only when somebody asks, and then once. All of it lasts only for
+ * the call that hands the record over. --where selects records by their terms (where.h,
+ * terms.h). */
 #pragma once
 
 #include "chess/validity.h"
+#include "chess/whole_game.h"
 #include "kernel/kernel.h"
 #include "record/fields.h"
 #include "record/value_notes.h"
 
 #define RECORD_MAX (16 * MIB)
 #define NESTING_MAX 256
-
-/* The game that a record comes from. */
-typedef struct {
-    const board *start;
-    const board *end;
-    const move *moves; /* its main line */
-    uint32_t plies;
-    uint32_t all_plies; /* `moves` goes on past --max-ply, if that was asked for */
-    game_result result;
-    size_t annotation; /* bytes of comments, signs and side lines */
-} whole_game;
 
 typedef enum {
     STEP_RECORD,
@@ -65,9 +61,10 @@ typedef struct {
     bool has_fields;
     bool has_tag_numbers;
     bool is_counted;
-    const board *position; /* NULL where it is that of `parsed` */
-    span unplayed;         /* what is left of the record's list of moves */
-    uint64_t elo;          /* these two are 0 where unknown */
+    uint8_t assumed_fields; /* the bits of `known.has` that --assume has set */
+    const board *position;  /* NULL where it is that of `parsed` */
+    span unplayed;          /* what is left of the record's list of moves */
+    uint64_t elo;           /* these two are 0 where unknown */
     uint64_t year;
     placement_cache ranks;
     fen parsed;

@@ -1,5 +1,6 @@
-#include "record/where.h"
+#include "record/terms.h"
 
+#include "base/text.h"
 #include "chess/attacks.h"
 #include "chess/fen_text.h"
 
@@ -58,6 +59,61 @@ TERM(capture) {
     return known->has & HAS_MOVE ? (double)move_captures(record_board(of), known->best) : NAN;
 }
 
+TERM(promotion) {
+    const fields *known = record_fields(of);
+    return known->has & HAS_MOVE ? (double)(move_promotion(known->best) != PAWN) : NAN;
+}
+
+TERM(castling) {
+    const fields *known = record_fields(of);
+    return known->has & HAS_MOVE ? (double)move_is_castling(record_board(of), known->best) : NAN;
+}
+
+TERM(count) {
+    bitboard counted = 0;
+    for (const char *letter = given->name; *letter; letter++)
+        counted |= pieces(record_board(of), side_of(*letter), kind_of(*letter));
+    return count_squares(counted);
+}
+
+/* Of a control with several periods, as in 40/5400+30:1800+30, the first counts. */
+TERM(seconds) {
+    span control = record_field(of, "TimeControl");
+    control = control.size ? control : record_field(of, "time_control");
+    span increment = text_take_part(&control, ":");
+    span base = text_take_part(&increment, "+");
+    const char *slash = span_find(base, '/');
+    double each = 0;
+    double first;
+    base = span_from(base, slash ? (size_t)(slash + 1 - base.data) : span_starts(base, "*"));
+    return number_parse(base, &first) && (!increment.size || number_parse(increment, &each))
+               ? first + 40 * each
+               : NAN;
+}
+
+static double plays(const record *of, const term_argument *given, const char *side) {
+    static failure lacking_locale; /* then only ASCII letters are compared */
+    char room[PLAYER_MAX];
+    span name = record_field(of, side);
+    return name.size ? (double)players_match(player_words(name, room, &lacking_locale),
+                                             span_of(given->player))
+                     : NAN;
+}
+
+TERM(white_player) {
+    return plays(of, given, "White");
+}
+
+TERM(black_player) {
+    return plays(of, given, "Black");
+}
+
+TERM(player) {
+    double as_white = white_player(of, given);
+    double as_black = as_white == 1 ? 1 : black_player(of, given);
+    return isnan(as_black) ? as_white : as_black;
+}
+
 TERM(elo) {
     return record_elo(of) ? (double)record_elo(of) : NAN;
 }
@@ -94,6 +150,14 @@ static bool read_name(span text, term_argument *into) {
     return text.size > 0;
 }
 
+static bool read_letters(span text, term_argument *into) {
+    return read_name(text, into) && strspn(text.data, "PNBRQKpnbrqk") == text.size;
+}
+
+static bool read_player(span text, term_argument *into) {
+    return player_words(text, into->player, &(failure){0}).size;
+}
+
 /* The pieces go on any squares. */
 static bool read_material(span text, term_argument *into) {
     int side = WHITE;
@@ -122,15 +186,22 @@ static const term TERMS[] = {
     {"white", white},
     {"score", score},
     {"mate", mate},
-    {"result", result},
+    {"result", result, .is_of_game = true},
     {"check", check},
     {"capture", capture},
-    {"elo", elo},
-    {"year", year},
-    {"field", NULL, read_name, "Rating"},
-    {"endgame", endgame, read_material, "KRPvKR"},
-    {"has", has, read_placement, "8/8/8/3P4/8/8/8/8"},
-    {"structure", structure, read_placement, "8/pp3ppp/4p3/8/3P4/8/PP3PPP/8"},
+    {"promotion", promotion},
+    {"castling", castling},
+    {"count", count, read_letters, "count(\"Rr\")"},
+    {"elo", elo, .is_of_game = true},
+    {"year", year, .is_of_game = true},
+    {"seconds", seconds, .is_of_game = true},
+    {"player", player, read_player, "player(\"Carlsen, Magnus\")", true},
+    {"white_player", white_player, read_player, "white_player(\"Carlsen, Magnus\")", true},
+    {"black_player", black_player, read_player, "black_player(\"Carlsen, Magnus\")", true},
+    {"field", NULL, read_name, "field(\"Rating\")", true},
+    {"endgame", endgame, read_material, "endgame(\"KRPvKR\")"},
+    {"has", has, read_placement, "has(\"8/8/8/3P4/8/8/8/8\")"},
+    {"structure", structure, read_placement, "structure(\"8/pp3ppp/4p3/8/3P4/8/PP3PPP/8\")"},
 };
 
 const term *term_at(size_t number) {

@@ -1,7 +1,11 @@
 /* Evaluates an expression. A missing value is NAN, with which no comparison holds. */
+#include "record/where.h"
+
+#include "base/text.h"
 #include "record/where_tree.h"
 
 #include <math.h>
+#include <stdio.h>
 
 typedef struct {
     const record *of;
@@ -9,8 +13,8 @@ typedef struct {
 } evaluation;
 
 static void note_use(const evaluation *e, const node *used, bool has_value) {
-    e->usage->asked |= 1U << used->term_number;
-    e->usage->found |= (uint32_t)has_value << used->term_number;
+    e->usage->asked |= used->usage_bit;
+    e->usage->found |= has_value ? used->usage_bit : 0;
 }
 
 static span text_of(const evaluation *e, const node *at) {
@@ -33,7 +37,11 @@ static double number_of(const evaluation *e, const node *at) {
         note_use(e, at, !isnan(number));
         return number;
     case NODE_FIELD:
-        return number_parse(text_of(e, at), &number) ? number : NAN;
+        e->usage->counted_on |= at->usage_bit;
+        if (!number_parse(text_of(e, at), &number))
+            return NAN;
+        e->usage->numbers |= at->usage_bit;
+        return number;
     case NODE_ABS:
         return __builtin_fabs(number_of(e, at->left));
     case NODE_NEGATE:
@@ -80,9 +88,52 @@ bool where_holds(const where *expression, const record *of, term_usage *usage) {
     return holds(&(evaluation){of, usage}, expression->root);
 }
 
+uint64_t where_group(const where *expression, const record *of, term_usage *usage) {
+    evaluation e = {of, usage};
+    if (expression->root->kind == NODE_FIELD)
+        return (uint64_t)hash_of(text_of(&e, expression->root));
+    double number = number_of(&e, expression->root) + 0.0; /* which makes -0 a 0 */
+    return isnan(number) ? 0 : (uint64_t)hash_of((span){(const char *)&number, sizeof number});
+}
+
+void where_append_doubts(const where *expression, const term_usage *usage, uint64_t *warned,
+                         const char *name, buffer *to) {
+    uint64_t missing = usage->asked & ~usage->found;
+    uint64_t doubted = missing | (usage->counted_on & ~usage->numbers);
+    for (const node *each = expression->nodes; each < expression->nodes + expression->count;
+         each++) {
+        /* Most records are no mate. */
+        if (!(each->usage_bit & doubted & ~*warned) || strcmp(each->term->name, "mate") == 0)
+            continue;
+        *warned |= each->usage_bit;
+        char message[1024];
+        char shown[128];
+        if (each->kind == NODE_FIELD)
+            snprintf(shown, sizeof shown, "field(\"%s\")",
+                     excerpt_of(span_of(each->argument.name)).text);
+        else
+            snprintf(shown, sizeof shown, "'%s'", each->term->name);
+        if (each->usage_bit & missing)
+            snprintf(message, sizeof message, "--%s asks for %s, which has no value in %s",
+                     expression->option, shown, name);
+        else
+            snprintf(
+                message, sizeof message, "--%s takes %s for a number, which it never is in %s%s",
+                expression->option, shown, name,
+                span_is(span_of(each->argument.name), "TimeControl") ? "; the term 'seconds' is one"
+                                                                     : "");
+        append_terminated(to, span_of(message));
+    }
+}
+
+bool where_is_of_game(const where *expression) {
+    return !expression->looks_at_position;
+}
+
 bool where_names_field(const where *expression, span name) {
     for (const node *each = expression->nodes; each < expression->nodes + expression->count; each++)
         if (each->kind == NODE_FIELD && span_is(name, each->argument.name))
             return true;
-    return false;
+    return text_is_any(name, "White Black WhiteElo BlackElo white_elo black_elo Date UTCDate "
+                             "TimeControl time_control");
 }

@@ -5,37 +5,36 @@
 
 typedef struct where where;
 
-/* A bit for each term, by its number. */
+/* What an expression has met. Its terms and fields have a bit each, as far as the bits go. */
 typedef struct {
-    uint32_t asked;
-    uint32_t found; /* some record had a value for it */
+    uint64_t asked;
+    uint64_t found;      /* some record had a value for it */
+    uint64_t counted_on; /* a field's value was wanted as a number */
+    uint64_t numbers;    /* and was one */
 } term_usage;
 
-/* NULL on failure. */
-where *where_parse(const char *text, failure *error);
+static inline void term_usage_add(term_usage *to, const term_usage *more) {
+    *to = (term_usage){to->asked | more->asked, to->found | more->found,
+                       to->counted_on | more->counted_on, to->numbers | more->numbers};
+}
+
+/* NULL on failure. `option` is the name that a message gives it. */
+where *where_parse(const char *text, const char *option, failure *error);
 void where_free(where *freed);
 
 bool where_holds(const where *expression, const record *of, term_usage *usage);
 
-/* Whether field() asks for that column. */
+/* A number that is equal for records with an equal value, and for those without one. */
+uint64_t where_group(const where *expression, const record *of, term_usage *usage);
+
+/* Appends a warning, with a terminator, for each term that never had a value in the source called
+ * `name`, and for each field that never was the number that it is compared with. `warned` has the
+ * bits of those that had theirs. */
+void where_append_doubts(const where *expression, const term_usage *usage, uint64_t *warned,
+                         const char *name, buffer *to);
+
+/* True where every position of a game's main line gives the same answer. */
+bool where_is_of_game(const where *expression);
+
+/* Whether it reads the column of that name as a tag. */
 bool where_names_field(const where *expression, span name);
-
-/* ---- Its terms ---- */
-
-/* What a term has between its brackets. */
-typedef struct {
-    const char *name;
-    board pattern;
-} term_argument;
-
-typedef struct {
-    const char *name;
-    /* NAN where the record has no such field. NULL for field(), whose value is text. */
-    double (*value)(const record *of, const term_argument *argument);
-    /* Reads the text between the brackets; NULL for a term that has none. */
-    bool (*read_argument)(span text, term_argument *into);
-    const char *example; /* of that text */
-} term;
-
-/* NULL past the last. */
-const term *term_at(size_t number);

@@ -1,6 +1,8 @@
 /* From the loosest binding to the tightest: or, and, not, a comparison, a value. Each function
  * returns NULL after a mistake. */
+#include "base/nearest.h"
 #include "base/text.h"
+#include "record/where.h"
 #include "record/where_tree.h"
 
 #include <stdlib.h>
@@ -11,10 +13,11 @@ typedef struct {
     const char *at;
     size_t depth;
     failure *error;
+    const char *option;
 } parser;
 
 static node *mistake(const parser *p, const char *at, const char *what) {
-    fail(p->error, FENDEX_BAD_USAGE, "--where, column %zu: %s, found %s%s%s",
+    fail(p->error, FENDEX_BAD_USAGE, "--%s, column %zu: %s, found %s%s%s", p->option,
          (size_t)(at - p->text) + 1, what, *at ? "'" : "the end", excerpt_of(span_of(at)).text,
          *at ? "'" : "");
     return NULL;
@@ -26,7 +29,9 @@ static node *add(parser *p, node_kind kind, const node *left, const node *right)
     if (p->made->count == WHERE_NODES_MAX)
         return mistake(p, p->at, "expected at most 2,048 terms and operators");
     node *added = &p->made->nodes[p->made->count++];
-    *added = (node){kind, left, right};
+    added->kind = kind;
+    added->left = left;
+    added->right = right;
     return added;
 }
 
@@ -64,12 +69,30 @@ static const char *take_string(parser *p) {
     return copy;
 }
 
-static node *refuse_term(const parser *p) {
-    char expected[256] = "expected a number or one of: abs";
+static node *refuse_term(parser *p) {
+    nearest_name nearest = nearest_to(peek_word(p));
+    nearest_consider(&nearest, "abs");
+    char expected[512] = "expected a number or one of: abs";
     char *end = strchr(expected, '\0');
-    for (size_t i = 0; term_at(i); i++)
+    for (size_t i = 0; term_at(i); i++) {
         end = stpcpy(stpcpy(end, " "), term_at(i)->name);
+        nearest_consider(&nearest, term_at(i)->name);
+    }
+    if (nearest.name)
+        stpcpy(stpcpy(expected, "expected a term such as "), nearest.name);
     return mistake(p, p->at, expected);
+}
+
+/* A term has one bit however often it stands, and so has each field. */
+static node *give_usage_bit(where *made, node *added) {
+    for (const node *each = made->nodes; each < added && !added->usage_bit; each++)
+        if (each->term == added->term &&
+            (added->kind != NODE_FIELD ||
+             span_is(span_of(each->argument.name), added->argument.name)))
+            added->usage_bit = each->usage_bit;
+    if (!added->usage_bit && made->bits_taken < 64)
+        added->usage_bit = (uint64_t)1 << made->bits_taken++;
+    return added;
 }
 
 static node *parse_term(parser *p) {
@@ -83,17 +106,15 @@ static node *parse_term(parser *p) {
     node *added = add(p, named->value ? NODE_TERM : NODE_FIELD, NULL, NULL);
     if (!added)
         return NULL;
+    p->made->looks_at_position |= !named->is_of_game;
     added->term = named;
-    added->term_number = number;
     if (!named->read_argument)
-        return added;
+        return give_usage_bit(p->made, added);
     const char *text = take(p, "(") ? take_string(p) : NULL;
     if (text && named->read_argument(span_of(text), &added->argument))
-        return close_bracket(p, added);
+        return close_bracket(p, give_usage_bit(p->made, added));
     char expected[128];
-    stpcpy(stpcpy(stpcpy(stpcpy(stpcpy(expected, "expected the form "), named->name), "(\""),
-                  named->example),
-           "\")");
+    stpcpy(stpcpy(expected, "expected the form "), named->example);
     return mistake(p, begin, expected);
 }
 
@@ -191,13 +212,15 @@ static node *parse_or(parser *p) {
     return left;
 }
 
-where *where_parse(const char *text, failure *error) {
-    parser p = {allocate(1, sizeof(where), error), text, text, 0, error};
+where *where_parse(const char *text, const char *option, failure *error) {
+    parser p = {allocate(1, sizeof(where), error), text, text, 0, error, option};
     if (p.made && (p.made->strings = allocate_text(error, "%s", text)) &&
         (p.made->root = parse_or(&p)) && *peek_word(&p).data)
         mistake(&p, p.at, "expected 'and' or 'or'");
-    if (!failed(error))
+    if (p.made && !failed(error)) {
+        p.made->option = option;
         return p.made;
+    }
     where_free(p.made);
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* A parsed expression, as where_parse.c hands it to where.c. */
 #pragma once
 
-#include "record/where.h"
+#include "record/terms.h"
 
 typedef enum {
     NODE_NUMBER,
@@ -27,7 +27,7 @@ struct node {
     const node *right;
     double number;
     unsigned outcomes;
-    size_t term_number;
+    uint64_t usage_bit;
     const term *term;
     term_argument argument; /* its name is also the value of NODE_TEXT */
 };
@@ -37,6 +37,9 @@ struct node {
 struct where {
     const node *root;
     char *strings; /* a copy of the text, with terminators for its closing quotes */
+    const char *option;
+    size_t bits_taken;
+    bool looks_at_position;
     size_t count;
     node nodes[WHERE_NODES_MAX];
 };

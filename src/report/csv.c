@@ -3,9 +3,13 @@
 
 void csv_header(printer *to, const report_style *style) {
     print(to, "id,key,count,fen,fen_count,differs,source,line,label,game,ply");
-    for (note_kind kind = 0; kind < NOTE_KINDS; kind++)
+    for (note_kind kind = 0; kind < NOTE_COLUMN; kind++)
         if (style->note_columns >> kind & 1)
             print_format(to, ",%s", note_name(kind));
+    for (span names = span_of(style->columns ? style->columns : ""); names.size;) {
+        print(to, ",");
+        print_csv_cell(to, text_take_part(&names, ","));
+    }
     print(to, "\n");
 }
 
@@ -34,12 +38,27 @@ void csv_place_cells(printer *to, const fendex_place *place, span notes, unsigne
             print_cell(to, note_find(notes, kind));
 }
 
+void csv_column_cells(printer *to, span notes, const report_style *style) {
+    for (span names = span_of(style->columns ? style->columns : ""); names.size;) {
+        span name = text_take_part(&names, ",");
+        span found = span_of("");
+        for (span left = notes; left.size;) {
+            note_kind kind;
+            span value = note_take(&left, &kind);
+            found = kind == NOTE_COLUMN && span_equal(note_take_column_name(&value), name) ? value
+                                                                                           : found;
+        }
+        print_cell(to, found);
+    }
+}
+
 static void print_place(printer *to, const place_list *places, const report_style *style) {
     print_cell(to, places->spelling.fen);
     print_number_cell(to, places->spelling.count);
     print(to, ",");
     print_differences(to, places->spelling.differs, "", " ");
     csv_place_cells(to, &places->place, places->notes, style->note_columns);
+    csv_column_cells(to, places->notes, style);
     print(to, "\n");
 }
 

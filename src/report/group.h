@@ -1,4 +1,9 @@
-/* One position with its spellings and places, in each format. */
+/* report/ words results for people and programs, as text, JSON, CSV or HTML. It prints to a
+ * printer, decides nothing, and escapes all text that came from a user.
+ *
+ * A group is one position, or one game, with all its spellings and the places of each. This
+ * header prints a group in each format. A style says what a report calls its groups, and which
+ * notes it shows beside a place. */
 #pragma once
 
 #include "base/printer.h"
@@ -12,6 +17,8 @@ typedef struct {
     const char *distinct; /* what those are records of */
     const char *title;
     unsigned note_columns; /* a bit for each kind of note that CSV has a column for */
+    const char *columns;   /* the value of --columns, or NULL */
+    bool groups_are_games;
 } report_style;
 
 #define PLAIN_STYLE (&(const report_style){"record", "position", "Duplicate positions", 0})
@@ -38,6 +45,7 @@ void csv_group(printer *to, const fendex_position *position, place_list *places,
 /* The parts of those that say where one record is, and what it says. */
 void text_place(printer *to, const fendex_place *place, span notes);
 void csv_place_cells(printer *to, const fendex_place *place, span notes, unsigned note_columns);
+void csv_column_cells(printer *to, span notes, const report_style *style);
 void json_place_members(printer *to, const fendex_place *place, span notes);
 
 /* The names of the differences, each between `quote`s, with `separator` between them. */
@@ -49,6 +57,13 @@ void lookup_text(printer *to, fendex_index *index, const fendex_position *positi
                  uint64_t places);
 void lookup_json(printer *to, fendex_index *index, span query, const fendex_position *position,
                  uint64_t places);
+
+/* `start` ends with the member's colon. Empty text is null. */
+void json_text_member(printer *to, const char *start, span value);
+
+/* Adds `warnings` to the object that was printed last, unless there are none. Each has a
+ * terminator. */
+void json_add_warnings(printer *to, span warnings);
 
 /* The members of a JSON object, without its braces. */
 void json_game_members(printer *to, const fendex_game *game);

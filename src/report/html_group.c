@@ -22,6 +22,7 @@ typedef struct {
     size_t board_count;
     char first[256];
     size_t first_size;
+    bool is_first_played;
 } group_view;
 
 static void name_pieces(printer *to, const board *position, int side) {
@@ -38,7 +39,7 @@ static void name_pieces(printer *to, const board *position, int side) {
     print(to, ".");
 }
 
-void html_board(printer *to, span fen_text, bitboard marked) {
+void html_board(printer *to, span fen_text, bitboard marked, span caption) {
     fen parsed;
     problem found;
     if (!fen_parse(fen_text, true, &parsed, &found))
@@ -60,7 +61,9 @@ void html_board(printer *to, span fen_text, bitboard marked) {
                          "wb"[side_of(letter)], x, y);
     }
     print(to, "</svg>");
-    if (parsed.fields[FIELD_TURN].size)
+    if (caption.size)
+        print_format(to, "<figcaption>%.*s</figcaption>", (int)caption.size, caption.data);
+    else if (parsed.fields[FIELD_TURN].size)
         print_format(to, "<figcaption>%s to move</figcaption>", side_name(position->turn));
     print(to, "</figure>\n");
 }
@@ -112,36 +115,80 @@ static void print_marked(printer *to, span text, span model) {
     }
 }
 
-static void print_spelling(printer *to, const group_view *view, const fendex_spelling *spelling) {
-    print(to, "<div class=\"spelling\">");
-    print_count(to, spelling->count, 0);
-    print(to, " &times; <code>");
-    print_marked(to, spelling->fen, (span){view->first, view->first_size});
-    print(to, spelling->differs ? "</code> <span class=\"why\">" : "</code>");
-    print_differences(to, spelling->differs, "", "</span> <span class=\"why\">");
-    print(to, spelling->differs ? "</span></div>\n" : "</div>\n");
+/* Moves are no difference between two records that both were reached by them. */
+static unsigned differences_of(const group_view *view, const place_list *places) {
+    bool are_both_played = view->is_first_played && places->place.played;
+    return places->spelling.differs & ~(are_both_played ? (unsigned)FENDEX_DIFFERS_MOVES : 0U);
 }
 
-void html_place(printer *to, const fendex_place *place, span notes) {
-    print(to, "<div class=\"place\">");
-    print_html(to, span_of(place->source));
-    print_format(to, ":%" PRIu64, place->line);
-    if (place->game)
-        print_format(to, ", game %" PRIu64 ", ply %" PRIu64, place->game, place->ply);
-    else if (place->played)
-        print(to, ", after its moves");
-    print(to, " <span class=\"label\">");
-    print_html(to, place->label);
-    print(to, "</span>");
+static void print_spelling(printer *to, const group_view *view, const place_list *places) {
+    unsigned differs = differences_of(view, places);
+    print(to, "<div class=\"spelling line\">");
+    print_count(to, places->spelling.count, 0);
+    print(to, " &times; <code class=\"fen\">");
+    span model = differs & FENDEX_DIFFERS_SYMMETRY ? places->spelling.fen
+                                                   : (span){view->first, view->first_size};
+    print_marked(to, places->spelling.fen, model);
+    print(to, differs ? "</code> <span class=\"why\">" : "</code>");
+    print_differences(to, differs, "", "</span> <span class=\"why\">");
+    print(to, differs ? "</span>" : "");
+    print(to, places->spelling.count > 1 ? " <span class=\"why\">same text</span>" : "");
+    print(to, differs & FENDEX_DIFFERS_SYMMETRY
+                  ? " <span class=\"note\">an image of the first</span></div>\n"
+                  : "</div>\n");
+}
+
+void html_notes(printer *to, span notes, unsigned kinds) {
     while (notes.size) {
         note_kind kind;
         span value = note_take(&notes, &kind);
-        print_format(to, " <span class=\"fact\">%s: <span class=\"label %s\">", note_name(kind),
-                     note_name(kind));
+        if (kind > NOTE_COLUMN || !(kinds >> kind & 1))
+            continue;
+        print(to, " <span class=\"fact\">");
+        print_html(to,
+                   kind == NOTE_COLUMN ? note_take_column_name(&value) : span_of(note_name(kind)));
+        print(to,
+              kind == NOTE_WRITTEN ? ": <span class=\"label fen\">" : ": <span class=\"label\">");
         print_html(to, value);
         print(to, "</span></span>");
     }
+}
+
+void html_place(printer *to, const fendex_place *place, span notes) {
+    print(to, "<div class=\"place line\"><span class=\"label name\">");
+    print_html(to, place->label);
+    print(to, "</span> ");
+    print_html(to, span_of(place->source));
+    print_format(to, ":%" PRIu64, place->line);
+    /* A table's game is numbered by its line. */
+    if (place->game && place->game != place->line)
+        print_format(to, ", game %" PRIu64, place->game);
+    if (place->ply)
+        print_format(to, ", ply %" PRIu64, place->ply);
+    else if (place->played && !note_find(notes, NOTE_WRITTEN).size)
+        print(to, ", after its moves");
+    html_notes(to, notes, ~0U);
     print(to, "</div>\n");
+}
+
+void html_group_heading(printer *to, const fendex_position *position, const char *noun,
+                        span fen_text) {
+    print(to, "<div class=\"line\"><b>");
+    print_counted(to, position->count, noun);
+    print(to, "</b> <span class=\"note\">id ");
+    print_id(to, position->id);
+    print_format(
+        to,
+        "</span></div>\n<div class=\"line\"><span class=\"note\">%s</span> <code class=\"fen\">",
+        fen_text.size ? "last position" : "key");
+    print_html(to, fen_text.size ? fen_text : span_of(position->key));
+    print(to, "</code></div>\n");
+}
+
+void html_cut_note(printer *to, uint64_t count, const char *noun) {
+    print(to, "<p class=\"note cut\">This page leaves out ");
+    print_counted(to, count, noun);
+    print(to, " more; <code>--format csv</code> lists all.</p>");
 }
 
 /* Spellings that differ only in their rights or clocks share a board. */
@@ -155,7 +202,7 @@ static void draw_if_new(group_view *view, span spelling) {
         if (view->boards[i] == hash)
             return;
     view->boards[view->board_count++] = hash;
-    html_board(view->to, spelling, 0);
+    html_board(view->to, spelling, 0, span_of(""));
 }
 
 static void begin_group(group_view *view, const fendex_position *position, span first,
@@ -165,13 +212,8 @@ static void begin_group(group_view *view, const fendex_position *position, span 
         (size_t)(span_copy(view->first, span_head(first, sizeof view->first)) - view->first);
     print(to, "<section class=\"group\">");
     draw_if_new(view, first);
-    print(to, "<div><b>");
-    print_counted(to, position->count, style->noun);
-    print(to, "</b> <span class=\"note\">id ");
-    print_id(to, position->id);
-    print(to, "</span><br><code class=\"key\">");
-    print_html(to, span_of(position->key));
-    print(to, "</code>\n");
+    print(to, "<div>");
+    html_group_heading(to, position, style->noun, span_of(""));
 }
 
 static void fold(group_view *view, const place_list *places) {
@@ -179,7 +221,7 @@ static void fold(group_view *view, const place_list *places) {
     if (view->unfoldable == FOLDED_MAX || view->folded.text.size > FOLDED_BYTES_MAX)
         return;
     if (!view->has_folded_spelling)
-        print_spelling(&view->folded, view, &places->spelling);
+        print_spelling(&view->folded, view, places);
     html_place(&view->folded, &places->place, places->notes);
     view->has_folded_spelling = true;
     view->unfoldable++;
@@ -189,7 +231,7 @@ static void add_place(group_view *view, const place_list *places) {
     to_show show = abridge(&view->shown, &places->spelling, &places->place, places->number);
     view->has_folded_spelling &= places->number > 0;
     if (show.spelling) {
-        print_spelling(view->to, view, &places->spelling);
+        print_spelling(view->to, view, places);
         draw_if_new(view, places->spelling.fen);
     }
     if (show.place)
@@ -206,11 +248,8 @@ static void end_group(group_view *view) {
         print_counted(to, view->hidden, "more place");
         print(to, "</summary>\n");
         print_span(to, buffer_span(&view->folded.text));
-        if (view->hidden > view->unfoldable) {
-            print(to, "<p class=\"note cut\">This page leaves out ");
-            print_counted(to, view->hidden - view->unfoldable, "place");
-            print(to, " more; <code>--format csv</code> lists all.</p>");
-        }
+        if (view->hidden > view->unfoldable)
+            html_cut_note(to, view->hidden - view->unfoldable, "place");
         print(to, "</details>");
     }
     print(to, "</div></section>\n");
@@ -222,9 +261,10 @@ void html_group(printer *to, const fendex_position *position, place_list *places
                 const report_style *style, difference_tally *counted) {
     group_view view = {.to = to, .shown = {SPELLINGS_SHOWN, PLACES_SHOWN}};
     for (bool is_first = true; place_list_next(places); is_first = false) {
+        view.is_first_played |= is_first && places->place.played;
         counted->same_text += places->number > 0;
         for (unsigned kind = 0; places->number == 0 && kind < DIFFERENCE_KINDS; kind++)
-            counted->by_difference[kind] += places->spelling.differs >> kind & 1;
+            counted->by_difference[kind] += differences_of(&view, places) >> kind & 1;
         if (to && is_first)
             begin_group(&view, position, places->spelling.fen, style);
         if (to)

@@ -20,16 +20,25 @@ static void print_source(printer *to, const char *source, json_source *last) {
     }
 }
 
+/* The columns come last. */
 static void print_notes(printer *to, span notes) {
+    bool has_columns = false;
     while (notes.size) {
         note_kind kind;
         span value = note_take(&notes, &kind);
-        print_format(to, ",\"%s\":", note_name(kind));
+        if (kind > NOTE_COLUMN)
+            continue;
+        print(to, kind == NOTE_COLUMN && !has_columns ? ",\"columns\":{" : ",");
+        has_columns = kind == NOTE_COLUMN;
+        print_json_string(to,
+                          has_columns ? note_take_column_name(&value) : span_of(note_name(kind)));
+        print(to, ":");
         if (kind == NOTE_PLIES)
             print_span(to, value);
         else
             print_json_string(to, value);
     }
+    print(to, has_columns ? "}" : "");
 }
 
 static ALWAYS_INLINE void print_place(printer *to, const fendex_place *place, span notes,

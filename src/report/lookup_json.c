@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static void text_member(printer *to, const char *start, span value) {
+void json_text_member(printer *to, const char *start, span value) {
     print(to, start);
     if (value.size)
         print_json_string(to, value);
@@ -19,20 +19,32 @@ static void rating_member(printer *to, const char *start, uint64_t rating) {
         print(to, "null");
 }
 
+void json_add_warnings(printer *to, span warnings) {
+    if (!warnings.size || !span_ends(buffer_span(&to->text), "}\n"))
+        return;
+    to->text.size -= 2;
+    for (const char *start = ",\"warnings\":["; warnings.size; start = ",") {
+        span next = span_of(warnings.data);
+        json_text_member(to, start, next);
+        warnings = span_from(warnings, next.size + 1);
+    }
+    print(to, "]}\n");
+}
+
 static void name_members(printer *to, span eco, span name) {
-    text_member(to, ",\"eco\":", eco);
-    text_member(to, ",\"name\":", name);
+    json_text_member(to, ",\"eco\":", eco);
+    json_text_member(to, ",\"name\":", name);
 }
 
 void json_game_members(printer *to, const fendex_game *game) {
     print_format(to, "\"id\":%" PRId64, game->id);
-    text_member(to, ",\"white\":", game->white);
-    text_member(to, ",\"black\":", game->black);
+    json_text_member(to, ",\"white\":", game->white);
+    json_text_member(to, ",\"black\":", game->black);
     rating_member(to, ",\"white_elo\":", game->white_elo);
     rating_member(to, ",\"black_elo\":", game->black_elo);
-    text_member(to, ",\"date\":", game->date);
-    text_member(to, ",\"event\":", game->event);
-    text_member(to, ",\"source\":", span_of(game->source));
+    json_text_member(to, ",\"date\":", game->date);
+    json_text_member(to, ",\"event\":", game->event);
+    json_text_member(to, ",\"source\":", span_of(game->source));
     print_format(to, ",\"line\":%" PRIu64 ",\"result\":\"%s\",\"plies\":%" PRIu64, game->line,
                  game->result, game->plies);
 }
@@ -63,6 +75,13 @@ static bool json_moves(printer *to, fendex_index *index, const fendex_position *
                      next->black);
         rating_member(to, ",\"rating\":", next->rating);
         name_members(to, next->eco, next->name);
+        if (index->reading.rules.symmetry) {
+            fendex_move turned = move_turned(*next, index->asked, index->asked_image);
+            print_format(to,
+                         ",\"query_uci\":\"%s\",\"query_san\":\"%s\",\"query_white\":%" PRIu64
+                         ",\"query_black\":%" PRIu64,
+                         turned.uci, turned.san, turned.white, turned.black);
+        }
         print(to, "}");
     }
     print(to, "]");
@@ -99,6 +118,13 @@ void lookup_json(printer *to, fendex_index *index, span query, const fendex_posi
                fendex_index_name(index, position, &eco, &name) == FENDEX_OK) {
         name_members(to, eco, name);
         json_games(to, index, position);
+        if (index->reading.rules.symmetry)
+            print_format(
+                to, ",\"image\":\"%s\"",
+                (const char *[]){"same", "mirror", "flip",
+                                 "both"}[(index->asked_image & 1) + (index->asked_image >> 2 & 2)]);
+        if (index->filter.is_on)
+            print_format(to, ",\"matching_games\":%" PRIu64, index->matching_games);
     }
     print(to, "}\n");
 }
@@ -113,6 +139,11 @@ fendex_status fendex_index_answer(fendex_index *index, const char *query, size_t
     buffer_reset(&index->answer.text);
     if (!failed(index->error))
         lookup_json(&index->answer, index, (span){query, size}, position, places);
+    buffer doubts = {0};
+    index_append_doubts(index, &doubts);
+    if (buffer_ok(&doubts, index->error))
+        json_add_warnings(&index->answer, buffer_span(&doubts));
+    buffer_free(&doubts);
     fendex_index_release(index);
     if (!buffer_ok(&index->answer.text, index->error) || failed(index->error))
         return failure_status(index->error);

@@ -5,10 +5,7 @@
 
 #define BAR_WIDTH 20
 
-static void draw_board(printer *to, const char *key) {
-    board position;
-    if (!key_board(span_of(key), &position))
-        return;
+static void draw_board(printer *to, board position) {
     for (int rank = 7; rank >= 0; rank--) {
         char line[] = "  8  . . . . . . . .\n";
         line[2] = (char)('1' + rank);
@@ -40,9 +37,16 @@ static void print_name(printer *to, span eco, span name) {
     print_visible(to, name);
 }
 
-static void text_moves(printer *to, fendex_move_cursor *moves) {
+static void text_moves(printer *to, const fendex_index *index, fendex_move_cursor *moves) {
     size_t shown = 0;
-    for (const fendex_move *next; fendex_moves_next(moves, &next) == FENDEX_OK; shown++) {
+    if (index->filter.is_on) {
+        print(to, "  --where holds for ");
+        print_counted(to, index->matching_games, "game");
+        print(to, " here\n\n");
+    }
+    for (const fendex_move *of_key; fendex_moves_next(moves, &of_key) == FENDEX_OK; shown++) {
+        const fendex_move *next =
+            (fendex_move[]){move_turned(*of_key, index->asked, index->asked_image)};
         if (!shown)
             print(to, "  move         games   ░ White   ▒ draws   █ Black                        "
                       "rating\n");
@@ -108,18 +112,25 @@ void lookup_text(printer *to, fendex_index *index, const fendex_position *positi
     if (!position->count)
         return;
     print(to, "\n");
-    draw_board(to, position->key);
+    board shown = index->asked;
+    if (index->asked_image)
+        print(to, "  The key is an image of the query. The board and moves are the query's.\n\n");
+    else
+        key_board(span_of(position->key), &shown);
+    draw_board(to, shown);
     fendex_move_cursor *moves;
     fendex_game_cursor *games = NULL;
     fendex_place_cursor *listed = NULL;
     if (fendex_moves_open(index, position, &moves) == FENDEX_OK)
-        text_moves(to, moves);
+        text_moves(to, index, moves);
     if (!failed(index->error) && fendex_games_open(index, position, TOP_GAMES, &games) == FENDEX_OK)
         text_games(to, games);
     if (!failed(index->error) && places_open(index, position, places, &listed) == FENDEX_OK) {
         text_places(to, &listed->list, PLAIN_STYLE);
         uint64_t read = listed->list.count;
-        if (read < position->count)
+        if (index->filter.is_on && read == places)
+            print(to, "    ... and perhaps more (--limit N reads N places)\n");
+        else if (read < position->count && !index->filter.is_on)
             text_rest(to, 4, position->count - read, "record",
                       read < listed_count(&index->set.contents, position->count)
                           ? "--limit N reads N places"

@@ -61,24 +61,32 @@ static void as_csv(printer *to, const near_pair *pair, const report_style *style
                         style->note_columns & ((1U << NOTE_DISTANCE) - 1));
         print_format(to, ",%d,", count_squares(pair->squares));
         print_squares(to, pair->squares, "", " ");
+        csv_column_cells(to, each->notes, style);
         print(to, "\n");
     }
 }
 
 static void as_html(printer *to, const near_pair *pair) {
-    print(to, "<section class=\"group\">");
-    for (const near_puzzle *each = pair->puzzles; each < pair->puzzles + 2; each++)
-        html_board(to, each->fen, each->squares);
-    print(to, "<div><b>");
+    print(to, "<section class=\"group pair\"><p class=\"line\"><b>");
     print_heading(to, pair->puzzles[0].squares);
-    print(to, "</b> <span class=\"why\">near</span>\n");
+    print(to, "</b> <span class=\"why\">near</span>");
+    if (pair->image)
+        print_format(to,
+                     " <span class=\"note\">The second is shown as written, which is %s against "
+                     "the first.</span>",
+                     image_in_words(pair->image));
+    print(to, "</p>\n");
     for (const near_puzzle *each = pair->puzzles; each < pair->puzzles + 2; each++) {
-        print(to, "<div class=\"spelling\"><code class=\"key\">");
-        print_html(to, each->key);
-        print(to, "</code></div>\n");
+        print(to, "<div>");
+        html_board(to, each->fen, each->squares, span_of(""));
         html_place(to, &each->place, each->notes);
+        print(to, "<div class=\"line\"><code class=\"fen\">");
+        print_html(to, each->fen);
+        print(to, "</code> <span class=\"note\">id ");
+        print_id(to, hash_of(each->key));
+        print(to, "</span></div></div>\n");
     }
-    print(to, "</div></section>\n");
+    print(to, "</section>\n");
 }
 
 void pair_print(printer *to, report_format format, const near_pair *pair,

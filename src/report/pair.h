@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     near_puzzle puzzles[2];
     bitboard squares; /* the same, on the first puzzle's key */
+    int image;        /* that takes the one's board to where it faces as the other's */
 } near_pair;
 
 void pair_print(printer *to, report_format format, const near_pair *pair,

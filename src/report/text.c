@@ -38,7 +38,12 @@ void text_place(printer *to, const fendex_place *place, span notes) {
     while (notes.size) {
         note_kind kind;
         span value = note_take(&notes, &kind);
-        print_format(to, "   %s: ", note_name(kind));
+        if (kind > NOTE_COLUMN)
+            continue;
+        print(to, "   ");
+        print_visible(to, kind == NOTE_COLUMN ? note_take_column_name(&value)
+                                              : span_of(note_name(kind)));
+        print(to, ": ");
         print_visible(to, value);
     }
     print(to, "\n");

@@ -1,6 +1,7 @@
 #include "server/explorer.h"
 
 #include "base/text.h"
+#include "chess/attacks.h"
 #include "query/games.h"
 #include "query/index.h"
 #include "report/group.h"
@@ -19,16 +20,18 @@
 enum { OK = 200, BAD_REQUEST = 400, NOT_FOUND = 404, SERVER_ERROR = 500, UNAVAILABLE = 503 };
 
 /* Boards and moves are sent worked out, so that the page needs no rules of chess. */
-static void print_fen_member(printer *to, board position) {
+static void print_fen_member(printer *to, const fendex_index *index, board position) {
     position_key room;
     position.fullmove = MAX(position.fullmove, 1);
-    clean_fen_of(&position, EP_PSEUDO, CASTLING_AS_KEY, &room);
+    clean_fen_of(&position, index->reading.rules.ep == EP_WRITTEN ? EP_WRITTEN : EP_PSEUDO,
+                 CASTLING_AS_KEY, &room);
     print(to, "\"fen\":");
     print_json_string(to, key_with_clocks(&room, &position));
 }
 
-/* Plays the move. `image` takes the position to its key. */
-static void print_move(printer *to, board *position, move played, int image) {
+/* Plays the move, and leaves its object open. `image` takes the position to its key. */
+static void print_move(printer *to, const fendex_index *index, board *position, move played,
+                       int image) {
     char san[MOVE_TEXT_ROOM];
     char uci[MOVE_TEXT_ROOM];
     char in_index[MOVE_TEXT_ROOM];
@@ -40,18 +43,31 @@ static void print_move(printer *to, board *position, move played, int image) {
     print_format(to, "{\"san\":\"%s\",\"uci\":\"%s\",\"uci960\":\"%s\",\"indexed\":\"%s\",", san,
                  uci, to_rook, in_index);
     move_play(position, played);
-    print_fen_member(to, *position);
+    print_fen_member(to, index, *position);
+}
+
+static void end_with_name(printer *to, fendex_index *index, const board *position) {
+    position_key key;
+    span eco = {0};
+    span name = {0};
+    key_make(position, &index->reading.rules, &key);
+    key.text[key.size] = '\0';
+    if (!failed(index->error))
+        fendex_index_name(index, &(fendex_position){.key = key.text}, &eco, &name);
+    json_text_member(to, ",\"eco\":", eco);
+    json_text_member(to, ",\"name\":", name);
     print(to, "}");
 }
 
-/* Ends an object with each position, and the move that led to it. */
-static void end_with_line(printer *to, board position, const buffer *moves) {
+/* Ends an object with each position, its name, and the move that led to it. */
+static void end_with_line(printer *to, fendex_index *index, board position, const buffer *moves) {
     print(to, "\"line_of_play\":[{");
-    print_fen_member(to, position);
-    print(to, "}");
+    print_fen_member(to, index, position);
+    end_with_name(to, index, &position);
     for (size_t i = 0; i < BUFFER_COUNT(move, moves); i++) {
         print(to, ",");
-        print_move(to, &position, BUFFER_ITEMS(move, moves)[i], IMAGE_SAME);
+        print_move(to, index, &position, BUFFER_ITEMS(move, moves)[i], IMAGE_SAME);
+        end_with_name(to, index, &position);
     }
     print(to, "]}\n");
 }
@@ -95,9 +111,10 @@ static void answer_index(explorer *site, const request *asked, reply *into) {
     print_json_string(&into->body, span_of(site->index->path));
     print_format(&into->body,
                  ",\"records\":%" PRIu64 ",\"positions\":%" PRIu64 ",\"groups\":%" PRIu64
-                 ",\"has_games\":%s}\n",
+                 ",\"places\":%" PRIu64 ",\"has_games\":%s}\n",
                  totals->records, totals->positions, totals->groups,
-                 index_set_has_games(&site->index->set) ? "true" : "false");
+                 site->index->set.contents.places,
+                 index_set_stores_games(&site->index->set) ? "true" : "false");
 }
 
 static void answer_position(explorer *site, const request *asked, reply *into) {
@@ -130,12 +147,14 @@ static void answer_board(explorer *site, const request *asked, reply *into) {
     move legal[MOVES_MAX];
     size_t count = legal_moves(position, legal);
     print(to, "{");
-    print_fen_member(to, *position);
-    print(to, ",\"moves\":[");
+    print_fen_member(to, site->index, *position);
+    print_format(to, ",\"check\":%s,\"moves\":[",
+                 checkers(position, position->turn) ? "true" : "false");
     for (size_t i = 0; i < count; i++) {
         board after = *position;
         print(to, i ? "," : "");
-        print_move(to, &after, legal[i], key.image);
+        print_move(to, site->index, &after, legal[i], key.image);
+        print(to, "}");
     }
     print_format(to, "],\"flipped\":%s}\n", key.image & IMAGE_FLIP ? "true" : "false");
 }
@@ -156,16 +175,17 @@ static void answer_line(explorer *site, const request *asked, reply *into) {
         line_parse(&index->asked, asked->parameter(asked->context, "moves"), &moves);
     if (into->status == OK && buffer_ok(&moves, index->error)) {
         print(&into->body, "{");
-        end_with_line(&into->body, index->asked_moves.size ? board_start() : index->asked, &moves);
+        end_with_line(&into->body, index,
+                      index->asked_moves.size ? index->asked_start : index->asked, &moves);
     }
     buffer_free(&moves);
 }
 
-static void print_game_json(printer *to, const stored_game *game) {
+static void print_game_json(printer *to, fendex_index *index, const stored_game *game) {
     print(to, "{");
     json_game_members(to, &game->about);
     print(to, ",");
-    end_with_line(to, game->start, &game->moves);
+    end_with_line(to, index, game->start, &game->moves);
 }
 
 static void answer_game(explorer *site, const request *asked, reply *into) {
@@ -173,11 +193,13 @@ static void answer_game(explorer *site, const request *asked, reply *into) {
     if (!take_number(asked, "id", INT64_MAX, &id, into))
         return;
     stored_game game = {0};
-    if (!index_set_has_games(&site->index->set) ||
+    if (!index_set_stores_games(&site->index->set) ||
         !game_load(site->index, (int64_t)id, false, &game))
         reply_refuse(into, NOT_FOUND, "the index has no game with that id");
-    else if (game_load_moves(site->index, &game))
-        (strcmp(into->type, PGN_TYPE) == 0 ? game_print : print_game_json)(&into->body, &game);
+    else if (game_load_moves(site->index, &game) && strcmp(into->type, PGN_TYPE) == 0)
+        game_print(&into->body, &game);
+    else if (!failed(site->index->error))
+        print_game_json(&into->body, site->index, &game);
     game_free(&game);
 }
 
@@ -245,45 +267,84 @@ static void answer_duplicates(explorer *site, const request *asked, reply *into)
 static const struct {
     const char *path;
     const char *type;
-    const char *texts[3];
+    const char *texts[5];
     void (*answer)(explorer *site, const request *asked, reply *into);
+    const char *parameters;
 } ROUTES[] = {
     {"/", "text/html; charset=utf-8", {EXPLORER_HTML}},
     {"/explorer.css", "text/css; charset=utf-8", {PAGE_CSS, EXPLORER_CSS}},
-    {"/explorer.js", "text/javascript; charset=utf-8", {BOARD_JS, PANELS_JS, EXPLORER_JS}},
+    {"/explorer.js",
+     "text/javascript; charset=utf-8",
+     {BOARD_JS, PANELS_JS, STATE_JS, VIEWS_JS, EXPLORER_JS}},
     {"/pieces.svg", "text/plain; charset=utf-8", {PIECES_SVG}},
-    {"/api/index", JSON_TYPE, .answer = answer_index},
-    {"/api/position", JSON_TYPE, .answer = answer_position},
-    {"/api/board", JSON_TYPE, .answer = answer_board},
-    {"/api/line", JSON_TYPE, .answer = answer_line},
-    {"/api/game", JSON_TYPE, .answer = answer_game},
-    {"/api/game.pgn", PGN_TYPE, .answer = answer_game},
-    {"/api/games.pgn", PGN_TYPE, .answer = answer_games_pgn},
-    {"/api/duplicates", JSON_TYPE, .answer = answer_duplicates},
+    {"/api/index", JSON_TYPE, .answer = answer_index, ""},
+    {"/api/position", JSON_TYPE, .answer = answer_position, "q limit where"},
+    {"/api/board", JSON_TYPE, .answer = answer_board, "q"},
+    {"/api/line", JSON_TYPE, .answer = answer_line, "q moves"},
+    {"/api/game", JSON_TYPE, .answer = answer_game, "id"},
+    {"/api/game.pgn", PGN_TYPE, .answer = answer_game, "id"},
+    {"/api/games.pgn", PGN_TYPE, .answer = answer_games_pgn, "q limit where"},
+    {"/api/duplicates", JSON_TYPE, .answer = answer_duplicates, "page"},
 };
 
-void explorer_answer(explorer *site, const request *asked, reply *into) {
+static size_t route_of_path(const char *path) {
     size_t number = 0;
-    while (number < COUNT_OF(ROUTES) && strcmp(ROUTES[number].path, asked->path) != 0)
+    while (number < COUNT_OF(ROUTES) && strcmp(ROUTES[number].path, path) != 0)
         number++;
+    return number;
+}
+
+bool explorer_answer_without_index(const request *asked, reply *into) {
+    size_t number = route_of_path(asked->path);
     if (number == COUNT_OF(ROUTES)) {
         reply_refuse(into, NOT_FOUND, "there is no such page");
-        return;
+        return true;
     }
     into->status = OK;
     into->type = ROUTES[number].type;
     for (size_t i = 0; i < COUNT_OF(ROUTES->texts) && ROUTES[number].texts[i]; i++)
         print(&into->body, ROUTES[number].texts[i]);
-    if (!ROUTES[number].answer)
-        return;
+    return !ROUTES[number].answer;
+}
+
+static void add_warnings(const fendex_index *index, const request *asked, const char *parameters,
+                         reply *into) {
+    printer warnings = {0};
+    for (span left = asked->names; left.size;) {
+        span name = span_of(left.data);
+        left = span_from(left, name.size + 1);
+        if (!name.size || text_is_any(name, parameters))
+            continue;
+        print_format(&warnings, "the parameter '%s' is unknown here, and was ignored",
+                     excerpt_of(name).text);
+        buffer_append_byte(&warnings.text, '\0');
+    }
+    index_append_doubts(index, &warnings.text);
+    into->body.text.failed |= warnings.text.failed;
+    if (strcmp(into->type, JSON_TYPE) == 0 && !warnings.text.failed)
+        json_add_warnings(&into->body, buffer_span(&warnings.text));
+    buffer_free(&warnings.text);
+}
+
+void explorer_answer(explorer *site, const request *asked, reply *into) {
+    size_t number = route_of_path(asked->path);
+    span filter = asked->parameter(asked->context, "where");
+    bool has_filter =
+        span_trim(filter).size && text_is_any(span_of("where"), ROUTES[number].parameters);
     failure *error = site->index->error;
     if (index_enter(site->index)) {
-        ROUTES[number].answer(site, asked, into);
+        if (fendex_index_filter(site->index, has_filter ? filter.data : NULL) == FENDEX_OK)
+            ROUTES[number].answer(site, asked, into);
         fendex_index_release(site->index);
     }
+    fendex_status status = failure_status(error);
     if (failed(error))
-        reply_refuse(into, failure_status(error) == FENDEX_BUSY ? UNAVAILABLE : SERVER_ERROR,
+        reply_refuse(into,
+                     status == FENDEX_BUSY        ? UNAVAILABLE
+                     : status == FENDEX_BAD_USAGE ? BAD_REQUEST
+                                                  : SERVER_ERROR,
                      failure_message(error));
+    add_warnings(site->index, asked, ROUTES[number].parameters, into);
 }
 
 void explorer_free(explorer *freed) {

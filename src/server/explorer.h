@@ -1,4 +1,9 @@
-/* What the explorer answers to each path. docs/openings.md lists them. */
+/* server/ is the explorer of `fendex serve`. It only reads, and answers this computer alone.
+ * http.c takes the requests, and explorers.h lends each of them an open index. The page is in
+ * assets/.
+ *
+ * This header is what the explorer answers to each path, apart from HTTP. docs/openings.md lists
+ * the paths. */
 #pragma once
 
 #include "query/index.h"
@@ -15,6 +20,7 @@ typedef struct {
     /* Empty where there is none. */
     span (*parameter)(const void *context, const char *name);
     const void *context;
+    span names; /* of its parameters, each with a terminator */
 } request;
 
 typedef struct {
@@ -24,13 +30,10 @@ typedef struct {
     bool is_refusal; /* so what was drained is void */
 } reply;
 
+/* True for the page's own files, and for an unknown path. The second answers the others. */
+bool explorer_answer_without_index(const request *asked, reply *into);
 void explorer_answer(explorer *site, const request *asked, reply *into);
 void explorer_free(explorer *freed);
 
 /* Replaces the body with an error as JSON. */
 void reply_refuse(reply *into, unsigned status, const char *message);
-
-/* Answers over HTTP, on the caller's thread and on 127.0.0.1 alone, until `error` is set. */
-typedef void listening_fn(void *context, unsigned port);
-void http_serve(uint16_t port, explorer *site, listening_fn *on_listening, void *context,
-                failure *error);

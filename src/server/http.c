@@ -1,11 +1,11 @@
 /* libmicrohttpd is loaded on first use, because it brings in a TLS library whose loading would take
  * longer than a lookup. */
-#include "server/explorer.h"
+#include "server/explorers.h"
 
 #include "base/text.h"
 #include "io/file.h"
+#include "io/library.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <microhttpd.h>
 #include <netinet/in.h>
@@ -20,28 +20,36 @@
 
 /* clang-format off */
 #define FUNCTIONS(X) \
-    X(start_daemon) X(stop_daemon) X(run_wait) X(lookup_connection_value_n) \
-    X(create_response_from_buffer) X(create_response_from_fd64) \
-    X(add_response_header) X(queue_response) X(destroy_response)
+    X(MHD_start_daemon) X(MHD_stop_daemon) X(MHD_get_connection_values) \
+    X(MHD_lookup_connection_value_n) X(MHD_create_response_from_buffer) \
+    X(MHD_create_response_from_fd64) X(MHD_add_response_header) X(MHD_queue_response) \
+    X(MHD_destroy_response)
 /* clang-format on */
-#define DECLARE(name) __typeof__(MHD_##name) *(name);
-#define RESOLVE(name) is_whole &= (*(void **)&server->name = dlsym(library, "MHD_" #name)) != NULL;
 
 typedef struct {
-    FUNCTIONS(DECLARE)
-    struct MHD_Connection *connection; /* that is being answered */
-    explorer *site;
+    struct {
+        FUNCTIONS(LIBRARY_POINTER)
+    } lib;
+    struct MHD_Connection *connection; /* that is being answered; each has a copy of this struct */
+    explorer_pool *pool;
 } http_server;
 
 static span find_value(const http_server *server, enum MHD_ValueKind kind, const char *name) {
     span value = {0};
-    server->lookup_connection_value_n(server->connection, kind, name, strlen(name), &value.data,
-                                      &value.size);
+    server->lib.MHD_lookup_connection_value_n(server->connection, kind, name, strlen(name),
+                                              &value.data, &value.size);
     return value.data ? value : span_of("");
 }
 
 static span parameter(const void *server, const char *name) {
     return find_value(server, MHD_GET_ARGUMENT_KIND, name);
+}
+
+static enum MHD_Result list_name(void *names, enum MHD_ValueKind kind, const char *name,
+                                 const char *value) {
+    (void)kind, (void)value;
+    append_terminated(names, span_of(name));
+    return MHD_YES;
 }
 
 /* Another site's name that is made to lead to 127.0.0.1 must not let its pages read the index. The
@@ -83,8 +91,9 @@ static struct MHD_Response *make_response(http_server *server, reply *answer, re
     if (text->failed)
         return NULL;
     if (answer->is_refusal || !file->size)
-        return server->create_response_from_buffer(text->size, text->data, MHD_RESPMEM_MUST_COPY);
-    struct MHD_Response *response = server->create_response_from_fd64(file->size, file->fd);
+        return server->lib.MHD_create_response_from_buffer(text->size, text->data,
+                                                           MHD_RESPMEM_MUST_COPY);
+    struct MHD_Response *response = server->lib.MHD_create_response_from_fd64(file->size, file->fd);
     if (response)
         file->fd = -1; /* the response closes it */
     return response;
@@ -101,9 +110,10 @@ static enum MHD_Result send_reply(http_server *server, reply *answer, reply_file
         {"X-Content-Type-Options", "nosniff"},
         {"Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'"}};
     for (size_t i = 0; i < COUNT_OF(HEADERS); i++)
-        server->add_response_header(response, HEADERS[i][0], HEADERS[i][1]);
-    enum MHD_Result result = server->queue_response(server->connection, answer->status, response);
-    server->destroy_response(response);
+        server->lib.MHD_add_response_header(response, HEADERS[i][0], HEADERS[i][1]);
+    enum MHD_Result result =
+        server->lib.MHD_queue_response(server->connection, answer->status, response);
+    server->lib.MHD_destroy_response(response);
     return result;
 }
 
@@ -112,26 +122,31 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
                               const char *method, const char *version, const char *upload,
                               size_t *upload_size, void **state) {
     (void)version, (void)upload, (void)upload_size;
-    http_server *server = context;
+    http_server *server = (http_server[]){*(const http_server *)context};
     bool only_reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
     /* A reply to the first call, before the request has ended, would close the connection. */
     if (only_reads && !*state) {
-        *state = server;
+        *state = context;
         return MHD_YES;
     }
     server->connection = connection;
-    const fendex_index *index = server->site->index;
-    reply_file file = {index->tmp, -1};
+    buffer names = {0};
+    server->lib.MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, list_name, &names);
+    reply_file file = {server->pool->tmp, -1};
     /* The replies that wait in memory get about a quarter of it. */
     reply answer = {.body = {.drain = drain_to_file,
-                             .limit = MAX(index->memory / 4 / CONNECTIONS_MAX, 32 * KIB),
+                             .limit = MAX(server->pool->memory / 4 / CONNECTIONS_MAX, 32 * KIB),
                              .context = &file}};
     if (!has_own_host(server))
         reply_refuse(&answer, MHD_HTTP_FORBIDDEN, "the Host is not this server's");
     else if (!only_reads)
         reply_refuse(&answer, MHD_HTTP_METHOD_NOT_ALLOWED, "the explorer only reads");
+    else if (names.failed)
+        reply_refuse(&answer, MHD_HTTP_INTERNAL_SERVER_ERROR, "out of memory");
     else
-        explorer_answer(server->site, &(request){path, parameter, server}, &answer);
+        explorers_answer(server->pool, &(request){path, parameter, server, buffer_span(&names)},
+                         &answer);
+    buffer_free(&names);
     enum MHD_Result result = send_reply(server, &answer, &file);
     if (file.fd >= 0)
         close(file.fd);
@@ -139,17 +154,6 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     return result;
 }
 /* NOLINTEND(readability-non-const-parameter) */
-
-static bool load(http_server *server, failure *error) {
-    void *library = dlopen(LIBRARY, RTLD_NOW);
-    bool is_whole = library != NULL;
-    if (library) {
-        FUNCTIONS(RESOLVE)
-    }
-    if (!is_whole)
-        fail(error, FENDEX_IO_ERROR, "serve needs " LIBRARY ", 0.9.73 or later; install it");
-    return is_whole;
-}
 
 static int listen_on(uint16_t port, unsigned *taken, failure *error) {
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
@@ -167,26 +171,29 @@ static int listen_on(uint16_t port, unsigned *taken, failure *error) {
     return -1;
 }
 
-void http_serve(uint16_t port, explorer *site, listening_fn *on_listening, void *context,
+void http_serve(uint16_t port, explorer_pool *pool, listening_fn *on_listening, void *context,
                 failure *error) {
-    http_server server = {.site = site};
+    http_server server = {.pool = pool};
     unsigned taken = 0;
-    int fd = load(&server, error) ? listen_on(port, &taken, error) : -1;
+    int fd = library_load(LIBRARY, FUNCTIONS(LIBRARY_NAME), &server.lib, "serve", error)
+                 ? listen_on(port, &taken, error)
+                 : -1;
     if (fd < 0)
         return;
-    struct MHD_Daemon *daemon = server.start_daemon(
-        MHD_USE_EPOLL, 0, NULL, NULL, handle, &server, MHD_OPTION_LISTEN_SOCKET, fd,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_MAX, MHD_OPTION_CONNECTION_LIMIT,
-        CONNECTIONS_MAX, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
+    struct MHD_Daemon *daemon = server.lib.MHD_start_daemon(
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL,
+        handle, &server, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        (size_t)REQUEST_MAX, MHD_OPTION_CONNECTION_LIMIT, CONNECTIONS_MAX,
+        MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_END);
     if (!daemon) {
         fail(error, FENDEX_IO_ERROR, "the server did not start");
         return;
     }
     on_listening(context, taken);
     while (!failed(error))
-        server.run_wait(daemon, STEP_MS);
+        usleep(STEP_MS * 1000);
     /* Being stopped is how a server ends. */
     if (failure_status(error) == FENDEX_CANCELLED)
         error->status = FENDEX_OK;
-    server.stop_daemon(daemon);
+    server.lib.MHD_stop_daemon(daemon);
 }

@@ -131,7 +131,7 @@ bool catalog_read(catalog *into, database *db) {
             .counts = {column_count(row, 3), column_count(row, 4), column_count(row, 5),
                        column_count(row, 6)},
             .chess960 = flags & 1,
-            .has_games = flags >> 1 & 1,
+            .stores_games = flags >> 1 & 1,
             .labels = {(uint8_t)(flags >> 8), (uint8_t)(flags >> 16), flags >> 2 & 1},
             .selection = (uint32_t)(flags >> 24),
             .slice = column_count(row, 8),
@@ -160,7 +160,7 @@ bool catalog_read_totals(catalog *into, database *db) {
 void source_numbers(const source_info *source, uint64_t numbers[SOURCE_NUMBERS]) {
     const source_counts *counts = &source->counts;
     uint64_t flags =
-        (uint64_t)(source->chess960 | source->has_games << 1 | source->labels.is_movers << 2 |
+        (uint64_t)(source->chess960 | source->stores_games << 1 | source->labels.is_movers << 2 |
                    source->labels.score_part << 8 | source->labels.result_part << 16) |
         (uint64_t)source->selection << 24;
     memcpy(numbers,

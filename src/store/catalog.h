@@ -1,4 +1,12 @@
-/* The small tables of an index: its key options, sources and totals. */
+/* store/ reads and writes an index, whose tables docs/index-format.md describes. A position is a
+ * key with an id and a count. An occurrence is one place where it was found (occurrence.h): the
+ * first lies in the position's row, and the others are its repeats. A shard is an index of one
+ * range of ids, and an index set is one index or a folder of shards (index_set.h).
+ *
+ * A new index is written as finished pages (pages/bulk.h), and an existing one is changed
+ * through SQL (sql_writer.h). A walk reads the positions in the order of their ids (walk.h).
+ *
+ * The catalog is the small tables of an index: its key options, sources and totals. */
 #pragma once
 
 #include "base/totals.h"
@@ -53,7 +61,7 @@ typedef struct {
     char digest[DIGEST_DIGITS + 1];
     source_counts counts;
     bool chess960;
-    bool has_games; /* which are stored */
+    bool stores_games; /* the index holds the tags and moves of its games */
     label_shape labels;
     uint32_t selection; /* a hash of the options that selected its records; 0 where unknown */
     uint64_t slice;     /* 1 + the offset of the part that was read, or 0 for all of it */

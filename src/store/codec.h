@@ -2,11 +2,10 @@
 #pragma once
 
 #include "store/occurrence.h"
+#include "store/pages/cell.h"
 #include "store/values.h"
 
-#define APPLICATION_ID 0x46454E58 /* "FENX" */
-#define PAGE_SIZE_BYTES 4096
-#define TABLE_COLUMNS_MAX 11
+#define TABLE_COLUMNS_MAX 14
 
 typedef struct {
     int64_t number; /* 0 for anything but an integer */
@@ -29,7 +28,7 @@ enum { REPEAT_ID, REPEAT_NUMBER, REPEAT_OCCURRENCE };
 
 #define CLOCKS_ROOM 48
 
-extern const table_shape POSITION_TABLE, REPEAT_TABLE;
+extern const table_shape POSITION_TABLE, REPEAT_TABLE, GAME_TABLE;
 
 /* These write an SQLite record, and return its end. */
 char *layout_write_position(char *to, span key, uint64_t count, const occurrence *first);

@@ -6,6 +6,8 @@
 
 #include <sqlite3.h>
 
+#define APPLICATION_ID 0x46454E58 /* "FENX" */
+
 #define STATEMENTS_MAX 48
 
 /* Version 2 adds tables and a brief kind of row to version 1, so one reader serves both. Only the

@@ -113,12 +113,12 @@ bool index_set_check_total(const index_set *set, uint64_t positions) {
                 set->path, positions, set->contents.totals.positions);
 }
 
-bool index_set_has_games(const index_set *set) {
+bool index_set_stores_games(const index_set *set) {
     const catalog *contents = &set->contents;
     if (contents->shards > set->shards && contents->shard)
         return false;
     for (size_t id = 1; id <= catalog_source_count(contents); id++)
-        if (catalog_source(contents, id)->has_games)
+        if (catalog_source(contents, id)->stores_games)
             return true;
     return false;
 }

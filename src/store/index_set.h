@@ -50,7 +50,7 @@ bool index_set_is_current(index_set *set);
 bool index_set_check_total(const index_set *set, uint64_t positions);
 
 /* False in format 1, where no source had games, and for a later shard that is opened alone. */
-bool index_set_has_games(const index_set *set);
+bool index_set_stores_games(const index_set *set);
 
 /* In a transaction; NULL on failure. Valid until the reader is asked for another shard, or for as
  * long as a walk is in it. */

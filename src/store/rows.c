@@ -57,6 +57,12 @@ bool name_read(database *db, span key, sql_value row[NAME_COLUMNS]) {
            name_check(db, row) && span_equal(row[NAME_KEY].bytes, key);
 }
 
+bool names_exist(database *db) {
+    int64_t has_any = 0;
+    return db->version > 1 &&
+           database_number(db, "SELECT EXISTS (SELECT 1 FROM fx_name)", &has_any) && has_any;
+}
+
 row_cursor rows_of(database *db, const catalog *contents, other_table table) {
     static const char *const QUERIES[] = {
         "SELECT source, line, code, message, text FROM fx_reject ORDER BY rowid",

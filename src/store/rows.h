@@ -19,6 +19,8 @@ enum { NAME_ID, NAME_KEY, NAME_ECO, NAME_NAME, NAME_COLUMNS };
 /* False where the key has no name. */
 bool name_read(database *db, span key, sql_value row[NAME_COLUMNS]);
 
+bool names_exist(database *db);
+
 typedef enum { REJECT_ROWS, NAME_ROWS, GAME_ROWS } other_table;
 
 /* All rows of one of those tables, in order. Each is checked, but for a game's moves. */

@@ -14,9 +14,6 @@ static const char FIRST_TABLES[] =
     "CREATE TABLE fx_meta(name TEXT, value);";
 
 static const char SECOND_TABLES[] =
-    "CREATE TABLE fx_game(id INTEGER PRIMARY KEY, line INTEGER, label TEXT, white TEXT, black TEXT,"
-    " white_elo INTEGER, black_elo INTEGER, date TEXT, event TEXT, result TEXT, plies INTEGER,"
-    " start TEXT, tags BLOB, moves BLOB);"
     "CREATE TABLE fx_name(id INTEGER PRIMARY KEY, key TEXT, eco TEXT, name TEXT);"
     "CREATE TABLE fx_summary(position_id INTEGER, move INTEGER, games, white INTEGER, draws "
     "INTEGER,"
@@ -103,7 +100,7 @@ static const char *const VIEWS[] = {
 
 static bool add_second_version(database *db) {
     db->version = NEWEST_VERSION;
-    bool done = database_run(db, SECOND_TABLES);
+    bool done = database_run(db, GAME_TABLE.definition) && database_run(db, SECOND_TABLES);
     for (size_t i = 0; done && i < COUNT_OF(VIEWS); i++)
         done = database_run(db, VIEWS[i]);
     return done && database_run(db, "PRAGMA user_version = 2");

@@ -41,6 +41,14 @@ bool sql_summarize_rows(sql_writer *writer) {
     return each_occurrence(writer, summarize_row) && writer->rows_read >= POPULAR_ROWS;
 }
 
+static bool insert_position(sql_writer *writer, const char *sql, const occurrence *first) {
+    sql_value row[TABLE_COLUMNS_MAX] = {number_value((uint64_t)writer->position.id)};
+    row[POSITION_KEY] = string_value(span_of(writer->position.key));
+    row[POSITION_COUNT] = number_value(1);
+    layout_occurrence_values(first, row + POSITION_OCCURRENCE);
+    return values_insert(writer->db, sql, row, POSITION_TABLE.columns);
+}
+
 static bool insert_row(void *context, const occurrence *added) {
     sql_writer *writer = context;
     writer->has_summary |= added->kind == OCCURRENCE_UNLISTED;
@@ -55,10 +63,7 @@ static bool insert_row(void *context, const occurrence *added) {
         return values_insert(writer->db, REPEAT_TABLE.insertion, row, REPEAT_TABLE.columns);
     }
     writer->count_stored = writer->next_row = 1;
-    row[POSITION_KEY] = string_value(span_of(writer->position.key));
-    row[POSITION_COUNT] = number_value(1);
-    layout_occurrence_values(added, row + POSITION_OCCURRENCE);
-    return values_insert(writer->db, POSITION_TABLE.insertion, row, POSITION_TABLE.columns);
+    return writer->has_first_row || insert_position(writer, POSITION_TABLE.insertion, added);
 }
 
 static bool end_position(sql_writer *writer) {
@@ -105,8 +110,23 @@ static bool take_out_position(sql_writer *writer) {
     return done;
 }
 
-static bool begin_position(sql_writer *writer, int64_t hash, span key) {
-    if (!rows_find(writer->db, hash, key, &writer->position))
+/* Most positions are new, and then this one statement does the work of a search and an insertion.
+ */
+static bool insert_if_new(sql_writer *writer, int64_t hash, span key, const occurrence *first) {
+    writer->position.id = hash;
+    writer->position.count = 0;
+    *span_copy(writer->position.key, key) = '\0';
+    return !writer->contents->places &&
+           insert_position(writer,
+                           "INSERT OR IGNORE INTO fx_position"
+                           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                           first) &&
+           sqlite3_changes(writer->db->connection);
+}
+
+static bool begin_position(sql_writer *writer, int64_t hash, span key, const occurrence *first) {
+    writer->has_first_row = insert_if_new(writer, hash, key, first);
+    if (!writer->has_first_row && !rows_find(writer->db, hash, key, &writer->position))
         return fail_ids_exhausted(writer->db->error);
     writer->has_position = true;
     writer->has_summary = false;
@@ -132,7 +152,7 @@ static bool begin_position(sql_writer *writer, int64_t hash, span key) {
 
 bool sql_writer_add(sql_writer *writer, int64_t hash, span key, const occurrence *added) {
     if ((!writer->has_position || !span_equal(key, span_of(writer->position.key))) &&
-        (!end_position(writer) || !begin_position(writer, hash, key)))
+        (!end_position(writer) || !begin_position(writer, hash, key, added)))
         return false;
     return writer->contents->places ? thinner_add(&writer->best, added, writer->db->error)
                                     : insert_row(writer, added);

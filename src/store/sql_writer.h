@@ -10,6 +10,7 @@ typedef struct {
     database *db;
     catalog *contents; /* whose totals it keeps up */
     bool has_position;
+    bool has_first_row; /* written already, in the attempt to find the position */
     ranked_position position;
     uint64_t count_before;
     uint64_t count_stored;

@@ -43,7 +43,7 @@ static inline uint64_t games_of(const move_total *total) {
 /* True for a position on the main line of a stored game. The source is its id in the catalog. */
 static inline bool is_in_stored_game(const catalog *contents, const occurrence *of) {
     return of->game && is_record(of) && !of->in_side_line &&
-           catalog_source(contents, of->source)->has_games;
+           catalog_source(contents, of->source)->stores_games;
 }
 
 static inline void summary_reset(position_summary *emptied) {

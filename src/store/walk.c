@@ -24,7 +24,7 @@ static bool enter_shard(index_walk *walk) {
         return false;
     walk->db = db;
     db->walks++;
-    read_route route = ids.first == ids.last ? BY_SQL : BY_PAGES;
+    read_route route = ids.first == ids.last && !(walk->flags & WALK_BY_PAGES) ? BY_SQL : BY_PAGES;
     table_cursor_open(&walk->firsts, db, &POSITION_TABLE, ids, route);
     if (walk->flags & WALK_OCCURRENCES) {
         table_cursor_open(&walk->repeats, db, &REPEAT_TABLE, ids, route);
@@ -115,7 +115,7 @@ bool walk_complete_place(index_walk *walk) {
     occurrence *found = &walk->found;
     sql_value game[GAME_COLUMNS];
     if (!found->game || found->label.size || !is_record(found) || contents->shards ||
-        !catalog_source(contents, found->source)->has_games)
+        !catalog_source(contents, found->source)->stores_games)
         return true;
     if (!game_read(walk->db, game_id(found->source, found->game), GAME_PLACE_COLUMNS, game))
         return false;

@@ -9,7 +9,8 @@
 enum {
     WALK_OCCURRENCES = 1,
     WALK_BY_HASH = 2, /* also the positions whose hashes are in the range, and perhaps a few more */
-    WALK_ANY_COUNTS = 4 /* the caller judges counts and totals */
+    WALK_ANY_COUNTS = 4, /* the caller judges counts and totals */
+    WALK_BY_PAGES = 8    /* also for one position, since it has many rows */
 };
 
 typedef struct {

@@ -93,6 +93,26 @@ class Archives(Case):
         for damaged in [even[:-9], even + b"junk", even[:middle] + b"\xff" * 8 + even[middle:][8:]]:
             self.refused("canon", "--threads", 3, "-o", "out", stdin=damaged, saying="cannot read the zstd data")
 
+    def test_several_files_are_unpacked_ahead(self):
+        texts = [generated("fen", count, seed) for seed, count in enumerate([9000, 1, 0, 40000, 300, 20000, 7, 50], 1)]
+
+        def zstd(text):
+            return subprocess.run(["zstd"], input=text, capture_output=True).stdout
+
+        packers = [gzip.compress, zstd, lzma.compress, gzip.compress, bytes, zstd, bz2.compress]
+        for number, (pack, text) in enumerate(zip(packers, texts)):
+            self.write(f"in/{number}", pack(text))
+        self.write("in/7", zipped({"a": texts[7], "b": ROOK}))
+        self.write("in/8", zipped({}))
+        self.write("in/9", gzip.compress(KINGS.encode()))
+        wanted = self.run_fendex("canon", stdin=b"".join(texts) + lines(ROOK, KINGS).encode()).stdout
+        for options in [["--threads", 1], ["--threads", 3], ["--threads", 20], ["--threads", 2, "--memory", "32M"]]:
+            self.assert_same(self.run_fendex("canon", "in", *options).stdout, wanted)
+        self.write("in/5", zstd(texts[5])[:-9])
+        self.write("in/3", gzip.compress(texts[3])[:-9])
+        for memory in ["32M", "1G"]:
+            self.refused("canon", "in", "--threads", 8, "--memory", memory, "-o", "out", saying="in/3: cannot read")
+
     def test_gzip_members_may_end_anywhere_in_a_read(self):
         fens = generated("fen", 12000).splitlines(keepends=True)
         members = []

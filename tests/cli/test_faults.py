@@ -1,6 +1,7 @@
 """Whatever goes wrong, each file is the old one or the complete new one."""
 
 import contextlib
+import gzip
 import itertools
 import os
 import resource
@@ -44,15 +45,15 @@ class Faults(Case):
         self.restore()
         return after, done.stdout
 
-    def fail_in_turn(self, words, kind, step=1):
+    def fail_in_turn(self, words, kind, step=1, growth=1, threads=1):
         after, out = self.outcome(words)
-        for number in itertools.count(1, step):
+        for number in itertools.accumulate(itertools.repeat(step), lambda n, more: int(n * growth) + more, initial=1):
             done = self.run_fendex(
                 *words,
                 "--skip-bad",
                 "--quiet",
                 "--threads",
-                "1",
+                threads,
                 program=FAULTY,
                 env={"FENDEX_FAULT": f"{kind}:{number}"},
                 status=None,
@@ -86,6 +87,30 @@ class Faults(Case):
             for kind in ["alloc"] if words[0] == "verify" else ["alloc", "write", "full"]:
                 self.assertGreater(self.fail_in_turn(words, kind), 1)
             self.fail_in_turn(words, "sqlite", step=int(os.environ.get("FENDEX_FAULT_STEP", 53)))
+
+    def test_faults_beyond_memory_and_in_unpacking(self):
+        corpus = generated("fen", 180000)
+        self.write("a.epd", corpus)
+        self.write("b.pgn", generated("pgn", 110000))
+        for number in range(3):
+            self.write(f"in/{number}.gz", gzip.compress(generated("fen", 50, number + 1)))
+        self.run_fendex("dedup", "-o", "frames.zst", stdin=generated("fen", 30000))
+        self.before = self.files()
+        for words, threads in [
+            (["dedup", "a.epd", "--shuffle", "--memory", "32M", "-o", "out"], 2),
+            (["index", "b.pgn", "--min-count", "2", "--memory", "32M", "-o", "out"], 2),
+            (["canon", "in", "frames.zst", "-o", "out"], 3),
+        ]:
+            for kind in ["alloc", "write"]:
+                self.assertGreater(self.fail_in_turn(words, kind, growth=1.5, threads=threads), 2)
+        self.fail_in_turn(words, "thread", threads=3)
+
+    def test_faults_while_repeats_are_joined(self):
+        self.write("a.epd", lines(f"{E4} ce 1; acd 2;", f'{E4} bm e5; c0 "x";', f"{ROOK} ce 2;"))
+        self.write("a.pgn", '[White "A"]\n\n1. e4 *\n\n[ECO "B00"]\n\n1. e4 1-0\n')
+        self.before = self.files()
+        for words in ["a.epd --keep mean --sample 1 --per pieces --to csv --columns acd,c0", "a.pgn --take moves"]:
+            self.assertGreater(self.fail_in_turn(["dedup", *words.split(), "--fill", "-o", "out"], "alloc"), 20)
 
     def test_a_name_that_cannot_be_given_takes_back_the_others(self):
         self.prepare(40)

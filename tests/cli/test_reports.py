@@ -109,9 +109,9 @@ class Dupes(Case):
         self.write("other", lines(f"{ROOK} 0 1 name"))
         for inputs, form, expected in [
             (["same", "other"], "text", ["same:31  loss", "other:1  name", "24 more places"]),
-            (["same", "other"], "html", ["same:31 ", "other:1 ", "28 more places"]),
+            (["same", "other"], "html", ["same:31<", "other:1<", "28 more places"]),
             (["clocks"], "text", ["0 60 ", "clocks:60  loss", "19 more records"]),
-            (["clocks"], "html", ["clocks:60 ", "57 more places"]),
+            (["clocks"], "html", ["clocks:60<", "57 more places"]),
         ]:
             out = self.run_fendex("dupes", *inputs, "--conflicts", "--format", form).out
             for text in expected:

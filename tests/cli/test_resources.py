@@ -1,9 +1,11 @@
 """The same bytes for any thread count and memory budget."""
 
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
-from support import E4, Case, generated, lines
+from support import E4, FENDEX, Case, generated, lines
 
 
 class SameBytes(Case):
@@ -63,6 +65,7 @@ class SameBytes(Case):
         os.mkdir("spill")
         for words in [
             ["index", "a.epd", "b.pgn", "same.epd"],
+            ["index", "b.pgn", "b.pgn", "same.epd", "--min-count", 2, "--places", 3],
             ["dupes", "a.db", "--format", "json", "--min-count", "1"],
             ["stats", "a.epd", "same.epd"],
             ["merge", "a.db"],
@@ -80,6 +83,17 @@ class SameBytes(Case):
                     self.result(words, stdin=corpus),
                 )
                 self.assertEqual(os.listdir("spill"), [])
+
+    def test_a_warning_at_once_where_tmp_is_too_small(self):
+        self.write("a.epd", generated("fen", 20000))
+        self.assertNotIn("temporary", self.run_fendex("dedup", "a.epd", "--memory", "32M").err)
+        free = shutil.disk_usage(".").free
+        os.truncate("a.epd", 8 * free)  # a hole, which takes no room
+        words = [FENDEX, "dedup", "a.epd", "--memory", "32M", "-o", "out", "--skip-bad"]
+        with subprocess.Popen(words, stderr=subprocess.PIPE) as child:
+            warning = child.stderr.readline().decode()
+            child.kill()
+        self.assertRegex(warning, r"may need .* GB of temporary files, but .* has .* GB free; --tmp")
 
     def test_spill_files_go_to_tmp(self):
         self.write("a.epd", generated("fen", 250000))

@@ -100,3 +100,43 @@ class Select(Case):
         self.assertTrue(train < more_train and valid < more_valid and not more_train & more_valid)
         self.assertAlmostEqual(len(more_valid) / len(more_train), 1 / 3, delta=0.04)
         self.refused("dedup", "--holdout-share", "5%", saying="needs --holdout")
+
+
+class TermsOfMovesAndPlayers(Case):
+    def matches(self, expression, text, *options):
+        return [
+            row["label"]
+            for row in self.json_lines("convert", "--to", "jsonl", "--where", expression, *options, stdin=text)
+        ]
+
+    def test_kinds_of_moves_and_counts_of_pieces(self):
+        board = "4k2r/P7/8/8/8/8/8/4K2R w K -"
+        text = lines(*(f'{board} bm {move}; id "{move}";' for move in ["a8=N", "O-O", "Kf1"]), f'{board} id "none";')
+        for expression, expected in [
+            ("promotion", ["a8=N"]),
+            ("castling", ["O-O"]),
+            ("promotion = 0 and castling = 0", ["Kf1"]),
+            ('castling and count("Rr") = 2 and count("r") = 1 and count("QPP") = 1', ["O-O"]),
+        ]:
+            self.assertEqual(self.matches(expression, text, "--label", "id"), expected)
+        self.refused("convert", "--to", "fen", "--where", 'count("X")', saying='count("Rr")')
+
+    def games(self, tag, values):
+        return "".join(f'[{tag} "{value}"]\n\n*\n\n' for value in values)
+
+    def test_seconds(self):
+        controls = {"180+2": 260, "600": 600, "40/5400+30:1800+30": 6600, "10+0.1": 14, "*60": 60}
+        text = self.games("TimeControl", [*controls, "-", "?"])
+        for control, seconds in controls.items():
+            self.assertEqual(self.matches(f"seconds = {seconds}", text, "--label", "TimeControl"), [control])
+        self.assertEqual(self.matches("seconds >= 0", text, "--label", "TimeControl"), list(controls))
+
+    def test_players_match_by_words_and_initials(self):
+        same = ["Kasparov, Garry", "GARRY KASPAROV", "Kasparov,G.", "Kasparov", "Kasparov, Garry K"]
+        text = self.games("Black", [*same, "Kasparov, Gary", "Kasparova, Garry", "Kasparov, S.", "?", "NN"])
+        for term, expected in [("player", same), ("black_player", same), ("white_player", [])]:
+            self.assertEqual(self.matches(f'{term}("Kasparov, Garry")', text, "--label", "Black"), expected)
+        self.assertEqual(
+            self.matches('player("É. Ö")', self.games("White", ["öz, émile"]), "--label", "White"), ["öz, émile"]
+        )
+        self.refused("convert", "--to", "fen", "--where", 'player("?")', saying="expected the form")

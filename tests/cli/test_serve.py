@@ -1,10 +1,13 @@
 """The explorer's answers over HTTP."""
 
+import contextlib
 import http.client
 import json
 import os
 import re
+import select
 import signal
+import sqlite3
 import subprocess
 import urllib.parse
 from pathlib import Path
@@ -55,6 +58,31 @@ class Answers(Served):
         self.assertEqual(len(self.get("/api/board", q="startpos")["moves"]), 20)
         self.assertEqual(self.get("/api/line", q="e4", moves="c7c5 Nf3")["line_of_play"][3]["san"], "Nf3")
 
+    def test_a_filter_and_an_unknown_parameter(self):
+        self.serve()
+        plain = self.get("/api/position", q="e4")
+        for where in ["result = 1", "result = 0", "result = 1"]:
+            expected = self.json_lines("lookup", "g.db", "e4", "--where", where, "--format", "json")[0]
+            self.assertEqual(self.get("/api/position", q="e4", where=where), expected)
+            self.assertNotEqual(expected["moves"], plain["moves"])
+            games = self.run_fendex("games", "g.db", "e4", "--where", where).out
+            self.assertEqual(self.get("/api/games.pgn", q="e4", where=where), games)
+        warning = "the parameter 'player' is unknown here, and was ignored"
+        self.assertEqual(self.get("/api/position", q="e4", player="x"), {**plain, "warnings": [warning]})
+        self.assertIn("column 1", self.get("/api/position", 400, q="e4", where="nonsense")["error"])
+        self.assertIn("'seconds'", self.get("/api/position", q="e4", where="seconds > 1")["warnings"][0])
+
+    def test_a_request_that_waits_holds_up_no_other(self):
+        self.serve()
+        with contextlib.closing(sqlite3.connect("g.db")) as writer:
+            writer.execute("BEGIN EXCLUSIVE")
+            waiting = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+            self.addCleanup(waiting.close)
+            waiting.request("GET", "/api/position?q=e4")
+            self.assertIn("<html", self.get("/"))
+            self.assertEqual(select.select([waiting.sock], [], [], 0)[0], [])
+        self.assertTrue(json.load(waiting.getresponse())["found"])
+
     def test_refusals(self):
         self.serve()
         self.get("/", 403, headers={"Host": f"example.invalid:{self.port}"})
@@ -81,7 +109,8 @@ class Answers(Served):
         self.serve_long_replies()
         expected = {
             "/api/games.pgn?q=c4": self.run_fendex("games", "g.db", "c4").stdout,
-            "/api/position?q=" + urllib.parse.quote(KINGS): self.run_fendex(
+            "/api/position?q="
+            + urllib.parse.quote(KINGS): self.run_fendex(
                 "lookup", "g.db", KINGS, "--format", "json", "--limit", 1000
             ).stdout,
         }

@@ -99,7 +99,7 @@ static void check_form(span input, const char *from) {
         bool is_document = shape.form->traits & FORM_IS_ONE_PIECE;
         options.has_play = is_document;
         read_options plainly = options;
-        plainly.reads_plainly = true;
+        plainly.switches.reads_plainly = true;
         event_log whole = {.options = &plainly, .logs_labels = !is_document};
         read_in_two(text, 0, &shape, &whole);
         for (size_t quarters = 1; quarters <= 4; quarters++) {
@@ -164,7 +164,7 @@ static void evaluate(void *context, const record *read) {
 void check_where(span input) {
     failure error = {0};
     char *text = allocate_text(&error, "%.*s", (int)input.size, input.size ? input.data : "");
-    where *parsed = where_parse(text, &error);
+    where *parsed = where_parse(text, "where", &error);
     REQUIRE(parsed || span_starts(span_of(error.message), "--where, column "));
     char line[64 + BUFFER_SLACK] = "4k3/8/8/8/8/8/4r3/R3K3 w - - ce 5; bm Kxe2;\n";
     read_options options = {.simd = kernel_choose()};

@@ -236,6 +236,14 @@ TEST(games_names_and_whole_answers) {
     assert_int_equal(fendex_games_next(games, &game), FENDEX_END);
     fendex_games_close(games);
 
+    assert_int_equal(fendex_index_filter(index, "nonsense"), FENDEX_BAD_USAGE);
+    OK(fendex_index_filter(index, "not player('Ann')"));
+    OK(fendex_games_open(index, position, 0, &games));
+    OK(fendex_games_next(games, &game));
+    assert_string_equal(game->result, "*");
+    fendex_games_close(games);
+    OK(fendex_index_filter(index, NULL));
+
     OK(fendex_index_answer(index, "e4", 2, 1, &text));
     assert_non_null(memmem(text.data, text.size, "\"unlisted\":3", 12));
     assert_int_equal(fendex_index_answer(index, "e5", 2, 1, &text), FENDEX_UNREADABLE);

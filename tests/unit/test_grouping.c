@@ -78,10 +78,13 @@ TEST(the_seen_set_compares_keys_and_stops_when_full) {
     failure error = {0};
     seen_set set;
     seen_worker worker = {0};
-    seen_init(&set, 1, 500, &error);
+    seen_init(&set, 1, 1 << 20, &error);
     assert_fates(&set, &worker, 0, "abaaABA", true, "KKRRKKR");
-    assert_fates(&set, &worker, 1, "bccdBC", false, "ROOORO");
-    assert_true(worker.added == 4 && worker.groups == 4);
+    set.limit = set.reserved;
+    assert_fates(&set, &worker, 1, "bccdBC", false, "OOOOOO");
+    assert_int_equal(seen_find(&set, 7, &(board_key){'a', .planes[1][3] = 'a'}), SEEN_MORE);
+    assert_int_equal(seen_find(&set, 7, &(board_key){'b', .planes[1][3] = 'b'}), SEEN_ONCE);
+    assert_int_equal(seen_find(&set, 7, &(board_key){'c', .planes[1][3] = 'c'}), SEEN_NEVER);
     buffer_free(&worker.ordered);
     seen_free(&set);
 }

@@ -33,15 +33,13 @@ bool arrangement_init(arrangement *all, fendex_job *job, size_t memory) {
     const job_options *options = &job->options;
     *all = (arrangement){job, .storing = TURNSTILE_INIT, .numbering = TURNSTILE_INIT,
                          .waiting = spill_new(options->tmp, &job->error)};
-    if (options->holdout_share.is_given && !options->holdout)
-        return fail(&job->error, FENDEX_BAD_USAGE, "--holdout-share needs --holdout FILE");
     all->outputs[TO_KEPT] = record_output_new(job_open_output(job, options->output));
     all->outputs[TO_HOLDOUT] = record_output_new(job_open_output(job, options->holdout));
     all->workers = allocate(options->threads, sizeof *all->workers, &job->error);
     if (options->shuffle && !failed(&job->error))
-        grouping_init(&all->shuffled, job, PARTITIONS, memory);
-    all->shuffled.scattered.rehash = draw_place;
-    all->shuffled.scattered.rehash_context = all;
+        grouping_init(&all->shuffled, job, grouping_parts_for(job, memory), memory);
+    all->shuffled.scattered.code_of = draw_place;
+    all->shuffled.scattered.code_context = all;
     return !failed(&job->error);
 }
 
@@ -51,20 +49,32 @@ static frame_head head_of(span frames) {
     return head;
 }
 
-static span take_frame(span *frames) {
-    span frame = span_head(*frames, sizeof(frame_head) + (head_of(*frames) >> DESTINATIONS));
+/* Sets `*id` under --per. */
+static span take_frame(const arrangement *all, span *frames, uint64_t *id) {
+    if (all->job->options.per) {
+        memcpy(id, frames->data, sizeof *id);
+        *frames = span_from(*frames, sizeof *id);
+    }
+    span frame = span_head(*frames, sizeof(frame_head) + (head_of(*frames) >> FRAME_BITS));
     *frames = span_from(*frames, frame.size);
     return frame;
 }
 
 static bool is_header(span frame) {
-    return (head_of(frame) & 3) == 3;
+    return (head_of(frame) & FRAME_HEADER) == FRAME_HEADER;
 }
 
-static void deal(arranger *own, span frame) {
+/* Whether it is a record that counts as kept. */
+static bool is_offered(span frame) {
+    return !is_header(frame) && !(head_of(frame) & FRAME_MARKED);
+}
+
+static void deal(const arrangement *all, arranger *own, span frame) {
+    span bytes = span_from(frame, sizeof(frame_head));
     for (size_t to = 0; to < DESTINATIONS; to++)
         if (head_of(frame) >> to & 1)
-            buffer_append(&own->records[to], span_from(frame, sizeof(frame_head)));
+            (head_of(frame) & FRAME_MARKED ? all->append_marked : buffer_append)(&own->records[to],
+                                                                                 bytes);
 }
 
 static void write_dealt(arrangement *all, arranger *own, uint64_t number, bool has_more) {
@@ -77,40 +87,62 @@ static void write_dealt(arrangement *all, arranger *own, uint64_t number, bool h
     }
 }
 
-/* Each record is chosen with the chance that the places left have among the records left. */
-static bool is_sampled(arrangement *all) {
-    uint64_t left = all->offered - all->passed;
-    return (uint64_t)((uint128)draw(all, FOR_SAMPLE, all->passed++) * left >> 64) <
-           all->wanted - all->chosen;
+/* A chunk holds whole games, so a game's records can be counted as soon as its first is met. */
+static stratum game_at(const arrangement *all, span frames, uint64_t id) {
+    stratum game = {id, 1};
+    for (uint64_t next = id; frames.size;) {
+        span frame = take_frame(all, &frames, &next);
+        if (next != id)
+            break;
+        game.offered += is_offered(frame);
+    }
+    return game;
+}
+
+/* In turn. A record that the sample leaves out loses its destination, or under --mark is marked. */
+static void choose(arrangement *all, buffer *frames) {
+    const job_options *options = &all->job->options;
+    bool is_per_game = is_per_game_asked(options);
+    stratum game = {0};
+    uint64_t id = 0;
+    for (span left = buffer_span(frames); left.size;) {
+        span frame = take_frame(all, &left, &id);
+        for (size_t to = 0; is_header(frame) && options->shuffle && to < DESTINATIONS; to++)
+            if (all->outputs[to].bytes.out)
+                output_write(all->outputs[to].bytes.out, span_from(frame, sizeof(frame_head)));
+        all->marked += (head_of(frame) & FRAME_MARKED) != 0;
+        if (!is_offered(frame))
+            continue;
+        if (is_per_game && options->sample.is_given && game.passed == game.offered)
+            game = game_at(all, left, id);
+        if (!options->sample.is_given ||
+            stratum_chooses(is_per_game ? &game : strata_find(&all->strata, id), options->sample,
+                            draw(all, FOR_SAMPLE, all->passed++))) {
+            all->chosen++;
+            all->held_out += (head_of(frame) & FRAME_HELD_OUT) != 0;
+            continue;
+        }
+        frame_head head = options->mark ? head_of(frame) | FRAME_MARKED
+                                        : head_of(frame) & ~(unsigned)FRAME_HEADER;
+        memcpy(frames->data + (frame.data - frames->data), &head, sizeof head);
+        all->marked += options->mark;
+    }
 }
 
 /* Takes the turn to choose and number the records, and then sends them on side by side. */
-static void pass_on(arrangement *all, size_t worker, uint64_t number, span frames) {
+static void pass_on(arrangement *all, size_t worker, uint64_t number, buffer *frames) {
     const job_options *options = &all->job->options;
     arranger *own = &all->workers[worker];
     if (!turnstile_enter(&all->numbering, number, &all->job->error))
         return;
     uint64_t next = all->chosen;
-    char *sampled = own->frames.data;
-    for (span left = frames; left.size;) {
-        span frame = take_frame(&left);
-        for (size_t to = 0; is_header(frame) && options->shuffle && to < DESTINATIONS; to++)
-            if (all->outputs[to].bytes.out)
-                output_write(all->outputs[to].bytes.out, span_from(frame, sizeof(frame_head)));
-        if (options->sample.is_given && !is_header(frame) && !is_sampled(all))
-            continue;
-        all->chosen += !is_header(frame);
-        all->held_out += (head_of(frame) & 3) == 1U << TO_HOLDOUT;
-        if (options->sample.is_given)
-            sampled = (char *)memmove(sampled, frame.data, frame.size) + frame.size;
-    }
+    choose(all, frames);
     turnstile_leave(&all->numbering);
-    for (frames = options->sample.is_given ? span_between(own->frames.data, sampled) : frames;
-         frames.size;) {
-        span frame = take_frame(&frames);
+    for (span left = buffer_span(frames); left.size;) {
+        span frame = take_frame(all, &left, &(uint64_t){0});
         if (!options->shuffle) {
-            deal(own, frame);
-        } else if (!is_header(frame)) {
+            deal(all, own, frame);
+        } else if (!is_header(frame) && (head_of(frame) & FRAME_HEADER)) {
             grouping_add(&all->shuffled, worker, (int64_t)draw(all, FOR_SHUFFLE, next), next,
                          span_of(""), frame);
             next++;
@@ -120,15 +152,22 @@ static void pass_on(arrangement *all, size_t worker, uint64_t number, span frame
         write_dealt(all, own, number, false);
 }
 
-void arrangement_add(arrangement *all, size_t worker, output_piece records) {
+void arrangement_add(arrangement *all, size_t worker, uint64_t ticket, uint64_t source_number,
+                     buffer *records) {
+    const job_options *options = &all->job->options;
     if (!job_arranges(all->job)) {
-        record_output_write(&all->outputs[TO_KEPT], records, &all->workers[worker].room);
-    } else if (!all->job->options.sample.is_given) {
-        pass_on(all, worker, records.number, records.bytes);
-    } else if (turnstile_enter(&all->storing, records.number, &all->job->error)) {
-        for (span left = records.bytes; left.size;)
-            all->offered += !is_header(take_frame(&left));
-        spill_append(&all->waiting, records.bytes);
+        record_output_write(&all->outputs[TO_KEPT],
+                            (output_piece){ticket, buffer_span(records), source_number},
+                            &all->workers[worker].room);
+    } else if (!options->sample.is_given || is_per_game_asked(options)) {
+        pass_on(all, worker, ticket, records);
+    } else if (turnstile_enter(&all->storing, ticket, &all->job->error)) {
+        uint64_t id = 0;
+        for (span left = buffer_span(records); left.size;)
+            if (is_offered(take_frame(all, &left, &id)) &&
+                !strata_offer(&all->strata, id, all->job))
+                break;
+        spill_append(&all->waiting, buffer_span(records));
         BUFFER_ADD(uint64_t, &all->waiting_ends, spill_size(&all->waiting));
         turnstile_leave(&all->storing);
     }
@@ -142,14 +181,14 @@ static void sample_piece(void *context, size_t worker, size_t number) {
     buffer_reset(frames);
     char *room = buffer_extend(frames, ends[number] - begin);
     if (buffer_ok(frames, &all->job->error) && spill_read(&all->waiting, begin, room, frames->size))
-        pass_on(all, worker, number, buffer_span(frames));
+        pass_on(all, worker, number, frames);
 }
 
 static void write_partition(void *context, size_t worker, size_t part, sorter *sorted) {
     arrangement *all = context;
     arranger *own = &all->workers[worker];
     for (const entry *next; !failed(&all->job->error) && (next = sorter_next(sorted));) {
-        deal(own, entry_payload(next));
+        deal(all, own, entry_payload(next));
         if (own->records[TO_KEPT].size + own->records[TO_HOLDOUT].size >
             all->shuffled.worker_memory / 2)
             write_dealt(all, own, part, true);
@@ -159,15 +198,13 @@ static void write_partition(void *context, size_t worker, size_t part, sorter *s
 
 void arrangement_finish(arrangement *all) {
     const job_options *options = &all->job->options;
-    amount size = options->sample;
-    double asked = size.is_share ? size.value * (double)all->offered + 0.5 : size.value;
-    all->wanted = (uint64_t)MIN(asked, (double)all->offered);
-    if (size.is_given && buffer_ok(&all->waiting_ends, &all->job->error))
+    if (buffer_ok(&all->waiting_ends, &all->job->error))
         workers_for(options->threads, BUFFER_COUNT(uint64_t, &all->waiting_ends), sample_piece, all,
                     &all->job->error);
     spill_clear(&all->waiting);
     if (options->shuffle && grouping_close(&all->shuffled))
-        grouping_visit(&all->shuffled, 0, PARTITIONS, options->threads, write_partition, all);
+        grouping_visit(&all->shuffled, 0, all->shuffled.scattered.count, options->threads,
+                       write_partition, all);
     for (size_t to = 0; to < DESTINATIONS; to++)
         record_output_end(&all->outputs[to]);
 }
@@ -180,6 +217,7 @@ void arrangement_free(arrangement *freed) {
         output_room_free(&freed->workers[i].room);
     }
     free(freed->workers);
+    free(freed->strata.slots);
     spill_free(&freed->waiting);
     buffer_free(&freed->waiting_ends);
     grouping_free(&freed->shuffled);

@@ -6,6 +6,8 @@
 typedef struct {
     dedup_counts counts;
     buffer has_copy; /* a bit for each game that is listed as kept */
+    buffer orders;   /* of those, under --fill */
+    joint_offer joint;
     cache_gap gap;
 } decider;
 
@@ -22,6 +24,7 @@ typedef struct {
     merit best_merit;
     bool is_excluded;
     bool is_wanted;
+    seen_count earlier; /* how often the chunks that did not wait had it */
 } contest;
 
 static bool is_filtered_out(const deferred *later, bool is_excluded, bool is_wanted) {
@@ -29,10 +32,15 @@ static bool is_filtered_out(const deferred *later, bool is_excluded, bool is_wan
 }
 
 static merit merit_of(const entry *of) {
-    merit own = {0, of->payload_size >= sizeof own.value, of->payload_size % 2};
+    int bits = of->payload_size ? entry_payload(of).data[0] : 0;
+    merit own = {0, bits & MERIT_HAS_VALUE, bits & MERIT_IS_SKIPPED};
     if (own.has_value)
-        memcpy(&own.value, entry_payload(of).data, sizeof own.value);
+        memcpy(&own.value, entry_payload(of).data + 1, sizeof own.value);
     return own;
+}
+
+static span offer_of(const entry *of) {
+    return span_from(entry_payload(of), 1 + merit_of(of).has_value * sizeof(double));
 }
 
 static bool beats(merit later, merit best, keep_rule keep) {
@@ -46,14 +54,14 @@ static bool beats(merit later, merit best, keep_rule keep) {
 static void enter_contest(deferred *later, contest *c, const entry *next) {
     if (next->order <= ORDER_ONLY) {
         *(next->order == ORDER_ONLY ? &c->is_wanted : &c->is_excluded) = true;
-    } else if (later->has_games) {
+    } else if (later->compares_games) {
         if (c->is_excluded)
             deferred_mark(later, MARK_EXCLUDED, next->order);
         if (c->is_wanted)
             deferred_mark(later, MARK_WANTED, next->order);
     } else {
         bool is_first = c->records++ == 0;
-        if (is_filtered_out(later, c->is_excluded, c->is_wanted)) {
+        if (c->earlier || is_filtered_out(later, c->is_excluded, c->is_wanted)) {
             deferred_mark(later, MARK_LOSES, next->order);
         } else if (!later->keeps_repeats) {
             bool wins = is_first || beats(merit_of(next), c->best_merit, later->job->options.keep);
@@ -65,7 +73,17 @@ static void enter_contest(deferred *later, contest *c, const entry *next) {
     }
 }
 
-static void end_contest(deferred *later, const contest *c, dedup_counts *counts) {
+static void end_contest(deferred *later, size_t worker, const contest *c, decider *own) {
+    dedup_counts *counts = &own->counts;
+    if (own->joint.count > 1 && !is_filtered_out(later, c->is_excluded, c->is_wanted) &&
+        buffer_ok(&own->joint.first, &later->job->error))
+        gifts_add(&later->gifts, worker, c->best, 0, c->records,
+                  joint_gift(&own->joint, &later->job->options));
+    if (own->joint.count)
+        joint_clear(&own->joint);
+    counts->groups += c->earlier == SEEN_ONCE;
+    if (c->earlier)
+        return;
     counts->positions += c->records > 0;
     counts->groups += c->records > 1;
     if (is_filtered_out(later, c->is_excluded, c->is_wanted))
@@ -79,17 +97,26 @@ static void decide_positions(void *context, size_t worker, size_t part, sorter *
     deferred *later = plan->later;
     key_tracker last = {0};
     contest current = {0};
-    index_filters_enter(&later->indexes, worker, hash_part_range(part, PARTITIONS));
+    decider *own = &plan->workers[worker];
+    bool joins = later->gifts.job && !later->compares_games;
+    index_filters_enter(&later->indexes, worker,
+                        hash_part_range(part, later->positions.scattered.count));
     for (const entry *next; (next = sorter_next(sorted));) {
         if (starts_new_key(&last, next)) {
-            end_contest(later, &current, &plan->workers[worker].counts);
+            end_contest(later, worker, &current, own);
             unsigned found =
-                index_filters_find(&later->indexes, worker, next->hash, entry_key(next));
-            current = (contest){.is_excluded = found & IN_EXCLUDED, .is_wanted = found & IN_ONLY};
+                index_filters_find(&later->indexes, worker, next->sort_code, entry_key(next));
+            current = (contest){.is_excluded = found & IN_EXCLUDED,
+                                .is_wanted = found & IN_ONLY,
+                                .earlier =
+                                    seen_find(later->seen, next->sort_code, entry_board_key(next))};
         }
         enter_contest(later, &current, next);
+        if (joins && next->order > ORDER_ONLY &&
+            (own->joint.count || sorter_may_repeat(sorted, next)))
+            joint_add(&own->joint, offer_of(next));
     }
-    end_contest(later, &current, &plan->workers[worker].counts);
+    end_contest(later, worker, &current, own);
     index_filters_leave(&later->indexes, worker);
 }
 
@@ -150,13 +177,19 @@ static void decide_games(void *context, size_t worker, size_t part, sorter *sort
             own->counts.groups += !(*bits >> found.id % 8 & 1);
             *bits = (char)(*bits | 1 << found.id % 8);
             own->counts.with_more_notes += !found.is_as_full;
+            if (later->gifts.job)
+                gifts_add(&later->gifts, worker, BUFFER_ITEMS(uint64_t, &own->orders)[found.id],
+                          next->order, 0, game_entry_extra(next));
             deferred_mark(later, MARK_LOSES, next->order);
         } else {
             uint64_t number = walk->lists[INPUT_GAMES].count;
             own->has_copy.size = (number + 7) / 8;
             if (number % 8 == 0)
                 buffer_append_byte(&own->has_copy, 0);
-            if (!buffer_ok(&own->has_copy, &later->job->error))
+            own->orders.size = later->gifts.job ? number * sizeof(uint64_t) : 0;
+            BUFFER_ADD(uint64_t, &own->orders, next->order);
+            if (!buffer_ok(&own->has_copy, &later->job->error) ||
+                !buffer_ok(&own->orders, &later->job->error))
                 return;
             game_walk_list(walk, INPUT_GAMES, number);
             own->counts.kept++;
@@ -182,20 +215,22 @@ static void decide_all_games(deciding *plan, size_t memory) {
 void deferred_mark_losers(deferred *later, size_t memory, dedup_counts *counts) {
     fendex_job *job = later->job;
     deciding plan = {later, allocate(job->options.threads, sizeof(decider), &job->error)};
-    later->positions.memory = later->has_games ? memory / 2 : memory;
-    if (plan.workers && (!later->has_games || later->has_position_filters) &&
+    later->positions.memory = later->compares_games ? memory / 2 : memory;
+    if (plan.workers && (!later->compares_games || later->has_position_filters) &&
         grouping_close(&later->positions))
-        grouping_visit(&later->positions, 0, PARTITIONS, job->options.threads, decide_positions,
-                       &plan);
+        grouping_visit(&later->positions, 0, later->positions.scattered.count, job->options.threads,
+                       decide_positions, &plan);
     index_filters_check(&later->indexes);
     grouping_free(&later->positions);
-    if (later->has_games && !failed(&job->error))
+    if (later->compares_games && !failed(&job->error))
         decide_all_games(&plan, memory);
     grouping_free(&later->games);
     game_walks_free(job, plan.walks);
     for (size_t i = 0; plan.workers && i < job->options.threads; i++) {
         dedup_counts_add(counts, &plan.workers[i].counts);
         buffer_free(&plan.workers[i].has_copy);
+        buffer_free(&plan.workers[i].orders);
+        buffer_free(&plan.workers[i].joint.first);
     }
     free(plan.workers);
 }

@@ -5,18 +5,16 @@ fendex_status fendex_dedup(fendex_job *job) {
     if (!job_prepare(job))
         return job_status(job);
     flow run = {job, options->reading, options->to ? form_for_writing(options->to) : NULL};
-    if (options->row_numbers && (options->fix || options->to)) {
-        fail(&job->error, FENDEX_BAD_USAGE,
-             "a table's rows are kept as they are, without --fix or --to");
-        return job_status(job);
-    }
     if (!run.reading.has_take)
         run.reading.take = TAKE_END;
-    run.reading.no_labels |= !keeps_by_value(options) && !run.reading.label &&
-                             (run.to ? run.to->writer->traits & FORM_IS_BINARY
-                                     : options->row_numbers || !run.reading.has_take);
-    if (!options->to && !keeps_by_value(options) && run.reading.take != TAKE_ALL)
-        run.reading.field_use = USES_NO_FIELDS;
+    bool is_anew = options->columns || joins_repeats(options);
+    run.reading.no_labels |=
+        !keeps_by_value(options) && !run.reading.label &&
+        (run.to ? run.to->writer->traits & FORM_IS_BINARY
+                : !is_anew && (job->switches.row_numbers || !run.reading.has_take));
+    if (!options->to && !is_anew && !options->per && !keeps_by_value(options) &&
+        run.reading.take != TAKE_ALL)
+        run.reading.switches.field_use = USES_NO_FIELDS;
     flow_run(&run);
     return job_status(job);
 }
@@ -46,19 +44,26 @@ const command DEDUP_COMMAND = {
         {
             .name = "dedup",
             .purpose = "write the input without its repeats",
-            .usage =
-                "[INPUT...] [-o OUT]\n\n"
-                "Writes one record of each position, with its original bytes and in the original\n"
-                "order, or in the form that --to names. Games are compared by their final "
-                "position\n"
-                "unless --take says otherwise. Rejected records are copied through unless\n"
-                "--skip-bad, --strict or --rejects is given.\n",
+            .usage = "[INPUT...] [-o OUT]\n\n"
+                     "Writes one record of each position, unchanged and in the same order, or\n"
+                     "in the form that --to names. Games are compared by their final position\n"
+                     "unless --take says otherwise. Rejected records are copied through unless\n"
+                     "--skip-bad, --strict or --rejects is given.\n",
             .reads_records = true,
             .inputs_default_to_stdin = true,
             .streams = true,
+            .group = CLEANING,
+            .examples = "fendex dedup book.epd -o clean.epd\n"
+                        "fendex dedup train.csv --exclude test.epd --shuffle -o clean.csv\n"
+                        "fendex dedup a.csv b.csv --columns all --fill -o joined.csv\n"
+                        "fendex dedup games.pgn --take game -o distinct.pgn\n",
+            .usual_options = "output to keep exclude where columns sample shuffle removed",
         },
-    .options = "output to castling keep exclude only removed fix sample shuffle holdout "
+    .options = "output to columns cut castling keep fill mark exclude only removed fix sample per "
+               "shuffle holdout "
                "holdout-share seed",
+    .writes = is_form_of_records,
+    .compares_games = true,
     .write = fendex_dedup,
     .describe = describe,
 };

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* In the spill file a chunk is this head, its places, and its text unless the source has that. A
- * place is a byte of its fate and flags, its size, and any gap before it. */
+/* In the spill file a chunk is this head, any ids of strata, its places, and its text unless the
+ * source has that. A place is a byte of its fate and flags, its size, and any gap before it. */
 typedef struct {
     judged_chunk judged;
     int64_t digest;
@@ -21,26 +21,28 @@ typedef struct {
     uint64_t first_record;
 } stored_chunk;
 
-static int64_t rehash(const void *context, const entry *of) {
+static int64_t code_of(const void *context, const entry *of) {
     const deferred *later = context;
-    return later->hashes_text ? rehash_by_text(job_kernel(later->job), of)
+    return later->hashes_text ? code_by_text(job_kernel(later->job), of)
                               : board_key_hash(entry_board_key(of));
 }
 
 bool deferred_init(deferred *later, fendex_job *job, size_t memory) {
-    bool has_games = takes_whole_games(&job->options.reading);
+    bool compares_games = takes_whole_games(&job->options.reading);
     *later = (deferred){.job = job,
                         .hashes_text = job->options.holdout,
-                        .has_games = has_games,
+                        .compares_games = compares_games,
                         .chunks = spill_new(job->options.tmp, &job->error)};
-    bool done = grouping_init(&later->positions, job, PARTITIONS, has_games ? memory / 2 : memory);
-    later->positions.scattered.rehash = rehash;
-    later->positions.scattered.rehash_context = later;
-    return done && (!has_games || grouping_init(&later->games, job, PARTITIONS, memory / 2));
+    memory = joins_repeats(&job->options) ? memory / 4 * 3 : memory;
+    size_t share = compares_games ? memory / 2 : memory;
+    bool done = grouping_init(&later->positions, job, grouping_parts_for(job, share), share);
+    later->positions.scattered.code_of = code_of;
+    later->positions.scattered.code_context = later;
+    return done && (!compares_games || grouping_init(&later->games, job, PARTITIONS, memory / 2));
 }
 
 static size_t mark_count(const deferred *later) {
-    return later->has_games ? MARKS : 1;
+    return later->compares_games ? MARKS : 1;
 }
 
 static bool is_read_again(const judged_chunk *judged) {
@@ -50,10 +52,13 @@ static bool is_read_again(const judged_chunk *judged) {
 bool deferred_pack_chunk(const deferred *later, const judged_chunk *judged, buffer *room) {
     span text = span_head(judged->text, is_read_again(judged) ? 0 : SIZE_MAX);
     buffer_reset(room);
-    char *start = buffer_reserve(room, sizeof(chunk_head) + judged->count * 11 + text.size);
+    span strata = {(const char *)judged->strata,
+                   judged->strata ? judged->count * sizeof *judged->strata : 0};
+    char *start =
+        buffer_reserve(room, sizeof(chunk_head) + strata.size + judged->count * 11 + text.size);
     if (!start)
         return fail_memory(&later->job->error);
-    char *to = start + sizeof(chunk_head);
+    char *to = span_copy(start + sizeof(chunk_head), strata);
     uint32_t end = 0;
     for (const batch_place *each = judged->places; each < judged->places + judged->count; each++) {
         uint32_t gap = each->size ? each->offset - end : 0;
@@ -76,7 +81,7 @@ bool deferred_add_chunk(deferred *later, const judged_chunk *judged, span packed
     BUFFER_ADD(stored_chunk, &later->directory, spill_size(&later->chunks), packed.size,
                later->record_count);
     later->record_count += judged->count;
-    if (later->record_count / 8 * mark_count(later) > later->job->options.memory / 4)
+    if (later->record_count / 8 * mark_count(later) > job_budget(later->job, MOST_FOR_MARKS))
         return fail(&later->job->error, FENDEX_NO_MEMORY,
                     "dedup can take two records for each byte of --memory; give it more");
     return buffer_ok(&later->directory, &later->job->error) && spill_append(&later->chunks, packed);
@@ -110,9 +115,15 @@ bool deferred_decide(deferred *later, size_t memory, dedup_counts *counts) {
     size_t words = later->record_count / 64 + 1;
     for (size_t mark = 0; later->directory.size && mark < mark_count(later); mark++)
         later->marks[mark] = allocate(words, 8, &later->job->error);
+    memory -= MIN(mark_count(later) * words * 8, memory / 2);
+    bool joins = later->directory.size && joins_repeats(&later->job->options);
+    if (joins)
+        gifts_init(&later->gifts, later->job, later->first_ticket, deferred_chunk_count(later),
+                   memory / 4);
     if (later->directory.size && !failed(&later->job->error))
-        deferred_mark_losers(later, memory - MIN(mark_count(later) * words * 8, memory / 2),
-                             counts);
+        deferred_mark_losers(later, joins ? memory / 4 * 3 : memory, counts);
+    if (joins && !failed(&later->job->error))
+        gifts_sort(&later->gifts);
     return !failed(&later->job->error);
 }
 
@@ -152,13 +163,16 @@ bool deferred_take_chunk(const deferred *later, size_t number, buffer *room, jud
     if (!spill_read(&later->chunks, stored->offset, (char *)&head, sizeof head))
         return false;
     *judged = head.judged;
-    size_t places_size = judged->count * sizeof *judged->places;
+    size_t places_size =
+        (judged->count + judged->count % 2) * sizeof *judged->places; /* aligns the ids */
+    size_t strata_size = judged->strata ? judged->count * sizeof *judged->strata : 0;
     buffer_reset(room);
     char *bytes = buffer_extend(room, places_size + head.places_size + judged->text.size);
     if (!bytes)
         return fail_memory(error);
     char *text = bytes + places_size + head.places_size;
     judged->places = (void *)bytes;
+    judged->strata = judged->strata ? (void *)(bytes + places_size) : NULL;
     judged->text.data = text;
     judged->records.text = span_from(
         judged->text, judged->text.size - MIN(judged->records.text.size, judged->text.size));
@@ -166,13 +180,14 @@ bool deferred_take_chunk(const deferred *later, size_t number, buffer *room, jud
                     stored->size - sizeof head) ||
         (is_read_again(judged) && !read_text_again(&head, text, error)))
         return false;
-    unpack_places(later, bytes + places_size, stored->first_record, judged);
+    unpack_places(later, bytes + places_size + strata_size, stored->first_record, judged);
     return true;
 }
 
 void deferred_free(deferred *later) {
     grouping_free(&later->positions);
     grouping_free(&later->games);
+    gifts_free(&later->gifts);
     index_filters_free(&later->indexes);
     if (later->job)
         spill_free(&later->chunks);

@@ -2,16 +2,14 @@
  * grouped. The bytes of a plain file are then read from it again, and any others from a copy. */
 #pragma once
 
+#include "commands/dedup/gifts.h"
+#include "commands/dedup/index_filters.h"
+#include "commands/dedup/seen.h"
 #include "pipeline/games/copies.h"
-#include "pipeline/index_filters.h"
 
 /* An entry's order: the filters sort before the records, whose order is their chunk's number and
  * their own in its batch. */
-enum { ORDER_EXCLUDED, ORDER_ONLY, NUMBER_BITS = 24 };
-
-static inline uint64_t record_order(uint64_t ticket, size_t number) {
-    return (ticket + 1) << NUMBER_BITS | number;
-}
+enum { ORDER_EXCLUDED, ORDER_ONLY };
 
 /* A chunk with the places and fates of its records. */
 typedef struct {
@@ -25,6 +23,7 @@ typedef struct {
     bool has_fens_to_fix;
     batch_place *places;
     size_t count;
+    const uint64_t *strata; /* under --per, an id for each place */
 } judged_chunk;
 
 typedef struct {
@@ -35,13 +34,15 @@ typedef struct {
     uint64_t with_more_notes; /* removed games with more annotation than their copy that stays */
 } dedup_counts;
 
-/* A position's payload: the value for --keep, if it has one, and then a byte if it is marked to be
- * skipped. */
+/* What decides which repeat stays. */
 typedef struct {
     double value;
     bool has_value;
     bool is_skipped;
 } merit;
+
+/* A position's payload is empty, or a byte of these, then any value, then any offer (join.h). */
+enum { MERIT_HAS_VALUE = 1, MERIT_IS_SKIPPED = 2 };
 
 /* A bit for each record. Most records stay, and setting a bit misses the cache, so it is the losers
  * that get one. The last two are only for whole games. */
@@ -50,12 +51,14 @@ enum { MARK_LOSES, MARK_EXCLUDED, MARK_WANTED, MARKS };
 typedef struct {
     fendex_job *job;
     bool keeps_repeats;
-    bool hashes_text; /* as a batch does */
-    bool has_games;   /* which are records, so that the positions are only those that they pass */
+    bool hashes_text;    /* of keys, as an index does, and not their boards */
+    bool compares_games; /* as a whole; `positions` then only serves --exclude and --only */
     atomic_bool has_position_filters;
     atomic_bool has_game_filters;
+    const seen_set *seen; /* the keys of the chunks that did not wait */
     grouping positions;
     grouping games;
+    gift_store gifts; /* without a job, unless repeats are joined */
     index_filters indexes;
     spill chunks;
     buffer directory;
@@ -71,11 +74,18 @@ bool deferred_init(deferred *later, fendex_job *job, size_t memory);
 bool deferred_add_filters(deferred *later);
 
 static inline void deferred_add_position(deferred *later, size_t worker, uint64_t order,
-                                         const batch_key *key, merit own) {
-    char payload[sizeof own.value + 1] = {0};
-    memcpy(payload, &own.value, sizeof own.value);
-    grouping_add(&later->positions, worker, key->hash, order, board_key_span(&key->key),
-                 (span){payload, own.has_value * sizeof own.value + own.is_skipped});
+                                         const batch_key *key, merit own, span offer) {
+    open_entry opened;
+    char *to = partitions_start_entry(&later->positions.scattered, worker, key->hash, order,
+                                      board_key_span(&key->key), 1 + sizeof own.value + offer.size,
+                                      &opened);
+    if (to && (own.has_value || own.is_skipped || offer.size)) {
+        *to++ = (char)(own.has_value * MERIT_HAS_VALUE | own.is_skipped * MERIT_IS_SKIPPED);
+        memcpy(to, &own.value, sizeof own.value);
+        to = span_copy(to + own.has_value * sizeof own.value, offer);
+    }
+    if (to)
+        partitions_end_entry(&opened, to);
 }
 
 /* Packs a chunk into `room`, side by side with other workers. */

@@ -9,6 +9,7 @@ typedef struct {
     const judged_chunk *judged;
     route way;
     bool is_framed;
+    bool marks;
     size_t copied; /* how far the bytes between records, such as comments, are dealt with */
     size_t next;   /* the number of the record that comes by next */
     printer room;
@@ -31,15 +32,39 @@ static void copy_up_to(encoding *e, size_t offset) {
                       (span){e->judged->text.data + e->copied, offset - e->copied});
 }
 
+static bool is_marked(const encoding *e, const batch_place *place) {
+    return e->marks && place->fate == FATE_REMOVE;
+}
+
+static bool stays(const encoding *e, const batch_place *place) {
+    return place->fate == FATE_KEEP || place->fate == FATE_HEADER || is_marked(e, place);
+}
+
+static size_t begin_frame(const encoding *e, const batch_place *place) {
+    const uint64_t *ids = e->judged->strata;
+    return frame_begin(&e->own->kept.text, ids ? &ids[place - e->judged->places] : NULL);
+}
+
+static void end_frame(const encoding *e, const batch_place *place, size_t start) {
+    frame_end(&e->own->kept.text, start,
+              (place->fate == FATE_HEADER   ? FRAME_HEADER
+               : place->flags & IS_HELD_OUT ? FRAME_HELD_OUT
+                                            : FRAME_KEPT) |
+                  (is_marked(e, place) ? FRAME_MARKED : 0U));
+}
+
 static void keep(encoding *e, const batch_place *place, span bytes) {
     buffer *to = &e->own->kept.text;
-    size_t frame = to->size;
-    if (e->is_framed)
-        buffer_extend(to, sizeof(frame_head));
-    buffer_append(to, bytes);
     if (e->is_framed) {
+        size_t start = begin_frame(e, place);
+        buffer_append(to, bytes);
         end_line(e, to, bytes);
-        frame_end(to, frame, place->fate == FATE_HEADER, place->flags & IS_HELD_OUT);
+        end_frame(e, place, start);
+    } else if (is_marked(e, place)) {
+        e->run->kept.append_marked(to, bytes);
+        e->own->tally.marked++;
+    } else {
+        buffer_append(to, bytes);
     }
 }
 
@@ -59,7 +84,7 @@ static void copy_kept(encoding *e) {
     for (const batch_place *each = e->judged->places; e->way.writer && each < end; each++)
         e->own->tally.altered += each->fate == FATE_KEEP && (each->flags & IS_ALTERED);
     for (const batch_place *each = e->judged->places; e->is_framed && each < end; each++)
-        if (each->fate == FATE_KEEP || each->fate == FATE_HEADER)
+        if (stays(e, each))
             keep(e, each, bytes_at(e, each));
     if (e->is_framed)
         return;
@@ -68,6 +93,8 @@ static void copy_kept(encoding *e) {
             continue;
         copy_up_to(e, each->offset);
         e->copied = each->offset + each->size;
+        if (is_marked(e, each))
+            keep(e, each, bytes_at(e, each));
     }
     copy_up_to(e, e->judged->text.size);
 }
@@ -80,7 +107,7 @@ static void fix_next(encoding *e, const record *of) {
         copy_up_to(e, place->offset);
         e->copied = place->offset + place->size;
     }
-    if (place->fate != FATE_KEEP && place->fate != FATE_HEADER)
+    if (!stays(e, place))
         return;
     e->room.text.size = 0;
     if (of)
@@ -88,29 +115,43 @@ static void fix_next(encoding *e, const record *of) {
     keep(e, place, of ? buffer_span(&e->room.text) : bytes_at(e, place));
 }
 
+static write_outcome encode(const encoding *e, printer *to, const record *of) {
+    const flow *run = e->run;
+    return run->rewrites ? carry_encode(&run->carried, &e->own->carry, e->way.writer, to, of,
+                                        e->next - 1, &run->job->options)
+                         : form_encode(e->way.writer, to, of, &run->writing);
+}
+
 static void encode_next(encoding *e, const record *of) {
     const batch_place *place = &e->judged->places[e->next++];
-    if (place->fate != FATE_KEEP && (place->fate != FATE_REMOVE || !e->run->removed.bytes.out))
+    flow_tally *counts = &e->own->tally;
+    bool is_removed = place->fate == FATE_REMOVE && e->run->removed.bytes.out;
+    if (!is_removed && !stays(e, place))
         return;
     if (place->flags & HAS_COUNTED_FIELDS)
         record_fields_again(of);
-    printer *to = place->fate == FATE_KEEP ? &e->own->kept : &e->own->removed;
-    size_t frame = to->text.size;
-    bool is_framed = e->is_framed && place->fate == FATE_KEEP;
-    if (is_framed)
-        buffer_extend(&to->text, sizeof(frame_head));
-    write_outcome losses = form_encode(e->way.writer, to, of, &e->run->writing);
-    if (is_framed)
-        frame_end(&to->text, frame, false, place->flags & IS_HELD_OUT);
-    if (place->fate == FATE_KEEP) {
-        e->own->tally.losses |= losses;
-        e->own->tally.altered += losses != WRITTEN;
+    if (is_removed) {
+        encode(e, &e->own->removed, of);
+        return;
     }
+    e->room.text.size = 0;
+    bool is_direct = !e->is_framed && !is_marked(e, place);
+    write_outcome outcome = encode(e, is_direct ? &e->own->kept : &e->room, of);
+    if (!is_direct && !is_left_out(outcome))
+        keep(e, place, buffer_span(&e->room.text));
+    if (place->fate != FATE_KEEP || outcome == WRITTEN)
+        return;
+    counts->losses |= outcome;
+    counts->left_late += is_left_out(outcome);
+    ++*(!is_left_out(outcome)        ? &counts->altered
+        : outcome == LEFT_INCOMPLETE ? &counts->incomplete
+                                     : &counts->unfit);
 }
 
 static void take_record(void *context, const record *of) {
     encoding *e = context;
-    (e->way.writer ? encode_next : fix_next)(e, of);
+    if (!of || of->game.kind == STEP_RECORD)
+        (e->way.writer ? encode_next : fix_next)(e, of);
 }
 
 static void pass_rejection(void *context, const rejection *rejected) {
@@ -127,8 +168,8 @@ static void pass_aside(void *context, const record *of, aside_kind kind) {
 static bool read_again(encoding *e, scan *scanned) {
     read_options options = scanned->reading;
     options.filter = NULL;
-    options.yields_passings = false;
-    options.reads_again = true;
+    options.switches.yields_passings = false;
+    options.switches.reads_again = true;
     reader in;
     reader_init(&in, &options, (record_sink){take_record, pass_rejection, pass_aside, e});
     while (e->next < e->judged->places_before)
@@ -145,7 +186,12 @@ static bool read_again(encoding *e, scan *scanned) {
 
 bool flow_encode(flow *run, flow_worker *own, const judged_chunk *judged) {
     failure *error = &run->job->error;
-    encoding e = {run, own, judged, route_of(run, judged->from), job_arranges(run->job)};
+    encoding e = {run,
+                  own,
+                  judged,
+                  route_of(run, judged->from),
+                  job_arranges(run->job),
+                  run->job->options.mark};
     bool encodes_now = e.way.writer && !judged->is_encoded;
     buffer_reset(&own->kept.text);
     buffer_reset(&own->removed.text);
@@ -158,5 +204,5 @@ bool flow_encode(flow *run, flow_worker *own, const judged_chunk *judged) {
     buffer_ok(&e.room.text, error);
     buffer_free(&e.room.text);
     return buffer_ok(&own->kept.text, error) && buffer_ok(&own->removed.text, error) &&
-           !failed(error);
+           carry_worker_ok(&own->carry, error) && !failed(error);
 }

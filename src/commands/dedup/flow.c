@@ -30,6 +30,7 @@ static void start_chunk(scan_worker *worker) {
                        piece_text(current),
                        current->records,
                        (size_t)(current->preamble.size > 0) + (current->oversize.size > 0)};
+    own->strata.size = 0;
     own->judged.has_fens_to_fix = run->job->options.fix && !own->way.writer &&
                                   !own->way.is_binary && !current->from->shape.has_games;
     own->has_marked = own->has_unhashed = false;
@@ -38,8 +39,9 @@ static void start_chunk(scan_worker *worker) {
     own->records.text = own->judged.text.data;
     own->records.hashes_text = run->later.hashes_text;
     /* Tidy lines need no look at each record, unless one of these does. */
-    bool needs_records = keeps_by_value(&run->job->options) || run->later.has_games ||
-                         own->way.encodes_at_once || (own->way.writer && own->way.writer->needs);
+    bool needs_records = keeps_by_value(&run->job->options) || run->later.compares_games ||
+                         run->surveys || own->way.encodes_at_once ||
+                         (own->way.writer && own->way.writer->needs);
     worker->records.batch = needs_records ? NULL : &own->records;
 }
 
@@ -58,13 +60,37 @@ static ALWAYS_INLINE batch_place *add_place(flow_worker *own, span raw, fate dec
     return added;
 }
 
-/* Returns what keeps the record out of the output, if anything. */
+/* For the place that was added last. A record outside any game is a game of its own. */
+static void add_stratum(scan_worker *worker, const record *of) {
+    const flow *run = scan_context(worker);
+    uint64_t id = 0;
+    if (of && run->per) {
+        id = where_group(run->per, of, &worker->notes.stratum_terms);
+    } else if (of) {
+        const source *from = worker->current.from;
+        uint64_t game = has_trait(from, FORM_IS_DENSE) ? worker->records.chain : of->game.number;
+        id = XXH3_64bits((uint64_t[]){from->number, game, game ? 0 : of->line},
+                         3 * sizeof(uint64_t));
+    }
+    BUFFER_ADD(uint64_t, &own_state(worker)->strata, id);
+}
+
+static bool is_too_short(const flow *run, const record *of) {
+    return run->job->options.cut && of->game.whole && of->game.whole->plies < run->reading.max_ply;
+}
+
+/* Returns what keeps the record out of the output, if anything. What it lacks may yet come from a
+ * repeat, though. */
 static ALWAYS_INLINE write_outcome fit_to_route(const scan_worker *worker, const record *of,
                                                 batch_place *place) {
     const flow *run = scan_context(worker);
     flow_worker *own = own_state(worker);
+    if (is_too_short(run, of))
+        return LEFT_INCOMPLETE;
     if (!own->way.encodes_at_once)
-        return own->way.writer ? form_check(own->way.writer, of) : WRITTEN;
+        return own->way.writer && !joins_repeats(&run->job->options)
+                   ? form_check(own->way.writer, of)
+                   : WRITTEN;
     write_outcome outcome = WRITTEN;
     place->offset = (uint32_t)own->encoded.text.size;
     if (own->way.writer)
@@ -93,7 +119,7 @@ static merit merit_of(scan_worker *worker, const record *read) {
     return own;
 }
 
-/* The least wins. */
+/* Ranks a game among its copies. The one with the lowest rank is kept. */
 static uint64_t rank_of_game(const flow *run, const record *game, merit own, uint64_t order) {
     keep_rule keep = run->job->options.keep;
     if (run->reading.take == TAKE_GAME)
@@ -106,20 +132,31 @@ static uint64_t rank_of_game(const flow *run, const record *game, merit own, uin
 }
 
 /* For the rules that need more of a record than its key. */
-static void defer_record(scan_worker *worker, const record *read, size_t number) {
+static void defer_record(scan_worker *worker, const record *read, size_t number, span offer) {
     flow *run = scan_context(worker);
     deferred *later = &run->later;
     uint64_t order = record_order(worker->current.ticket, number);
     bool is_passing = read->game.kind == STEP_PASSING;
     merit own = is_passing ? (merit){0} : merit_of(worker, read);
-    if (later->has_games && !is_passing)
+    if (later->compares_games && !is_passing)
         game_entry_add(&later->games, worker->number, worker->scratch, read, run->reading.take,
-                       rank_of_game(run, read, own, order), order, span_of(""));
-    if (!later->has_games || is_passing || (!read->game.whole && later->has_position_filters)) {
+                       rank_of_game(run, read, own, order), order, offer);
+    if (!later->compares_games || is_passing ||
+        (!read->game.whole && later->has_position_filters)) {
         batch_key key;
         record_batch_key(read, later->hashes_text, &key);
-        deferred_add_position(later, worker->number, order, &key, own);
+        deferred_add_position(later, worker->number, order, &key, own, offer);
     }
+}
+
+/* Surveys the record's columns. Returns its offer, where repeats are joined. */
+static span survey(const flow *run, flow_worker *own, const record *read) {
+    const job_options *options = &run->job->options;
+    span columns = carry_survey(&run->carried, &own->carry, read, options->fill);
+    own->offer.size = 0;
+    if (joins_repeats(options))
+        offer_append(&own->offer, read, columns, options);
+    return buffer_ok(&own->offer, &run->job->error) ? buffer_span(&own->offer) : span_of("");
 }
 
 static bool needs_keys(const flow *run) {
@@ -133,25 +170,30 @@ static void accept(scan_worker *worker, const record *read) {
     size_t number = batch_count(&own->records);
     if (read->game.kind == STEP_PASSING) {
         if (!own->is_left_out && number)
-            defer_record(worker, read, number - 1);
+            defer_record(worker, read, number - 1, span_of(""));
         return;
     }
     batch_place *place = add_place(own, read->raw, FATE_OPEN);
+    if (run->surveys && options->per)
+        add_stratum(worker, read);
     write_outcome outcome = fit_to_route(worker, read, place);
     own->tally.losses |= outcome;
     if ((own->is_left_out = is_left_out(outcome))) {
         ++*(outcome == LEFT_INCOMPLETE ? &own->tally.incomplete : &own->tally.unfit);
+        own->tally.too_short += is_too_short(run, read);
         place->fate = FATE_DROP;
         return;
     }
-    if (needs_keys(run) && !own->records.keys.failed) {
+    span offer = run->surveys ? survey(run, own, read) : span_of("");
+    if (needs_keys(run) && (!run->defers_each_record || options->holdout) &&
+        !own->records.keys.failed) {
         batch_key *key = &batch_keys(&own->records)[number];
         record_board_key(read, &key->key);
         key->hash = run->later.hashes_text ? hash_of(read->key) : 0;
         own->has_unhashed = true;
     }
-    if (run->later.has_games || keeps_by_value(options))
-        defer_record(worker, read, number);
+    if (run->defers_each_record)
+        defer_record(worker, read, number, offer);
     own->has_marked |= read->is_skipped;
     own->judged.has_fens_to_fix |= options->fix && read->game.whole && read->written.size &&
                                    !own->way.writer && !own->way.is_binary;
@@ -159,7 +201,9 @@ static void accept(scan_worker *worker, const record *read) {
                               (read->cache->has_fields ? HAS_COUNTED_FIELDS : 0));
 }
 
-/* Copying loses nothing, unless the bytes would spoil what follows them or pass for a match. */
+/* Whether a rejected record is copied to the output. It is not where records are encoded or
+ * arranged, where an unclosed one could spoil those after it, or where a game would seem to have
+ * passed --where or --only. */
 static bool is_copied(const flow *run, const flow_worker *own, const rejection *rejected) {
     const job_options *options = &run->job->options;
     const input_list *files = &run->job->files;
@@ -169,13 +213,16 @@ static bool is_copied(const flow *run, const flow_worker *own, const rejection *
     if (!run->copies_rejects || job_arranges(run->job) || own->way.writer ||
         (from->shape.has_games && (options->where || input_count(&options->only))))
         return false;
-    return !rejected->is_open || (is_alone && !own->way.is_binary) || options->row_numbers;
+    return !rejected->is_open || (is_alone && !own->way.is_binary) ||
+           run->job->switches.row_numbers;
 }
 
 static void reject(scan_worker *worker, const rejection *rejected) {
     flow_worker *own = own_state(worker);
     bool copies = is_copied(scan_context(worker), own, rejected);
     batch_place *place = add_place(own, rejected->raw, copies ? FATE_KEEP : FATE_DROP);
+    if (worker->owner->job->options.per)
+        add_stratum(worker, NULL);
     own->tally.copied_rejects += copies && !rejected->continues;
     if (copies && !rejected->continues)
         fit_to_route(worker, &(record){.line = rejected->line}, place);
@@ -187,15 +234,21 @@ static void set_aside(scan_worker *worker, const record *of, aside_kind kind) {
     const source *from = worker->current.from;
     bool is_copy = !own->way.writer && !own->way.encodes_at_once;
     bool is_header = kind == ASIDE_PREAMBLE && !from->follows_content && !from->shape.is_empty;
-    bool is_removed = run->job->options.removed &&
-                      (kind == ASIDE_UNWANTED || (kind == ASIDE_LOW_RATED && is_copy));
+    const job_options *options = &run->job->options;
+    bool is_removed = kind == ASIDE_UNWANTED
+                          ? options->removed || options->mark
+                          : options->removed && kind == ASIDE_LOW_RATED && is_copy;
     batch_place *place = add_place(own, of->raw,
                                    is_removed             ? FATE_REMOVE
                                    : is_header && is_copy ? FATE_HEADER
                                                           : FATE_DROP);
     place->flags = HAS_COUNTED_FIELDS;
+    if (options->per)
+        add_stratum(worker, kind == ASIDE_UNWANTED ? of : NULL);
     if (is_removed && is_left_out(fit_to_route(worker, of, place)))
         place->fate = FATE_DROP;
+    else if (is_removed && run->carries)
+        carry_survey(&run->carried, &own->carry, of, false);
 }
 
 /* ---- Judge ---- */
@@ -215,8 +268,10 @@ static bool judge(flow *run, const scan_worker *worker, flow_worker *own) {
     for (size_t i = 0; own->has_unhashed && !run->later.hashes_text && i < count; i++)
         if (!keys[i].hash && places[i].fate == FATE_OPEN)
             keys[i].hash = board_key_hash(&keys[i].key);
+    const uint64_t *games = run->per ? NULL : own->judged.strata;
     for (size_t i = 0; options->holdout && i < count; i++)
-        places[i].flags |= is_held_out(options, keys[i].hash) ? IS_HELD_OUT : 0;
+        places[i].flags |=
+            is_held_out(options, games ? (int64_t)games[i] : keys[i].hash) ? IS_HELD_OUT : 0;
 
     if (run->decides_at_once && run->keeps_repeats) {
         for (size_t i = 0; i < count; i++)
@@ -232,10 +287,11 @@ static bool judge(flow *run, const scan_worker *worker, flow_worker *own) {
     if (run->decides_at_once &&
         seen_visit(&run->seen, &own->seen, ticket, &own->records, own->has_marked))
         return true;
-    for (size_t i = 0; !run->later.has_games && !keeps_by_value(options) && i < count; i++)
+    for (size_t i = 0; !run->defers_each_record && i < count; i++)
         if (places[i].fate == FATE_OPEN)
             deferred_add_position(&run->later, worker->number, record_order(ticket, i), &keys[i],
-                                  (merit){.is_skipped = places[i].flags & IS_MARKED_TO_SKIP});
+                                  (merit){.is_skipped = places[i].flags & IS_MARKED_TO_SKIP},
+                                  span_of(""));
     return false;
 }
 
@@ -243,13 +299,15 @@ static bool judge(flow *run, const scan_worker *worker, flow_worker *own) {
 
 static void write_chunk(flow *run, size_t worker, const judged_chunk *judged) {
     flow_worker *own = &run->workers[worker];
-    if (!flow_encode(run, own, judged))
+    const gift_store *gifts = &run->later.gifts;
+    if ((gifts->job && !gifts_load(gifts, judged->ticket, judged->count, &own->carry.gifts)) ||
+        !flow_encode(run, own, judged))
         return;
-    output_piece bytes = {judged->ticket, buffer_span(&own->kept.text),
-                          route_of(run, judged->from).is_binary ? 0 : judged->from->number};
-    arrangement_add(&run->kept, worker, bytes);
-    bytes.bytes = buffer_span(&own->removed.text);
-    record_output_write(&run->removed, bytes, &own->room);
+    uint64_t source_number = route_of(run, judged->from).is_binary ? 0 : judged->from->number;
+    arrangement_add(&run->kept, worker, judged->ticket, source_number, &own->kept.text);
+    record_output_write(
+        &run->removed,
+        (output_piece){judged->ticket, buffer_span(&own->removed.text), source_number}, &own->room);
 }
 
 static void end_chunk(scan_worker *worker) {
@@ -257,22 +315,26 @@ static void end_chunk(scan_worker *worker) {
     flow_worker *own = own_state(worker);
     failure *error = &run->job->error;
     if (!buffer_ok(&own->records.places, error) || !buffer_ok(&own->records.keys, error) ||
-        !buffer_ok(&own->encoded.text, error) || failed(error))
+        !buffer_ok(&own->encoded.text, error) || !buffer_ok(&own->strata, error) ||
+        !carry_worker_ok(&own->carry, error) || failed(error))
         return;
+    own->judged.strata = BUFFER_ITEMS(uint64_t, &own->strata);
     own->judged.places = batch_places(&own->records);
     own->judged.count = batch_count(&own->records);
     if (own->way.encodes_at_once)
         own->judged.text = buffer_span(&own->encoded.text);
-    if ((own->is_decided = judge(run, worker, own)))
+    if ((own->is_decided = judge(run, worker, own) && !run->rewrites))
         write_chunk(run, worker->number, &own->judged);
     else if (deferred_pack_chunk(&run->later, &own->judged, &own->stored))
         run->has_waiting_chunks = true;
 }
 
 static void commit(scan_worker *worker) {
-    if (!own_state(worker)->is_decided)
-        deferred_add_chunk(&((flow *)scan_context(worker))->later, &own_state(worker)->judged,
-                           buffer_span(&own_state(worker)->stored));
+    flow *run = scan_context(worker);
+    flow_worker *own = own_state(worker);
+    carry_end_chunk(&run->carried, &own->carry, &run->job->error);
+    if (!own->is_decided)
+        deferred_add_chunk(&run->later, &own->judged, buffer_span(&own->stored));
 }
 
 static void write_deferred_chunk(void *context, size_t worker, size_t number) {
@@ -286,31 +348,32 @@ static void write_deferred_chunk(void *context, size_t worker, size_t number) {
 
 /* ---- The whole run ---- */
 
-static bool check_options(const flow *run) {
+static bool read_options_of_flow(flow *run) {
     fendex_job *job = run->job;
-    if (run->to && (run->to->writer->traits & FORM_IS_BOOK))
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "a book is made from an index: run index, and then export --to %s",
-                    run->to->name);
-    if (run->to && !run->to->writer->keeps_games && takes_whole_games(&run->reading))
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "--take game and --take moves keep whole games, which only --to pgn holds; for "
-                    "their positions, use --take all or end");
-    return job->options.keep != KEEP_NOTES || takes_whole_games(&run->reading) ||
-           fail(&job->error, FENDEX_BAD_USAGE,
-                "--keep notes compares whole games, and so needs --take game or --take moves");
+    const job_options *options = &job->options;
+    run->to_is_named = (run->written = run->to) != NULL;
+    run->rewrites = options->columns || joins_repeats(options);
+    if (options->per && !is_per_game_asked(options))
+        run->per = where_parse(options->per, "per", &job->error);
+    return !failed(&job->error) && carrying_init(&run->carried, options->columns, &job->error) &&
+           flow_check_options(run);
 }
 
 static bool start(flow *run) {
     fendex_job *job = run->job;
     const job_options *options = &job->options;
     preview_inputs(job, run->to ? run->to->writer : NULL);
-    run->decides_at_once =
-        options->keep == KEEP_FIRST && !job_has_filters(job) && !takes_whole_games(&run->reading);
+    if (job->has_unlike_puzzles && !run->to && !options->fix && !takes_whole_games(&run->reading) &&
+        run->reading.take != TAKE_ALL)
+        run->rewrites = true;
+    run->decides_at_once = options->keep == KEEP_FIRST && !options->fill && !job_has_filters(job) &&
+                           !takes_whole_games(&run->reading);
     run->copies_rejects = !options->skip_bad && !options->reading.strict && !options->rejects;
     bool needs_no_keys = run->keeps_repeats && run->decides_at_once;
-    size_t for_shuffle = options->shuffle ? job_budget(job) / (needs_no_keys ? 1 : 3) : 0;
-    run->memory = job_budget(job) - for_shuffle;
+    size_t for_shuffle =
+        options->shuffle ? job_budget(job, needs_no_keys ? FOR_ONLY_PART : FOR_SHUFFLE_BESIDE_KEYS)
+                         : 0;
+    run->memory = job_budget(job, FOR_ONLY_PART) - for_shuffle;
     size_t seen_memory = run->decides_at_once ? run->memory / 2 : 0;
     if (!arrangement_init(&run->kept, job, for_shuffle))
         return false;
@@ -320,12 +383,16 @@ static bool start(flow *run) {
     if (failed(&job->error) || !deferred_init(&run->later, job, run->memory - seen_memory))
         return false;
     run->later.keeps_repeats = run->keeps_repeats;
+    run->later.seen = &run->seen;
+    run->defers_each_record =
+        run->later.compares_games || keeps_by_value(options) || joins_repeats(options);
     if (!deferred_add_filters(&run->later))
         return false;
-    run->reading.needs_bytes = !run->to && !options->row_numbers;
-    run->reading.yields_passings = run->later.has_position_filters;
-    run->reading.needs_no_text = !run->later.hashes_text && !run->reading.strict &&
-                                 !has_least_image(&options->reading.rules);
+    run->reading.switches.needs_bytes =
+        (!run->to || run->rewrites) && !run->job->switches.row_numbers;
+    run->reading.switches.yields_passings = run->later.has_position_filters;
+    run->reading.switches.needs_no_text = !run->later.hashes_text && !run->reading.strict &&
+                                          !has_least_image(&options->reading.rules);
     return true;
 }
 
@@ -335,14 +402,15 @@ static flow_tally add_tallies(const flow *run) {
          each++) {
         const flow_tally *own = &each->tally;
         dedup_counts_add(&all.counts, &own->counts);
-        dedup_counts_add(&all.counts,
-                         &(dedup_counts){each->seen.added, each->seen.groups, each->seen.added});
         all.scored += own->scored;
         all.scored_by_first += own->scored_by_first;
         all.judged += own->judged;
         all.altered += own->altered;
         all.incomplete += own->incomplete;
         all.unfit += own->unfit;
+        all.left_late += own->left_late;
+        all.too_short += own->too_short;
+        all.marked += own->marked;
         all.losses |= own->losses;
         all.copied_rejects += own->copied_rejects;
     }
@@ -353,13 +421,13 @@ static void release_workers(flow *run) {
     for (size_t i = 0; run->workers && i < run->job->options.threads; i++) {
         flow_worker *own = &run->workers[i];
         buffer *owned[] = {&own->encoded.text, &own->seen.ordered, &own->stored, &own->kept.text,
-                           &own->removed.text};
+                           &own->removed.text, &own->strata,       &own->offer};
+        carry_worker_free(&own->carry);
         for (size_t n = 0; n < COUNT_OF(owned); n++)
             buffer_free(owned[n]);
         batch_free(&own->records);
         output_room_free(&own->room);
     }
-    seen_free(&run->seen);
 }
 
 static bool finish(flow *run) {
@@ -371,10 +439,18 @@ static bool finish(flow *run) {
                     "with --label");
     release_workers(run);
     if (!run->model)
+        flow_settle_outputs(run);
+    if (!run->model || run->carries)
         flow_begin_outputs(run);
-    if (!deferred_decide(&run->later, run->memory, &run->workers[0].tally.counts) ||
-        !workers_for(job->options.threads, deferred_chunk_count(&run->later), write_deferred_chunk,
-                     run, &job->error))
+    dedup_counts *counts = &run->workers[0].tally.counts;
+    for (const seen_shard *each = run->seen.shards; each < run->seen.shards + run->seen.shard_count;
+         each++)
+        dedup_counts_add(counts, &(dedup_counts){each->count, each->groups, each->count});
+    bool is_decided =
+        deferred_decide(&run->later, run->memory / (run->seen.reserved ? 2 : 1), counts);
+    seen_free(&run->seen);
+    if (!is_decided || !workers_for(job->options.threads, deferred_chunk_count(&run->later),
+                                    write_deferred_chunk, run, &job->error))
         return false;
     arrangement_finish(&run->kept);
     record_output_end(&run->removed);
@@ -393,13 +469,16 @@ void flow_run(flow *run) {
                       .spill_a_record = run->keeps_repeats && !run->job->options.shuffle ? 0 : 32,
                       .takes_whole_games = !run->keeps_repeats,
                       .reads_values_later = true};
-    if (job_prepare(run->job) && check_options(run) && start(run) &&
+    if (job_prepare(run->job) && read_options_of_flow(run) && start(run) &&
         scan_inputs(&run->scanned, run->job, &run->reading, &sink) &&
         scan_check_any_accepted(&run->scanned) && finish(run))
         flow_conclude(run, (flow_tally[]){add_tallies(run)});
     scan_free(&run->scanned);
     release_workers(run);
     free(run->workers);
+    seen_free(&run->seen);
+    where_free(run->per);
+    carrying_free(&run->carried);
     deferred_free(&run->later);
     arrangement_free(&run->kept);
     record_output_free(&run->removed);

@@ -2,7 +2,8 @@
  *
  *     read and select -> judge -> encode -> arrange -> write
  *
- * Reading fills a batch with the records that pass --where, and judging gives each its fate. While
+ * Reading fills a batch with the records that pass --where, and judging gives each its fate, which
+ * is whether it is kept, removed or dropped (kernel/batch.h). While
  * the first of each key is kept and the keys fit in memory, that happens at once (seen.h).
  * Otherwise the chunk waits until all are read (deferred.h). Only then are the records that stay
  * copied or encoded (encode.c), and handed to arrange.h, which writes them. */
@@ -10,6 +11,7 @@
 
 #include "commands/command.h"
 #include "commands/dedup/arrange.h"
+#include "commands/dedup/carry.h"
 #include "commands/dedup/deferred.h"
 #include "commands/dedup/seen.h"
 
@@ -21,6 +23,9 @@ typedef struct {
     uint64_t altered;
     uint64_t incomplete;
     uint64_t unfit;
+    uint64_t left_late; /* of those two, the ones that were judged first */
+    uint64_t too_short; /* of the incomplete ones, for --cut */
+    uint64_t marked;
     uint64_t copied_rejects;
     write_outcome losses; /* all that applied to any record */
 } flow_tally;
@@ -39,6 +44,9 @@ typedef struct {
     record_batch records;
     route way;
     printer encoded; /* the batch's text, where the route encodes at once */
+    buffer strata;   /* under --per, an id for each place */
+    buffer offer;
+    carry_worker carry;
     seen_worker seen;
     judged_chunk judged;
     bool has_marked; /* a record of the chunk that trainers are to skip */
@@ -59,6 +67,13 @@ typedef struct {
     const form *to; /* NULL where the input's form is kept */
     bool keeps_repeats;
 
+    bool to_is_named; /* else `to` may be the form most like the first source's */
+    bool rewrites;    /* every record, also in the input's own form */
+    bool carries;     /* other columns */
+    where *per;       /* the term of --per */
+    carrying carried;
+    bool surveys; /* looks at each record, for --per, --columns, --fill or --keep mean */
+    bool defers_each_record;
     bool decides_at_once;
     atomic_bool has_waiting_chunks;
     bool copies_rejects;
@@ -71,16 +86,28 @@ typedef struct {
     flow_worker *workers;
     const source *model; /* the first input that has any content */
     route way;           /* of that */
+    const form *written; /* the output's form, also where it is copied; may be NULL */
     write_options writing;
 } flow;
 
 /* The caller sets the first four members. Sets the job's totals. */
 void flow_run(flow *run);
 
+static inline bool is_form_of_records(const form_writer *writer) {
+    return !(writer->traits & FORM_IS_BOOK);
+}
+
+/* In option_conflicts.c. These fail the job. `written` may be NULL, for a form that is only copied.
+ */
+bool flow_check_options(const flow *run);
+bool flow_check_form(const flow *run, const form *written, bool has_games);
+
 /* In route.c: */
 route route_of(const flow *run, const source *from);
 /* Refuses a source that cannot join those before it, and begins the outputs with the first. */
 bool flow_admit_source(flow *run, const source *next);
+/* The first settles how records are written, and the second writes the headers. */
+void flow_settle_outputs(flow *run);
 void flow_begin_outputs(flow *run);
 
 /* In encode.c. Fills the worker's `kept` and `removed` with what a chunk's fates leave of it. */

@@ -23,7 +23,7 @@ static void warn_of_losses(fendex_job *job, const char *name, const flow_tally *
         "a move number that large",
         "the comments and side lines of a table's games",
         "a result that is a fraction",
-        "an id of over 255 bytes",
+        "a text of over 255 bytes or a name of over 15",
         NULL,
         "Chess960 castling as a move",
         "a board that no game can have"};
@@ -40,14 +40,19 @@ static void warn_of_losses(fendex_job *job, const char *name, const flow_tally *
 
 static void warn_of_outcomes(const flow *run, const flow_tally *all) {
     const char *name = run->to ? run->to->name : run->model->shape.form->description;
-    if (all->incomplete && !all->judged)
+    uint64_t lacking = all->incomplete - all->too_short;
+    if (all->too_short)
+        job_notice(run->job, true,
+                   "left out %" PRIu64 " incomplete game%s: --cut needs %" PRIu64 " plies",
+                   all->too_short, plural(all->too_short), run->reading.max_ply);
+    if (lacking && (!all->judged || all->left_late) && all->counts.kept == all->left_late)
         fail(&run->job->error, FENDEX_BAD_INPUT,
              "%s needs %s, and no record has that; see --score, --result and --assume, or write "
              "another form",
              name, needs_of(run->way.writer));
-    else if (all->incomplete)
-        job_notice(run->job, true, "left out %" PRIu64 " incomplete record%s: %s needs %s",
-                   all->incomplete, plural(all->incomplete), name, needs_of(run->way.writer));
+    else if (lacking)
+        job_notice(run->job, true, "left out %" PRIu64 " incomplete record%s: %s needs %s", lacking,
+                   plural(lacking), name, needs_of(run->way.writer));
     if (all->altered || all->unfit)
         warn_of_losses(run->job, name, all);
     job_set_total(run->job, "incomplete", all->incomplete);
@@ -57,7 +62,7 @@ static void warn_of_outcomes(const flow *run, const flow_tally *all) {
 
 static void warn_of_extension(const flow *run, const char *path) {
     const form *meant = form_of_path(path);
-    if (run->job->options.row_numbers)
+    if (run->job->switches.row_numbers)
         return;
     if (path && !meant && !run->to && run->model && run->model->in.is_table &&
         path_descriptor(path, 1) < 0)
@@ -77,13 +82,37 @@ static void warn_of_options(const flow *run, const flow_tally *all) {
     fendex_job *job = run->job;
     const job_options *options = &job->options;
     bool has_games = false;
-    for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++)
-        has_games |= chunker_source(&state->chunks, number)->shape.has_games;
+    const source *gameless = NULL;
+    for (uint64_t number = chunker_source_count(&state->chunks); number; number--) {
+        const source *each = chunker_source(&state->chunks, number);
+        has_games |= each->shape.has_games;
+        gameless = each->shape.has_games || each->shape.is_empty || has_trait(each, FORM_IS_DENSE)
+                       ? gameless
+                       : each;
+    }
+    if (gameless && is_per_game_asked(options))
+        job_notice(job, true,
+                   "--per game cannot act on %s (%s): it has no games or chains, so each record "
+                   "counts as one",
+                   gameless->in.name, gameless->shape.form->description);
+    if (options->columns && run->way.writer && !run->carries)
+        job_notice(
+            job, true,
+            "--columns cannot act on %s, which has no room for them; name another form with --to",
+            run->to->name);
+    if (run->per)
+        job_warn_of_terms(job, run->per, &state->notes.stratum_terms, &(uint64_t){0}, "the input");
+    carry_warn(&run->carried, job, run->written ? run->written->name : "");
     if (has_games && !run->keeps_repeats && !options->reading.has_take &&
         options->reading.max_ply == UNLIMITED && all->counts.groups)
         job_notice(job, true,
                    "games were compared by their final position, as suits an opening book; --take "
                    "game removes only copies of games, and --take start compares puzzles");
+    if (has_games && run->keeps_repeats && !options->reading.has_take &&
+        run->reading.take == TAKE_START && job->filter && !where_is_of_game(job->filter))
+        job_notice(job, false,
+                   "--where saw each game at its first position alone; 'fendex games' writes the "
+                   "games that match anywhere");
     if (all->scored_by_first)
         job_notice(job, true,
                    "--keep went by the first of several numbers in %" PRIu64
@@ -118,11 +147,14 @@ void flow_conclude(const flow *run, const flow_tally *all) {
         .records = judged, .positions = all->counts.positions, .groups = all->counts.groups};
     summarize(&job->totals, run->keeps_repeats ? NULL : &distinct, &state->counts);
     job_set_total(job, "records", state->counts.records);
-    job_set_total(job, "kept", job_arranges(job) ? arranged->chosen : all->counts.kept);
+    job_set_total(job, "kept",
+                  job_arranges(job) ? arranged->chosen : all->counts.kept - all->left_late);
     job_set_total(job, "removed", judged - all->counts.kept + scan_filtered(state));
     job_set_total(job, "excluded", all->counts.excluded + scan_filtered(state));
     if (job->options.sample.is_given)
-        job_set_total(job, "unsampled", arranged->offered - arranged->chosen);
+        job_set_total(job, "unsampled", arranged->passed - arranged->chosen);
+    if (job->options.mark)
+        job_set_total(job, "marked", all->marked + arranged->marked);
     if (job->options.holdout)
         job_set_total(job, "held_out", arranged->held_out);
     job_set_total(job, "unread", 0);
@@ -144,8 +176,9 @@ static void print_part(printer *to, const char *before, uint64_t count, const ch
 void flow_describe_rest(fendex_job *job, printer *to) {
     const total_list *totals = &job->totals;
     print_part(to, "; left out ", total_of(totals, "incomplete") + total_of(totals, "unfit"),
-               " that the form cannot take");
+               job->options.cut ? " as incomplete" : " that the form cannot take");
     print_part(to, "; the sample left out ", total_of(totals, "unsampled"), "");
+    print_part(to, "; ", total_of(totals, "marked"), " of those stay, with the skip mark");
     print_part(to, "; held out ", total_of(totals, "held_out"), " of those kept");
     print_part(to, "; copied through ", job->copied_rejections, " rejected");
     print_part(to, "; dropped ", total_of(totals, "rejected") - job->copied_rejections,

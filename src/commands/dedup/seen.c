@@ -23,12 +23,12 @@ static bool has_tag(uint64_t slot, uint64_t hash) {
 }
 
 void seen_init(seen_set *set, size_t workers, size_t limit, failure *error) {
-    *set = (seen_set){.shard_count = 4, .admission = TURNSTILE_INIT, .error = error};
+    *set = (seen_set){.shard_count = 8, .admission = TURNSTILE_INIT, .error = error};
     while (set->shard_count < MIN(2 * workers, SEEN_SHARDS_MAX))
         set->shard_count *= 2;
     set->limit = MIN(limit, set->shard_count * (CELLS_MAX / 2) * CELL);
     for (size_t i = 0; i < set->shard_count; i++)
-        set->shards[i].gate = TURNSTILE_INIT;
+        set->shards[i].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
 void seen_expect(seen_set *set, size_t keys) {
@@ -78,12 +78,26 @@ static ALWAYS_INLINE bool is_same_key(const char *cell, const board_key *key) {
            (!(key->state & STATE_IS_LONG) || memcmp(cell, key, sizeof *key) == 0);
 }
 
+/* The key's slot, or the empty one that it would take. */
+static ALWAYS_INLINE uint64_t *find_slot(uint64_t *slots, size_t size, const char *cells,
+                                         uint64_t hash, const board_key *key) {
+    uint64_t *slot = &slots[home_of(hash, size)];
+    while (*slot && !(has_tag(*slot, hash) && is_same_key(cells + (*slot & CELLS_MAX) * CELL, key)))
+        slot = slot + 1 == slots + size ? slots : slot + 1;
+    return slot;
+}
+
+seen_count seen_find(const seen_set *set, int64_t hash, const board_key *key) {
+    const seen_shard *shard = &set->shards[(size_t)hash & (set->shard_count - 1)];
+    uint64_t slot =
+        shard->size ? *find_slot(shard->slots, shard->size, shard->cells, (uint64_t)hash, key) : 0;
+    return slot & REPEATED ? SEEN_MORE : slot ? SEEN_ONCE : SEEN_NEVER;
+}
+
 /* `order` has 2 * AHEAD more numbers than `count`, which are only fetched for. */
-static ALWAYS_INLINE void visit_shard(seen_shard *shard, seen_worker *own,
-                                      const record_batch *records, const uint32_t *order,
-                                      size_t count, bool adds) {
-    const batch_key *keys = batch_keys(records);
-    batch_place *places = batch_places(records);
+static void visit_shard(seen_shard *shard, seen_worker *own, const uint32_t *order, size_t count) {
+    const batch_key *keys = batch_keys(own->records);
+    batch_place *places = batch_places(own->records);
     uint64_t *slots = shard->slots;
     char *cells = shard->cells;
     size_t size = shard->size;
@@ -103,15 +117,12 @@ static ALWAYS_INLINE void visit_shard(seen_shard *shard, seen_worker *own,
 
         const board_key *key = &keys[*order].key;
         hash = (uint64_t)keys[*order].hash;
-        uint64_t *slot = &slots[home_of(hash, size)];
-        while (*slot &&
-               !(has_tag(*slot, hash) && is_same_key(cells + (*slot & CELLS_MAX) * CELL, key)))
-            slot = slot + 1 == slots + size ? slots : slot + 1;
+        uint64_t *slot = find_slot(slots, size, cells, hash, key);
         if (*slot) {
             places[*order].fate = FATE_REMOVE;
             groups += !(*slot & REPEATED);
             *slot |= REPEATED;
-        } else if (adds) {
+        } else {
             places[*order].fate = FATE_KEEP;
             *slot = hash >> 32 << 32 | ++used;
             memcpy(cells + used * CELL, key, CELL);
@@ -120,9 +131,8 @@ static ALWAYS_INLINE void visit_shard(seen_shard *shard, seen_worker *own,
             added++;
         }
     }
-    own->refund -= (used - shard->cells_used) * (CELL + SLOT_BYTES_PER_KEY) * adds;
-    own->added += added;
-    own->groups += groups;
+    own->refund -= (used - shard->cells_used) * (CELL + SLOT_BYTES_PER_KEY);
+    shard->groups += groups;
     shard->cells_used = used;
     shard->count += added;
 }
@@ -136,14 +146,14 @@ static bool admit(seen_set *set, seen_worker *own, size_t cost, bool ends_adding
     return !set->is_full;
 }
 
-bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, record_batch *records,
-                bool ends_adding) {
-    const batch_key *keys = batch_keys(records);
-    const batch_place *places = batch_places(records);
-    size_t count = batch_count(records);
+/* Returns the memory that the open records would take if all were new. */
+static size_t order_by_shard(const seen_set *set, seen_worker *own) {
+    const batch_key *keys = batch_keys(own->records);
+    const batch_place *places = batch_places(own->records);
+    size_t count = batch_count(own->records);
     size_t mask = set->shard_count - 1;
     /* Records that are not open count in one more shard, which nobody visits. */
-    uint32_t ends[SEEN_SHARDS_MAX + 2] = {0};
+    uint32_t *ends = memset(own->ends, 0, sizeof own->ends);
     size_t long_keys = 0;
     for (size_t i = 0; i < count; i++)
         ends[(places[i].fate ? mask + 1 : (size_t)keys[i].hash & mask) + 1]++;
@@ -157,24 +167,43 @@ bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, record_batch *
     for (uint32_t i = 0; i < count; i++)
         order[ends[places[i].fate ? mask + 1 : (size_t)keys[i].hash & mask]++] = i;
     memset(order + count, 0, 2 * AHEAD * sizeof *order);
+    return (ends[mask] + long_keys) * (CELL + SLOT_BYTES_PER_KEY);
+}
 
+/* Brings a locked shard up to the chunk `ticket`, and unlocks it. */
+static void catch_up(seen_set *set, size_t number, uint64_t ticket) {
+    seen_shard *shard = &set->shards[number];
+    for (; shard->next_ticket <= ticket && !failed(set->error); shard->next_ticket++) {
+        seen_worker *next = set->queue[shard->next_ticket % WORKERS_MAX];
+        size_t begin = number ? next->ends[number - 1] : 0;
+        size_t count = next->ends[number] - begin;
+        if (count && (make_room(set, shard, count) || fail_memory(set->error)))
+            visit_shard(shard, next, BUFFER_ITEMS(uint32_t, &next->ordered) + begin, count);
+    }
+    pthread_mutex_unlock(&shard->lock);
+}
+
+bool seen_visit(seen_set *set, seen_worker *own, uint64_t ticket, record_batch *records,
+                bool ends_adding) {
+    own->records = records;
+    size_t cost = set->is_full ? 0 : order_by_shard(set, own);
     if (!turnstile_enter(&set->admission, ticket, set->error))
         return false;
-    bool adds =
-        admit(set, own, (ends[mask] + long_keys) * (CELL + SLOT_BYTES_PER_KEY), ends_adding);
+    bool adds = admit(set, own, cost, ends_adding);
+    if (adds)
+        set->queue[ticket % WORKERS_MAX] = own;
     turnstile_leave(&set->admission);
-    for (size_t i = 0, begin = 0; i <= mask; begin = ends[i++]) {
-        seen_shard *shard = &set->shards[i];
-        size_t own_count = ends[i] - begin;
-        if (!turnstile_enter(&shard->gate, ticket, set->error))
-            return false;
-        if (own_count && adds && !make_room(set, shard, own_count))
-            return fail_memory(set->error);
-        if (own_count && adds)
-            visit_shard(shard, own, records, order + begin, own_count, true);
-        else if (own_count && shard->slots)
-            visit_shard(shard, own, records, order + begin, own_count, false);
-        turnstile_leave(&shard->gate);
+    /* A shard that is in use is left until the others are done. */
+    uint64_t left = 0;
+    for (size_t i = 0; adds && i < set->shard_count; i++) {
+        if (pthread_mutex_trylock(&set->shards[i].lock) == 0)
+            catch_up(set, i, ticket);
+        else
+            left |= (uint64_t)1 << i;
+    }
+    for (; left; left &= left - 1) {
+        pthread_mutex_lock(&set->shards[__builtin_ctzll(left)].lock);
+        catch_up(set, (size_t)__builtin_ctzll(left), ticket);
     }
     return adds;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "commands/command.h"
-#include "pipeline/index_draft.h"
+#include "indexing/draft.h"
 #include "pipeline/ranking.h"
 #include "report/html.h"
 
@@ -15,6 +15,7 @@ typedef struct {
     fendex_index *index; /* else */
     const catalog *contents;
     uint64_t conflicts;
+    _Atomic uint64_t columns_found; /* a bit for each of the first 64 names of --columns */
     ranking order;
     grouping puzzles; /* for --near: by their solutions */
     grouping pairs;   /* the same: those that were found, in the report's order */

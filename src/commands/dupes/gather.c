@@ -55,7 +55,7 @@ static void gather_games(void *context, size_t worker, size_t part, sorter *sort
                 end_group(g, worker, id, key_span(&key), count);
             key.size =
                 (size_t)(span_copy(key.text, span_between(extra.data + 1, packed.data)) - key.text);
-            id = next->hash;
+            id = next->sort_code;
             count = 0;
             totals->positions++;
         }
@@ -89,7 +89,7 @@ static void gather_partition(void *context, size_t worker, size_t part, sorter *
         }
         if (!count) {
             totals->positions++;
-            id = next_position_id(MIN(id, INT64_MAX - 1), next->hash);
+            id = next_position_id(MIN(id, INT64_MAX - 1), next->sort_code);
             if (g->d->min_count > 1 && !sorter_may_repeat(sorted, next))
                 continue;
             starts_new_key(&group, next);
@@ -134,7 +134,9 @@ static void gather_range(void *context, size_t worker, size_t part) {
 static bool begin(gathering *g, dupes *d) {
     *g = (gathering){d, allocate(d->job->options.threads, sizeof *g->workers, &d->job->error)};
     return g->workers &&
-           ranking_init(&d->order, d->job, job_budget(d->job) / (d->job->options.near ? 4 : 3));
+           ranking_init(&d->order, d->job,
+                        job_budget(d->job, d->job->options.near ? FOR_NEAR_REPORT_RANKING
+                                                                : FOR_REPORT_RANKING));
 }
 
 /* The first partition is a fair sample of the groups. */
@@ -161,17 +163,21 @@ static tally end(gathering *g) {
 
 bool gather_from_files(dupes *d) {
     fendex_job *job = d->job;
-    bool has_games = takes_whole_games(&job->options.reading);
+    bool groups_are_games = takes_whole_games(&job->options.reading);
     grouping copies = {0};
-    grouping *groups = has_games ? &copies : &d->draft.groups;
-    partition_fn *gather = has_games ? gather_games : gather_partition;
+    grouping *groups = groups_are_games ? &copies : &d->draft.groups;
+    partition_fn *gather = groups_are_games ? gather_games : gather_partition;
     d->contents = &d->draft.contents;
-    if (!draft_init(&d->draft, job, has_games || job->options.near ? 33 : 66) ||
-        (job->options.near && !grouping_init(&d->puzzles, job, PARTITIONS, job_budget(job) / 3)))
+    if (!draft_init(&d->draft, job,
+                    groups_are_games    ? FOR_GAMES_REPORT_PART
+                    : job->options.near ? FOR_NEAR_DRAFT
+                                        : FOR_REPORT_DRAFT) ||
+        (job->options.near &&
+         !grouping_init(&d->puzzles, job, PARTITIONS, job_budget(job, FOR_NEAR_PUZZLES))))
         return false;
     gathering g = {.d = d};
-    if (read_for_report(d) && (!has_games || group_copies(d, &copies)) && grouping_close(groups) &&
-        begin(&g, d)) {
+    if (read_for_report(d) && (!groups_are_games || group_copies(d, &copies)) &&
+        grouping_close(groups) && begin(&g, d)) {
         groups->keeps_parts = true;
         grouping_visit(groups, 0, groups->scattered.count / PARTITIONS, 1, gather, &g);
         groups->keeps_parts = false;

@@ -163,7 +163,7 @@ static void search_partition(void *context, size_t worker, size_t part, sorter *
         memcpy(added.planes, payload.data, PLANES_SIZE);
         BUFFER_PUSH(&own->sketches, &added);
         scratch_write(&own->entries, added.id, next, entry_size(next));
-        if (own->sketches.size > job->options.memory / 4) {
+        if (own->sketches.size > job_budget(job, MOST_FOR_NEAR_SKETCHES)) {
             fail(&job->error, FENDEX_NO_MEMORY,
                  "--near needs 160 bytes of --memory for each puzzle of the most common solution; "
                  "give it more");
@@ -178,10 +178,11 @@ bool near_find_pairs(dupes *d) {
     size_t threads = job->options.threads;
     near_worker *workers = allocate(threads, sizeof *workers, &job->error);
     for (size_t i = 0; workers && i < threads; i++)
-        workers[i] = (near_worker){
-            d, i,
-            .entries = scratch_new(job_budget(job) / 16 / threads, job->options.tmp, &job->error)};
-    if (workers && grouping_init(&d->pairs, job, PARTITIONS, job_budget(job) / 6) &&
+        workers[i] =
+            (near_worker){d, i,
+                          .entries = scratch_new(job_budget(job, FOR_NEAR_CANDIDATES) / threads,
+                                                 job->options.tmp, &job->error)};
+    if (workers && grouping_init(&d->pairs, job, PARTITIONS, job_budget(job, FOR_NEAR_PAIRS)) &&
         grouping_close(&d->puzzles))
         grouping_visit(&d->puzzles, 0, PARTITIONS, threads, search_partition, workers);
     for (size_t i = 0; workers && i < threads; i++) {
@@ -236,6 +237,7 @@ static void print_pair(pair_printing *plan, const entry *stored) {
         pair.puzzles[i].squares =
             squares_image(sketches_differ(&boards[0], &boards[1]), faces[i].to_sketch);
     pair.squares = squares_image(pair.puzzles[0].squares, faces[0].to_key);
+    pair.image = faces[0].to_sketch ^ faces[1].to_sketch;
     pair_print(plan->to, d->job->options.format, &pair, &d->style);
     printer_relieve(plan->to);
 }

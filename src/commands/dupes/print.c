@@ -29,7 +29,10 @@ static void print_group(print_worker *own, const fendex_position *position, bool
     printer *to = &own->out.text;
     switch (d->job->options.format) {
     case FORMAT_HTML:
-        html_group(is_shown ? to : NULL, position, &own->places, &d->style, &own->differences);
+        if (d->style.groups_are_games)
+            html_games(is_shown ? to : NULL, position, &own->places, &own->differences);
+        else
+            html_group(is_shown ? to : NULL, position, &own->places, &d->style, &own->differences);
         break;
     case FORMAT_CSV:
         csv_group(to, position, &own->places, &d->style);
@@ -70,7 +73,7 @@ static void print_ranges(printing *plan, difference_tally *differences) {
     fendex_job *job = plan->d->job;
     ranking *order = &plan->d->order;
     size_t threads = job->options.threads;
-    size_t memory = job_budget(job) / 2 / threads;
+    size_t memory = job_budget(job, FOR_REPORT_PRINTING) / threads;
     if (!(plan->workers = allocate(threads, sizeof *plan->workers, &job->error)))
         return;
     for (print_worker *own = plan->workers; own < plan->workers + threads; own++) {
@@ -86,6 +89,7 @@ static void print_ranges(printing *plan, difference_tally *differences) {
         for (size_t kind = 0; kind < DIFFERENCE_KINDS; kind++)
             differences->by_difference[kind] += own->differences.by_difference[kind];
         differences->same_text += own->differences.same_text;
+        differences->cut_copies += own->differences.cut_copies;
         ordered_printer_free(&own->out);
         place_list_free(&own->places);
     }
@@ -113,7 +117,7 @@ static void print_closing_line(printer *to, const dupes *d, uint64_t shown) {
 }
 
 static void print_page(dupes *d, printer *to, html_page *page, const spill *body) {
-    page->style = &d->style;
+    page->index = d->index ? d->index->path : NULL;
     page->contents = d->contents;
     page->totals = &d->job->totals;
     page->options = buffer_span(&d->job->given);
@@ -138,14 +142,13 @@ static void drain_to_spill(printer *self) {
 
 static void add_pairs_to_page(dupes *d, html_page *page, spill *body) {
     uint64_t limit = d->job->options.limit;
-    uint64_t shown = MIN(d->pair_count, limit == UNLIMITED ? HTML_GROUPS_SHOWN : limit);
+    page->pairs = d->pair_count;
+    page->pairs_shown = MIN(d->pair_count, limit == UNLIMITED ? HTML_GROUPS_SHOWN : limit);
     printer to = {.drain = drain_to_spill, .limit = PIECE_SIZE, .context = body};
-    print_pairs(d, &to, shown);
+    html_pairs_heading(&to, page);
+    print_pairs(d, &to, page->pairs_shown);
     printer_flush(&to);
     buffer_free(&to.text);
-    page->entry = "finding";
-    page->entries += d->pair_count;
-    page->shown += shown;
 }
 
 void print_groups(dupes *d, printer *to) {
@@ -156,9 +159,9 @@ void print_groups(dupes *d, printer *to) {
     printing plan = {d, ordered_new(report_output(to)), selected,
                      options->limit == UNLIMITED ? MIN(selected, HTML_GROUPS_SHOWN) : selected};
     plan.out.held = is_html ? &body : NULL;
-    html_page page = {.title = d->style.title,
-                      .entry = "group",
-                      .entries = ranking_count(&d->order),
+    html_page page = {.style = &d->style,
+                      .selected = ranking_count(&d->order),
+                      .charted = selected,
                       .shown = plan.shown};
     if (options->format == FORMAT_CSV)
         csv_header(to, &d->style);

@@ -25,6 +25,50 @@ static void add_puzzle_notes(buffer *own, const record *read) {
         note_add(&own[NOTES], NOTE_EVENT, record_field(read, "Event"));
 }
 
+static void add_column_notes(dupes *d, buffer *own, const record *read) {
+    span names = span_of(d->style.columns ? d->style.columns : "");
+    for (uint64_t bit_of_name = 1; names.size; bit_of_name <<= 1) {
+        span name = text_take_part(&names, ",");
+        own[ROOM].size = 0;
+        append_terminated(&own[ROOM], name);
+        span value = own[ROOM].failed ? (span){0} : record_field(read, own[ROOM].data);
+        if (!value.size)
+            continue;
+        if (!(d->columns_found & bit_of_name))
+            d->columns_found |= bit_of_name;
+        own[ROOM].data[own[ROOM].size - 1] = COLUMN_SEPARATOR;
+        buffer_append(&own[ROOM], value);
+        note_add(&own[NOTES], NOTE_COLUMN, buffer_span(&own[ROOM]));
+    }
+}
+
+static void warn_of_missing_columns(const dupes *d) {
+    span names = span_of(d->style.columns ? d->style.columns : "");
+    for (uint64_t bit_of_name = 1; names.size && bit_of_name; bit_of_name <<= 1) {
+        span name = text_take_part(&names, ",");
+        if (!(d->columns_found & bit_of_name))
+            job_notice(d->job, true, "no record has a value in %s for --columns",
+                       excerpt_of(name).text);
+    }
+}
+
+static void add_number_note(buffer *notes, note_kind kind, uint64_t number) {
+    char digits[24];
+    note_add(notes, kind, span_between(digits, text_write_count(digits, number)));
+}
+
+/* What only the page shows of a game. */
+static void add_page_notes(buffer *notes, const record *read, const key_rules *rules) {
+    const whole_game *whole = read->game.whole;
+    board end = whole ? *whole->end : *record_board(read);
+    position_key room;
+    end.fullmove = MAX(end.fullmove, 1);
+    clean_fen_of(&end, rules->ep, CASTLING_AS_KEY, &room);
+    note_add(notes, NOTE_LAST_FEN, key_with_clocks(&room, &end));
+    add_number_note(notes, NOTE_ANNOTATION, whole ? whole->annotation : 0);
+    add_number_note(notes, NOTE_IMAGE, (uint64_t)record_image(read));
+}
+
 static void add_position(scan_worker *worker, const record *read) {
     dupes *d = scan_context(worker);
     buffer *own = worker->scratch;
@@ -34,6 +78,7 @@ static void add_position(scan_worker *worker, const record *read) {
     if (worker->owner->reading.take == TAKE_START ||
         (worker->current.from->shape.has_puzzles && !read->game.whole))
         add_puzzle_notes(own, read);
+    add_column_notes(d, own, read);
     found.notes = own[NOTES].failed ? span_of("") : buffer_span(&own[NOTES]);
     draft_add_record(&d->draft, worker, read, &found);
     conflicts_take_fields(&found);
@@ -60,8 +105,14 @@ static void add_game(scan_worker *worker, const record *read) {
     begin_notes(worker, read, COMPARES_RESULT);
     for (size_t i = 0; whole && i < COUNT_OF(TAGS); i++)
         note_add(&own[NOTES], (note_kind)(NOTE_EVENT + i), record_field(read, TAGS[i]));
-    char digits[24];
-    note_add(&own[NOTES], NOTE_PLIES, span_between(digits, text_write_count(digits, found.ply)));
+    add_number_note(&own[NOTES], NOTE_PLIES, found.ply);
+    if (whole) {
+        note_add(&own[NOTES], NOTE_ROUND, record_field(read, "Round"));
+        note_add(&own[NOTES], NOTE_RESULT, span_of(result_text(whole->result)));
+    }
+    add_column_notes(d, own, read);
+    if (d->job->options.format == FORMAT_HTML)
+        add_page_notes(&own[NOTES], read, &options->rules);
     found.notes = buffer_span(&own[NOTES]);
     position_key last;
     key_make(whole ? whole->end : record_board(read), &options->rules, &last);
@@ -86,16 +137,18 @@ bool read_for_report(dupes *d) {
         options.has_take = true;
     }
     if (!job->options.conflicts && options.take != TAKE_START)
-        options.field_use = USES_NO_FIELDS;
-    return draft_scan(&d->draft, &options,
-                      (scan_sink){.accept = takes_whole_games(&options) ? add_game : add_position,
-                                  .start_chunk = options.field_use == USES_NO_FIELDS &&
-                                                         !takes_whole_games(&options)
-                                                     ? draft_take_lines
-                                                     : NULL,
-                                  .accept_lines = add_lines,
-                                  .context = d,
-                                  .takes_whole_games = true});
+        options.switches.field_use =
+            takes_whole_games(&options) ? USES_RESULTS_OF_GAMES : USES_NO_FIELDS;
+    bool takes_lines = options.switches.field_use == USES_NO_FIELDS && !d->style.columns;
+    if (!draft_scan(&d->draft, &options,
+                    (scan_sink){.accept = takes_whole_games(&options) ? add_game : add_position,
+                                .start_chunk = takes_lines ? draft_take_lines : NULL,
+                                .accept_lines = add_lines,
+                                .context = d,
+                                .takes_whole_games = true}))
+        return false;
+    warn_of_missing_columns(d);
+    return true;
 }
 
 typedef struct {
@@ -127,8 +180,9 @@ static void regroup(void *context, size_t worker, size_t part, sorter *sorted) {
 
 bool group_copies(dupes *d, grouping *into) {
     fendex_job *job = d->job;
-    regrouping plan = {d, into, game_walks_new(job, job_budget(job) / 3)};
-    if (plan.walks && grouping_init(into, job, PARTITIONS, job_budget(job) / 3) &&
+    regrouping plan = {d, into, game_walks_new(job, job_budget(job, FOR_GAMES_REPORT_PART))};
+    if (plan.walks &&
+        grouping_init(into, job, PARTITIONS, job_budget(job, FOR_GAMES_REPORT_PART)) &&
         grouping_close(&d->draft.groups))
         grouping_visit(&d->draft.groups, 0, d->draft.groups.scattered.count, job->options.threads,
                        regroup, &plan);

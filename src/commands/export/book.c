@@ -94,7 +94,7 @@ static void add_game_by_game(book *b, index_walk *walk, const board *position, b
         bool is_after_step =
             !key_board(occurrence_spelling(found, walk->position.key, &b->spelling), &written) ||
             !written.halfmove;
-        if (!is_in_stored_game(contents, found) || !index_set_has_games(&b->run->index->set)) {
+        if (!is_in_stored_game(contents, found) || !index_set_stores_games(&b->run->index->set)) {
             add_under_every_key(b, *position, is_after_step ? hidden : 0);
         } else if (found->ply && !is_after_step) { /* so a long game is replayed only a few times */
             add_moves(b, position);
@@ -158,9 +158,9 @@ static void print_entries(void *context, size_t worker, size_t part, sorter *sor
     buffer moves = {0};
     uint64_t key = 0;
     for (const entry *next; (next = sorter_next(sorted));) {
-        if (((uint64_t)next->hash ^ SIGN_BIT) != key)
+        if (((uint64_t)next->sort_code ^ SIGN_BIT) != key)
             print_position(b, key, &moves, min_count, to);
-        key = (uint64_t)next->hash ^ SIGN_BIT;
+        key = (uint64_t)next->sort_code ^ SIGN_BIT;
         book_move added;
         memcpy(&added, entry_payload(next).data, sizeof added);
         size_t count = BUFFER_COUNT(book_move, &moves);
@@ -198,7 +198,8 @@ static book write_book(exporting *run, book *parts) {
     run->take = add_position;
     run->context = parts;
     book all = {0};
-    if (grouping_init(&entries, job, PARTITIONS, job_budget(job) / 2) && export_walk(run)) {
+    if (grouping_init(&entries, job, PARTITIONS, job_budget(job, FOR_BESIDE_INDEX)) &&
+        export_walk(run)) {
         for (const book *own = parts; own < end; own++)
             all.has_results |= own->has_results;
         for (book *own = parts; own < end; own++)

@@ -17,7 +17,7 @@ static bool export_position(exporting *run, size_t worker, span key, uint64_t co
     export_worker *own = &run->workers[worker];
     const record *as_record = NULL;
     if ((run->writer || run->job->filter) &&
-        (!(as_record = record_of_key(&own->maker, run->index, key)) ||
+        (!(as_record = record_of_stored_key(&own->maker, run->index, key)) ||
          !reader_wants(&own->maker.in, as_record)))
         return false;
     printer *to = &own->out.text;
@@ -97,19 +97,23 @@ static void export_index(exporting *run, printer *to) {
         export_in_turn(run);
     term_usage terms = {0};
     for (export_worker *own = run->workers; own < end; own++) {
-        terms.asked |= own->maker.in.terms.asked;
-        terms.found |= own->maker.in.terms.found;
+        term_usage_add(&terms, &own->maker.in.terms);
         reader_ok(&own->maker.in, &job->error);
         reader_free(&own->maker.in);
         index_reader_close(&own->reader);
         ordered_printer_free(&own->out);
     }
-    warn_of_missing_terms(job, terms, &(uint32_t){0}, run->index->path);
+    if (job->filter)
+        job_warn_of_terms(job, job->filter, &terms, &(uint64_t){0}, run->index->path);
+}
+
+static bool needs_only_keys(const form_writer *writer) {
+    return !writer->needs;
 }
 
 static void export(fendex_job *job, printer *to) {
     const form_writer *writer = job->options.to ? form_for_writing(job->options.to)->writer : NULL;
-    if (writer && writer->needs) {
+    if (writer && !needs_only_keys(writer)) {
         fail(&job->error, FENDEX_BAD_USAGE,
              "%s needs each position's score or result, which an index does not keep; use dedup "
              "--to %s on the files",
@@ -137,13 +141,16 @@ const command EXPORT_COMMAND = {
         {
             .name = "export",
             .purpose = "write an index's positions, their counts, or a Polyglot book",
-            .usage =
-                "DB [--to FORM]\n\n"
-                "Prints one key a line. --to takes fen, epd, pgn, polyglot, and csv or jsonl,\n"
-                "which have each position's count. For a book, --min-count counts a move's "
-                "games.\n",
+            .usage = "DB [--to FORM]\n\n"
+                     "Prints one key a line. The forms csv and jsonl also have each position's\n"
+                     "count. For a Polyglot book, --min-count counts a move's games.\n",
             .takes_one_operand = true,
+            .group = INDEXING,
+            .examples = "fendex export openings.db --to polyglot -o book.bin\n"
+                        "fendex export openings.db --to csv --order count --limit 100\n",
+            .usual_options = "output to min-count order limit where",
         },
     .options = "output to castling where min-count order limit",
+    .writes = needs_only_keys,
     .report = export,
 };

@@ -283,8 +283,8 @@ static fendex_status take_stats(fendex_job *job, stats_report *report, fendex_so
     if (!job_prepare(job) ||
         !(s.workers = allocate(job->options.threads, sizeof *s.workers, &job->error)))
         return job_status(job);
-    const char *index_path = job_index_input(job);
-    if (grouping_init(&s.groups, job, PARTITIONS, job_budget(job)) &&
+    const char *index_path = job_index_input(job, false);
+    if (grouping_init(&s.groups, job, PARTITIONS, job_budget(job, FOR_ONLY_PART)) &&
         (index_path ? read_index(&s, index_path) : read_files(&s)) && count(&s)) {
         set_totals(&s);
         if (report) {
@@ -327,10 +327,13 @@ const command STATS_COMMAND = {
             .name = "stats",
             .purpose = "count distinct records, from the strictest match to the loosest",
             .usage = "DB | INPUT...\n\n"
-                     "Counts distinct records at each strictness, and the positions that sources "
-                     "share.\n"
-                     "--format is text or json.\n",
+                     "Counts distinct records at each strictness, and the positions that\n"
+                     "sources share.\n",
             .reads_records = true,
+            .group = FINDING,
+            .examples = "fendex stats train.csv test.epd\n"
+                        "fendex stats openings.db\n",
+            .usual_options = "format take where",
         },
     .options = "output format",
     .last_format = FORMAT_JSON,

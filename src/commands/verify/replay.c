@@ -66,7 +66,7 @@ const char *replay_next_misfit(replayer *own, database *db, sorter *places) {
     game_in_play game = {0};
     int64_t in_play = 0; /* no game has that id */
     for (const entry *next; (next = sorter_next(places));) {
-        int64_t id = (int64_t)((uint64_t)next->hash * GATHER);
+        int64_t id = (int64_t)((uint64_t)next->sort_code * GATHER);
         if (id == own->game)
             continue;
         if (id != in_play && !begin_game(own, db, id, &game))

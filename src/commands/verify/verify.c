@@ -318,8 +318,8 @@ static void check_all(verifier *v) {
     v->ranges =
         v->set.is_folder || v->set.contents.totals.records < SMALL_INDEX ? 1 : RANGES_PER_FILE;
     v->reading = (read_options){v->set.contents.rules, job_kernel(job)};
-    if ((index_set_has_games(&v->set) &&
-         !grouping_init(&v->places, job, PARTITIONS, job_budget(job) / 2)) ||
+    if ((index_set_stores_games(&v->set) &&
+         !grouping_init(&v->places, job, PARTITIONS, job_budget(job, FOR_BESIDE_INDEX))) ||
         !(v->workers = allocate(threads, sizeof *v->workers, &job->error)))
         return;
     for (checker *own = v->workers; own < v->workers + threads; own++) {
@@ -379,10 +379,12 @@ const command VERIFY_COMMAND = {
         {
             .name = "verify",
             .purpose = "check an index for damage",
-            .usage =
-                "DB\n\n"
-                "Checks the file, every id and spelling against its key, every count and game.\n"
-                "--format is text or json.\n",
+            .usage = "DB\n\n"
+                     "Checks the file, every id and spelling against its key, and every count\n"
+                     "and game.\n",
+            .group = INDEXING,
+            .examples = "fendex verify openings.db\n",
+            .usual_options = "format",
         },
     .options = "output format",
     .last_format = FORMAT_JSON,

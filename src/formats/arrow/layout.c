@@ -56,6 +56,8 @@ static void add_column(arrow_table *table, table_column added, bool ranks_by_lab
     added.is_weighed = table_depends_on(added.name, table->options);
     if (added.kind != CELLS_OTHER && (added.kind != CELLS_BYTES || added.is_weighed))
         table->columns[table->count++] = added;
+    else if (!table->unreadable_column)
+        table->unreadable_column = added.name.data;
 }
 
 static bool list_columns(arrow_table *table, bool ranks_by_label) {
@@ -196,7 +198,8 @@ bool table_lay_out(arrow_table *table, const table_rows *first, layout *shape) {
                       .has_variants = names_variants(table, first),
                       .label_is_name = true,
                       .labels = {.is_movers = options->pov == POV_MOVER},
-                      .reading = reading_new()};
+                      .reading = reading_new(),
+                      .unreadable_column = table->unreadable_column};
     OWN(own_pointer, shape)->address = table;
     for (size_t i = 0; i < table->count; i++) {
         reading_name_column(&shape->reading, i, table->columns[i].name, options);

@@ -13,7 +13,7 @@
 static size_t weight_of(const arrow_table *table, table_row row) {
     size_t weight = ROW_WEIGHT;
     for (const table_column *each = table->columns; each < table->columns + table->count; each++) {
-        if (!each->is_weighed && !table->options->needs_bytes)
+        if (!each->is_weighed && !table->options->switches.needs_bytes)
             continue;
         size_t size = is_text_kind(each->kind)      ? cell_text(CELL_IN(each, row)).size
                       : each->kind == CELLS_PRINTED ? LIST_WEIGHT
@@ -104,7 +104,7 @@ bool table_make_chunk(const arrow_table *table, table_rows *rows, chunk *made) {
     FOR_EACH_ROW (row, &rows->runs) {
         const table_column *position = position_column(table, row);
         size_t fen_start = text->size;
-        if (table->options->needs_bytes) {
+        if (table->options->switches.needs_bytes) {
             fen_start += print_json(&rows->text, table, row, &rows->cell_room, position);
         } else {
             span fen_text = position && is_text_kind(position->kind)
@@ -152,8 +152,8 @@ static void read_row(reader *in, record *read, table_row row, const char *fen_st
     const arrow_table *table = table_of(in);
     current_row now = {row};
     in->current = &now;
-    now.fen = in->options->needs_bytes ? fen_in_json(in, read, fen_start)
-                                       : span_head(read->raw, read->raw.size - 1);
+    now.fen = in->options->switches.needs_bytes ? fen_in_json(in, read, fen_start)
+                                                : span_head(read->raw, read->raw.size - 1);
     if (table->moves)
         now.moves = text_in(table->moves, row, &in->moves_room);
     if (table->label && !in->options->no_labels)
@@ -165,21 +165,23 @@ static void read_row(reader *in, record *read, table_row row, const char *fen_st
     in->current = NULL;
 }
 
-/* For --fix, which comes back to a chunk when its batches are gone. */
+/* For a job that comes back to a chunk when its batches are gone. */
 static void read_printed_rows(reader *in, const chunk *piece) {
     const arrow_table *table = table_of(in);
     const layout *own = in->layout;
     layout printed = *own;
     printed.form = &JSON_LINES_READER;
-    printed.reading = reading_new();
-    *OWN(json_layout, &printed) = (json_layout){table->fen ? table->fen->name.data : "fen", NULL,
-                                                table->moves ? table->moves->name.data : NULL};
+    memcpy(printed.reading.columns, reading_new().columns, sizeof printed.reading.columns);
+    *OWN(json_layout, &printed) =
+        (json_layout){table->fen ? table->fen->name.data : "fen",
+                      table->label && !in->options->no_labels ? table->label->name.data : NULL,
+                      table->moves ? table->moves->name.data : NULL, table->start != NULL};
     reader_read(in, &printed, piece);
     in->layout = own;
 }
 
 static void read_rows(reader *in, const chunk *piece) {
-    if (in->options->reads_again) {
+    if (in->options->switches.reads_again) {
         read_printed_rows(in, piece);
         return;
     }
@@ -219,13 +221,17 @@ static span named_field(const record *of, const char *name) {
     return text.size ? text : (span){0};
 }
 
-static void append_tags(const record *of, buffer *to) {
+static void each_cell(const record *of, cell_visitor *visit, void *context) {
     reader *in = reader_of(of);
     const arrow_table *table = table_of(in);
     const table_column *position = position_column(table, row_of(in));
-    for (const table_column *each = table->columns; each < table->columns + table->count; each++)
-        if (each != position && each != table->moves)
-            row_append_tag(to, each->name, text_in(each, row_of(in), &in->field_room));
+    for (const table_column *each = table->columns; each < table->columns + table->count; each++) {
+        in->field_room.size = 0;
+        printed_kind kind = cell_print(&in->field_room, CELL_IN(each, row_of(in)), each->style);
+        visit(context, &(named_cell){each->name, buffer_span(&in->field_room),
+                                     kind == PRINTED_TEXT ? CARRIED_TEXT : CARRIED_LITERAL,
+                                     each->role, each == position || each == table->moves});
+    }
 }
 
 /* Leaves the row's JSON in `other_room`. */
@@ -267,7 +273,8 @@ const form_reader ARROW_READER = {
     .description = "a table",
     .traits = FORM_HAS_COLUMNS | FORM_HAS_NAMED_FIELDS | FORM_IS_ROWS,
     .read = read_rows,
-    .details = {reading_fill_fields, named_field, json_escaped_place, append_tags, column_of},
+    .details = {reading_fill_fields, named_field, json_escaped_place, row_append_tags, column_of},
+    .each_cell = each_cell,
     .cell_at = cell_at,
     .cell_noun = "column",
     .rewriter = &JSON_LINES_WRITER,

@@ -26,6 +26,7 @@ struct arrow_table {
     size_t count;
     /* Any of these may be NULL. `start` is the position before the moves. */
     table_column *fen, *start, *moves, *label;
+    const char *unreadable_column;
     bool seeks_fen; /* by the content of the first rows */
 };
 

@@ -2,20 +2,12 @@
 #include "base/text.h"
 #include "formats/arrow.h"
 #include "formats/writing.h"
+#include <locale.h>
+#include <stdlib.h>
 
-#define FIELD_COLUMNS                                                                              \
-    {"fen", "U"}, {"score", "i"}, {"mate", "i"}, {"result", "g"}, {"move", "U"}, {                 \
-        "label", "U"                                                                               \
-    }
-
-column_list packed_columns(packed_kind kind) {
-    static const column_shape WITH_SOLUTION[] = {FIELD_COLUMNS, {"solution", "U"}};
-    static const column_shape WITH_PLY[] = {FIELD_COLUMNS, {"ply", "l"}};
-    static const column_shape COUNTS[] = {{"fen", "U"}, {"count", "l"}};
-    return kind == PACKED_COUNTS ? (column_list){COUNTS, COUNT_OF(COUNTS)}
-                                 : (column_list){kind == PACKED_WITH_PLY ? WITH_PLY : WITH_SOLUTION,
-                                                 COUNT_OF(WITH_PLY) - (kind == PACKED_FIELDS)};
-}
+static const column_shape SHAPES[] = {{"fen", "U"},  {"score", "i"}, {"mate", "i"}, {"result", "g"},
+                                      {"move", "U"}, {"label", "U"}, {"ply", "l"}};
+const column_list RECORD_COLUMNS = {SHAPES, COUNT_OF(SHAPES)};
 
 static void pack_fen(printer *to, const record *of, const write_options *options) {
     size_t start = pack_begin(&to->text);
@@ -54,32 +46,96 @@ static void print_replacing(printer *to, span text) {
     }
 }
 
-void pack_record_with_ply(printer *to, const record *of, const key_rules *rules) {
+static void pack_with_ply(printer *to, const record *of, const key_rules *rules, span label) {
     position_key room;
     const board *position = record_board(of);
     record_clean_fen(of, rules, CASTLING_AS_KEY, &room);
     pack_cell(&to->text, key_with_clocks(&room, position));
     pack_values(to, of);
-    pack_label(to, of->label, print_visible);
+    pack_label(to, label, print_visible);
     uint64_t ply = of->game.number ? of->game.ply : fields_ply(record_fields(of), position);
     PACK_VALUE(&to->text, true, ply);
+}
+
+void pack_record_with_ply(printer *to, const record *of, const key_rules *rules) {
+    pack_with_ply(to, of, rules, of->label);
     print(to, "\n");
 }
 
+static void print_shape(printer *to, span name, const char *format) {
+    print(to, to->text.size ? ",[" : "[[");
+    print_json_string(to, name);
+    print_format(to, ",\"%s\"]", format);
+}
+
+static void print_shapes(printer *to, const write_options *options, bool has_ply) {
+    for (size_t i = 0; i < COUNT_OF(SHAPES) - !has_ply; i++)
+        print_shape(to, span_of(SHAPES[i].name), SHAPES[i].format);
+    if (options->has_solutions)
+        print_shape(to, span_of("solution"), "U");
+    for (size_t i = 0; i < carried_count(options->columns); i++) {
+        column_type type = column_type_at(options->columns, i);
+        print_shape(to, column_name(options->columns, i),
+                    type == COLUMN_WHOLE     ? "l"
+                    : type == COLUMN_DECIMAL ? "g"
+                                             : "U");
+    }
+    if (options->has_counts)
+        print_shape(to, span_of("count"), "l");
+    print(to, "]\n");
+}
+
 static void begin(printer *to, const write_options *options) {
-    print(to, (char[]){options->has_solutions ? PACKED_WITH_SOLUTION : PACKED_FIELDS, '\n', 0});
+    print_shapes(to, options, false);
+}
+
+static void begin_with_ply(printer *to, const write_options *options) {
+    print_shapes(to, options, true);
+}
+
+static void pack_number(printer *to, span text, column_type type) {
+    char digits[64] = "";
+    span_copy(digits, span_head(text, sizeof digits - 1));
+    int64_t whole = strtoll(digits, NULL, 10);
+    double decimal = 0;
+    locale_t plain = type == COLUMN_DECIMAL ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
+    if (plain) {
+        decimal = strtod_l(digits, NULL, plain);
+        freelocale(plain);
+        PACK_VALUE(&to->text, !is_missing_text(text), decimal);
+    } else {
+        PACK_VALUE(&to->text, !is_missing_text(text), whole);
+    }
+}
+
+static void pack_columns(printer *to, const write_options *options) {
+    for (size_t i = 0; i < carried_count(options->columns); i++) {
+        if (column_type_at(options->columns, i) == COLUMN_TEXT)
+            pack_label(to, options->values[i].text, print_replacing);
+        else
+            pack_number(to, options->values[i].text, column_type_at(options->columns, i));
+    }
+    if (options->has_counts)
+        PACK_VALUE(&to->text, true, options->count);
+    print(to, "\n");
+}
+
+static write_outcome encode_with_ply(printer *to, const record *of, const write_options *options) {
+    pack_with_ply(to, of, &options->reading->rules, label_to_write(of, options));
+    pack_columns(to, options);
+    return WRITTEN;
 }
 
 static write_outcome encode(printer *to, const record *of, const write_options *options) {
     pack_fen(to, of, options);
     pack_values(to, of);
-    pack_label(to, of->label, print_replacing);
+    pack_label(to, label_to_write(of, options), print_replacing);
     if (options->has_solutions) {
         size_t start = pack_begin(&to->text);
         print_line(to, *record_board(of), solution_of(of), print_uci);
         pack_end(&to->text, start);
     }
-    print(to, "\n");
+    pack_columns(to, options);
     return WRITTEN;
 }
 
@@ -90,8 +146,16 @@ static void encode_count(printer *to, const record *of, uint64_t count,
     print(to, "\n");
 }
 
-static const form_writer PACKED_WRITER = {.begin = begin,
+static const form_writer PACKED_WRITER = {.own_columns = FIELD_COLUMN_NAMES,
+                                          .writes_label = true,
+                                          .begin = begin,
                                           .encode = encode,
-                                          .count_header = (const char[]){PACKED_COUNTS, '\n', 0},
+                                          .count_header = "[[\"fen\",\"U\"],[\"count\",\"l\"]]\n",
                                           .encode_count = encode_count};
+static const form_writer PACKED_WRITER_WITH_PLY = {.own_columns = FIELD_COLUMN_NAMES " ply",
+                                                   .is_record_stream = true,
+                                                   .writes_label = true,
+                                                   .begin = begin_with_ply,
+                                                   .encode = encode_with_ply};
 const form PACKED_ROWS = {"parquet", .writer = &PACKED_WRITER};
+const form PACKED_ROWS_WITH_PLY = {"records", .writer = &PACKED_WRITER_WITH_PLY};

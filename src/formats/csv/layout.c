@@ -373,7 +373,7 @@ static const char *moves_column_in(span text) {
 
 fit csv_probe(const source_start *start, layout *shape) {
     read_options guessed = *start->options;
-    if (guessed.guesses_moves && !prose_find_placement(start->content).size)
+    if (guessed.switches.guesses_moves && !prose_find_placement(start->content).size)
         guessed.moves = moves_column_in(start->content);
     const read_options *options = &guessed;
     bool is_table =

@@ -112,16 +112,20 @@ static field_cell cell_at(const record *of, size_t column) {
     return cell_of_text(csv_cell_text(reader_of(of)->current, column));
 }
 
-static void append_tags(const record *of, buffer *to) {
+static void each_cell(const record *of, cell_visitor *visit, void *context) {
     reader *in = reader_of(of);
+    const csv_layout *table = table_of(in);
     const csv_row *row = in->current;
     span names = buffer_span(&in->layout->names);
-    for (size_t column = 0; names.size && column < row->count; column++) {
-        span name = span_of(names.data);
-        names = span_from(names, name.size + 1);
-        if (column != table_of(in)->fen_column && column != table_of(in)->start_column &&
-            column != table_of(in)->moves_column)
-            row_append_tag(to, name, unquoted_cell(row, column, &in->field_room));
+    for (size_t column = 0; names.size || column < row->count; column++) {
+        named_cell each = {span_of(names.size ? names.data : ""),
+                           unquoted_cell(row, column, &in->field_room)};
+        names = span_from(names, MIN(each.name.size + 1, names.size));
+        while (each.role < ROLE_COUNT && in->layout->reading.columns[each.role] != column)
+            each.role++;
+        each.makes_position = column == table->fen_column || column == table->start_column ||
+                              column == table->moves_column;
+        visit(context, &each);
     }
 }
 
@@ -132,7 +136,8 @@ const form_reader CSV_READER = {
     .cut = cut_rows,
     .read = read_rows,
     .skip = skip_one_line,
-    .details = {reading_fill_fields, named_field, .append_tags = append_tags},
+    .details = {reading_fill_fields, named_field, .append_tags = row_append_tags},
+    .each_cell = each_cell,
     .cell_at = cell_at,
     .cell_noun = "column",
     .rewriter = &CSV_WRITER};

@@ -109,6 +109,7 @@ fit json_probe(const source_start *start, layout *shape) {
         own->label_member = options->no_labels ? NULL : options->label;
     if (options->moves)
         own->moves_member = options->moves;
+    own->seeks_start = options->moves && !options->column;
     if (first.fen_members)
         cell_name_set(&shape->reading.fen_name, span_of(own->fen_member));
     survey_members(start, shape);

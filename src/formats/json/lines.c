@@ -27,7 +27,7 @@ static span label_in(reader *in, span line, const wanted_member *label) {
     bool is_as_lichess_writes = span_starts(line, "{\"fen\":") && span_ends(line, "}]}") &&
                                 memmem(line.data, MIN(line.size, 128), "\",\"evals\":[", 11);
     return is_as_lichess_writes && span_equal(label->name, span_of("depth")) &&
-                   !in->options->reads_plainly
+                   !in->options->switches.reads_plainly
                ? greatest_depth(line, label->value)
                : json_of_deepest(in, line, label->name.data, label->value);
 }
@@ -53,13 +53,13 @@ static void read_line(reader *in, record *read, span line, const wanted_member *
     wanted_member wanted[WANTED_MEMBERS];
     memcpy(wanted, sought, sizeof wanted);
     json_token end = {JSON_CLOSE, line};
-    if (in->options->reads_plainly || !json_find_quickly(line, wanted)) {
+    if (in->options->switches.reads_plainly || !json_find_quickly(line, wanted)) {
         memcpy(wanted, sought, sizeof wanted);
         end = json_find_members(in, line, wanted);
     }
     json_members members = {wanted[WANTED_FEN].value, label_in(in, line, &wanted[WANTED_LABEL]),
                             wanted[WANTED_MOVES].value, line};
-    if (in->options->moves && !in->options->column && members.moves.data)
+    if (json_layout_of(in)->seeks_start && members.moves.data)
         members.fen = start_of_game(line, members.fen);
     problem found;
     if (end.kind != JSON_CLOSE) {
@@ -98,5 +98,4 @@ const form_reader JSON_LINES_READER = {.description = "json",
                                        .cut = cut_at_line,
                                        .read = read_lines,
                                        .skip = skip_one_line,
-                                       JSON_DETAILS,
-                                       .rewriter = &JSON_LINES_WRITER};
+                                       JSON_DETAILS};

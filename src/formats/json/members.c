@@ -165,14 +165,25 @@ void json_named_cells(const record *of, field_cell found[ROLE_COUNT]) {
     find_cells(of, object_of(of), found);
 }
 
-void json_append_tags(const record *of, buffer *to) {
+void json_each_cell(const record *of, cell_visitor *visit, void *context) {
     reader *in = reader_of(of);
     const json_members *members = in->current;
     json_members_walk walk = {.left = members->object};
     span name;
-    for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;)
-        if (walk.depth == 1 && token.kind != JSON_OPEN && token.text.data != members->fen.data &&
-            token.text.data != members->moves.data)
-            row_append_tag(
-                to, name, json_unescape(json_value(walk.state, walk.left, token), &in->field_room));
+    for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;) {
+        if (walk.depth != 1)
+            continue;
+        named_cell each = {
+            json_unescape(name, &in->other_room), json_value(walk.state, walk.left, token),
+            token.kind == JSON_STRING ? CARRIED_TEXT
+            : token.kind == JSON_OPEN ? CARRIED_NESTED
+                                      : CARRIED_LITERAL,
+            role_of(name, in->options),
+            token.text.data == members->fen.data || token.text.data == members->moves.data};
+        if (each.kind == CARRIED_TEXT)
+            each.value = json_unescape(each.value, &in->field_room);
+        if (each.kind == CARRIED_NESTED && (each.role < ROLE_MOVE || span_find(each.value, '{')))
+            each.role = ROLE_COUNT;
+        visit(context, &each);
+    }
 }

@@ -8,6 +8,7 @@ typedef struct FORM_STATE {
     const char *fen_member;
     const char *label_member; /* these two may be NULL */
     const char *moves_member;
+    bool seeks_start; /* of a game, which need not be in the FEN's member */
 } json_layout;
 
 /* Tells JSON Lines from a JSON document, and finds the members that matter. */
@@ -46,11 +47,12 @@ span json_of_deepest(reader *in, span object, const char *name, span value);
 
 void json_named_cells(const record *of, field_cell found[ROLE_COUNT]);
 span json_named_field(const record *of, const char *wanted);
-void json_append_tags(const record *of, buffer *to);
+void json_each_cell(const record *of, cell_visitor *visit, void *context);
 
 #define JSON_DETAILS                                                                               \
-    .details = {reading_fill_fields, json_named_field, json_escaped_place, json_append_tags},      \
-    .named_cells = json_named_cells, .cell_noun = "member"
+    .details = {reading_fill_fields, json_named_field, json_escaped_place, row_append_tags},       \
+    .named_cells = json_named_cells, .each_cell = json_each_cell, .cell_noun = "member",           \
+    .rewriter = &JSON_LINES_WRITER
 
 typedef struct {
     span name; /* empty where none is wanted */

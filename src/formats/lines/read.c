@@ -134,6 +134,39 @@ static void named_cells(const record *of, field_cell found[ROLE_COUNT]) {
         found[ROLE_LIKELY_RESULT] = (field_cell){word.size > 0, .text = word, .name = span_of("")};
 }
 
+/* Without a semicolon, words are an operation only where they start with an opcode that we read. */
+static bool has_operations(const read_options *options, span rest) {
+    span first = text_take_word(&(span){rest.data, rest.size});
+    return !has_bars(rest) &&
+           (span_find(rest, ';') || role_of_opcode(first, options) != ROLE_COUNT ||
+            span_is(first, "id"));
+}
+
+static void each_cell(const record *of, cell_visitor *visit, void *context) {
+    const read_options *options = reader_of(of)->options;
+    span rest = rest_of(of);
+    for (bool is_epd = has_operations(options, rest); is_epd && rest.size;) {
+        span operands = text_take_part(&rest, ";");
+        span opcode = text_take_word(&operands);
+        span value = unquote(operands = span_trim(operands));
+        if (opcode.size && is_letter(opcode.data[0]))
+            visit(context,
+                  &(named_cell){opcode, value,
+                                value.size < operands.size ? CARRIED_TEXT : CARRIED_OPERANDS,
+                                role_of_opcode(opcode, options)});
+    }
+}
+
+static const form_writer *writer_like(const layout *shape) {
+    const source_reading *reading = &shape->reading;
+    bool has_result = reading->filled & (1U << ROLE_RESULT | 1U << ROLE_LIKELY_RESULT);
+    return reading->has_bars ? &PIPE_WRITER
+           : has_result && !span_is(span_of(reading->names[ROLE_LIKELY_RESULT].text), "c9") &&
+                   !span_is(span_of(reading->names[ROLE_SCORE].text), "ce")
+               ? &TEXEL_WRITER
+               : &EPD_WRITER;
+}
+
 static bool read_clock(span operations, const char *opcode, uint32_t *clock) {
     uint64_t count;
     bool is_there = memmem(operations.data, operations.size, opcode, 4) &&
@@ -183,7 +216,7 @@ static void weigh_what_follows(reader *in, record *read, span *rest) {
     if (other.size)
         reader_remark(in, read, PROBLEM_SECOND_FEN, other.data,
                       "this FEN is read as a part of the label");
-    if (!read->played && (options->field_use == USES_FIELDS || options->filter))
+    if (!read->played && (options->switches.field_use == USES_FIELDS || options->filter))
         read_clocks(in, read, *rest);
 }
 
@@ -203,7 +236,7 @@ static uint64_t read_tidy_lines(reader *in, span *text, uint64_t line) {
 static void read_lines(reader *in, const chunk *piece) {
     const read_options *options = in->options;
     bool has_batch = in->batch && !options->filter && !options->strict && !options->label &&
-                     !options->reads_plainly;
+                     !options->switches.reads_plainly;
     span text = piece->text;
     record read = {.line = piece->place.line};
     span rest;
@@ -296,4 +329,6 @@ const form_reader LINES_READER = {.description = "lines",
                                   .details = {fill_fields, named_field},
                                   .cell_at = cell_at,
                                   .named_cells = named_cells,
-                                  .cell_noun = "opcode"};
+                                  .cell_noun = "opcode",
+                                  .each_cell = each_cell,
+                                  .writer_like = writer_like};

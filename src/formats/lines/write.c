@@ -11,8 +11,26 @@ static write_outcome encode_texel(printer *to, const record *of, const write_opt
     print_fen(to, of, options);
     print(to, " [");
     print_points(to, record_fields(of));
-    print(to, "]\n");
+    print(to, "]");
+    if (options->is_own_form && (record_fields(of)->has & (HAS_SCORE | HAS_MATE))) {
+        print(to, " ");
+        print_signed(to, fields_number(record_fields(of), WHITE, record_board(of)->turn));
+    }
+    print(to, "\n");
     return WRITTEN;
+}
+
+/* Those after the score and the result, as they stand. The third may be a move from a repeat. */
+static void print_further_cells(printer *to, const record *of) {
+    char name[24] = "3";
+    if (!record_field(of, name).size && (record_fields(of)->has & HAS_MOVE)) {
+        print(to, " | ");
+        print_uci(to, record_board(of), record_fields(of)->best);
+    }
+    for (uint64_t next = 4; record_field(of, name).size; *text_write_count(name, next++) = '\0') {
+        print(to, " | ");
+        print_span(to, record_field(of, name));
+    }
 }
 
 static write_outcome encode_pipe(printer *to, const record *of, const write_options *options) {
@@ -21,6 +39,8 @@ static write_outcome encode_pipe(printer *to, const record *of, const write_opti
     print_signed(to, fields_number(record_fields(of), WHITE, record_board(of)->turn));
     print(to, " | ");
     print_points(to, record_fields(of));
+    if (options->is_own_form)
+        print_further_cells(to, of);
     print(to, "\n");
     return WRITTEN;
 }
@@ -75,9 +95,9 @@ static write_outcome print_score(printer *to, const fields *known, int mover) {
 }
 
 /* EPD has no escapes, and a string has under 256 bytes. */
-static write_outcome print_id_operation(printer *to, span whole) {
+static write_outcome print_string(printer *to, span whole) {
     span name = text_head(whole, 255);
-    print(to, " id \"");
+    print(to, " \"");
     for (size_t i = 0; i < name.size; i++)
         buffer_append_byte(&to->text, (char)(name.data[i] == '"'                 ? '\''
                                              : (unsigned char)name.data[i] < ' ' ? ' '
@@ -86,11 +106,33 @@ static write_outcome print_id_operation(printer *to, span whole) {
     return name.size < whole.size ? LOST_LABEL : WRITTEN;
 }
 
+/* An opcode is a letter and up to 14 letters, digits or underscores. */
+static write_outcome print_column(printer *to, span name, column_value value, column_type type) {
+    print(to, " ");
+    for (size_t i = 0; i < MIN(name.size, 15); i++) {
+        char c = name.data[i];
+        buffer_append_byte(&to->text, (char)(is_letter(c) || (i && is_digit(c)) ? c
+                                             : i                                ? '_'
+                                                                                : 'X'));
+    }
+    write_outcome losses = name.size > 15 ? LOST_LABEL : WRITTEN;
+    if (value.kind != CARRIED_OPERANDS && (type == COLUMN_TEXT || is_missing_text(value.text)))
+        return losses | print_string(to, value.text);
+    print(to, value.text.size ? " " : "");
+    print_span(to, value.text);
+    print(to, ";");
+    return losses;
+}
+
 static write_outcome encode_epd(printer *to, const record *of, const write_options *options) {
     const fields *known = record_fields(of);
     position_key clean;
-    record_clean_fen(of, &options->reading->rules, options->castling, &clean);
-    print_span(to, key_span(&clean));
+    if (options->is_own_form && record_fen(of) && record_fen(of)->fields[FIELD_FULLMOVE].size) {
+        print_fen(to, of, options);
+    } else {
+        record_clean_fen(of, &options->reading->rules, options->castling, &clean);
+        print_span(to, key_span(&clean));
+    }
     print_moves(to, of);
     write_outcome losses = WRITTEN;
     if (known->has & (HAS_SCORE | HAS_MATE))
@@ -98,13 +140,26 @@ static write_outcome encode_epd(printer *to, const record *of, const write_optio
     if (known->has & HAS_RESULT)
         print_format(to, " c9 \"%s\";", result_text(known->result));
     span name = name_of(of);
-    if (name.size)
-        losses |= print_id_operation(to, name);
+    if (name.size) {
+        print(to, " id");
+        losses |= print_string(to, name);
+    }
+    for (size_t i = 0; i < carried_count(options->columns); i++) {
+        /* Many suites use c9 for a comment of their own. */
+        span opcode = column_name(options->columns, i);
+        bool is_taken = (known->has & HAS_RESULT) && span_is(opcode, "c9");
+        if (column_value_is_there(options->values[i]))
+            losses |= print_column(to, is_taken ? span_of("c9_") : opcode, options->values[i],
+                                   column_type_at(options->columns, i));
+    }
     print(to, "\n");
     return losses;
 }
 
 const form_writer FEN_WRITER = {.encode = encode_fen};
-const form_writer EPD_WRITER = {.rounds_results = true, .encode = encode_epd};
+const form_writer EPD_WRITER = {.rounds_results = true,
+                                .own_columns = "bm am pv ce dm id",
+                                .writes_move_sets = true,
+                                .encode = encode_epd};
 const form_writer TEXEL_WRITER = {.needs = HAS_RESULT, .encode = encode_texel};
 const form_writer PIPE_WRITER = {.needs = HAS_SCORE | HAS_RESULT, .encode = encode_pipe};

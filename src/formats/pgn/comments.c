@@ -90,6 +90,8 @@ void comment_read_engine(const record *of, span comment, fields *into) {
 
 void score_trail_follow(score_trail *trail, const record *of, const fields *known) {
     value_notes *notes = &of->cache->notes;
+    if (of->cache->is_counted)
+        return;
     if (of->game.ply != trail->next_ply)
         *trail = (score_trail){0};
     int32_t now = fields_number(known, WHITE, WHITE);

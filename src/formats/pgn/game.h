@@ -15,9 +15,6 @@ typedef struct {
     uint32_t moves_past_limit;
 } line_of_play;
 
-/* A step is a move, or one of these: a side line starts, or ends. */
-enum { SIDE_LINE_OPENS = 0x8000, SIDE_LINE_CLOSES };
-
 typedef struct {
     size_t steps_before;
     span text;
@@ -100,6 +97,8 @@ span tag_written(const buffer *all, const char *name);
 /* The last that has a value, or else no data. The values are in UTF-8, and without escapes. */
 span tags_find(const buffer *all, const char *name, buffer *room);
 void tags_append_all(const buffer *all, buffer *to);
+/* What follows the tags in a game's text. */
+span tags_skip(const buffer *all, span game_text);
 bool tags_reach_elo(const buffer *all, uint64_t least);
 span tags_label(const buffer *all, const read_options *options, buffer *room);
 

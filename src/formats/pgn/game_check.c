@@ -91,7 +91,7 @@ static ALWAYS_INLINE bool take_word(game *g, const pgn_lexer *lexer, span word) 
         is_closing_forfeit(g, lexer, word))
         return true;
     if (g->line.ply == in->options->max_ply) {
-        if (in->options->keeps_all_moves && !g->depth && !g->has_lost_track)
+        if (in->options->switches.keeps_all_moves && !g->depth && !g->has_lost_track)
             take_word_beyond(g, word);
         g->line.moves_past_limit += g->line.moves_past_limit < 2 && moves_take_word(&word).size > 0;
         g->text.odd_number.size = 0;
@@ -112,7 +112,9 @@ static bool take_open(game *g, const char *at) {
     g->first_open = g->depth ? g->first_open : at;
     if (++g->depth > NESTING_MAX)
         return problem_set(&g->fault, PROBLEM_TOO_LONG, at, TOO_DEEP_MESSAGE);
-    bool reads_side_lines = g->in->options->variations && g->in->options->take == TAKE_ALL;
+    bool reads_side_lines =
+        g->in->options->variations &&
+        (g->in->options->take == TAKE_ALL || g->in->options->switches.keeps_side_lines);
     if (g->skipped_depth || !reads_side_lines || g->line.moves_past_limit) {
         g->skipped_depth++;
     } else {
@@ -154,7 +156,8 @@ static ALWAYS_INLINE bool take_token(game *g, const pgn_lexer *lexer, const pgn_
         if (!g->depth && g->whole.result == RESULT_UNKNOWN)
             g->whole.result = token->result;
         else if (!g->depth && token->result && token->result != g->whole.result &&
-                 g->in->options->field_use != USES_NO_FIELDS)
+                 g->in->options->switches.field_use != USES_NO_FIELDS &&
+                 !g->in->options->switches.reads_again)
             value_notes_doubt(&g->in->cache.notes, UNREAD_RESULT, FOR_RIVAL, g->read.line,
                               token->text);
         return true;

@@ -114,12 +114,12 @@ static void yield_all(game *g) {
     }
 }
 
-/* Goes through the main line until `visit` returns true. */
-static bool any_position(game *g, bool (*visit)(reader *in, const record *read)) {
+/* Goes through the main line, as far as ply `last`, until `visit` returns true. */
+static bool any_position(game *g, size_t last, bool (*visit)(reader *in, const record *read)) {
     record first = g->read;
     bool found = false;
     rewind_game(g);
-    for (size_t i = 0; i <= g->whole.plies && !found; i++) {
+    for (size_t i = 0; i <= last && !found; i++) {
         leave_first_position(&g->read);
         identify(g, i < g->whole.plies ? i : SIZE_MAX, STEP_PASSING);
         found = visit(g->in, &g->read);
@@ -137,7 +137,9 @@ static bool hand_over(reader *in, const record *passing) {
 
 static void yield_whole(game *g) {
     reader *in = g->in;
-    bool is_wanted = !in->options->filter || any_position(g, reader_wants);
+    const where *filter = in->options->filter;
+    bool is_wanted =
+        !filter || any_position(g, where_is_of_game(filter) ? 0 : g->whole.plies, reader_wants);
     if (in->options->filter && !g->read.played)
         reader_parse(in, &g->read, g->fen_text, &g->fault);
     rewind_game(g);
@@ -146,8 +148,8 @@ static void yield_whole(game *g) {
         in->sink.accept(in->sink.context, &g->read);
     else
         in->sink.set_aside(in->sink.context, &g->read, ASIDE_UNWANTED);
-    if (is_wanted && in->options->yields_passings)
-        any_position(g, hand_over);
+    if (is_wanted && in->options->switches.yields_passings)
+        any_position(g, g->whole.plies, hand_over);
 }
 
 void game_yield(game *g) {
@@ -159,13 +161,16 @@ void game_yield(game *g) {
     g->whole.start = &g->start;
     g->whole.end = &g->end;
     g->whole.moves = BUFFER_ITEMS(move, &in->main_line);
+    g->whole.steps = steps_of(g);
+    g->whole.step_count = BUFFER_COUNT(move, &in->steps);
     g->whole.all_plies = (uint32_t)BUFFER_COUNT(move, &in->main_line);
     g->whole.plies = g->whole.all_plies - (uint32_t)g->plies_beyond;
     g->whole.annotation += g->text.annotation;
+    g->whole.is_cut = g->line.moves_past_limit;
     g->read.game.whole = &g->whole;
     reader_report_repairs(in, &g->read);
-    if (!g->whole.result && in->options->field_use != USES_NO_FIELDS &&
-        !is_missing_text(g->result_tag))
+    if (!g->whole.result && in->options->switches.field_use != USES_NO_FIELDS &&
+        !in->options->switches.reads_again && !is_missing_text(g->result_tag))
         record_doubt(&g->read, UNREAD_RESULT, 0, g->result_tag);
     const record_details *of_form = in->cache.details;
     record_details details = *of_form;
@@ -179,7 +184,7 @@ void game_yield(game *g) {
         yield(g, SIZE_MAX, STEP_RECORD);
     } else if (in->options->take == TAKE_START) {
         rewind_game(g);
-        yield(g, g->whole.plies ? 0 : SIZE_MAX, STEP_RECORD);
+        yield(g, g->whole.plies && steps_of(g)[0] != SIDE_LINE_OPENS ? 0 : SIZE_MAX, STEP_RECORD);
     } else {
         yield_whole(g);
     }

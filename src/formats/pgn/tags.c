@@ -29,6 +29,19 @@ pgn_token tags_read(reader *in, pgn_lexer *lexer, pgn_token *last) {
     return token;
 }
 
+span tags_skip(const buffer *all, span game_text) {
+    size_t count = BUFFER_COUNT(tag_pair, all);
+    if (!count)
+        return game_text;
+    const tag_pair *last = &BUFFER_ITEMS(tag_pair, all)[count - 1];
+    span rest =
+        span_between(span_end(last->value.size ? last->value : last->name), span_end(game_text));
+    size_t size = 0;
+    while (size < rest.size && rest.data[size] != ']' && !is_line_end(rest.data[size]))
+        size++;
+    return span_from(rest, MIN(size + 1, rest.size));
+}
+
 bool tags_reach_elo(const buffer *all, uint64_t least) {
     uint64_t white = 0;
     uint64_t black = 0;

@@ -1,5 +1,6 @@
 /* PGN in the standard's export format: the seven roster tags first, and lines under 80 columns. */
 #include "base/text.h"
+#include "formats/pgn/game.h"
 #include "formats/row.h"
 #include "formats/writing.h"
 
@@ -68,28 +69,33 @@ static void print_wrapped(printer *to, size_t *column, const char *word) {
     print(to, word);
 }
 
-void print_game(printer *to, span tags, const whole_game *game, castling_style style,
+void print_game(printer *to, span tags, const whole_game *whole, castling_style style,
                 const char *comment) {
-    print_tags(to, tags, game->result);
-    print_set_up(to, tags, game->start, style);
+    print_tags(to, tags, whole->result);
+    print_set_up(to, tags, whole->start, style);
     print(to, "\n");
     size_t column = 0;
     if (comment)
         print_wrapped(to, &column, comment);
-    board position = *game->start;
+    board position = *whole->start;
     position.fullmove = MAX(position.fullmove, 1);
-    for (size_t i = 0; i < game->plies; i++) {
+    for (size_t i = 0; i < whole->plies; i++) {
         char word[32];
         char *end = word;
         if (position.turn == WHITE || !i)
             end = stpcpy(text_write_count(word, position.fullmove),
                          position.turn == WHITE ? ". " : "... ");
-        move_write_san(&position, game->moves[i], end);
+        move_write_san(&position, whole->moves[i], end);
         print_wrapped(to, &column, word);
-        move_play(&position, game->moves[i]);
+        move_play(&position, whole->moves[i]);
     }
-    print_wrapped(to, &column, result_text(game->result));
+    print_wrapped(to, &column, result_text(whole->result));
     print(to, "\n\n");
+}
+
+static void append_columns(buffer *tags, const write_options *options) {
+    for (size_t i = 0; i < carried_count(options->columns); i++)
+        row_append_tag(tags, column_name(options->columns, i), options->values[i].text);
 }
 
 static void print_position(printer *to, const record *of, const write_options *options,
@@ -102,6 +108,7 @@ static void print_position(printer *to, const record *of, const write_options *o
         snprintf(comment, sizeof comment, "{[%%eval %s%d.%02d]}", known->score < 0 ? "-" : "",
                  abs(known->score) / 100, abs(known->score) % 100);
     row_append_tag(tags, span_of("Event"), name_of(of));
+    append_columns(tags, options);
     row_append_tag(tags, span_of("FEN"),
                    span_of(START_FEN)); /* any value has the board's printed */
     const buffer *line = solution_of(of);
@@ -112,22 +119,69 @@ static void print_position(printer *to, const record *of, const write_options *o
                options->castling, known->has & (HAS_SCORE | HAS_MATE) ? comment : NULL);
 }
 
-static write_outcome encode(printer *to, const record *of, const write_options *options) {
-    reader *in = reader_of(of);
-    buffer *tags = &in->tags_room;
-    tags->size = 0;
-    if (!of->game.whole || options->reading->take == TAKE_ALL) {
-        print_position(to, of, options, tags);
-    } else if (in->layout->form == &PGN_READER) {
+/* The game's own tags, and those that it has taken from its repeats. */
+static void gather_tags(const record *of, const write_options *options, bool is_cut, buffer *tags) {
+    of->cache->details->append_tags(of, tags);
+    size_t own_size = tags->size;
+    if (options->is_filled)
+        append_columns(tags, options);
+    size_t kept = 0;
+    for (size_t at = 0, size; at < tags->size && !tags->failed; at += size) {
+        span name = span_of(tags->data + at);
+        size = name.size + 2 + strlen(span_end(name) + 1);
+        bool is_outdated = is_cut && text_is_any(name, "PlyCount Termination");
+        bool is_replaced =
+            at < own_size && tag_value(span_from(buffer_span(tags), own_size), name.data).size;
+        if (!is_outdated && !is_replaced) {
+            memmove(tags->data + kept, name.data, size);
+            kept += size;
+        }
+    }
+    tags->size = kept;
+}
+
+static write_outcome print_whole(printer *to, const record *of, const write_options *options,
+                                 buffer *tags) {
+    const reader *in = reader_of(of);
+    bool has_text = in->layout->form == &PGN_READER && !options->cuts_games;
+    if (has_text && !options->is_filled) {
         print_span(to, span_trim(of->raw));
         print(to, span_ends(of->raw, "\r\n") ? "\r\n\r\n" : "\n\n");
-    } else {
-        of->cache->details->append_tags(of, tags);
-        if (!tags->failed)
-            print_game(to, buffer_span(tags), of->game.whole, options->castling, NULL);
-        return of->game.whole->annotation ? LOST_NOTES : WRITTEN;
+        return WRITTEN;
     }
+    whole_game whole = *of->game.whole;
+    bool is_cut = options->cuts_games && whole.is_cut;
+    whole.result = is_cut               ? RESULT_UNKNOWN
+                   : options->is_filled ? record_fields(of)->result
+                                        : whole.result;
+    gather_tags(of, options, is_cut, tags);
+    if (tags->failed)
+        return WRITTEN;
+    if (!has_text) {
+        print_game(to, buffer_span(tags), &whole, options->castling, NULL);
+        return whole.annotation && !options->cuts_games ? LOST_NOTES : WRITTEN;
+    }
+    span moves = span_trim(tags_skip(&in->tags, of->raw));
+    bool is_open = span_ends(moves, "*");
+    print_tags(to, buffer_span(tags), whole.result);
+    print_set_up(to, buffer_span(tags), whole.start, options->castling);
+    print(to, "\n");
+    print_span(to, span_head(moves, moves.size - is_open));
+    print(to, is_open ? result_text(whole.result) : "");
+    print(to, "\n\n");
     return WRITTEN;
 }
 
-const form_writer PGN_WRITER = {.keeps_games = true, .rounds_results = true, .encode = encode};
+static write_outcome encode(printer *to, const record *of, const write_options *options) {
+    buffer *tags = &reader_of(of)->tags_room;
+    tags->size = 0;
+    if (of->game.whole && options->reading->take != TAKE_ALL)
+        return print_whole(to, of, options, tags);
+    print_position(to, of, options, tags);
+    return WRITTEN;
+}
+
+const form_writer PGN_WRITER = {.keeps_games = true,
+                                .rounds_results = true,
+                                .own_columns = "FEN SetUp Result",
+                                .encode = encode};

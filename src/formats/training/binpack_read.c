@@ -194,6 +194,7 @@ static span take_damaged(span *text, uint64_t *state) {
 CLONED static void accept_chain(reader *in, const chain *read, const buffer *steps, span raw,
                                 uint64_t number) {
     board *position = (board[]){read->stem};
+    in->chain = number;
     for (size_t i = 0; i < read->count && !steps->failed; i++) {
         chain_step step = BUFFER_ITEMS(chain_step, steps)[read->first_step + i];
         if (i)

@@ -113,9 +113,13 @@ CLONED static write_outcome encode(printer *to, const record *of, const write_op
     return outcome;
 }
 
+static void append_marked(buffer *to, span bytes) {
+    append_with_skip_mark(to, bytes, offsetof(waiting_record, score));
+}
+
 const form_writer BINPACK_WRITER = {.traits = FORM_IS_BINARY,
                                     .needs = HAS_SCORE | HAS_RESULT,
-                                    .keeps_skip_mark = true,
+                                    .append_marked = append_marked,
                                     .encode = encode,
                                     .join = join,
                                     .end_chain = end_chunk};

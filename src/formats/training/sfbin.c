@@ -136,7 +136,11 @@ static write_outcome encode(printer *to, const record *of, const write_options *
     return outcome;
 }
 
+static void append_marked(buffer *to, span bytes) {
+    append_with_skip_mark(to, bytes, 32);
+}
+
 const form_writer SFBIN_WRITER = {.traits = FORM_IS_BINARY,
                                   .needs = HAS_SCORE | HAS_RESULT,
-                                  .keeps_skip_mark = true,
+                                  .append_marked = append_marked,
                                   .encode = encode};

@@ -232,6 +232,12 @@ static ALWAYS_INLINE write_outcome training_prepare(const record *of, training_l
     return losses;
 }
 
+static inline void append_with_skip_mark(buffer *to, span bytes, size_t score_offset) {
+    char *room = buffer_extend(to, bytes.size);
+    if (room)
+        store16(span_copy(room, bytes) - bytes.size + score_offset, SKIP_SCORE);
+}
+
 #define MARLIN_SIZE 32
 #define MARLIN_LIMITS                                                                              \
     ((training_limits){.has_chess960 = true, .halfmove_most = UINT8_MAX, .ply_most = UINT32_MAX})

@@ -35,6 +35,7 @@ static void read_game(reader *in, span raw, uint64_t number) {
     const char *why = marlin_decode(in->options->simd, raw.data, &position, &first);
     board now = position;
     const char *plies = raw.data + MARLIN_SIZE;
+    in->chain = number;
     size_t count = 0;
     for (in->steps.size = 0; !why && count < plies_in(raw.size); count++) {
         unsigned word = load16(plies + PLY_SIZE * count);

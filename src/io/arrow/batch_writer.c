@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define COLUMNS_MAX 8
-
 static ALWAYS_INLINE void count_row(column_builder *to, bool is_valid) {
     if (to->rows % 8 == 0)
         buffer_append_byte(&to->valid, 0);
@@ -29,42 +27,42 @@ static ALWAYS_INLINE void add_number(column_builder *to, span value, size_t widt
     count_row(to, value.size);
 }
 
-size_t columns_unpack(column_builder *to, column_list columns, span rows) {
-    for (size_t done = 0, at = 0;; done = ++at) {
-        span cells[COLUMNS_MAX];
-        for (size_t i = 0; i < columns.count; i++) {
-            uint32_t size;
-            if (at + sizeof size > rows.size)
-                return done;
-            memcpy(&size, rows.data + at, sizeof size);
-            cells[i] = (span){rows.data + at + sizeof size, size};
-            at += sizeof size + size;
-        }
-        if (at >= rows.size)
-            return done;
-        for (size_t i = 0; i < columns.count; i++) {
-            if (columns.shapes[i].format[0] == 'U')
-                column_add_text(&to[i], cells[i]);
-            else if (columns.shapes[i].format[0] == 'i')
-                add_number(&to[i], cells[i], sizeof(int32_t));
-            else
-                add_number(&to[i], cells[i], sizeof(int64_t));
-        }
-    }
+static ALWAYS_INLINE uint32_t size_at(span rows, size_t at) {
+    uint32_t size;
+    memcpy(&size, rows.data + at, sizeof size);
+    return size;
 }
 
-/* A reader may move a child out of its parent, so each owns its memory alone. */
+size_t columns_unpack(column_builder *to, column_list columns, span rows, int64_t most) {
+    size_t at = 0;
+    for (; to->rows < most; at++) {
+        size_t end = at;
+        for (size_t i = 0; i < columns.count; i++)
+            end +=
+                sizeof(uint32_t) + (end + sizeof(uint32_t) <= rows.size ? size_at(rows, end) : 0);
+        if (end >= rows.size)
+            break;
+        for (size_t i = 0; i < columns.count; i++) {
+            span cell = {rows.data + at + sizeof(uint32_t), size_at(rows, at)};
+            at += sizeof(uint32_t) + cell.size;
+            if (columns.shapes[i].format[0] == 'U')
+                column_add_text(&to[i], cell);
+            else if (columns.shapes[i].format[0] == 'i')
+                add_number(&to[i], cell, sizeof(int32_t));
+            else
+                add_number(&to[i], cell, sizeof(int64_t));
+        }
+    }
+    return at;
+}
+
+/* A reader may move a child out of its parent, so each owns its memory alone. The list of a
+ * parent's children follows them. */
 typedef struct {
     column_builder built;
     const void *buffers[3];
-    struct ArrowArray children[COLUMNS_MAX];
-    struct ArrowArray *child_list[COLUMNS_MAX];
+    struct ArrowArray children[];
 } array_parts;
-
-typedef struct {
-    struct ArrowSchema children[COLUMNS_MAX];
-    struct ArrowSchema *child_list[COLUMNS_MAX];
-} schema_parts;
 
 void column_free(column_builder *freed) {
     buffer_free(&freed->valid);
@@ -82,35 +80,47 @@ static void release_array(struct ArrowArray *array) {
 }
 
 static void release_schema(struct ArrowSchema *schema) {
+    for (int64_t i = 0; i < schema->n_children; i++)
+        if (schema->children[i]->release)
+            schema->children[i]->release(schema->children[i]);
     free(schema->private_data);
     schema->release = NULL;
 }
 
-static struct ArrowSchema schema_of(column_shape shape) {
-    return (struct ArrowSchema){shape.format, shape.name, .flags = ARROW_FLAG_NULLABLE,
-                                .release = release_schema};
+static void export_shape(column_shape shape, struct ArrowSchema *into, failure *error) {
+    char *texts = allocate_text(error, "%s%c%s", shape.format, '\0', shape.name);
+    *into = (struct ArrowSchema){texts, texts ? strchr(texts, '\0') + 1 : NULL,
+                                 .flags = ARROW_FLAG_NULLABLE, .release = release_schema,
+                                 .private_data = texts};
 }
 
 static int get_schema(struct ArrowArrayStream *self, struct ArrowSchema *into) {
     const batch_maker *maker = self->private_data;
-    *into =
-        schema_of(maker->columns.count == 1 ? maker->columns.shapes[0] : (column_shape){"", "+s"});
-    if (maker->columns.count == 1)
+    size_t count = maker->columns.count;
+    failure error = {0};
+    struct ArrowSchema *children =
+        count > 1 ? allocate(count, sizeof *children + sizeof(void *), &error) : NULL;
+    *into = (struct ArrowSchema){"+s", "", .flags = ARROW_FLAG_NULLABLE, .release = release_schema,
+                                 .private_data = children};
+    if (count == 1)
+        export_shape(maker->columns.shapes[0], into, &error);
+    for (size_t i = 0; children && i < count; i++) {
+        into->children = (void *)(children + count);
+        export_shape(maker->columns.shapes[i], into->children[into->n_children++] = &children[i],
+                     &error);
+    }
+    if (!failed(&error))
         return 0;
-    schema_parts *parts = into->private_data = allocate(1, sizeof *parts, maker->error);
-    if (!parts)
-        return ENOMEM;
-    into->n_children = (int64_t)maker->columns.count;
-    into->children = parts->child_list;
-    for (size_t i = 0; i < maker->columns.count; i++)
-        *(parts->child_list[i] = &parts->children[i]) = schema_of(maker->columns.shapes[i]);
-    return 0;
+    into->release(into);
+    fail_memory(maker->error);
+    return ENOMEM;
 }
 
 /* Takes the column's memory. NULL on failure. */
-static array_parts *export_column(column_builder *built, const char *format,
+static array_parts *export_column(column_builder *built, const char *format, size_t children,
                                   struct ArrowArray *into, failure *error) {
-    array_parts *parts = allocate(1, sizeof *parts, error);
+    array_parts *parts =
+        allocate(1, sizeof *parts + children * (sizeof *into + sizeof(void *)), error);
     if (!parts || !buffer_ok(&built->valid, error) || !buffer_ok(&built->values, error) ||
         !buffer_ok(&built->text, error)) {
         free(parts);
@@ -124,7 +134,7 @@ static array_parts *export_column(column_builder *built, const char *format,
                                              : format[0] == '+' ? 1
                                                                 : 2,
                                 .buffers = parts->buffers,
-                                .children = parts->child_list,
+                                .children = (void *)(parts->children + children),
                                 .release = release_array,
                                 .private_data = parts};
     *built = (column_builder){0};
@@ -133,27 +143,30 @@ static array_parts *export_column(column_builder *built, const char *format,
 
 static void export_table(const batch_maker *maker, column_builder *columns,
                          struct ArrowArray *into) {
-    array_parts *parts =
-        export_column(&(column_builder){columns[0].rows}, "+s", into, maker->error);
+    array_parts *parts = export_column(&(column_builder){columns[0].rows}, "+s",
+                                       maker->columns.count, into, maker->error);
     for (size_t i = 0; parts && i < maker->columns.count; i++) {
-        parts->child_list[into->n_children++] = &parts->children[i];
-        export_column(&columns[i], maker->columns.shapes[i].format, &parts->children[i],
+        into->children[into->n_children++] = &parts->children[i];
+        export_column(&columns[i], maker->columns.shapes[i].format, 0, &parts->children[i],
                       maker->error);
     }
 }
 
 static int get_next(struct ArrowArrayStream *self, struct ArrowArray *into) {
     const batch_maker *maker = self->private_data;
-    column_builder columns[COLUMNS_MAX] = {0};
+    column_builder *columns = allocate(maker->columns.count, sizeof *columns, maker->error);
     *into = (struct ArrowArray){0};
+    if (!columns)
+        return ENOMEM;
     if (!failed(maker->error))
         maker->fill(maker->context, columns);
     if (columns[0].rows && maker->columns.count == 1)
-        export_column(columns, maker->columns.shapes[0].format, into, maker->error);
+        export_column(columns, maker->columns.shapes[0].format, 0, into, maker->error);
     else if (columns[0].rows)
         export_table(maker, columns, into);
     for (size_t i = 0; i < maker->columns.count; i++)
         column_free(&columns[i]);
+    free(columns);
     if (!failed(maker->error))
         return 0;
     if (into->release)

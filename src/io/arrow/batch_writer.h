@@ -55,8 +55,9 @@ static inline void pack_end(buffer *to, size_t start) {
                sizeof(uint32_t));
 }
 
-/* Adds the whole packed rows at the start of `rows`, and returns their size. */
-size_t columns_unpack(column_builder *to, column_list columns, span rows);
+/* Adds the whole packed rows at the start of `rows` until the columns have `most`, and returns the
+ * size of those. */
+size_t columns_unpack(column_builder *to, column_list columns, span rows, int64_t most);
 
 typedef struct {
     column_list columns;

@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* With this many plies, a game may be a cut copy, and its tags need only not contradict. */
-#define LONG_GAME 20
-/* A game that is a cut copy of many is compared with this many, which keeps the time linear. */
 #define ORIGINALS_TRIED 64
 
 /* A key ends with a mark that sorts after any move, and the rank. */
@@ -35,7 +32,8 @@ static bool names_player(const record *game, int side) {
     return !is_missing_text(name) && name.data[0] != '{';
 }
 
-/* A table may call its players anything, so without known names all its columns must agree. */
+/* A table may call its players anything, so without known names all its columns must agree. So must
+ * the tags of a stored game, which has no form and may have come from a table. */
 static void append_roster_tags(buffer *to, const record *game) {
     static const char *const ROSTER[] = {"Event", "Site",  "Date",  "Round",
                                          "White", "Black", "Result"};
@@ -46,7 +44,8 @@ static void append_roster_tags(buffer *to, const record *game) {
         BUFFER_PUSH(to, &(uint32_t){(uint32_t)value.size});
         buffer_append(to, value);
     }
-    if ((reader_of(game)->layout->form->traits & FORM_HAS_COLUMNS) &&
+    const form_reader *read_as = reader_of(game)->layout->form;
+    if ((!read_as || (read_as->traits & FORM_HAS_COLUMNS)) &&
         !(names_player(game, WHITE) && names_player(game, BLACK)))
         game->cache->details->append_tags(game, to);
 }
@@ -150,9 +149,9 @@ void game_walk_restart(game_walk *walk) {
 
 void game_walk_step(game_walk *walk, const entry *next) {
     span line = span_head(entry_key(next), next->key_size - KEY_ENDING);
-    if (next->hash != walk->hash)
+    if (next->sort_code != walk->hash)
         game_walk_restart(walk);
-    walk->hash = next->hash;
+    walk->hash = next->sort_code;
     walk->players = players_of(next);
     fork_point here = {span_common_prefix(line, buffer_span(&walk->line))};
     for (size_t list = 0; list < GAME_LISTS; list++)

@@ -6,6 +6,9 @@
 #include "pipeline/games/roster.h"
 #include "pipeline/grouping.h"
 
+/* With this many plies, a game may be a cut copy, and its tags need only not contradict. */
+#define LONG_GAME 20
+
 /* `room` is the worker's. Of equal lines, the least `rank` and then the least `order` comes first.
  * A record that is no game counts as one without moves. */
 void game_entry_add(grouping *groups, size_t worker, buffer *room, const record *game,

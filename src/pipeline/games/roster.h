@@ -4,7 +4,7 @@
 #pragma once
 
 #include "io/scratch.h"
-#include "pipeline/games/player_names.h"
+#include "record/player_names.h"
 
 #define ROUND_PARTS 3
 

@@ -8,7 +8,8 @@ const swapCase = letter => (isWhite(letter) ? letter.toLowerCase() : letter.toUp
 
 /* null for text without a FEN. A missing side to move is null too. */
 function readFen(text) {
-  const spaced = text.replace(/%2F/gi, '/').replace(/%20|[_+\s]/g, ' ').replace(/[\u2010-\u2015\u2212]/g, '-');
+  const spaced = text.replace(/%2F|\\\//gi, '/').replace(/%20|\\[tnr]|\\u00[0a]\w|[_+\s]/g, ' ')
+    .replace(/[\u2010-\u2015\u2212]/g, '-');
   const match = spaced.match(
     /((?:[1-8pnbrqk]{1,8}\/){7}[1-8pnbrqk]{1,8})\/?(?: +([wb])\b(?: +([-a-hkq]+)(?![a-z0-9]))?(?: +([a-h])([36]))?)?/i);
   const ranks = match ? match[1].replace(/\d/g, count => '.'.repeat(count)).split('/') : [];

@@ -48,13 +48,13 @@ function drawBoard(fen, flipped = false, marks = {}) {
   return board;
 }
 
-/* Calls `touch` with the square that is pressed, and with the one that a drag ends on. */
+/* Calls `touch` with the square that is pressed, and with the one that a drag ends on, or null beside the board. */
 function watchBoard(holder, isFlipped, touch) {
   const squareAt = event => {
     const box = holder.getBoundingClientRect();
     const [column, row] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height]
-      .map(share => Math.max(0, Math.min(7, Math.floor(8 * (isFlipped() ? 1 - share : share)))));
-    return 'abcdefgh'[column] + (8 - row);
+      .map(share => Math.floor(8 * (isFlipped() ? 1 - share : share)));
+    return [column, row].every(each => each >= 0 && each < 8) ? 'abcdefgh'[column] + (8 - row) : null;
   };
   let pressed = null;
   holder.addEventListener('pointerdown', event => {

@@ -1,197 +1,235 @@
-/* The explorer. All of its state is in the address, so bookmarks and the browser's buttons work:
- * `q` and `moves` or a `game` give a line of play, `ply` is the place in it, and `flip` turns the
- * board. `page` or `find` opens the duplicates. */
-/* global drawBoard, watchBoard, element, counted, players, movesPanel, gamesPanel, placesPanel, groupCard */
+/* Fetches what a state needs, and turns what the user does into new states. */
+/* global address, linkTo, isDuplicates, movesOf, plyOf, withLine, FILTER_FIELDS, filterOf, watchBoard */
+/* global byId, showError, showBoard, showPromotions, showExplorer, showDuplicates */
 'use strict';
 
-const byId = id => document.getElementById(id);
-const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-const linkTo = state => `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value !== undefined))}`;
-const go = state => location.assign(linkTo(state));
-const isDuplicates = state => 'page' in state || 'find' in state;
-const seenNames = new Map();
-let shown = null; // {line, ply, board} of the position on the board
+const PATIENCE_MS = 400;
+const QUERY_LENGTH_MAX = 6000;
+let shown = null; // what the explorer was last drawn from
 let chosen = null; // the square whose piece is picked up
 let renderings = 0;
+let requests = 0;
 
 async function ask(path, parameters = {}) {
-  const response = await fetch(`api/${path}?${new URLSearchParams(parameters)}`).catch(() => {
-    throw new Error('fendex serve does not answer. Is it still running?');
+  requests++;
+  const timer = setTimeout(() => byId('waiting').hidden = false, PATIENCE_MS);
+  try {
+    const response = await fetch(`api/${path}?${new URLSearchParams(parameters)}`).catch(() => {
+      throw new Error('fendex serve does not answer. Is it still running?');
+    });
+    const answer = await response.json().catch(() => ({error: `The request was refused (${response.status}).`}));
+    if (answer.error) {
+      throw new Error(answer.error);
+    }
+    return answer;
+  } finally {
+    clearTimeout(timer);
+    byId('waiting').hidden = --requests === 0 || byId('waiting').hidden;
+  }
+}
+
+const askLine = async (q, moves = '') => (await ask('line', {q: q || 'startpos', moves})).line_of_play;
+
+async function askAbout() {
+  const about = await ask('index');
+  const thinned = 'This index was made with --places, and so no longer knows which games played each move.';
+  return {...about, noFilter: about.places ? thinned : !about.has_games && 'This index stores no games.'};
+}
+
+function go(state) {
+  if (linkTo(state) === (location.hash || '#')) {
+    render();
+  } else {
+    location.assign(linkTo(state));
+  }
+}
+
+/* ---- Loading. A loader gives a view, or a state to go to in its place. ---- */
+
+async function loadLine(state) {
+  const moves = movesOf(state).join(' ');
+  const game = state.game && await ask('game', {id: state.game}).catch(error => {
+    if (!moves) {
+      throw error;
+    }
   });
-  const answer = await response.json().catch(() => ({error: `The request was refused (${response.status}).`}));
-  if (answer.error) {
-    throw new Error(answer.error);
+  const line = game && !moves ? game.line_of_play : await askLine(state.q || state.start, moves);
+  const own = withLine(state, line);
+  const isSame = game && linkTo(withLine(state, game.line_of_play)) === linkTo(own);
+  return {line, game: isSame && game, state: {...own, game: state.game, ply: state.ply}};
+}
+
+async function loadExplorer(asked) {
+  const [about, {line, game, state}] = await Promise.all([askAbout(), loadLine(asked)]);
+  if (state.moves !== (asked.moves || '') || state.start !== asked.start || 'q' in asked) {
+    return {instead: state};
   }
-  return answer;
-}
-
-/* The address of a line that goes on with `move` from the position shown. */
-function afterMove(move) {
-  const {line, ply} = shown;
-  const state = address();
-  if (line[ply + 1] && line[ply + 1].uci === move.uci) {
-    return {...state, ply: ply + 1};
-  }
-  const moves = [...line.slice(1, ply + 1), move].map(each => each.uci).join(' ');
-  return {q: state.game ? line[0].fen : state.q, moves, flip: state.flip};
-}
-
-function showBoard() {
-  const {line, ply, board} = shown;
-  const last = line[ply].uci;
-  byId('board').replaceChildren(drawBoard(board.fen, 'flip' in address(), {
-    last: last && last !== '0000' ? [last.slice(0, 2), last.slice(2, 4)] : [],
-    chosen: chosen ? [chosen] : [],
-    target: [...new Set(board.moves.filter(move => move.uci.startsWith(chosen)).map(move => move.uci.slice(2, 4)))],
-  }));
-}
-
-function touch(square) {
-  const moves = shown.board.moves.filter(move => [move.uci, move.uci960].some(uci => uci.startsWith(chosen + square)));
-  byId('promotion').hidden = moves.length < 2;
-  byId('promotion').replaceChildren(...(moves.length < 2 ? [] : moves).map(move =>
-    element('button', {onclick: () => go(afterMove(move))}, move.san)));
-  const canMove = shown.board.moves.some(move => move.uci.startsWith(square));
-  chosen = square !== chosen && !moves.length && canMove ? square : null;
-  showBoard();
-  if (moves.length === 1) {
-    go(afterMove(moves[0]));
-  }
-}
-
-function showLine(state, game) {
-  const {line, ply} = shown;
-  byId('line').replaceChildren(...line.slice(1).flatMap((move, i) => {
-    const [, turn, , , , number] = line[i].fen.split(' ');
-    const link = element('a', {href: linkTo({...state, ply: i + 1})},
-      (turn === 'w' ? `${number}. ` : i ? '' : `${number}… `) + move.san);
-    link.ariaCurrent = i + 1 === ply ? 'step' : null;
-    return [link, ' '];
-  }));
-  const current = byId('line').querySelector('[aria-current]');
-  byId('line').scrollTop = current ? current.offsetTop - byId('line').offsetTop - byId('line').clientHeight / 2 : 0;
-  byId('playing').replaceChildren(...(game.id ? [
-    element('b', {}, players(game)), ` ${game.result} `,
-    element('a', {href: `api/game.pgn?id=${game.id}`, download: 'game.pgn'}, 'PGN')] : []));
-  byId('first').disabled = byId('back').disabled = ply === 0;
-  byId('last').disabled = byId('forward').disabled = ply === line.length - 1;
-  byId('fen').textContent = shown.board.fen;
-}
-
-function showPosition(state, position) {
-  const {line, ply, board} = shown;
-  seenNames.set(line[ply].fen, position.name && [position.eco, position.name].filter(Boolean).join(' '));
-  const name = line.slice(0, ply + 1).map(each => seenNames.get(each.fen)).filter(Boolean).pop();
-  const turn = `${board.fen.includes(' w ') ? 'White' : 'Black'} to move`;
-  byId('name').textContent = name || turn;
-  document.title = `${name || board.fen} – fendex`;
-  byId('count').textContent = (name ? `${turn}. ` : '') +
-    (position.found ? `${counted(position.count, 'record')}, id ${position.id}` : 'Not in the index');
-  byId('moves').replaceChildren(...movesPanel(position, board, move => linkTo(afterMove(move))));
-  byId('games').replaceChildren(...gamesPanel(position, game =>
-    linkTo({game: game.id, ply: game.ply, flip: state.flip})));
-  byId('places').replaceChildren(...placesPanel(position));
-}
-
-/* Each of these two fetches what a view needs, and returns the function that shows it. */
-async function loadExplorer(state) {
-  const game = await (state.game ? ask('game', {id: state.game}) :
-    ask('line', {q: state.q || 'startpos', moves: state.moves || ''}));
-  const line = game.line_of_play;
-  const ply = 'ply' in state ? Math.max(0, Math.min(parseInt(state.ply) || 0, line.length - 1)) : line.length - 1;
-  const q = line[ply].fen;
-  const [board, position] = await Promise.all([ask('board', {q}), ask('position', {q})]);
-  return () => {
-    [shown, chosen] = [{line, ply, board}, null];
-    byId('promotion').hidden = true;
-    showBoard();
-    showLine(state, game);
-    showPosition(state, position);
-  };
+  const ply = plyOf(asked);
+  const [q, where] = [line[ply].fen, about.noFilter ? '' : filterOf(state)];
+  const view = {state: asked, about, line, ply, game, where};
+  const askPosition = () => ask('position', {q, where}).catch(error => {
+    view.error = `The filter is not applied: ${error.message}`;
+    view.where = '';
+    return ask('position', {q});
+  });
+  [view.board, view.position] = await Promise.all([ask('board', {q}), askPosition()]);
+  return view;
 }
 
 async function loadDuplicates(state) {
-  const page = Math.max(1, parseInt(state.page) || 1);
-  const pageLink = (number, text) => element('a', {href: linkTo({page: number})}, text);
-  let groups;
-  let pager;
+  const about = await askAbout();
   if (state.find) {
-    const position = await ask('position', {q: state.find});
-    groups = position.count > 1 ? [position] : [];
-    pager = [['That position is not in the index.', 'That position occurs only once.'][position.count] || '1 group.',
-      pageLink(1, 'All groups')];
-  } else {
-    const answer = await ask('duplicates', {page: page - 1});
-    groups = answer.groups;
-    pager = answer.total === 0 ? ['There are no duplicates.'] : [
-      `${counted(answer.total, 'group')}, the largest first. Page ${page} of ${answer.pages.toLocaleString('en')}.`,
-      ...(page > 1 ? [pageLink(1, 'First'), pageLink(page - 1, 'Previous')] : []),
-      ...(page < answer.pages ? [pageLink(page + 1, 'Next'), pageLink(answer.pages, 'Last')] : [])];
+    return {about, position: await ask('position', {q: state.find})};
   }
-  return () => {
-    document.title = 'Duplicates – fendex';
-    byId('pager').replaceChildren(...pager);
-    byId('groups').replaceChildren(...groups.map(group => groupCard(group, q => linkTo({q}))));
-  };
+  const wanted = Math.min(Math.max(1, parseInt(state.page) || 1), 2 ** 31);
+  const listing = await ask('duplicates', {page: wanted - 1});
+  const page = Math.max(1, Math.min(wanted, listing.pages));
+  return String(page) === state.page ? {about, listing, page} : {instead: {page}};
 }
 
+function show(view, tab) {
+  for (const each of ['explore', 'duplicates']) {
+    byId(each).hidden = each !== tab;
+    byId(`${each}-tab`).ariaCurrent = each === tab ? 'page' : null;
+  }
+  byId('about').textContent = `${view.about.path}: ${view.about.positions.toLocaleString('en')} positions`;
+  if (tab === 'duplicates') {
+    showDuplicates(view);
+    return;
+  }
+  const isElsewhere = shown && (shown.board.fen !== view.board.fen || shown.state.game !== view.state.game);
+  [shown, chosen] = [view, null];
+  byId('explore-tab').href = linkTo(view.state);
+  showExplorer(view, move => afterMoves([move]));
+  if (isElsewhere) {
+    byId('table').scrollIntoView({block: 'nearest'});
+  }
+}
+
+/* Where an address cannot be shown, the page stays as it is, or starts from the beginning. */
 async function render() {
   const [state, rendering] = [address(), ++renderings];
-  const view = isDuplicates(state) ? 'duplicates' : 'explore';
-  const [about, show] = await Promise.all([ask('index'), (isDuplicates(state) ? loadDuplicates : loadExplorer)(state)])
-    .catch(error => [null, error.message]);
+  const [tab, load] = isDuplicates(state) ? ['duplicates', loadDuplicates] : ['explore', loadExplorer];
+  const isBlank = byId('explore').hidden && byId('duplicates').hidden;
+  const view = await load(state).catch(async error => ({
+    ...(isBlank && await load(tab === 'explore' ? {} : {page: '1'}).catch(() => null)), error: error.message}));
   if (rendering !== renderings) {
     return;
   }
-  byId('error').hidden = Boolean(about);
-  byId('error').textContent = about ? '' : show;
-  for (const each of ['explore', 'duplicates']) {
-    byId(each).hidden = each !== view || !about;
-    byId(`${each}-tab`).ariaCurrent = each === view ? 'page' : null;
+  if (view.instead) {
+    history.replaceState(null, '', linkTo(view.instead));
+    render();
+    return;
   }
-  if (about) {
-    byId('about').textContent = `${about.path}: ${counted(about.positions, 'position')}`;
-    byId('explore-tab').href = view === 'explore' ? linkTo(state) : byId('explore-tab').href;
-    show();
+  showError(view.error);
+  if (view.about) {
+    show(view, tab);
   }
   document.body.dataset.shows = location.hash;
 }
 
-/* It counts from the address, which is ahead of the board while a key is held down. */
-function step(plies) {
-  const last = shown.line.length - 1;
-  const now = Number(address().ply || ('ply' in address() ? 0 : last));
-  const ply = Math.max(0, Math.min(now + plies, last));
-  if (ply !== now) {
-    go({...address(), ply});
+/* ---- What the user does ---- */
+
+/* The state after these moves from the position shown. Moves that the line has already keep it. */
+function afterMoves(moves) {
+  const {state, line, ply} = shown;
+  const follows = moves.every((move, i) => line[ply + 1 + i] && line[ply + 1 + i].uci === move.uci);
+  return follows ? {...state, ply: ply + moves.length} : withLine(state, [...line.slice(0, ply + 1), ...moves]);
+}
+
+/* `square` is null where a piece is dropped beside the board. */
+function touch(square) {
+  const moves = shown.board.moves.filter(move => [move.uci, move.uci960].some(uci => uci.startsWith(chosen + square)));
+  const canMove = shown.board.moves.some(move => move.uci.startsWith(square));
+  chosen = square !== chosen && !moves.length && canMove ? square : null;
+  showBoard(shown, chosen);
+  showPromotions(moves.length > 1 ? moves : [], move => go(afterMoves([move])));
+  if (moves.length === 1) {
+    go(afterMoves(moves));
   }
 }
 
-const ACTIONS = {
+/* The address is ahead of the board while a key is held down, but is of no use if it was refused. */
+const currentState = () => (byId('error').hidden ? address() : shown.state);
+
+function step(plies) {
+  const state = currentState();
+  const ply = Math.max(0, Math.min(plyOf(state) + plies, movesOf(state).length));
+  if (ply !== plyOf(state)) {
+    go({...state, ply});
+  }
+}
+
+function flip() {
+  location.replace(linkTo({...currentState(), flip: 'flip' in currentState() ? undefined : 1}));
+}
+
+async function findQuery() {
+  const typed = byId('query').value.trim();
+  const text = typed.length > QUERY_LENGTH_MAX ? typed.replace(/\{[^}]*\}/g, '') : typed;
+  if (byId('explore').hidden && isDuplicates(address())) {
+    await (text && ask('position', {q: text, limit: 0}));
+    go(text ? {find: text} : {page: 1});
+  } else {
+    go(withLine(address(), await askLine(text)));
+  }
+  byId('query').blur();
+}
+
+async function playTyped() {
+  const line = await askLine(shown.board.fen, byId('move').value);
+  byId('move').value = '';
+  go(afterMoves(line.slice(1)));
+}
+
+function applyFilter() {
+  const fields = byId('filter').elements;
+  go({...currentState(), ...Object.fromEntries(FILTER_FIELDS.map(name => [name, fields[name].value.trim()]))});
+}
+
+const BUTTONS = {
   first: ['Home', () => step(-Infinity)],
   back: ['ArrowLeft', () => step(-1)],
   forward: ['ArrowRight', () => step(1)],
   last: ['End', () => step(Infinity)],
-  flip: ['f', () => location.replace(linkTo({...address(), flip: 'flip' in address() ? undefined : 1}))],
+  flip: ['f', flip],
+};
+const FORMS = {
+  search: findQuery,
+  play: playTyped,
+  filter: applyFilter,
+  pager: () => go({page: byId('pager').elements.page.value}),
 };
 
-for (const [id, [key, act]] of Object.entries(ACTIONS)) {
+for (const [id, [key, act]] of Object.entries(BUTTONS)) {
   byId(id).addEventListener('click', act);
   document.addEventListener('keydown', event => {
-    if (event.key.toLowerCase() === key.toLowerCase() && !byId('explore').hidden && event.target !== byId('query') &&
-        !event.altKey && !event.ctrlKey && !event.metaKey) {
+    const isIdle = event.target === byId('move') && !event.target.value && key.length > 1;
+    if (event.key.toLowerCase() === key.toLowerCase() && !byId('explore').hidden &&
+        (isIdle || !event.target.matches('input, select')) && !event.altKey && !event.ctrlKey && !event.metaKey) {
       event.preventDefault();
       act();
     }
   });
 }
-byId('search').addEventListener('submit', event => {
-  event.preventDefault();
-  const text = byId('query').value.trim() || undefined;
-  byId('query').blur();
-  go(isDuplicates(address()) ? {find: text, page: text ? undefined : 1} : {q: text, flip: address().flip});
+for (const [id, act] of Object.entries(FORMS)) {
+  byId(id).addEventListener('submit', async event => {
+    event.preventDefault();
+    try {
+      await act();
+    } catch (error) {
+      showError(error.message);
+    }
+  });
+}
+byId('filter').addEventListener('change', event => event.target.matches('select') && applyFilter());
+byId('clear').addEventListener('click', () => {
+  byId('filter').reset();
+  applyFilter();
 });
-watchBoard(byId('board'), () => 'flip' in address(), touch);
+byId('promotion').addEventListener('pointerdown', event => event.target.matches('button') || showPromotions([]));
+[byId('query'), byId('move')].forEach(field => field.autocapitalize = 'off');
+watchBoard(byId('board'), () => 'flip' in shown.state, touch);
 fetch('pieces.svg').then(response => response.text()).then(pieces => {
   document.body.insertAdjacentHTML('beforeend', pieces);
   window.addEventListener('hashchange', render);

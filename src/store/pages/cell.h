@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/text.h"
-#include "store/codec.h"
 
+#define PAGE_SIZE_BYTES 4096
 #define SQL_VARINT_MAX ((size_t)9)
 
 static inline void put_big_endian(char *to, uint64_t value, size_t size) {

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "commands/command.h"
+
+/* Prints the games of the job's inputs for which --where holds anywhere. Returns how many. */
+uint64_t search_files(fendex_job *job, printer *to);

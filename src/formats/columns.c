@@ -1,0 +1,272 @@
+#include "formats/columns.h"
+
+#include "formats/reader.h"
+
+void column_list_add(buffer *list, listed_column head, span name, span value) {
+    name = name.size > COLUMN_NAME_MAX ? text_head(name, COLUMN_NAME_MAX) : name;
+    head.name_size = (uint8_t)name.size;
+    head.value_size = (uint32_t)value.size;
+    char *room = buffer_extend(list, sizeof head + name.size + value.size);
+    if (room)
+        span_copy(span_copy((char *)memcpy(room, &head, sizeof head) + sizeof head, name), value);
+}
+
+bool column_value_is_lacking(column_value value) {
+    if (value.kind == CARRIED_OPERANDS || (value.text.size && is_digit(value.text.data[0])))
+        return false;
+    return is_missing_text(value.text) || span_equal(value.text, span_of("????.??.??"));
+}
+
+static bool is_named(const table_entry *column, span name) {
+    return column->name_size == name.size &&
+           (memcmp(column->name, name.data, name.size) == 0 || span_is(name, column->name));
+}
+
+/* Neighbouring cells are mostly neighbouring columns, so the search starts at `guess`. */
+static size_t find_column(const column_table *in, span name, size_t guess) {
+    size_t count = carried_count(in);
+    for (size_t i = 0; i < count; i++) {
+        size_t number = guess + i < count ? guess + i : guess + i - count;
+        if (is_named(column_at(in, number), name))
+            return number;
+    }
+    return NO_COLUMN;
+}
+
+/* ---- From a record to its list ---- */
+
+typedef struct {
+    const carry_rule *how;
+    const record *of;
+    buffer *list;
+    size_t number;                            /* of the cell */
+    unsigned roles;                           /* that a cell before it has taken */
+    uint64_t found[CARRIED_COLUMNS_MAX / 64]; /* of the wanted ones */
+} listing;
+
+static bool is_label(const listing *l, const named_cell *each) {
+    bool is_name = reader_of(l->of)->layout->label_is_name;
+    return is_name ? span_equal(each->value, l->of->label) : span_is(each->name, "id");
+}
+
+/* Whether the writer has a place of its own for all that the cell says. */
+static bool is_field(listing *l, const named_cell *each) {
+    const form_writer *writer = l->how->writer;
+    unsigned bit = 1U << each->role;
+    if (each->makes_position)
+        return true;
+    if (each->role == ROLE_COUNT && each->kind == CARRIED_OPERANDS &&
+        text_is_any(each->name, "hmvc fmvn"))
+        return !writer->writes_move_sets;
+    if (each->role == ROLE_COUNT)
+        return !writer->keeps_games && is_label(l, each) &&
+               (text_is_any(each->name, "id label") || puzzle_id_name(each->name));
+    if (each->role == ROLE_STATUS || (reader_of(l->of)->layout->reading.refused & bit) ||
+        ((l->roles & bit) && each->value.size))
+        return false;
+    l->roles |= each->value.size ? bit : 0;
+    if (each->role < ROLE_MOVE || writer->writes_move_sets)
+        return true;
+    if (each->role == ROLE_MOVE)
+        return span_is(each->name, "move");
+    return each->role != ROLE_AVOIDED && (l->how->options->has_solutions || writer->keeps_games);
+}
+
+static void list_cell(void *context, const named_cell *each) {
+    listing *l = context;
+    char numbered[32];
+    span name = each->name;
+    l->number++;
+    if (!name.size)
+        name = span_between(numbered, text_write_count(stpcpy(numbered, "column_"), l->number));
+    if (l->how->wanted) {
+        size_t number = find_column(l->how->wanted, name, 0);
+        if (number == NO_COLUMN)
+            return;
+        l->found[number / 64] |= (uint64_t)1 << number % 64;
+    } else if ((!l->how->options->has_only_columns && is_field(l, each)) ||
+               (!each->name.size && !each->value.size)) {
+        return;
+    }
+    bool has_role = each->role >= ROLE_MOVE && each->role != ROLE_COUNT;
+    bool is_one_move = has_role && each->role != ROLE_AVOIDED && !span_find(each->value, ' ') &&
+                       !(reader_of(l->of)->layout->reading.refused >> each->role & 1);
+    column_list_add(l->list,
+                    (listed_column){.kind = (uint8_t)each->kind,
+                                    .holds_moves = has_role || (each->kind == CARRIED_OPERANDS &&
+                                                                text_is_any(name, "sm pm")),
+                                    .is_shown = !l->how->options->columns &&
+                                                (is_one_move || is_label(l, each))},
+                    name, each->value);
+}
+
+static void list_tags(listing *l) {
+    buffer *room = &reader_of(l->of)->tags_room;
+    room->size = 0;
+    l->of->cache->details->append_tags(l->of, room);
+    for (span tags = buffer_span(room); tags.size && !room->failed;) {
+        span name = span_of(tags.data);
+        span value = span_of(span_end(name) + 1);
+        tags = span_from(tags, name.size + value.size + 2);
+        list_cell(l, &(named_cell){name, value, CARRIED_UNTYPED,
+                                   span_is(name, "Result") ? ROLE_RESULT : ROLE_COUNT,
+                                   text_is_any(name, "FEN SetUp")});
+    }
+}
+
+void columns_list(const carry_rule *how, const record *of, buffer *list) {
+    const layout *shape = reader_of(of)->layout;
+    const record_details *details = of->cache->details;
+    listing l;
+    l.how = how, l.of = of, l.list = list, l.number = l.roles = 0;
+    if (how->wanted)
+        memset(l.found, 0, sizeof l.found);
+    /* A row with a whole game in one cell has that game's tags too. */
+    if (shape->form->each_cell && details->append_tags == shape->form->details.append_tags)
+        shape->form->each_cell(of, list_cell, &l);
+    else if (details->append_tags)
+        list_tags(&l);
+    /* These are nested members, numbered cells and the like. */
+    for (size_t i = 0; i < carried_count(how->wanted); i++) {
+        const char *name = column_at(how->wanted, i)->name;
+        if (!(l.found[i / 64] >> i % 64 & 1))
+            column_list_add(list,
+                            (listed_column){.holds_moves = text_is_any(span_of(name), "move line")},
+                            span_of(name), record_field(of, name));
+    }
+    bool is_remark = !l.number && !shape->label_is_name && of->label.size;
+    if (is_remark && !how->wanted && !how->writer->writes_label && !record_fields(of)->has)
+        column_list_add(list, (listed_column){.kind = CARRIED_TEXT}, span_of("c0"), of->label);
+}
+
+/* ---- From lists to a table ---- */
+
+static size_t count_digits(span text) {
+    size_t count = 0;
+    while (count < text.size && is_digit(text.data[count]))
+        count++;
+    return count;
+}
+
+/* Text is a number only where JSON would write it so, which keeps 007 and +5 as they are. */
+static column_type type_of(column_value value) {
+    if (value.kind == CARRIED_TEXT || value.kind == CARRIED_NESTED)
+        return value.text.size ? COLUMN_TEXT : COLUMN_EMPTY;
+    span text = span_from(value.text, span_starts(value.text, "-"));
+    size_t whole = count_digits(text);
+    span rest = span_from(text, whole);
+    if (!whole || whole > 18 || (whole > 1 && text.data[0] == '0'))
+        return value.kind != CARRIED_OPERANDS && is_missing_text(value.text) ? COLUMN_EMPTY
+                                                                             : COLUMN_TEXT;
+    if (!rest.size)
+        return COLUMN_WHOLE;
+    bool has_decimals =
+        rest.size > 1 && rest.data[0] == '.' && count_digits(span_from(rest, 1)) == rest.size - 1;
+    return has_decimals || value.kind == CARRIED_LITERAL ? COLUMN_DECIMAL : COLUMN_TEXT;
+}
+
+void columns_add_name(column_table *to, span name) {
+    if (carried_count(to) == CARRIED_COLUMNS_MAX) {
+        to->is_too_wide = true;
+        return;
+    }
+    table_entry added = {.name_size = MIN(name.size, COLUMN_NAME_MAX)};
+    span_copy(added.name, span_head(name, COLUMN_NAME_MAX));
+    BUFFER_PUSH(&to->entries, &added);
+}
+
+static bool is_taken(const carry_rule *how, span name) {
+    return (!how->options->has_only_columns && text_is_any(name, how->writer->own_columns)) ||
+           (how->options->has_counts && span_is(name, "count")) ||
+           (how->options->has_solutions && how->writer->writes_label && span_is(name, "solution"));
+}
+
+/* The column of a cell, or else NO_COLUMN and the name that a new one should have. `values` may be
+ * NULL, and otherwise tells the columns that earlier cells have taken. */
+static size_t column_for(const carry_rule *how, const column_table *table, span *name, size_t guess,
+                         const column_value *values, char room[COLUMN_NAME_MAX + 1]) {
+    for (;;) {
+        size_t number = find_column(table, *name, guess);
+        bool is_free =
+            number == NO_COLUMN ? !is_taken(how, *name) : !values || !values[number].text.data;
+        if (is_free || name->size == COLUMN_NAME_MAX)
+            return number;
+        memmove(room, name->data, name->size);
+        room[name->size] = '_';
+        *name = (span){room, name->size + 1};
+    }
+}
+
+static column_value *clear_values(buffer *values, size_t count) {
+    values->size = 0;
+    column_value *cleared = buffer_extend(values, count * sizeof *cleared);
+    return cleared ? memset(cleared, 0, count * sizeof *cleared) : NULL;
+}
+
+void columns_survey(const carry_rule *how, column_table *table, span list, buffer *values) {
+    char room[COLUMN_NAME_MAX + 1];
+    size_t number = 0;
+    clear_values(values, carried_count(table));
+    for (const listed_column *each; !values->failed && (each = column_list_take(&list)); number++) {
+        span name = listed_name(each);
+        column_value value = {listed_value(each), each->kind};
+        number = column_for(how, table, &name, number, BUFFER_ITEMS(column_value, values), room);
+        if (number == NO_COLUMN) {
+            number = carried_count(table);
+            columns_add_name(table, name);
+            BUFFER_PUSH(values, &value);
+            if (number == carried_count(table) || values->failed)
+                return;
+        }
+        table_entry *column = column_at(table, number);
+        BUFFER_ITEMS(column_value, values)[number] = value;
+        column->is_needed =
+            column->is_needed || (!each->is_shown && !column_value_is_lacking(value));
+        if (column->type == COLUMN_TEXT)
+            continue;
+        column_type type = type_of(value);
+        /* Round 1.10 is not round 1.1, and an id is a name. */
+        bool is_name = type && !column->type && value.kind == CARRIED_UNTYPED &&
+                       (span_is(name, "Round") || span_is(name, "id") || span_ends(name, "Id"));
+        column->type = is_name ? COLUMN_TEXT : MAX(column->type, type);
+    }
+}
+
+void columns_join(column_table *to, const column_table *more) {
+    to->is_too_wide |= more->is_too_wide;
+    for (size_t i = 0, number = 0; i < carried_count(more); i++, number++) {
+        if ((number = find_column(to, column_name(more, i), number)) == NO_COLUMN) {
+            number = carried_count(to);
+            columns_add_name(to, column_name(more, i));
+        }
+        if (number == carried_count(to))
+            return;
+        column_at(to, number)->type = MAX(column_at(to, number)->type, column_at(more, i)->type);
+        column_at(to, number)->is_needed |= column_at(more, i)->is_needed;
+    }
+}
+
+void columns_place(const carry_rule *how, const column_table *table, span list, buffer *values) {
+    char room[COLUMN_NAME_MAX + 1];
+    column_value *all = clear_values(values, carried_count(table));
+    size_t number = 0;
+    for (const listed_column *each; all && (each = column_list_take(&list)); number++)
+        if ((number = column_for(how, table, (span[]){listed_name(each)}, number, all, room)) !=
+            NO_COLUMN)
+            all[number] = (column_value){listed_value(each), each->kind};
+}
+
+bool columns_fill(const carry_rule *how, const column_table *table, span list, buffer *values) {
+    char room[COLUMN_NAME_MAX + 1];
+    column_value *all = BUFFER_ITEMS(column_value, values);
+    bool has_filled = false;
+    size_t number = 0;
+    for (const listed_column *each; !values->failed && (each = column_list_take(&list)); number++) {
+        number = column_for(how, table, (span[]){listed_name(each)}, number, NULL, room);
+        if (number != NO_COLUMN && column_value_is_lacking(all[number])) {
+            all[number] = (column_value){listed_value(each), each->kind};
+            has_filled = true;
+        }
+    }
+    return has_filled;
+}

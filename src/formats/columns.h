@@ -1,0 +1,108 @@
+/* A record's other columns: its cells, members, opcodes and tags beyond the fields that a writer
+ * has places for. Each record gives them as a list. A table names all that a job's records have,
+ * in the order of their first appearance, and a writer gets one value for each of its columns. */
+#pragma once
+
+#include "formats/reading.h"
+
+#define CARRIED_COLUMNS_MAX 1024
+#define COLUMN_NAME_MAX 255
+#define FIELD_COLUMN_NAMES "fen score mate result move label"
+
+/* A list is a run of these, each followed by its name and its value. */
+typedef struct __attribute__((packed, may_alias)) {
+    uint32_t value_size;
+    uint8_t name_size;
+    uint8_t kind;     /* a carried_kind */
+    bool holds_moves; /* so it turns with the board */
+    bool is_shown;    /* the output has its value anyway, as the label or the move */
+} listed_column;
+
+static inline span listed_name(const listed_column *of) {
+    return (span){(const char *)(of + 1), of->name_size};
+}
+
+static inline span listed_value(const listed_column *of) {
+    return (span){span_end(listed_name(of)), of->value_size};
+}
+
+static inline span listed_bytes(const listed_column *of) {
+    return (span){(const char *)of, sizeof *of + of->name_size + of->value_size};
+}
+
+/* NULL at the end. */
+static inline const listed_column *column_list_take(span *list) {
+    const listed_column *next = list->size ? (const listed_column *)list->data : NULL;
+    if (next)
+        *list = span_from(*list, listed_bytes(next).size);
+    return next;
+}
+
+void column_list_add(buffer *list, listed_column head, span name, span value);
+
+/* Each type holds the values of those before it. */
+typedef enum { COLUMN_EMPTY, COLUMN_WHOLE, COLUMN_DECIMAL, COLUMN_TEXT } column_type;
+
+typedef struct {
+    char name[COLUMN_NAME_MAX + 1];
+    size_t name_size;
+    column_type type;
+    bool is_needed; /* some value of it is in the output in no other way */
+} table_entry;
+
+typedef struct column_table {
+    buffer entries;
+    bool is_too_wide;
+} column_table;
+
+typedef struct column_value {
+    span text;
+    carried_kind kind;
+} column_value;
+
+/* An EPD operation is there also without operands. */
+static inline bool column_value_is_there(column_value value) {
+    return value.text.size || value.kind == CARRIED_OPERANDS;
+}
+
+/* True also for the words that stand for nothing, such as NA and PGN's ????.??.?? */
+bool column_value_is_lacking(column_value value);
+
+/* `of` may be NULL. */
+static inline size_t carried_count(const column_table *of) {
+    return of ? BUFFER_COUNT(table_entry, &of->entries) : 0;
+}
+
+static inline table_entry *column_at(const column_table *of, size_t number) {
+    return &BUFFER_ITEMS(table_entry, &of->entries)[number];
+}
+
+static inline span column_name(const column_table *of, size_t number) {
+    return (span){column_at(of, number)->name, column_at(of, number)->name_size};
+}
+
+static inline column_type column_type_at(const column_table *of, size_t number) {
+    return column_at(of, number)->type ? column_at(of, number)->type : COLUMN_TEXT;
+}
+
+/* What decides which cells are other columns, and what they are called. */
+typedef struct {
+    const form_writer *writer;
+    const write_options *options;
+    const column_table *wanted; /* NULL for all */
+} carry_rule;
+
+/* Appends the record's other columns to `list`. */
+void columns_list(const carry_rule *how, const record *of, buffer *list);
+
+/* Adds a list's columns to the table. A name that the writer uses itself, or that the list has
+ * twice, gets an underscore. `values` is room to work in. */
+void columns_survey(const carry_rule *how, column_table *table, span list, buffer *values);
+void columns_join(column_table *to, const column_table *more);
+void columns_add_name(column_table *to, span name);
+
+/* Sets `values` to a column_value for each column of a table that has surveyed the list. */
+void columns_place(const carry_rule *how, const column_table *table, span list, buffer *values);
+
+/* The same, but only where `values` lacks one. Returns whether it has set any. */
+bool columns_fill(const carry_rule *how, const column_table *table, span list, buffer *values);

@@ -1,0 +1,155 @@
+#include "indexing/known_games.h"
+
+#include <stdlib.h>
+
+#define OPENINGS_SIZE_MAX (16 * MIB)
+
+/* The walk's lists. An entry's order is 0 for a stored game, and else the new game's id. */
+enum { STORED_GAMES, NEW_GAMES };
+
+typedef struct known_worker {
+    record_maker maker;
+    stored_line current;
+    buffer room;
+    buffer ids;
+    bool has_met_games;
+    cache_gap gap;
+} known_worker;
+
+bool known_games_init(known_games *all, fendex_job *job, size_t memory) {
+    *all = (known_games){job, memory, .openings_size = MIN(memory / 8, OPENINGS_SIZE_MAX)};
+    all->workers = allocate(job->options.threads, sizeof *all->workers, &job->error);
+    for (size_t i = 0; all->workers && i < job->options.threads; i++)
+        record_maker_init(&all->workers[i].maker, &job->options.reading);
+    all->openings = allocate(all->openings_size, 1, &job->error);
+    return !failed(&job->error) && grouping_init(&all->games, job, PARTITIONS, memory / 8 * 5);
+}
+
+/* Copies have the same first moves. The way between two squares is the same in every image. */
+static size_t opening_bit(const known_games *all, span moves) {
+    uint8_t ways[LONG_GAME];
+    size_t count = MIN(moves.size / sizeof(move), LONG_GAME);
+    for (size_t i = 0; i < count; i++) {
+        move next;
+        memcpy(&next, moves.data + i * sizeof next, sizeof next);
+        ways[i] = (uint8_t)(move_from(next) ^ move_to(next));
+    }
+    return XXH3_64bits(ways, count) % (8 * all->openings_size);
+}
+
+static void add_entry(known_games *all, size_t worker, const whole_game *whole, uint64_t order) {
+    known_worker *own = &all->workers[worker];
+    record_maker_begin_game(&own->maker, whole, buffer_span(&own->current.heading),
+                            own->current.other_tags);
+    game_entry_add(&all->games, worker, &own->room, record_at_ply(&own->maker, 0), TAKE_GAME, 0,
+                   order, span_of(""));
+}
+
+void known_games_add(known_games *all, size_t worker, int64_t id, const sql_value *row,
+                     const whole_game *whole) {
+    known_worker *own = &all->workers[worker];
+    whole_game stored = *whole;
+    stored.plies = whole->all_plies;
+    size_t bit_number = opening_bit(all, row[GAME_MOVES].bytes);
+    atomic_fetch_or_explicit(&all->openings[bit_number / 8], (uint8_t)(1 << bit_number % 8),
+                             memory_order_relaxed);
+    own->has_met_games = true;
+    if (stored_line_take_tags(&own->current, row, &all->job->error))
+        add_entry(all, worker, &stored, (uint64_t)id);
+}
+
+static bool add_stored_games(known_games *all, database *db, const catalog *contents,
+                             uint64_t source_count) {
+    game_rows games;
+    game_rows_open(&games, db);
+    for (size_t added = 0; game_rows_next(&games);) {
+        uint64_t source_id = game_source(games.row[GAME_ID].number);
+        size_t bit_number = opening_bit(all, games.row[GAME_MOVES].bytes);
+        /* A source that is being replaced has lost its path. */
+        if (!(all->openings[bit_number / 8] >> bit_number % 8 & 1) ||
+            (source_id <= source_count && !catalog_source(contents, source_id)->path[0]))
+            continue;
+        size_t worker = added++ / 1024 % all->job->options.threads;
+        stored_line *game = &all->workers[worker].current;
+        if (stored_line_take(game, db, contents, games.row, true))
+            add_entry(all, worker, &game->whole, 0);
+    }
+    game_rows_close(&games);
+    return !failed(&all->job->error);
+}
+
+static bool note_known(void *ids, uint64_t id, const pairing *game) {
+    (void)game;
+    BUFFER_ADD(int64_t, ids, (int64_t)id);
+    return false;
+}
+
+/* A game follows those that continue it, so each side looks for the other's among those before. */
+static void match_partition(void *context, size_t worker, size_t part, sorter *sorted) {
+    (void)part;
+    known_games *all = context;
+    game_walk *walk = &all->walks[worker];
+    buffer *ids = &all->workers[worker].ids;
+    game_walk_restart(walk);
+    for (const entry *next; (next = sorter_next(sorted));) {
+        game_walk_step(walk, next);
+        if (!next->order) {
+            game_walk_search(walk, NEW_GAMES, note_known, ids);
+            game_walk_list(walk, STORED_GAMES, 0);
+        } else if (game_walk_find(walk, STORED_GAMES).count) {
+            note_known(ids, next->order, NULL);
+        } else {
+            game_walk_list(walk, NEW_GAMES, next->order);
+        }
+    }
+}
+
+static int compare_ids(const void *one, const void *other) {
+    return (*(const int64_t *)one > *(const int64_t *)other) -
+           (*(const int64_t *)one < *(const int64_t *)other);
+}
+
+bool known_games_find(known_games *all, database *db, const catalog *contents,
+                      uint64_t source_count) {
+    size_t threads = all->job->options.threads;
+    bool has_met_games = false;
+    for (size_t i = 0; i < threads; i++)
+        has_met_games |= all->workers[i].has_met_games;
+    all->games.is_quiet = true;
+    if (has_met_games && db->version > 1 && add_stored_games(all, db, contents, source_count) &&
+        (all->walks = game_walks_new(all->job, all->memory / 4)) && grouping_close(&all->games))
+        grouping_visit(&all->games, 0, PARTITIONS, threads, match_partition, all);
+    grouping_free(&all->games);
+    for (size_t i = 0; i < threads && buffer_ok(&all->workers[i].ids, &all->job->error); i++)
+        buffer_append(&all->ids, buffer_span(&all->workers[i].ids));
+    int64_t *ids = BUFFER_ITEMS(int64_t, &all->ids);
+    size_t count = BUFFER_COUNT(int64_t, &all->ids);
+    size_t distinct = 0;
+    if (count)
+        qsort(ids, count, sizeof *ids, compare_ids);
+    for (size_t i = 0; i < count; i++)
+        if (!distinct || ids[i] != ids[distinct - 1])
+            ids[distinct++] = ids[i];
+    all->ids.size = distinct * sizeof *ids;
+    return buffer_ok(&all->ids, &all->job->error) && !failed(&all->job->error);
+}
+
+bool known_games_has(const known_games *all, int64_t id) {
+    return all->ids.size &&
+           bsearch(&id, all->ids.data, BUFFER_COUNT(int64_t, &all->ids), sizeof id, compare_ids);
+}
+
+void known_games_free(known_games *freed) {
+    for (size_t i = 0; freed->workers && i < freed->job->options.threads; i++) {
+        reader_free(&freed->workers[i].maker.in);
+        stored_line_free(&freed->workers[i].current);
+        buffer_free(&freed->workers[i].room);
+        buffer_free(&freed->workers[i].ids);
+    }
+    if (freed->job)
+        game_walks_free(freed->job, freed->walks);
+    grouping_free(&freed->games);
+    free(freed->workers);
+    free(freed->openings);
+    buffer_free(&freed->ids);
+}

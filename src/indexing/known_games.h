@@ -1,0 +1,34 @@
+/* Finds the games of an append that the index already has a copy of (copies.h). Both sides are
+ * compared as the index stores them. Of its games, only those are sorted whose first moves could be
+ * those of a new one. */
+#pragma once
+
+#include "formats/record_maker.h"
+#include "pipeline/games/copies.h"
+#include "store/games.h"
+
+/* It starts zeroed, and then knows no game. */
+typedef struct {
+    fendex_job *job;
+    size_t memory;
+    grouping games;
+    struct known_worker *workers;
+    _Atomic uint8_t *openings; /* a bit for the hash of each new game's first moves */
+    size_t openings_size;
+    game_walk *walks;
+    buffer ids; /* of the known games, in order, with their sources' numbers in the scan */
+} known_games;
+
+/* Call known_games_free() whatever the result. */
+bool known_games_init(known_games *all, fendex_job *job, size_t memory);
+
+/* `row` is the new game's row, and `whole` has its moves. */
+void known_games_add(known_games *all, size_t worker, int64_t id, const sql_value *row,
+                     const whole_game *whole);
+
+/* Fills `ids` with the new games of which the index has a copy. The first `source_count` sources
+ * are the index's own. */
+bool known_games_find(known_games *all, database *db, const catalog *contents,
+                      uint64_t source_count);
+bool known_games_has(const known_games *all, int64_t id);
+void known_games_free(known_games *freed);

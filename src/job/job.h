@@ -1,0 +1,111 @@
+/* A job is one run of a command: its inputs and options, its callbacks and totals, and the files
+ * that it has written but not yet committed.
+ *
+ * The caller sets options (options.h) and adds inputs. Preparing the job then settles the defaults
+ * and expands folders. The command takes its memory in the shares of budget.h, and opens its
+ * outputs through outputs.c. Nothing appears under its final name before the commit, and a job that
+ * has failed commits nothing. */
+#pragma once
+
+#include "io/file.h"
+#include "io/output.h"
+#include "job/budget.h"
+#include "job/options.h"
+#include "store/target.h"
+
+struct fendex_job {
+    failure error;
+    job_options options;
+    job_switches switches;
+    buffer given;      /* the options that decide what a report holds, as on a command line */
+    input_list inputs; /* as given */
+    input_list files;  /* the same with folders expanded, once prepared */
+    buffer queries;    /* a path list */
+    buffer strings;    /* a path list of everything else that the job owns */
+    const char *queried_index; /* that `games` or `compare` reads beside the inputs */
+    const fendex_command *command;
+    buffer description;
+    printer readings; /* of the sources, where `check` or `stats` shows them */
+    bool has_findings;
+    bool is_prepared;
+    where *filter;
+    /* What preview.h has found: */
+    bool is_previewed;
+    bool has_puzzles;
+    bool has_unlike_puzzles; /* every input is a table of puzzles, and their columns differ */
+    bool compares_by_mover;
+    unsigned forms_met;
+    buffer outputs;
+    index_target target;
+    uint64_t likely_records; /* a rough guess from the inputs' sizes */
+    uint64_t rejections;
+    uint64_t copied_rejections; /* of those, how many `dedup` wrote to its output */
+    total_list totals;
+    fendex_problem_fn *on_problem;
+    fendex_notice_fn *on_notice;
+    fendex_progress_fn *on_progress;
+    fendex_table_fn *on_table;
+    void *table_context;
+    void *problem_context;
+    void *notice_context;
+    void *progress_context;
+};
+
+static inline fendex_status job_status(const fendex_job *job) {
+    return failure_status(&job->error);
+}
+
+static inline const kernel *job_kernel(const fendex_job *job) {
+    return job->options.reading.simd;
+}
+
+/* Settles the defaults and expands the inputs. Every pipeline starts with it. */
+bool job_prepare(fendex_job *job);
+
+/* In bytes, once the job is prepared. */
+static inline size_t job_budget(const fendex_job *job, memory_use use) {
+    return share_of(job->options.memory, job->options.threads, use);
+}
+
+/* A copy that lasts as long as the job; NULL on failure. */
+const char *job_keep_text(fendex_job *job, const char *text);
+
+/* Removes the first `dropped` inputs, and then adds the queries to the inputs, as paths. */
+void job_take_queries_as_inputs(fendex_job *job, size_t dropped);
+
+/* The job's one input if that is an index, else NULL. Fails the job if it also has options for
+ * reading text, which could have no effect. */
+const char *job_index_input(fendex_job *job, bool takes_filter);
+
+/* Refuses a path that the job also reads, or already writes. */
+bool job_check_output(fendex_job *job, const char *path);
+
+/* NULL where `path` is, and on failure. */
+output *job_open_output(fendex_job *job, const char *path);
+
+/* Takes the key options of an index, and refuses those given that differ. --chess960 only says how
+ * text is read, so it may be added where the job `reads_text`. */
+bool job_adopt_rules(fendex_job *job, const key_rules *rules, const char *path, bool reads_text);
+
+/* The path of an input that has to be an index. NULL, after failing the job, for one in memory. */
+const char *job_input_path(fendex_job *job, size_t number);
+
+static inline bool job_has_filters(const fendex_job *job) {
+    return input_count(&job->options.excluded) || input_count(&job->options.only);
+}
+
+/* `name` is a string constant. */
+static inline void job_set_total(fendex_job *job, const char *name, uint64_t value) {
+    total_set(&job->totals, name, value);
+}
+
+/* Sets the summary's totals to those of an index. */
+void job_summarize_index(fendex_job *job, const catalog *contents);
+
+PRINTF_LIKE(3) void job_notice(fendex_job *job, bool is_warning, const char *format, ...);
+/* Warns of each term that never had a value in the source called `name`, and of each field that
+ * never was a number. `warned` has a bit for each that had its warning. */
+void job_warn_of_terms(fendex_job *job, const where *expression, const term_usage *usage,
+                       uint64_t *warned, const char *name);
+void job_problem(fendex_job *job, const fendex_problem *found);
+void job_progress(fendex_job *job, const char *stage, uint64_t done, uint64_t total);

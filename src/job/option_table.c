@@ -1,0 +1,392 @@
+/* The one table of options. Parsing, help, the manual page and completion all come from it. */
+#include "base/text.h"
+#include "base/workers.h"
+#include "job/job.h"
+#include "store/thinning.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef enum {
+    FLAG,
+    TEXT,
+    INPUTS,
+    NUMBER,
+    SIZE,
+    CHOICE, /* its `value` lists the words, in the order of their enum from `least` on */
+    FORM,   /* a name from the table of forms */
+    FORM_TO_WRITE,
+    AMOUNT,
+    SHARE,
+    EXPRESSION,
+    ASSUMPTION,
+    KEY_RULE,
+    REQUEST /* the program answers it, and runs no job */
+} option_kind;
+
+typedef struct {
+    fendex_option about;
+    option_kind kind;
+    option_scope scope;
+    bool selects; /* it decides what a report holds */
+    size_t offset;
+    uint64_t least;
+    uint64_t most; /* 0 where there is no limit */
+} option;
+
+#define AT(member) .offset = offsetof(fendex_job, options.member)
+#define SWITCH(member) .offset = offsetof(fendex_job, switches.member)
+
+/* The headings in help, in the order in which a record meets them. */
+static const char READING[] = "Reading";
+static const char SELECTING[] = "Selecting";
+static const char COMPARING[] = "Comparing";
+static const char ARRANGING[] = "Arranging";
+static const char WRITING[] = "Writing";
+static const char RUNNING[] = "Running";
+
+/* clang-format off */
+static const option OPTIONS[] = {
+    {{"from", "FORM", "the input's form (default: told from the content)", READING},
+     FORM, AT(reading.from), .scope = FOR_READERS},
+    {{"take", "all|start|end|moves|game", "what a game yields (default all; for dedup, end)", READING},
+     CHOICE, AT(reading.take), .scope = FOR_READERS},
+    {{"max-ply", "N", "read games only this far", READING},
+     NUMBER, AT(reading.max_ply), .scope = FOR_READERS},
+    {{"variations", NULL, "read side lines too", READING},
+     FLAG, AT(reading.variations), .scope = FOR_READERS},
+    {{"column", "NAME|N", "the column or JSON member with the FEN", READING},
+     TEXT, AT(reading.column), .scope = FOR_READERS},
+    {{"label", "NAME|N|none", "the column, member, EPD opcode or PGN tag to label records with", READING},
+     TEXT, AT(reading.label), .scope = FOR_READERS},
+    {{"score", "NAME|N", "the column, member or opcode with the score", READING},
+     TEXT, AT(reading.score), .scope = FOR_READERS},
+    {{"result", "NAME|N", "the one with the result", READING},
+     TEXT, AT(reading.result), .scope = FOR_READERS},
+    {{"pov", "form|white|mover", "whose score and result text gives (default: the form's habit)", READING},
+     CHOICE, AT(reading.pov), .scope = FOR_READERS},
+    {{"unit", "auto|pawns|cp", "of the scores in text (default: told from the values)", READING},
+     CHOICE, AT(reading.unit), .scope = FOR_READERS},
+    {{"assume", "result=R,score=S", "White's value for a record that lacks the field", READING},
+     ASSUMPTION, AT(reading.assumed), .scope = FOR_READERS},
+    {{"moves", "COLUMN", "play this column's UCI or SAN moves", READING},
+     TEXT, AT(reading.moves), .scope = FOR_READERS},
+    {{"play", "N|all", "how many of them (default all; 1 for Lichess puzzles)", READING},
+     NUMBER, AT(reading.play), .scope = FOR_READERS},
+    {{"strict", NULL, "reject what check calls an error", READING},
+     FLAG, AT(reading.strict), .scope = FOR_READERS},
+    {{"rejects", "FILE", "write the rejected records here, byte for byte", READING, true},
+     TEXT, AT(rejects), .scope = FOR_READERS},
+    {{"names", "FILE", "a table of opening names; give the option once for each", READING}, INPUTS, AT(names)},
+    {{"slice", "TEXT", "read only a part of the file, as printed by split", READING}, TEXT, AT(slice)},
+    {{"part", NULL, "the input is one part of a build, and may be rejected whole", READING},
+     FLAG, AT(is_part)},
+
+    {{"where", "EXPR", "only such records, as in 'pieces > 6 and not check'", SELECTING},
+     EXPRESSION, AT(where), .scope = FOR_READERS},
+    {{"min-elo", "N", "only games where both players have this rating", SELECTING},
+     NUMBER, AT(reading.min_elo), .scope = FOR_READERS},
+    {{"exclude", "X", "drop the positions that are in the file or index X", SELECTING},
+     INPUTS, AT(excluded)},
+    {{"only", "X", "keep only the positions that are in X", SELECTING}, INPUTS, AT(only)},
+    {{"only-new", NULL, "with --append, leave out the games and positions that it has", SELECTING},
+     FLAG, AT(only_new)},
+    {{"side", "white|black", "the games are this side's repertoire", SELECTING},
+     CHOICE, AT(side), .least = SIDE_WHITE},
+    {{"min-count", "N", "only positions that occur N times or more", SELECTING},
+     NUMBER, AT(min_count), .least = 1, .selects = true},
+    {{"places", "N", "list only N games or lines of a position, the highest rated", SELECTING},
+     NUMBER, AT(places), .least = 1, .most = PLACES_MAX},
+    {{"conflicts", NULL, "only groups whose fields or labels disagree", SELECTING},
+     FLAG, AT(conflicts), .selects = true},
+    {{"limit", "N", "at most N positions, games, places or findings", SELECTING},
+     NUMBER, AT(limit), .selects = true},
+
+    {{"ep", "legal|pseudo|written", "when an en passant square stays (default legal)", COMPARING},
+     KEY_RULE, .selects = true, .scope = FOR_ALL},
+    {{"chess960", NULL, "K and Q name the outermost rook", COMPARING},
+     KEY_RULE, .selects = true, .scope = FOR_ALL},
+    {{"ignore", "ep|castling|turn", "leave these out of the key; commas join them", COMPARING},
+     KEY_RULE, .selects = true, .scope = FOR_ALL},
+    {{"symmetry", "flip|mirror|all|mover", "also match these images of a position", COMPARING},
+     KEY_RULE, .selects = true, .scope = FOR_ALL},
+    {{"near", "N", "also pair puzzles with one solution that differ on N squares", COMPARING},
+     NUMBER, AT(near), .least = 1, .most = 4, .selects = true},
+    {{"keep", "first|last|max|min|notes|mean", "which repeat stays: max and min go by the label", COMPARING},
+     CHOICE, AT(keep)},
+    {{"fill", NULL, "take what a record lacks from its first repeat that has it", COMPARING},
+     FLAG, AT(fill)},
+
+    {{"sample", "N|P%", "keep that many records, chosen uniformly", ARRANGING}, AMOUNT, AT(sample)},
+    {{"per", "game|TERM", "sample each game, or each value of a term; hold out whole games", ARRANGING},
+     TEXT, AT(per)},
+    {{"shuffle", NULL, "write the records in a uniform order", ARRANGING}, FLAG, AT(shuffle)},
+    {{"holdout", "FILE", "send a share of the positions here", ARRANGING, true}, TEXT, AT(holdout)},
+    {{"holdout-share", "P%", "that share (default 10%)", ARRANGING}, SHARE, AT(holdout_share)},
+    {{"seed", "N", "for --sample, --shuffle and --holdout (default 0)", ARRANGING}, NUMBER, AT(seed)},
+    {{"order", "id|count", "by id (default), or the most frequent first", ARRANGING},
+     CHOICE, AT(order)},
+
+    {{"output", "FILE", "write here; -o for short", WRITING, true}, TEXT, AT(output)},
+    {{"format", "text|json|csv|html", "the report's format", WRITING}, CHOICE, AT(format)},
+    {{"to", "FORM", "write this form", WRITING}, FORM_TO_WRITE, AT(to)},
+    {{"columns", "NAME,...", "carry these other columns, opcodes or tags along", WRITING},
+     TEXT, AT(columns)},
+    {{"castling", "key|xfen|shredder", "the letters of written castling rights", WRITING},
+     CHOICE, AT(castling)},
+    {{"cut", NULL, "write games only as far as --max-ply, and no shorter ones", WRITING},
+     FLAG, AT(cut)},
+    {{"fix", NULL, "rewrite placement, castling and en passant in their clean form", WRITING},
+     FLAG, AT(fix)},
+    {{"mark", NULL, "give records the skip mark in place of removing them", WRITING}, FLAG, AT(mark)},
+    {{"removed", "FILE", "write the dropped records here", WRITING, true}, TEXT, AT(removed)},
+    {{"hash", NULL, "put each key's hash and a tab before it", WRITING}, FLAG, AT(hash)},
+    {{"aligned", NULL, "print an empty line for an input line without a key", WRITING},
+     FLAG, AT(aligned)},
+    {{"append", NULL, "add to an existing index", WRITING}, FLAG, AT(append)},
+    {{"replace", NULL, "with --append, first take out what it holds under the same path", WRITING},
+     FLAG, AT(replace)},
+    {{"shards", "N", "a folder of N index files, each with a range of the hash", WRITING},
+     NUMBER, AT(shards), .least = 1, .most = SHARDS_MAX},
+    {{"shard", "I", "write only shard I, from 0, to the -o file", WRITING},
+     NUMBER, AT(shard), .most = SHARDS_MAX - 1},
+    {{"size", "SIZE", "about this many bytes in a slice (default 256M)", WRITING},
+     SIZE, AT(slice_size), .least = MIB},
+    {{"port", "N", "on 127.0.0.1; 0 takes a free one (default 8964)", WRITING},
+     NUMBER, AT(port), .most = UINT16_MAX},
+
+    {{"skip-bad", NULL, "exit 0 even if records were rejected", RUNNING},
+     FLAG, AT(skip_bad), .scope = FOR_ALL},
+    {{"force", NULL, "replace existing files", RUNNING}, FLAG, AT(force), .scope = FOR_ALL},
+    {{"summary", "FILE", "write the totals as JSON; - is standard output", RUNNING, true},
+     TEXT, AT(summary), .scope = FOR_ALL},
+    {{"threads", "N", "default: one for each core", RUNNING},
+     NUMBER, AT(threads), .least = 1, .most = WORKERS_MAX, .scope = FOR_ALL},
+    {{"memory", "SIZE", "the most to use, from 32M up (default: half of what there is)", RUNNING},
+     SIZE, AT(memory), .least = MEMORY_FLOOR, .scope = FOR_ALL},
+    {{"tmp", "DIR", "for spill files (default: beside the output, else $TMPDIR)", RUNNING},
+     TEXT, AT(tmp), .scope = FOR_ALL},
+    {{"quiet", NULL, "no progress, notes or totals", RUNNING}, FLAG, AT(quiet), .scope = FOR_ALL},
+    {{"help", NULL, "show all options; -h shows the most used", RUNNING}, REQUEST, .scope = FOR_ALL},
+    {{"version", NULL, "show the version and the kernel in use", RUNNING}, REQUEST, .scope = FOR_ALL},
+
+    {{"count-positions", NULL, "fill the totals of canon and check as a summary needs them"},
+     FLAG, SWITCH(count_positions)},
+    {{"row-numbers", NULL, "dedup writes the numbers of a table's rows; see arrow.h"},
+     FLAG, SWITCH(row_numbers)},
+    {{"batch-size", "N", "the rows in each batch of a stream of records; see arrow.h"},
+     NUMBER, SWITCH(batch_size), .least = 1},
+};
+/* clang-format on */
+
+const fendex_option *fendex_option_at(size_t number) {
+    return number < COUNT_OF(OPTIONS) ? &OPTIONS[number].about : NULL;
+}
+
+option_scope scope_of(const fendex_option *about) {
+    return ((const option *)about)->scope;
+}
+
+static span form_choice(size_t number, bool is_written) {
+    for (size_t i = 0; form_at(i); i++) {
+        bool is_repeat = i && strcmp(form_at(i)->name, form_at(i - 1)->name) == 0;
+        if (!is_repeat && (is_written ? form_at(i)->writer != NULL : form_at(i)->reader != NULL) &&
+            number-- == 0)
+            return span_of(form_at(i)->name);
+    }
+    return span_of("");
+}
+
+fendex_text fendex_option_choice(const fendex_option *about, size_t number) {
+    const option *which = (const option *)about;
+    if (which->kind == FORM || which->kind == FORM_TO_WRITE)
+        return form_choice(number, which->kind == FORM_TO_WRITE);
+    bool has_choices = about->value && (which->kind == CHOICE || which->kind == KEY_RULE);
+    const char *at = has_choices ? about->value : "";
+    for (; number && *at; number--) {
+        at += strcspn(at, "|");
+        at += *at == '|';
+    }
+    return (span){at, strcspn(at, "|")};
+}
+
+/* 512M, 1.5G, 2GiB. Units are powers of 1024. */
+static bool parse_size(span text, uint64_t *size) {
+    static const char *const UNITS[] = {"b", "k kb kib", "m mb mib", "g gb gib", "t tb tib"};
+    size_t digits = strspn(text.data, "0123456789.");
+    span unit = span_trim(span_from(text, digits));
+    span written = span_head(text, digits);
+    double number = text_take_number(&written, '.');
+    if (!digits || written.size)
+        return false;
+    for (size_t power = 0; power < COUNT_OF(UNITS); power++, number *= 1024) {
+        if (!unit.size || text_is_any(unit, UNITS[power])) {
+            *size = (uint64_t)MIN(number, 1e18);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool set_number(const option *which, span value, uint64_t *field, failure *error) {
+    uint64_t number = UNLIMITED;
+    if (which->kind == SIZE) {
+        if (!parse_size(value, &number) || number < which->least)
+            return fail(error, FENDEX_BAD_USAGE,
+                        "--%s takes a size such as 512M or 2G, at least %" PRIu64 "M, not '%s'",
+                        which->about.name, which->least / MIB, value.data);
+    } else if (!text_to_count(value, &number) &&
+               !(span_is(value, "all") && strcmp(which->about.name, "play") == 0)) {
+        return fail(error, FENDEX_BAD_USAGE, "--%s takes a whole number, not '%s'",
+                    which->about.name, value.data);
+    } else if (number < which->least || (which->most && number > which->most)) {
+        bool is_low = number < which->least;
+        return fail(error, FENDEX_BAD_USAGE, "--%s must be at %s %" PRIu64, which->about.name,
+                    is_low ? "least" : "most", is_low ? which->least : which->most);
+    }
+    *field = number;
+    return true;
+}
+
+static bool set_amount(const option *which, span value, amount *field, failure *error) {
+    span left = value;
+    uint64_t count;
+    double number = text_take_number(&left, '.');
+    *field = (amount){true, span_is(left, "%"), span_is(left, "%") ? number / 100 : number};
+    if (field->is_share ? value.size > 1 && number <= 100
+                        : which->kind == AMOUNT && text_to_count(value, &count))
+        return true;
+    return fail(error, FENDEX_BAD_USAGE, "--%s takes %sa share from 0%% to 100%%, not '%s'",
+                which->about.name, which->kind == AMOUNT ? "a whole number or " : "", value.data);
+}
+
+/* A second expression must hold too. */
+static void set_expression(fendex_job *job, const char *text) {
+    where_free(job->filter);
+    job->filter = where_parse(text, "where", &job->error);
+    char *both = job->filter && job->options.where
+                     ? allocate_text(&job->error, "(%s) and (%s)", job->options.where, text)
+                     : NULL;
+    if (both) {
+        where_free(job->filter);
+        job->filter = where_parse(both, "where", &job->error);
+    }
+    job->options.where = job_keep_text(job, both ? both : text);
+    job->options.reading.filter = job->filter;
+    free(both);
+}
+
+static void set_assumption(span list, fields *assumed, failure *error) {
+    while (list.size) {
+        span value = text_take_part(&list, ",");
+        span name = text_take_part(&value, "=");
+        double number = 0;
+        bool is_number = number_parse(value = span_trim(value), &number);
+        if (span_is(name, "score"))
+            assumed->has &= ~(unsigned)(HAS_SCORE | HAS_MATE);
+        if (span_is(name, "result") && is_number && number >= 0 && number <= 1)
+            fields_set_points(assumed, number);
+        else if (span_is(name, "result") ? !fields_read_result(assumed, value)
+                                         : !span_is(name, "score") || span_find(value, '.') ||
+                                               !fields_read_score(assumed, value, false))
+            fail(error, FENDEX_BAD_USAGE,
+                 "--assume takes a result from 0 to 1 and a score in centipawns, as in "
+                 "result=0.5,score=0; not '%s=%s'",
+                 excerpt_of(name).text, excerpt_of(value).text);
+    }
+}
+
+static bool find_choice(const option *which, span value, unsigned *number, failure *error) {
+    char choices[256] = "";
+    char *end = choices;
+    span choice;
+    for (*number = 0; (choice = fendex_option_choice(&which->about, *number)).size; ++*number) {
+        if (span_equal(choice, value))
+            return true;
+        end = span_copy(span_copy(end, span_of(*number ? " " : "")), choice);
+    }
+    return fail(error, FENDEX_BAD_USAGE, "--%s takes one of: %s; not '%s'", which->about.name,
+                choices, value.data);
+}
+
+static void set_option(fendex_job *job, const option *which, span value) {
+    void *field = (char *)job + which->offset;
+    failure *error = &job->error;
+    unsigned choice = 0;
+    if (which->kind == KEY_RULE) {
+        rule key_option = rule_named(span_of(which->about.name));
+        rules_set(&job->options.reading.rules, key_option, value, error);
+        job->options.rules_given |= 1U << key_option;
+    } else if ((which->kind == FLAG) != (value.size == 0)) {
+        fail(error, FENDEX_BAD_USAGE, "--%s %s", which->about.name,
+             value.size ? "takes no value" : "needs a value");
+    } else if ((which->kind == CHOICE || which->kind == FORM || which->kind == FORM_TO_WRITE) &&
+               !find_choice(which, value, &choice, error)) {
+        return;
+    } else if (which->kind == FLAG) {
+        *(bool *)field = true;
+    } else if (which->kind == CHOICE) {
+        *(unsigned *)field = choice + (unsigned)which->least;
+    } else if (which->kind == AMOUNT || which->kind == SHARE) {
+        set_amount(which, value, field, error);
+    } else if (which->kind == ASSUMPTION) {
+        set_assumption(value, field, error);
+    } else if (which->kind == EXPRESSION) {
+        set_expression(job, value.data);
+    } else if (which->kind == TEXT || which->kind == FORM || which->kind == FORM_TO_WRITE) {
+        *(const char **)field = job_keep_text(job, value.data);
+    } else if (which->kind == INPUTS) {
+        input_list_add(field, value.data, (span){0}, error);
+    } else {
+        set_number(which, value, field, error);
+    }
+}
+
+static void note_given(fendex_job *job, const option *which, span value) {
+    if (!which->selects && (which->scope != FOR_READERS || which->about.names_output))
+        return;
+    buffer_append(&job->given, span_of(job->given.size ? " --" : "--"));
+    buffer_append(&job->given, span_of(which->about.name));
+    buffer_append(&job->given, span_of(value.size ? " " : ""));
+    buffer_append(&job->given, value);
+    buffer_ok(&job->given, &job->error);
+}
+
+fendex_status fendex_job_set(fendex_job *job, const char *name, const char *value) {
+    read_options *reading = &job->options.reading;
+    span text = span_of(value ? value : "");
+    const option *which = OPTIONS;
+    while (which < OPTIONS + COUNT_OF(OPTIONS) && !span_is(span_of(name), which->about.name))
+        which++;
+    if (which == OPTIONS + COUNT_OF(OPTIONS) || which->kind == REQUEST) {
+        fail(&job->error, FENDEX_BAD_USAGE, "there is no option '%s'", name);
+        return job_status(job);
+    }
+    name = which->about.name;
+    if (job->is_prepared &&
+        (which->kind == SIZE || which->kind == EXPRESSION || strcmp(name, "threads") == 0))
+        fail(&job->error, FENDEX_BAD_USAGE, "set '%s' before the job starts", name);
+    else
+        set_option(job, which, text);
+    note_given(job, which, text);
+    reading->has_take |= strcmp(name, "take") == 0;
+    reading->has_play |= strcmp(name, "play") == 0;
+    job->options.has_keep |= strcmp(name, "keep") == 0;
+    if (strcmp(name, "label") == 0 && (reading->no_labels = strcmp(text.data, "none") == 0))
+        reading->label = NULL;
+    return job_status(job);
+}
+
+fendex_status fendex_job_add_table(fendex_job *job, const char *option_name, const char *name) {
+    input_list *list = option_name || job->is_prepared ? NULL : &job->inputs;
+    for (const option *which = OPTIONS; option_name && which < OPTIONS + COUNT_OF(OPTIONS); which++)
+        if (which->kind == INPUTS && strcmp(which->about.name, option_name) == 0)
+            list = (void *)((char *)job + which->offset);
+    if (list)
+        input_list_add(list, name, (span){TABLE_MARK, 0}, &job->error);
+    else if (option_name)
+        fail(&job->error, FENDEX_BAD_USAGE, "--%s takes no table", option_name);
+    else
+        fail(&job->error, FENDEX_BAD_USAGE, "add the inputs before the job starts");
+    return job_status(job);
+}

@@ -1,0 +1,97 @@
+"""The report in Chromium. All of this file is skipped without it."""
+
+import json
+from pathlib import Path
+
+from browser import Browser, needs_browser
+from support import E4, E4_IDLE, ROOK, lines
+from test_html import LABEL, Rendered
+from test_openings import game
+
+
+@needs_browser
+class Report(Rendered):
+    def test_a_curator_in_a_browser(self):
+        flipped = "r3k3/8/8/8/8/8/8/4K3 b q -"
+        mate = "6k1/5ppp/8/8/8/{}/5PPP/1R4K1 w - - bm Rb8#;"
+        text = lines(E4, f"{E4_IDLE} {LABEL}", flipped + " two  spaces", *[f"{ROOK} id{n}x" for n in range(9)])
+        text += lines(mate.format("r7"), mate.format("2r5"))
+        page = Path(self.write("page.html", self.page(text, "--symmetry", "flip", "--near", "2")))
+        browser = Browser(self)
+        browser.open(page.resolve().as_uri())
+        self.assertEqual(browser.texts(".group > figure figcaption")[:2], ["Black to move"] * 2)
+        self.assertEqual(browser.texts(".group:not(.pair) > div figcaption"), ["White to move"])
+        self.assertEqual(browser.value("document.querySelectorAll('[href=\"#mark\"]').length"), 4)
+        self.assertIn("two  spaces", browser.texts(".label"))
+        self.assertIn(LABEL, browser.texts(".label"))
+        self.assertIn("--symmetry flip --near 2", browser.texts(".inputs")[0])
+        self.assertNotIn("id8x", browser.texts("main")[0])
+        browser.click("summary")
+        self.assertIn("id8x", browser.texts("main")[0])
+        for typed, count in [(E4_IDLE + " 7 9", 1), (E4.replace(" b ", " w "), 0), ("near", 1), ("EN-PASSANT", 1)]:
+            browser.type("#filter", typed)
+            self.assertEqual(len(browser.texts(".group")), count, typed)
+        browser.open("about:blank")
+        browser.value("history.back()")
+        browser.wait("document.getElementById('matches')?.innerText", "1 of the 3 on this page matches.")
+        browser.resize(360, 700, "dark")
+        browser.wait("getComputedStyle(document.body).backgroundColor", "rgb(21, 25, 30)")
+        self.assertLessEqual(browser.value("document.documentElement.scrollWidth"), 360)
+        self.assertEqual(browser.errors, [])
+
+    def open(self, text, *options):
+        browser = Browser(self)
+        self.addCleanup(lambda: self.assertEqual(browser.errors, []))
+        browser.open(Path(self.write("page.html", self.page(text, *options))).resolve().as_uri())
+        return browser
+
+    def test_copied_games_say_which_stays_and_why(self):
+        moves = "1. e4 e5 " + "Nf3 Nf6 Ng1 Ng8 " * 6
+        text = (
+            game(moves[:-16], "*", White="A.", Round="3") + game(moves, White="Ann") + game(moves + "{!}", White="Ann")
+        )
+        browser = self.open(text, "--take", "game", "--symmetry", "all")
+        self.assertEqual(
+            browser.texts("tbody th"), ["stays", "cut at ply 22 of 26 less annotation", "same moves less annotation"]
+        )
+        self.assertEqual(browser.texts("tbody tr:nth-child(2) td")[4:7], ["3", "*", "22"])
+        self.assertEqual(browser.texts(".chart .why"), ["same moves", "cut"])
+        self.assertIn("king e1", browser.value("document.querySelector('.board').ariaLabel").split("Black")[0])
+        browser.resize(360, 700)
+        self.assertLessEqual(browser.value("document.documentElement.scrollWidth"), 360)
+
+    def test_a_pair_shows_each_puzzle_as_written_with_its_columns(self):
+        fens = ["6k1/5ppp/8/8/8/r7/5PPP/1R4K1 w - -", "1r4k1/5ppp/2R5/8/8/8/5PPP/6K1 b - -"]
+        text = lines("id,fen,solution,Rating", f"a,{fens[0]},Rb8#,900", f"b,{fens[1]},Rb1#,1200")
+        browser = self.open(text, "--near", "2", "--symmetry", "all", "--columns", "Rating")
+        self.assertEqual(
+            browser.texts("#pairs h2, .pair code, .pair .name"), ["1 near pair", "a", fens[0], "b", fens[1]]
+        )
+        self.assertIn("flipped against the first", browser.texts(".pair p")[0])
+        self.assertEqual(browser.texts(".fact")[1::2], ["Rating: 900", "Rating: 1200"])
+
+    def test_a_match_is_marked_and_brought_into_view(self):
+        text = lines(*(f"{ROOK} 0 {n} id{n}x" for n in range(1, 900)), f"{E4} José", f"{E4} b")
+        browser = self.open(text)
+        hex_id = self.json_lines("dupes", "-", "--format", "json", stdin=text)[1]["id"]
+        decimal_id = int.from_bytes(bytes.fromhex(hex_id), "big", signed=True)
+        in_json = json.dumps({"fen": E4_IDLE}).replace("/", "\\/")
+        for typed, line in [
+            ("id850x", "id850x"),
+            ("same text", "2 ×"),
+            (str(decimal_id), hex_id),
+            (in_json, E4),
+            ("Jose\u0301", "José"),
+        ]:
+            browser.type("#filter", typed)
+            self.assertEqual(len(browser.texts(".group")), 1, typed)
+            self.assertIn(line, browser.texts(".hit")[0])
+            self.assertTrue(
+                browser.value(
+                    "{const box = document.querySelector('.hit').getBoundingClientRect();"
+                    "box.top >= search.getBoundingClientRect().bottom && box.bottom <= innerHeight + 1}"
+                ),
+                typed,
+            )
+        browser.resize(360, 700, "dark")
+        browser.wait("getComputedStyle(filter, '::placeholder').color", "rgb(163, 174, 185)")
