@@ -24,6 +24,13 @@ static inline size_t text_line_end_size(const char *at, const char *end) {
     return *at == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1;
 }
 
+static inline size_t text_leading_digits(span text) {
+    size_t count = 0;
+    while (count < text.size && is_digit(text.data[count]))
+        count++;
+    return count;
+}
+
 /* False unless `text` is all digits. Saturates. */
 bool text_to_count(span text, uint64_t *count);
 

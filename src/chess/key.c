@@ -83,6 +83,12 @@ span key_with_clocks(position_key *exact, const board *position) {
     return span_between(exact->text, text_write_count(to, position->fullmove));
 }
 
+span whole_fen_of(board position, ep_mode mode, castling_style style, position_key *room) {
+    position.fullmove = MAX(position.fullmove, 1);
+    clean_fen_of(&position, mode, style, room);
+    return key_with_clocks(room, &position);
+}
+
 bool key_board(span key, board *position) {
     fen parsed;
     problem found;

@@ -32,5 +32,8 @@ void clean_fen_of(const board *position, ep_mode mode, castling_style style, pos
 /* Turns an exact key into the spelling of a position reached by moves. Leaves `size` alone. */
 span key_with_clocks(position_key *exact, const board *position);
 
+/* All six fields, for other programs to read: the move number is at least 1. */
+span whole_fen_of(board position, ep_mode mode, castling_style style, position_key *room);
+
 /* The board of a key; false for text that is no FEN. */
 bool key_board(span key, board *position);

@@ -1,5 +1,6 @@
 #include "formats/columns.h"
 
+#include "base/text.h"
 #include "formats/reader.h"
 
 void column_list_add(buffer *list, listed_column head, span name, span value) {
@@ -141,27 +142,20 @@ void columns_list(const carry_rule *how, const record *of, buffer *list) {
 
 /* ---- From lists to a table ---- */
 
-static size_t count_digits(span text) {
-    size_t count = 0;
-    while (count < text.size && is_digit(text.data[count]))
-        count++;
-    return count;
-}
-
 /* Text is a number only where JSON would write it so, which keeps 007 and +5 as they are. */
 static column_type type_of(column_value value) {
     if (value.kind == CARRIED_TEXT || value.kind == CARRIED_NESTED)
         return value.text.size ? COLUMN_TEXT : COLUMN_EMPTY;
     span text = span_from(value.text, span_starts(value.text, "-"));
-    size_t whole = count_digits(text);
+    size_t whole = text_leading_digits(text);
     span rest = span_from(text, whole);
     if (!whole || whole > 18 || (whole > 1 && text.data[0] == '0'))
         return value.kind != CARRIED_OPERANDS && is_missing_text(value.text) ? COLUMN_EMPTY
                                                                              : COLUMN_TEXT;
     if (!rest.size)
         return COLUMN_WHOLE;
-    bool has_decimals =
-        rest.size > 1 && rest.data[0] == '.' && count_digits(span_from(rest, 1)) == rest.size - 1;
+    bool has_decimals = rest.size > 1 && rest.data[0] == '.' &&
+                        text_leading_digits(span_from(rest, 1)) == rest.size - 1;
     return has_decimals || value.kind == CARRIED_LITERAL ? COLUMN_DECIMAL : COLUMN_TEXT;
 }
 

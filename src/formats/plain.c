@@ -183,10 +183,8 @@ static write_outcome encode(printer *to, const record *of, const write_options *
     int32_t score = fields_number(known, position->turn, position->turn);
     print(to, "fen ");
     if (losses) {
-        position_key clean;
-        position->fullmove = MAX(position->fullmove, 1);
-        clean_fen_of(position, options->reading->rules.ep, CASTLING_AS_KEY, &clean);
-        print_span(to, key_with_clocks(&clean, position));
+        position_key room;
+        print_span(to, whole_fen_of(*position, options->reading->rules.ep, CASTLING_AS_KEY, &room));
     } else {
         print_fen(to, of, options);
     }

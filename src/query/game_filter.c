@@ -96,7 +96,10 @@ static bool is_match(game_filter *filter, int64_t id) {
         low = 0;
         for (size_t high = count; low < high;) {
             size_t middle = (low + high) / 2;
-            *(runs[middle].first < first ? &low : &high) = middle + (runs[middle].first < first);
+            if (runs[middle].first < first)
+                low = middle + 1;
+            else
+                high = middle;
         }
     }
     filter->next_run = low;

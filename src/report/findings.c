@@ -13,10 +13,7 @@ void print_move_number(printer *to, const board *position) {
 
 /* Empty for the usual one. */
 static span start_fen(const finding *what, position_key *room) {
-    board start = *what->start;
-    start.fullmove = MAX(start.fullmove, 1);
-    clean_fen_of(&start, EP_LEGAL, CASTLING_AS_KEY, room);
-    span text = key_with_clocks(room, &start);
+    span text = whole_fen_of(*what->start, EP_LEGAL, CASTLING_AS_KEY, room);
     return span_head(text, span_equal(text, span_of(START_FEN)) ? 0 : text.size);
 }
 
@@ -105,8 +102,7 @@ static void print_as_json(printer *to, const finding *what) {
     print(to, ",\"moves\":");
     print_json_string(to, what->moves);
     json_text_member(to, ",\"move\":", span_of(what->played.san));
-    json_text_member(to, ",\"eco\":", what->eco);
-    json_text_member(to, ",\"name\":", what->name);
+    json_name_members(to, what->eco, what->name);
     print(to, ",");
     print_json_place(to, &what->place);
     if (what->kind == FINDING_GAP) {

@@ -61,6 +61,9 @@ void lookup_json(printer *to, fendex_index *index, span query, const fendex_posi
 /* `start` ends with the member's colon. Empty text is null. */
 void json_text_member(printer *to, const char *start, span value);
 
+/* An opening's `eco` and `name`, each after a comma. */
+void json_name_members(printer *to, span eco, span name);
+
 /* Adds `warnings` to the object that was printed last, unless there are none. Each has a
  * terminator. */
 void json_add_warnings(printer *to, span warnings);

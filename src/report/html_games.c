@@ -73,9 +73,8 @@ static void begin_table(printer *to, const fendex_position *position, span notes
     html_board(to, last, 0, span_of("The end of the game that stays"));
     print(to, "<div>");
     html_group_heading(to, position, "game", last);
-    print(to, "</"
-              "div><table><thead><tr><th>Fate<th>White<th>Black<th>Event<th>Date<th>Round<th>"
-              "Result<th>Plies<th>Place</thead>\n<tbody>");
+    print(to, "</div><table><thead><tr><th>Fate<th>White<th>Black<th>Event<th>Date<th>Round"
+              "<th>Result<th>Plies<th>Place</thead>\n<tbody>");
 }
 
 void html_games(printer *to, const fendex_position *position, place_list *places,

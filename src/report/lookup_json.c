@@ -31,7 +31,7 @@ void json_add_warnings(printer *to, span warnings) {
     print(to, "]}\n");
 }
 
-static void name_members(printer *to, span eco, span name) {
+void json_name_members(printer *to, span eco, span name) {
     json_text_member(to, ",\"eco\":", eco);
     json_text_member(to, ",\"name\":", name);
 }
@@ -74,7 +74,7 @@ static bool json_moves(printer *to, fendex_index *index, const fendex_position *
                      comma, next->uci, next->san, next->games, next->white, next->draws,
                      next->black);
         rating_member(to, ",\"rating\":", next->rating);
-        name_members(to, next->eco, next->name);
+        json_name_members(to, next->eco, next->name);
         if (index->reading.rules.symmetry) {
             fendex_move turned = move_turned(*next, index->asked, index->asked_image);
             print_format(to,
@@ -116,7 +116,7 @@ void lookup_json(printer *to, fendex_index *index, span query, const fendex_posi
         print_json_string(to, span_of(index->unreadable.message));
     } else if (json_places(to, index, position, places) && json_moves(to, index, position) &&
                fendex_index_name(index, position, &eco, &name) == FENDEX_OK) {
-        name_members(to, eco, name);
+        json_name_members(to, eco, name);
         json_games(to, index, position);
         if (index->reading.rules.symmetry)
             print_format(

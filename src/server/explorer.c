@@ -22,11 +22,9 @@ enum { OK = 200, BAD_REQUEST = 400, NOT_FOUND = 404, SERVER_ERROR = 500, UNAVAIL
 /* Boards and moves are sent worked out, so that the page needs no rules of chess. */
 static void print_fen_member(printer *to, const fendex_index *index, board position) {
     position_key room;
-    position.fullmove = MAX(position.fullmove, 1);
-    clean_fen_of(&position, index->reading.rules.ep == EP_WRITTEN ? EP_WRITTEN : EP_PSEUDO,
-                 CASTLING_AS_KEY, &room);
+    ep_mode mode = index->reading.rules.ep == EP_WRITTEN ? EP_WRITTEN : EP_PSEUDO;
     print(to, "\"fen\":");
-    print_json_string(to, key_with_clocks(&room, &position));
+    print_json_string(to, whole_fen_of(position, mode, CASTLING_AS_KEY, &room));
 }
 
 /* Plays the move, and leaves its object open. `image` takes the position to its key. */
@@ -54,8 +52,7 @@ static void end_with_name(printer *to, fendex_index *index, const board *positio
     key.text[key.size] = '\0';
     if (!failed(index->error))
         fendex_index_name(index, &(fendex_position){.key = key.text}, &eco, &name);
-    json_text_member(to, ",\"eco\":", eco);
-    json_text_member(to, ",\"name\":", name);
+    json_name_members(to, eco, name);
     print(to, "}");
 }
 

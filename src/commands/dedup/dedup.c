@@ -60,8 +60,7 @@ const command DEDUP_COMMAND = {
             .usual_options = "output to keep exclude where columns sample shuffle removed",
         },
     .options = "output to columns cut castling keep fill mark exclude only removed fix sample per "
-               "shuffle holdout "
-               "holdout-share seed",
+               "shuffle holdout holdout-share seed",
     .writes = is_form_of_records,
     .compares_games = true,
     .write = fendex_dedup,

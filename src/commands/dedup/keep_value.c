@@ -9,13 +9,6 @@ static bool starts_digits(span text, size_t offset) {
     return offset < text.size && is_digit(text.data[offset]);
 }
 
-static size_t count_digits(span text) {
-    size_t count = 0;
-    while (starts_digits(text, count))
-        count++;
-    return count;
-}
-
 /* Moves `text` to the next number, its sign included. */
 static bool find_number(span *text) {
     for (bool in_word = false; text->size; *text = span_from(*text, 1)) {
@@ -37,10 +30,10 @@ static score_kind score_read(span label, bool commas_separate, double *score) {
         return SCORE_NONE;
     size_t sign = dash_size(label);
     label = span_from(label, sign);
-    size_t whole = count_digits(label);
+    size_t whole = text_leading_digits(label);
     bool has_comma = !commas_separate && goes_on_after(span_from(label, whole), ",");
     if (has_comma && whole <= 3 && label.data[0] != '0' &&
-        count_digits(span_from(label, whole + 1)) == 3)
+        text_leading_digits(span_from(label, whole + 1)) == 3)
         return SCORE_AMBIGUOUS;
     *score = text_take_number(&label, has_comma ? ',' : '.') * (sign ? -1 : 1);
     if (!commas_separate && goes_on_after(label, has_comma ? ",." : ","))

@@ -62,9 +62,7 @@ static void add_page_notes(buffer *notes, const record *read, const key_rules *r
     const whole_game *whole = read->game.whole;
     board end = whole ? *whole->end : *record_board(read);
     position_key room;
-    end.fullmove = MAX(end.fullmove, 1);
-    clean_fen_of(&end, rules->ep, CASTLING_AS_KEY, &room);
-    note_add(notes, NOTE_LAST_FEN, key_with_clocks(&room, &end));
+    note_add(notes, NOTE_LAST_FEN, whole_fen_of(end, rules->ep, CASTLING_AS_KEY, &room));
     add_number_note(notes, NOTE_ANNOTATION, whole ? whole->annotation : 0);
     add_number_note(notes, NOTE_IMAGE, (uint64_t)record_image(read));
 }

@@ -30,10 +30,7 @@ static void print_tag(printer *to, span name, span value) {
 
 static void print_set_up(printer *to, span tags, const board *start, castling_style style) {
     position_key room;
-    clean_fen_of(start, EP_LEGAL, style, &room);
-    board shown = *start;
-    shown.fullmove = MAX(shown.fullmove, 1);
-    span text = key_with_clocks(&room, &shown);
+    span text = whole_fen_of(*start, EP_LEGAL, style, &room);
     bool has_variant = tag_value(tags, "Variant").size;
     if (!has_variant && castling_has_file_letter(start))
         print(to, "[Variant \"Chess960\"]\n");
