@@ -65,3 +65,10 @@ void text_append_code_point(buffer *to, uint32_t code_point);
 
 /* Appends text up to its first NUL, and a terminator. */
 void append_terminated(buffer *to, span text);
+
+/* Takes the first of such texts off `texts`, which must not be empty. */
+static inline span take_terminated(span *texts) {
+    span first = span_of(texts->data);
+    *texts = span_between(span_end(first) + 1, span_end(*texts));
+    return first;
+}

@@ -106,9 +106,8 @@ static void list_tags(listing *l) {
     room->size = 0;
     l->of->cache->details->append_tags(l->of, room);
     for (span tags = buffer_span(room); tags.size && !room->failed;) {
-        span name = span_of(tags.data);
-        span value = span_of(span_end(name) + 1);
-        tags = span_from(tags, name.size + value.size + 2);
+        span name = take_terminated(&tags);
+        span value = take_terminated(&tags);
         list_cell(l, &(named_cell){name, value, CARRIED_UNTYPED,
                                    span_is(name, "Result") ? ROLE_RESULT : ROLE_COUNT,
                                    text_is_any(name, "FEN SetUp")});

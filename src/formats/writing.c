@@ -1,4 +1,5 @@
 #include "formats/writing.h"
+#include "base/text.h"
 
 void print_fen(printer *to, const record *of, const write_options *options) {
     position_key clean;
@@ -85,10 +86,9 @@ span label_to_write(const record *of, const write_options *options) {
 span tag_value(span tags, const char *name) {
     span found = span_of("");
     while (tags.size) {
-        span each = span_of(tags.data);
-        span value = span_of(span_end(each) + 1);
+        span each = take_terminated(&tags);
+        span value = take_terminated(&tags);
         found = span_is(each, name) ? value : found;
-        tags = span_from(tags, each.size + value.size + 2);
     }
     return found;
 }

@@ -1,6 +1,7 @@
 #include "job/job.h"
 
 #include "base/machine.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -247,9 +248,8 @@ void job_warn_of_terms(fendex_job *job, const where *expression, const term_usag
                        uint64_t *warned, const char *name) {
     buffer doubts = {0};
     where_append_doubts(expression, usage, warned, name, &doubts);
-    for (size_t at = 0; buffer_ok(&doubts, &job->error) && at < doubts.size;
-         at += strlen(doubts.data + at) + 1)
-        job_notice(job, true, "%s", doubts.data + at);
+    for (span left = buffer_span(&doubts); buffer_ok(&doubts, &job->error) && left.size;)
+        job_notice(job, true, "%s", take_terminated(&left).data);
     buffer_free(&doubts);
 }
 

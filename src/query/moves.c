@@ -1,4 +1,5 @@
 /* The moves played from a position. */
+#include "base/text.h"
 #include "query/index.h"
 
 #include <stdlib.h>
@@ -7,7 +8,7 @@ struct fendex_move_cursor {
     buffer moves;
     buffer names;
     size_t next;
-    size_t next_name;
+    span names_left;
 };
 
 static void summarize_matches(fendex_index *index, index_walk *walk) {
@@ -123,6 +124,7 @@ static bool list_moves(fendex_index *index, const fendex_position *position,
         summary_append_moves(summary, &before, IMAGE_SAME, &into->moves, index->error);
     for (size_t i = 0; i < BUFFER_COUNT(fendex_move, &into->moves) && !failed(index->error); i++)
         list_name(index, before, &BUFFER_ITEMS(fendex_move, &into->moves)[i], into);
+    into->names_left = buffer_span(&into->names);
     return !failed(index->error);
 }
 
@@ -145,9 +147,8 @@ fendex_status fendex_moves_next(fendex_move_cursor *cursor, const fendex_move **
     if (cursor->next == BUFFER_COUNT(fendex_move, &cursor->moves))
         return FENDEX_END;
     fendex_move *listed = &BUFFER_ITEMS(fendex_move, &cursor->moves)[cursor->next++];
-    listed->eco = span_of(cursor->names.data + cursor->next_name);
-    listed->name = span_of(span_end(listed->eco) + 1);
-    cursor->next_name += listed->eco.size + listed->name.size + 2;
+    listed->eco = take_terminated(&cursor->names_left);
+    listed->name = take_terminated(&cursor->names_left);
     *next = listed;
     return FENDEX_OK;
 }

@@ -50,9 +50,8 @@ static inline void note_add(buffer *notes, note_kind kind, span value) {
 /* `notes` must not be empty. */
 static inline span note_take(span *notes, note_kind *kind) {
     *kind = (note_kind)notes->data[0];
-    span value = span_of(notes->data + 1);
-    *notes = span_from(*notes, value.size + 2);
-    return value;
+    *notes = span_from(*notes, 1);
+    return take_terminated(notes);
 }
 
 /* Empty where there is none. */

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "query/index.h"
 #include "report/group.h"
 
@@ -23,11 +24,8 @@ void json_add_warnings(printer *to, span warnings) {
     if (!warnings.size || !span_ends(buffer_span(&to->text), "}\n"))
         return;
     to->text.size -= 2;
-    for (const char *start = ",\"warnings\":["; warnings.size; start = ",") {
-        span next = span_of(warnings.data);
-        json_text_member(to, start, next);
-        warnings = span_from(warnings, next.size + 1);
-    }
+    for (const char *start = ",\"warnings\":["; warnings.size; start = ",")
+        json_text_member(to, start, take_terminated(&warnings));
     print(to, "]}\n");
 }
 

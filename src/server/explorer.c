@@ -308,8 +308,7 @@ static void add_warnings(const fendex_index *index, const request *asked, const 
                          reply *into) {
     printer warnings = {0};
     for (span left = asked->names; left.size;) {
-        span name = span_of(left.data);
-        left = span_from(left, name.size + 1);
+        span name = take_terminated(&left);
         if (!name.size || text_is_any(name, parameters))
             continue;
         print_format(&warnings, "the parameter '%s' is unknown here, and was ignored",

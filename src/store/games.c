@@ -53,13 +53,11 @@ void game_fill_row(sql_value row[GAME_COLUMNS], const game_to_store *game, buffe
     span utc_date = {0}; /* Lichess may give no other */
     room->size = 0;
     for (span left = game->tags; left.size;) {
-        span name = span_of(left.data);
-        span value = span_of(span_end(name) + 1);
-        span pair = span_head(left, name.size + value.size + 2);
-        left = span_from(left, pair.size);
+        span name = take_terminated(&left);
+        span value = take_terminated(&left);
         utc_date = span_is(name, "UTCDate") ? value : utc_date;
         if (!take_column(row, name, value))
-            buffer_append(room, pair);
+            buffer_append(room, span_between(name.data, left.data));
     }
     if (row[GAME_DATE].kind == VALUE_NULL)
         row[GAME_DATE] = text_value(utc_date);

@@ -394,12 +394,9 @@ fit csv_probe(const source_start *start, layout *shape) {
 
 size_t csv_find_column(const layout *shape, const char *name) {
     span names = buffer_span(&shape->names);
-    for (size_t column = 0; names.size; column++) {
-        span next = span_of(names.data);
-        if (span_is(next, name))
+    for (size_t column = 0; names.size; column++)
+        if (span_is(take_terminated(&names), name))
             return column;
-        names = span_from(names, next.size + 1);
-    }
     uint64_t number = 0;
     return text_to_count(span_of(name), &number) && number ? number - 1 : NO_COLUMN;
 }

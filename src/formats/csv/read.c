@@ -118,9 +118,8 @@ static void each_cell(const record *of, cell_visitor *visit, void *context) {
     const csv_row *row = in->current;
     span names = buffer_span(&in->layout->names);
     for (size_t column = 0; names.size || column < row->count; column++) {
-        named_cell each = {span_of(names.size ? names.data : ""),
+        named_cell each = {names.size ? take_terminated(&names) : span_of(""),
                            unquoted_cell(row, column, &in->field_room)};
-        names = span_from(names, MIN(each.name.size + 1, names.size));
         while (each.role < ROLE_COUNT && in->layout->reading.columns[each.role] != column)
             each.role++;
         each.makes_position = column == table->fen_column || column == table->start_column ||

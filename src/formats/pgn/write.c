@@ -50,11 +50,10 @@ static void print_tags(printer *to, span tags, game_result result) {
     }
     print_tag(to, span_of("Result"), span_of(result_text(result)));
     while (tags.size) {
-        span name = span_of(tags.data);
-        span value = span_of(span_end(name) + 1);
+        span name = take_terminated(&tags);
+        span value = take_terminated(&tags);
         if (!text_is_any(name, ROSTER " Result FEN SetUp"))
             print_tag(to, name, value);
-        tags = span_from(tags, name.size + value.size + 2);
     }
 }
 
