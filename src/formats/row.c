@@ -20,13 +20,12 @@ static void append_tags_and_cells(const record *of, buffer *to) {
     reader *in = reader_of(of);
     size_t kept = to->size;
     in->layout->form->details.append_tags(of, to);
-    for (size_t at = kept, size; at < to->size && !to->failed; at += size) {
-        const char *name = to->data + at;
-        size = strlen(name) + 1;
-        size += strlen(name + size) + 1;
-        if (!text_is_any(span_of(name), "FEN Result") &&
-            !tags_find(&in->tags, name, &in->field_room).data) {
-            memmove(to->data + kept, name, size);
+    for (span left = span_from(buffer_span(to), kept); left.size && !to->failed;) {
+        span name = take_terminated(&left);
+        size_t size = name.size + take_terminated(&left).size + 2;
+        if (!text_is_any(name, "FEN Result") &&
+            !tags_find(&in->tags, name.data, &in->field_room).data) {
+            memmove(to->data + kept, name.data, size);
             kept += size;
         }
     }

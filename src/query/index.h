@@ -125,6 +125,9 @@ static inline void index_append_doubts(const fendex_index *index, buffer *to) {
 /* Appends a key's ECO code and name, each with a terminator. */
 bool index_append_name(fendex_index *index, span key, buffer *to);
 
+/* The same as two texts, which live in `room`. A failure leaves both as they were. */
+bool index_find_name(fendex_index *index, span key, buffer *room, span *eco, span *name);
+
 /* The cursor over a position's places, as the library's own reports see it. */
 struct fendex_place_cursor {
     fendex_index *index;

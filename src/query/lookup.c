@@ -221,16 +221,22 @@ bool index_append_name(fendex_index *index, span key, buffer *to) {
     return buffer_ok(to, index->error) && !failed(index->error);
 }
 
+bool index_find_name(fendex_index *index, span key, buffer *room, span *eco, span *name) {
+    room->size = 0;
+    if (!index_append_name(index, key, room))
+        return false;
+    span texts = {room->data, room->size};
+    *eco = take_terminated(&texts);
+    *name = take_terminated(&texts);
+    return true;
+}
+
 fendex_status fendex_index_name(fendex_index *index, const fendex_position *position,
                                 fendex_text *eco, fendex_text *name) {
     *eco = *name = span_of("");
     if (!index_enter(index))
         return failure_status(index->error);
-    index->name_text.size = 0;
-    if (index_append_name(index, span_of(position->key), &index->name_text)) {
-        *eco = span_of(index->name_text.data);
-        *name = span_of(span_end(*eco) + 1);
-    }
+    index_find_name(index, span_of(position->key), &index->name_text, eco, name);
     fendex_index_release(index);
     return failure_status(index->error);
 }

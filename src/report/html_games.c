@@ -40,7 +40,8 @@ static void print_cell(printer *to, const char *heading, span text) {
     print(to, "</td>");
 }
 
-static void print_row(printer *to, const place_list *places, const game_facts *kept) {
+static void print_row(printer *to, const place_list *places, game_facts own,
+                      const game_facts *kept) {
     static const struct {
         const char *heading;
         note_kind kind;
@@ -50,7 +51,7 @@ static void print_row(printer *to, const place_list *places, const game_facts *k
     print(to, kept ? "<tr class=\"line\"><th scope=\"row\">"
                    : "<tr class=\"line stays\"><th scope=\"row\"><b>stays</b>");
     if (kept)
-        print_reason(to, facts_of(places->notes), *kept);
+        print_reason(to, own, *kept);
     print(to, "</th>");
     for (size_t i = 0; i < COUNT_OF(CELLS); i++)
         print_cell(to, CELLS[i].heading, note_find(places->notes, CELLS[i].kind));
@@ -89,7 +90,7 @@ void html_games(printer *to, const fendex_position *position, place_list *places
         if (to && !count)
             begin_table(to, position, places->notes);
         if (to && count < GAMES_SHOWN) {
-            print_row(to, places, count ? &kept : NULL);
+            print_row(to, places, own, count ? &kept : NULL);
             printer_relieve(to);
         }
     }

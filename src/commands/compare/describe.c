@@ -22,13 +22,9 @@ bool compare_list_moves(comparer *own, const tree_node *node) {
 static void find_name(comparer *own, const uint32_t *path, uint32_t plies, finding *what) {
     for (uint32_t ply = plies + 1;
          own->has_names && !what->name.size && !what->eco.size && ply--;) {
-        own->name.size = 0;
-        if (!index_append_name(own->index,
-                               compare_key(own, tree_at(&own->lines, path[ply]), &(int){0}),
-                               &own->name))
+        span key = compare_key(own, tree_at(&own->lines, path[ply]), &(int){0});
+        if (!index_find_name(own->index, key, &own->name, &what->eco, &what->name))
             return;
-        what->eco = span_of(own->name.data);
-        what->name = span_of(span_end(what->eco) + 1);
     }
 }
 

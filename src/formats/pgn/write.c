@@ -122,12 +122,12 @@ static void gather_tags(const record *of, const write_options *options, bool is_
     if (options->is_filled)
         append_columns(tags, options);
     size_t kept = 0;
-    for (size_t at = 0, size; at < tags->size && !tags->failed; at += size) {
-        span name = span_of(tags->data + at);
-        size = name.size + 2 + strlen(span_end(name) + 1);
+    span taken = span_from(buffer_span(tags), own_size);
+    for (span left = buffer_span(tags); left.size && !tags->failed;) {
+        span name = take_terminated(&left);
+        size_t size = name.size + take_terminated(&left).size + 2;
         bool is_outdated = is_cut && text_is_any(name, "PlyCount Termination");
-        bool is_replaced =
-            at < own_size && tag_value(span_from(buffer_span(tags), own_size), name.data).size;
+        bool is_replaced = name.data < taken.data && tag_value(taken, name.data).size;
         if (!is_outdated && !is_replaced) {
             memmove(tags->data + kept, name.data, size);
             kept += size;
