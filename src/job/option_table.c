@@ -146,6 +146,7 @@ static const option OPTIONS[] = {
     {{"append", NULL, "add to an existing index", WRITING}, FLAG, AT(append)},
     {{"replace", NULL, "with --append, first take out what it holds under the same path", WRITING},
      FLAG, AT(replace)},
+    {{"as-is", NULL, "add each input whole, whatever the index holds", WRITING}, FLAG, AT(as_is)},
     {{"shards", "N", "a folder of N index files, each with a range of the hash", WRITING},
      NUMBER, AT(shards), .least = 1, .most = SHARDS_MAX},
     {{"shard", "I", "write only shard I, from 0, to the -o file", WRITING},

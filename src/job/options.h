@@ -68,6 +68,7 @@ typedef struct {
     bool aligned;
     bool append;
     bool replace;
+    bool as_is;
     uint64_t shards;
     uint64_t shard;
     uint64_t slice_size;
