@@ -128,7 +128,8 @@ static ALWAYS_INLINE word_kind take_move(movetext *text, const board *position, 
     if (flaw)
         repair_add(text->repairs, word.data, flaw);
     char last = word.data[word.size - 1];
-    text->annotation += last == '!' || last == '?';
+    if (!is_digit(last) && !is_letter(last) && last != '+' && last != '#')
+        text->is_annotated |= without_signs(word).size < word.size && !is_null_move(word);
     return WORD_MOVE;
 }
 
@@ -184,7 +185,7 @@ word_kind movetext_take(movetext *text, const board *position, span word, move *
         refuse(found, whole, "is no move");
         return WORD_BAD;
     }
-    text->annotation += word.size;
+    text->is_annotated |= word.data[0] != 'e'; /* e.p. only spells a move out */
     return drop_lone_piece(text, found) ? WORD_SKIPPED : WORD_BAD;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 /* Zero it, and set `repairs` if they are wanted. */
 typedef struct {
     buffer *repairs;
-    size_t annotation; /* bytes of it */
+    bool is_annotated; /* a word was a sign, or ended in one */
     bool has_offset;
     int64_t offset; /* of the written numbers from the position's own */
     span number;    /* of the move that comes next */

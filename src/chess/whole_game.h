@@ -16,7 +16,8 @@ typedef struct {
     uint32_t all_plies; /* `moves` goes on past --max-ply, if that was asked for */
     game_result result;
     size_t annotation; /* bytes of comments, signs and side lines */
-    bool is_cut;       /* by --max-ply */
+    uint64_t notes; /* a hash of those and their places, where games are taken whole; 0 for none */
+    bool is_cut;    /* by --max-ply */
     const move *steps; /* its main line and the side lines that were read */
     size_t step_count;
 } whole_game;

@@ -34,10 +34,12 @@ typedef struct {
     bool needs_bytes;   /* to copy or digest, which for an Arrow table must be printed first */
     bool reads_again;   /* a chunk of which only the text was kept */
     bool reads_plainly; /* without the forms' own fast paths, which tests hold to this */
-    bool keeps_all_moves;  /* of a game, also past --max-ply */
-    bool keeps_side_lines; /* among the steps of a game that is one record */
-    bool guesses_moves;    /* a table without FENs may have a column of them */
-    bool yields_passings;  /* a game that is one record is followed by its positions */
+    bool keeps_all_moves; /* of a game, also past --max-ply */
+    /* Among the steps of a game that is one record. Under --take end, each line's end is one. */
+    bool keeps_side_lines;
+    bool guesses_moves;   /* a table without FENs may have a column of them */
+    bool yields_passings; /* a game that is one record is followed by its positions */
+    size_t positions_max; /* of one game, for a command that holds them all; else 0 */
 } read_switches;
 
 /* How to read: the user's options under their own names, and the command's switches. */
@@ -61,6 +63,7 @@ typedef struct {
     uint64_t max_ply;
     uint64_t min_elo;
     bool variations;
+    bool no_variations;
     bool strict;
     bool no_labels;
     read_switches switches;

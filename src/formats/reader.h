@@ -36,6 +36,8 @@ struct reader {
             buffer steps;
             buffer main_line;
             buffer comments;
+            buffer comment_room;
+            buffer bad_lines;
             buffer boards;
             buffer solution;
             buffer moves_room;
@@ -47,7 +49,7 @@ struct reader {
             buffer cell_rooms[ROLE_COUNT]; /* one for each, so that no cell moves when the next is
                                               found */
         };
-        buffer buffers[14 + ROLE_COUNT];
+        buffer buffers[16 + ROLE_COUNT];
     };
 };
 

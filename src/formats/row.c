@@ -51,15 +51,28 @@ static void yield_last_position(game *g) {
     in->game = NULL;
 }
 
+/* It tells copies apart, and games from studies, also in a job that writes no result. */
+static game_result result_in_cells(reader *in, const record *row) {
+    fields known = {0};
+    field_cell found[ROLE_COUNT];
+    in->cache.is_counted =
+        in->options->switches.field_use == USES_NO_FIELDS && !in->options->filter;
+    reading_find_cells(row, found);
+    reading_take_result(row, found, &known);
+    in->cache.is_counted = false;
+    return known.result;
+}
+
 static void read_as_game(reader *in, const record *read, span fen_text, span moves, span variant) {
     game g = {in, *read, span_trim(fen_text)};
     pgn_lexer lexer = pgn_begin(moves, true);
     pgn_token first = {PGN_END};
+    span comments = {0};
     bool has_tags = pgn_starts_tag(span_trim(moves));
     g.read.game.number = read->game.number ? read->game.number : read->line;
     in->cache.has_tag_numbers = false;
     if (has_tags) {
-        first = tags_read(in, &lexer, &(pgn_token){0});
+        first = tags_read(in, &lexer, &comments);
         g.fen_text = tag_written(&in->tags, "FEN");
         g.result_tag = tag_written(&in->tags, "Result");
         variant =
@@ -78,14 +91,10 @@ static void read_as_game(reader *in, const record *read, span fen_text, span mov
         lexer.is_list = true;
         first = pgn_next(&lexer);
     }
-    if (is_sound && in->layout->has_games && !g.whole.result &&
-        (in->options->switches.field_use != USES_NO_FIELDS || in->options->filter)) {
-        fields known = {0};
-        field_cell found[ROLE_COUNT];
-        reading_find_cells(&g.read, found);
-        reading_take_result(&g.read, found, &known);
-        g.whole.result = known.result;
-    }
+    if (is_sound && in->layout->has_games && !g.whole.result)
+        g.whole.result = result_in_cells(in, &g.read);
+    if (is_sound && comments.size)
+        game_take_comment(&g, comments);
     is_sound = is_sound && game_check_moves(&g, &lexer, first) &&
                (!has_tags || lexer.at == lexer.end ||
                 problem_set(&g.fault, PROBLEM_SYNTAX, lexer.at, "the cell goes on after its game"));

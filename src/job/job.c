@@ -155,9 +155,9 @@ const char *job_index_input(fendex_job *job, bool takes_filter) {
         fail(&job->error, FENDEX_BAD_USAGE,
              "--near needs the original files: %s is an index, which keeps no solutions", path);
     if (r->from || r->column || r->label || r->no_labels || r->moves || r->has_play ||
-        r->variations || r->strict || r->has_take || (r->filter && !takes_filter) || r->score ||
-        r->result || r->pov || r->unit || r->assumed.has || r->min_elo || r->max_ply != UNLIMITED ||
-        job->options.rejects)
+        r->variations || r->no_variations || r->strict || r->has_take ||
+        (r->filter && !takes_filter) || r->score || r->result || r->pov || r->unit ||
+        r->assumed.has || r->min_elo || r->max_ply != UNLIMITED || job->options.rejects)
         fail(
             &job->error, FENDEX_BAD_USAGE,
             "%s is an index, whose records and labels were fixed when it was made; options such as "

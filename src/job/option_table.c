@@ -53,8 +53,10 @@ static const option OPTIONS[] = {
      CHOICE, AT(reading.take), .scope = FOR_READERS},
     {{"max-ply", "N", "read games only this far", READING},
      NUMBER, AT(reading.max_ply), .scope = FOR_READERS},
-    {{"variations", NULL, "read side lines too", READING},
+    {{"variations", NULL, "read side lines in every game, and not only in those without a result", READING},
      FLAG, AT(reading.variations), .scope = FOR_READERS},
+    {{"no-variations", NULL, "read main lines alone", READING},
+     FLAG, AT(reading.no_variations), .scope = FOR_READERS},
     {{"column", "NAME|N", "the column or JSON member with the FEN", READING},
      TEXT, AT(reading.column), .scope = FOR_READERS},
     {{"label", "NAME|N|none", "the column, member, EPD opcode or PGN tag to label records with", READING},
@@ -372,6 +374,8 @@ fendex_status fendex_job_set(fendex_job *job, const char *name, const char *valu
     note_given(job, which, text);
     reading->has_take |= strcmp(name, "take") == 0;
     reading->has_play |= strcmp(name, "play") == 0;
+    if (reading->variations && reading->no_variations)
+        fail(&job->error, FENDEX_BAD_USAGE, "give --variations or --no-variations, and not both");
     job->options.has_keep |= strcmp(name, "keep") == 0;
     if (strcmp(name, "label") == 0 && (reading->no_labels = strcmp(text.data, "none") == 0))
         reading->label = NULL;

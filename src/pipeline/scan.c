@@ -118,11 +118,11 @@ static void reject(void *context, const rejection *rejected) {
     span raw = read_as->print_current ? read_as->print_current(&worker->records) : rejected->raw;
     if (state->rejects.out) {
         buffer_append(&worker->rejected_bytes, raw);
-        if (has_trait(worker->current.from, FORM_IS_ONE_PIECE) &&
-            rejected->code != PROBLEM_TOO_LONG)
+        if (rejected->is_part || (has_trait(worker->current.from, FORM_IS_ONE_PIECE) &&
+                                  rejected->code != PROBLEM_TOO_LONG))
             buffer_append_byte(&worker->rejected_bytes, '\n');
     }
-    if (state->sink.reject)
+    if (state->sink.reject && !rejected->is_part)
         state->sink.reject(worker, rejected);
     if (rejected->continues)
         return;

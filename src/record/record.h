@@ -98,6 +98,7 @@ typedef struct {
     uint64_t fault_column;
     bool continues; /* more bytes of a record that was rejected already */
     bool is_fatal;  /* what follows cannot be trusted */
+    bool is_part;   /* a side line, whose game is read without it */
     bool is_open;   /* it lacks its end, so bytes that are put after it may be read as part of it */
 } rejection;
 

@@ -155,8 +155,8 @@ static void take_record(void *context, const record *of) {
 }
 
 static void pass_rejection(void *context, const rejection *rejected) {
-    (void)rejected;
-    take_record(context, NULL);
+    if (!rejected->is_part)
+        take_record(context, NULL);
 }
 
 static void pass_aside(void *context, const record *of, aside_kind kind) {

@@ -7,6 +7,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* A game is held whole: each position's place and key, and its output twice. */
+#define BYTES_A_POSITION 512
+
 static flow_worker *own_state(const scan_worker *worker) {
     return &((flow *)scan_context(worker))->workers[worker->number];
 }
@@ -390,6 +393,7 @@ static bool start(flow *run) {
         return false;
     run->reading.switches.needs_bytes =
         (!run->to || run->rewrites) && !run->job->switches.row_numbers;
+    run->reading.switches.positions_max = options->memory / options->threads / BYTES_A_POSITION;
     run->reading.switches.yields_passings = run->later.has_position_filters;
     run->reading.switches.needs_no_text = !run->later.hashes_text && !run->reading.strict &&
                                           !has_least_image(&options->reading.rules);

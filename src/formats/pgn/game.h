@@ -13,7 +13,15 @@ typedef struct {
     bool has_move;
     bool is_pending; /* `now` is yet to be yielded */
     uint32_t moves_past_limit;
+    uint32_t first_step; /* these two are of a side line's bracket */
+    const char *opening;
 } line_of_play;
+
+/* A side line with a word that cannot be read. */
+typedef struct {
+    span text;
+    problem fault;
+} bad_line;
 
 typedef struct {
     size_t steps_before;
@@ -37,6 +45,8 @@ typedef struct game {
     whole_game whole;
     line_of_play line;
     movetext text;
+    bool reads_side_lines;
+    bool awaits_result; /* which may yet show that its side lines are only annotation */
     size_t depth;
     size_t skipped_depth; /* of the side lines that are not read */
     const char *first_open;
@@ -52,6 +62,7 @@ typedef struct game {
 /* The caller has set `in`, and the FEN's and the result's text. These return false for a fault. */
 bool game_set_up(game *g, span variant);
 bool game_check_moves(game *g, pgn_lexer *lexer, pgn_token first);
+void game_take_comment(game *g, span comment);
 
 /* For a game whose record has its raw bytes, line, number and label. */
 void game_yield(game *g);
@@ -78,7 +89,7 @@ static inline void game_leave_side_line(game *g) {
 
 static ALWAYS_INLINE void game_advance(game *g, move played) {
     line_of_play *line = &g->line;
-    if (g->in->options->variations)
+    if (g->reads_side_lines)
         line->before = line->now;
     move_play(&line->now, played);
     line->ply++;
@@ -87,9 +98,9 @@ static ALWAYS_INLINE void game_advance(game *g, move played) {
 
 /* ---- The tags that fendex uses ---- */
 
-/* Reads them into the reader's `tags`. Returns the token after them, and sets `*last` to the last
- * tag or comment. */
-pgn_token tags_read(reader *in, pgn_lexer *lexer, pgn_token *last);
+/* Reads them into the reader's `tags`. Returns the token after them and their `comments`, which are
+ * those that follow the last tag. */
+pgn_token tags_read(reader *in, pgn_lexer *lexer, span *comments);
 
 /* The last of that name, as it is written; without data where there is none. */
 span tag_written(const buffer *all, const char *name);

@@ -2,6 +2,9 @@
 #include "base/text.h"
 #include "formats/pgn/game.h"
 
+/* With more, a game is rejected whole: each takes a pass over its text to locate. */
+#define BAD_LINES_MAX 256
+
 #define STANDARD_NAMES "standard normal chess classical orthodox"
 #define CHESS960_NAMES                                                                             \
     "chess960 960 fischerandom fischerrandom fischerrandomchess frc dfrc freestyle"
@@ -39,6 +42,7 @@ bool variant_apply(span name, bool has_fen, bool *chess960, problem *found) {
 bool game_set_up(game *g, span variant) {
     reader *in = g->in;
     in->steps.size = in->main_line.size = in->comments.size = in->boards.size = 0;
+    in->bad_lines.size = 0;
     g->text.repairs = &in->repairs;
     g->read.chess960 = in->options->rules.chess960;
     result_parse(g->result_tag, &g->whole.result);
@@ -81,11 +85,71 @@ static void take_word_beyond(game *g, span word) {
     g->plies_beyond++;
 }
 
+/* ---- Annotation, by which copies of a game are told apart ---- */
+
+static void add_annotation(game *g, span text) {
+    g->whole.annotation += text.size;
+    if (text.size && takes_whole_games(g->in->options))
+        g->whole.notes = XXH3_64bits(text.data, text.size) +
+                         (g->whole.notes + g->in->main_line.size) * XXH_PRIME64_1;
+}
+
+/* Programs differ in which moves they number. */
+static void add_annotating_word(game *g, span word) {
+    span rest = span_from(word, text_leading_digits(word));
+    while (span_starts(rest, "."))
+        word = rest = span_from(rest, 1);
+    add_annotation(g, word);
+}
+
+/* They differ in where they wrap a comment, too. */
+static span on_one_line(span text, buffer *room) {
+    if (!span_find(text, '\n'))
+        return text;
+    for (room->size = 0; text.size; buffer_append_byte(room, ' '))
+        buffer_append(room, span_trim(text_take_line(&text)));
+    return span_trim(buffer_span(room));
+}
+
+void game_take_comment(game *g, span comment) {
+    reader *in = g->in;
+    if (takes_whole_games(in->options)) {
+        span inside = {comment.data + 1, comment.size - 1 - span_ends(comment, "}")};
+        add_annotation(g, on_one_line(span_trim(inside), &in->comment_room));
+    } else {
+        g->whole.annotation += comment.size;
+    }
+    if (!g->skipped_depth && g->line.moves_past_limit < 2)
+        BUFFER_ADD(game_comment, &in->comments, BUFFER_COUNT(move, &in->steps), comment,
+                   g->line.moves_past_limit);
+}
+
+/* ---- Moves and side lines ---- */
+
+/* Forgets the side line that has the fault, and passes over the rest of it. */
+static bool drop_side_line(game *g) {
+    reader *in = g->in;
+    if (!g->depth || BUFFER_COUNT(bad_line, &in->bad_lines) == BAD_LINES_MAX)
+        return false;
+    explain_lost_rights(g->read.dropped, &g->fault);
+    BUFFER_ADD(bad_line, &in->bad_lines, {g->line.opening, 0}, g->fault);
+    in->steps.size = MIN(in->steps.size, g->line.first_step * sizeof(move));
+    for (size_t count = BUFFER_COUNT(game_comment, &in->comments);
+         count-- && BUFFER_ITEMS(game_comment, &in->comments)[count].text.data > g->line.opening;)
+        in->comments.size -= sizeof(game_comment);
+    g->text.named = NAMES_NO_SIDE;
+    g->text.piece.size = g->text.odd_number.size = 0;
+    game_leave_side_line(g);
+    g->skipped_depth = 1;
+    return true;
+}
+
 static ALWAYS_INLINE bool take_word(game *g, const pgn_lexer *lexer, span word) {
     reader *in = g->in;
-    if (g->skipped_depth) {
-        g->whole.annotation += word.size;
-        return true;
+    if (g->depth) {
+        add_annotating_word(g, word);
+        if (g->skipped_depth)
+            return true;
     }
     if (!is_letter(word.data[0]) && word.data[word.size - 1] != '.' &&
         is_closing_forfeit(g, lexer, word))
@@ -99,8 +163,11 @@ static ALWAYS_INLINE bool take_word(game *g, const pgn_lexer *lexer, span word) 
     }
     move played = NULL_MOVE;
     word_kind kind = movetext_take(&g->text, &g->line.now, word, &played, &g->fault);
+    if (g->text.is_annotated && !g->depth)
+        add_annotating_word(g, word);
+    g->text.is_annotated = false;
     if (kind != WORD_MOVE)
-        return kind == WORD_SKIPPED;
+        return kind == WORD_SKIPPED || drop_side_line(g);
     game_advance(g, played);
     BUFFER_ADD(move, &in->steps, played);
     if (!g->depth)
@@ -108,29 +175,47 @@ static ALWAYS_INLINE bool take_word(game *g, const pgn_lexer *lexer, span word) 
     return true;
 }
 
-static bool take_open(game *g, const char *at) {
-    g->first_open = g->depth ? g->first_open : at;
+static bool ends_in_result(pgn_lexer ahead) {
+    for (pgn_token token; (token = pgn_next(&ahead)).kind != PGN_END;)
+        if (token.kind == PGN_RESULT && token.result && !ahead.depth)
+            return true;
+    return false;
+}
+
+static bool take_open(game *g, const pgn_lexer *lexer, span bracket) {
+    g->first_open = g->depth ? g->first_open : bracket.data;
     if (++g->depth > NESTING_MAX)
-        return problem_set(&g->fault, PROBLEM_TOO_LONG, at, TOO_DEEP_MESSAGE);
-    bool reads_side_lines =
-        g->in->options->variations &&
-        (g->in->options->take == TAKE_ALL || g->in->options->switches.keeps_side_lines);
-    if (g->skipped_depth || !reads_side_lines || g->line.moves_past_limit) {
+        return problem_set(&g->fault, PROBLEM_TOO_LONG, bracket.data, TOO_DEEP_MESSAGE);
+    add_annotation(g, bracket);
+    if (g->awaits_result)
+        g->reads_side_lines = !g->whole.result && !ends_in_result(*lexer);
+    g->awaits_result = false;
+    if (g->skipped_depth || !g->reads_side_lines || g->line.moves_past_limit) {
         g->skipped_depth++;
     } else {
         game_enter_side_line(g);
+        g->line.opening = bracket.data;
+        g->line.first_step = (uint32_t)BUFFER_COUNT(move, &g->in->steps);
         BUFFER_ADD(move, &g->in->steps, SIDE_LINE_OPENS);
     }
     return true;
 }
 
-static void take_close(game *g) {
+static void take_close(game *g, span bracket) {
+    size_t bad_count = BUFFER_COUNT(bad_line, &g->in->bad_lines);
     g->depth--;
-    if (g->skipped_depth) {
-        g->skipped_depth--;
-    } else {
+    add_annotation(g, bracket);
+    if (!g->skipped_depth) {
+        /* Its moves were all legal, and its number must not cost the main line. */
+        if (g->text.odd_number.size && g->text.odd_number.data > g->line.opening) {
+            repair_add(g->text.repairs, g->text.odd_number.data, "the move number is mistyped");
+            g->text.odd_number.size = 0;
+        }
         game_leave_side_line(g);
         BUFFER_ADD(move, &g->in->steps, SIDE_LINE_CLOSES);
+    } else if (!--g->skipped_depth && bad_count) {
+        span *dropped = &BUFFER_ITEMS(bad_line, &g->in->bad_lines)[bad_count - 1].text;
+        *dropped = dropped->size ? *dropped : span_between(dropped->data, span_end(bracket));
     }
 }
 
@@ -142,15 +227,12 @@ static ALWAYS_INLINE bool take_token(game *g, const pgn_lexer *lexer, const pgn_
     case PGN_WORD:
         return take_word(g, lexer, token->text);
     case PGN_COMMENT:
-        g->whole.annotation += token->text.size;
-        if (!g->skipped_depth && g->line.moves_past_limit < 2)
-            BUFFER_ADD(game_comment, &in->comments, BUFFER_COUNT(move, &in->steps), token->text,
-                       g->line.moves_past_limit);
+        game_take_comment(g, token->text);
         return true;
     case PGN_OPEN:
-        return take_open(g, token->text.data);
+        return take_open(g, lexer, token->text);
     case PGN_CLOSE:
-        take_close(g);
+        take_close(g, token->text);
         return true;
     case PGN_RESULT:
         if (!g->depth && g->whole.result == RESULT_UNKNOWN)
@@ -172,7 +254,18 @@ static ALWAYS_INLINE bool take_token(game *g, const pgn_lexer *lexer, const pgn_
     }
 }
 
+static bool has_use_for_side_lines(const reader *in) {
+    const read_options *options = in->options;
+    return in->layout->has_games &&
+           (options->take == TAKE_ALL || options->switches.keeps_side_lines ||
+            (takes_whole_games(options) && (options->filter || options->switches.yields_passings)));
+}
+
 bool game_check_moves(game *g, pgn_lexer *lexer, pgn_token first) {
+    const read_options *options = g->in->options;
+    g->reads_side_lines = has_use_for_side_lines(g->in) &&
+                          (options->variations || (!options->no_variations && !g->whole.result));
+    g->awaits_result = g->reads_side_lines && !options->variations;
     bool going = true;
     for (pgn_token token = first; token.kind != PGN_END; token = pgn_next(lexer))
         going = going && take_token(g, lexer, &token);

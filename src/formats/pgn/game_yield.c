@@ -83,6 +83,7 @@ static void yield(game *g, size_t step, step_kind kind) {
 
 static void rewind_game(game *g) {
     g->line = (line_of_play){.now = g->start, .is_pending = true};
+    g->in->boards.size = 0;
 }
 
 static ALWAYS_INLINE void play_step(game *g, size_t step) {
@@ -91,65 +92,110 @@ static ALWAYS_INLINE void play_step(game *g, size_t step) {
     g->line.is_pending = true;
 }
 
-static void yield_all(game *g) {
+/* Goes through the main line and the side lines, until `visit` returns true. It gets the step that
+ * leaves a position, or SIZE_MAX. A position where lines part comes again, and is then not pending.
+ */
+static ALWAYS_INLINE bool walk(game *g, bool (*visit)(game *g, size_t step)) {
     size_t count = BUFFER_COUNT(move, &g->in->steps);
     rewind_game(g);
     for (size_t i = 0; i <= count; i++) {
         unsigned step = i < count ? steps_of(g)[i] : SIDE_LINE_CLOSES;
         if (step == SIDE_LINE_OPENS) {
-            if (g->line.is_pending &&
-                !g->line.ply) { /* the first position comes first, even without a move */
-                yield(g, SIZE_MAX, STEP_RECORD);
-                g->line.is_pending = false;
-            }
+            /* The first position comes first, even without a move. */
+            if (g->line.is_pending && !g->line.ply && visit(g, SIZE_MAX))
+                return true;
+            g->line.is_pending &= g->line.ply > 0;
             game_enter_side_line(g);
         } else if (step == SIDE_LINE_CLOSES) {
-            if (g->line.is_pending)
-                yield(g, SIZE_MAX, STEP_RECORD);
+            if (g->line.is_pending && visit(g, SIZE_MAX))
+                return true;
             game_leave_side_line(g);
+        } else if (visit(g, i)) {
+            return true;
         } else {
-            yield(g, i, g->line.is_pending ? STEP_RECORD : STEP_BRANCH);
             play_step(g, i);
         }
     }
-}
-
-/* Goes through the main line, as far as ply `last`, until `visit` returns true. */
-static bool any_position(game *g, size_t last, bool (*visit)(reader *in, const record *read)) {
-    record first = g->read;
-    bool found = false;
-    rewind_game(g);
-    for (size_t i = 0; i <= last && !found; i++) {
-        leave_first_position(&g->read);
-        identify(g, i < g->whole.plies ? i : SIZE_MAX, STEP_PASSING);
-        found = visit(g->in, &g->read);
-        if (i < g->whole.plies)
-            play_step(g, i);
-    }
-    g->read = first;
-    return found;
-}
-
-static bool hand_over(reader *in, const record *passing) {
-    in->sink.accept(in->sink.context, passing);
     return false;
+}
+
+static bool yield_each(game *g, size_t step) {
+    yield(g, step, g->line.is_pending ? STEP_RECORD : STEP_BRANCH);
+    return false;
+}
+
+static bool yield_line_end(game *g, size_t step) {
+    if (step == SIZE_MAX && g->line.ply)
+        yield(g, step, STEP_RECORD);
+    return false;
+}
+
+static bool is_wanted_in_passing(game *g, size_t step) {
+    identify(g, step, STEP_PASSING);
+    return reader_wants(g->in, &g->read);
+}
+
+static bool hand_over(game *g, size_t step) {
+    if (g->line.is_pending) {
+        identify(g, step, STEP_PASSING);
+        g->in->sink.accept(g->in->sink.context, &g->read);
+    }
+    return false;
+}
+
+static size_t first_step(const game *g) {
+    return g->whole.plies && steps_of(g)[0] != SIDE_LINE_OPENS ? 0 : SIZE_MAX;
+}
+
+static bool is_wanted_anywhere(game *g) {
+    record first = g->read;
+    leave_first_position(&g->read);
+    rewind_game(g);
+    bool is_wanted = where_is_of_game(g->in->options->filter)
+                         ? is_wanted_in_passing(g, first_step(g))
+                         : walk(g, is_wanted_in_passing);
+    g->read = first;
+    if (!g->read.played)
+        reader_parse(g->in, &g->read, g->fen_text, &g->fault);
+    return is_wanted;
 }
 
 static void yield_whole(game *g) {
     reader *in = g->in;
-    const where *filter = in->options->filter;
-    bool is_wanted =
-        !filter || any_position(g, where_is_of_game(filter) ? 0 : g->whole.plies, reader_wants);
-    if (in->options->filter && !g->read.played)
-        reader_parse(in, &g->read, g->fen_text, &g->fault);
+    bool is_wanted = !in->options->filter || is_wanted_anywhere(g);
     rewind_game(g);
-    identify(g, g->whole.plies ? 0 : SIZE_MAX, STEP_RECORD);
+    identify(g, first_step(g), STEP_RECORD);
     if (is_wanted)
         in->sink.accept(in->sink.context, &g->read);
     else
         in->sink.set_aside(in->sink.context, &g->read, ASIDE_UNWANTED);
+    leave_first_position(&g->read);
     if (is_wanted && in->options->switches.yields_passings)
-        any_position(g, g->whole.plies, hand_over);
+        walk(g, hand_over);
+}
+
+static void reject_bad_lines(const game *g) {
+    const record_sink *sink = &g->in->sink;
+    for (size_t i = 0; sink->reject && i < BUFFER_COUNT(bad_line, &g->in->bad_lines); i++) {
+        const bad_line *each = &BUFFER_ITEMS(bad_line, &g->in->bad_lines)[i];
+        rejection rejected = {each->text, g->read.line, each->fault.code, each->fault.message,
+                              .is_part = true};
+        record_locate(&g->read, each->fault.at, &rejected.fault_line, &rejected.fault_column);
+        sink->reject(sink->context, &rejected);
+    }
+}
+
+static bool has_room_for_positions(const game *g) {
+    const reader *in = g->in;
+    size_t most = in->options->switches.positions_max;
+    if (!most || g->whole.step_count <= most || !in->sink.reject)
+        return true;
+    problem found;
+    problem_set(&found, PROBLEM_TOO_LONG, NULL,
+                "the game has over %zu positions, and more need more --memory", most);
+    in->sink.reject(in->sink.context, &(rejection){g->read.raw, g->read.line, found.code,
+                                                   found.message, .is_fatal = true});
+    return false;
 }
 
 void game_yield(game *g) {
@@ -165,10 +211,11 @@ void game_yield(game *g) {
     g->whole.step_count = BUFFER_COUNT(move, &in->steps);
     g->whole.all_plies = (uint32_t)BUFFER_COUNT(move, &in->main_line);
     g->whole.plies = g->whole.all_plies - (uint32_t)g->plies_beyond;
-    g->whole.annotation += g->text.annotation;
+    g->reads_side_lines = g->whole.step_count > g->whole.plies;
     g->whole.is_cut = g->line.moves_past_limit;
     g->read.game.whole = &g->whole;
     reader_report_repairs(in, &g->read);
+    reject_bad_lines(g);
     if (!g->whole.result && in->options->switches.field_use != USES_NO_FIELDS &&
         !in->options->switches.reads_again && !is_missing_text(g->result_tag))
         record_doubt(&g->read, UNREAD_RESULT, 0, g->result_tag);
@@ -178,13 +225,16 @@ void game_yield(game *g) {
     in->cache.details = &details;
     in->game = g;
     if (in->options->take == TAKE_ALL) {
-        yield_all(g);
+        if (has_room_for_positions(g))
+            walk(g, yield_each);
+    } else if (in->options->take == TAKE_END && g->reads_side_lines) {
+        walk(g, yield_line_end);
     } else if (in->options->take == TAKE_END) {
         g->line.steps_before = g->whole.plies;
         yield(g, SIZE_MAX, STEP_RECORD);
     } else if (in->options->take == TAKE_START) {
         rewind_game(g);
-        yield(g, g->whole.plies && steps_of(g)[0] != SIDE_LINE_OPENS ? 0 : SIZE_MAX, STEP_RECORD);
+        yield(g, first_step(g), STEP_RECORD);
     } else {
         yield_whole(g);
     }

@@ -21,16 +21,14 @@ static size_t cut_games(const layout *shape, span text, bool give_up, chunk_plac
 }
 
 static void read_game(reader *in, pgn_lexer *lexer, record *previous) {
-    pgn_token last = {PGN_END};
-    pgn_token token = tags_read(in, lexer, &last);
+    span comments = {0};
+    pgn_token token = tags_read(in, lexer, &comments);
     game g = {in, .fen_text = tag_written(&in->tags, "FEN"),
               .result_tag = tag_written(&in->tags, "Result")};
     bool is_low_rated = in->options->min_elo && !tags_reach_elo(&in->tags, in->options->min_elo);
     bool is_set_up = !is_low_rated && game_set_up(&g, tag_written(&in->tags, "Variant"));
-    if (is_set_up && last.kind == PGN_COMMENT) {
-        BUFFER_ADD(game_comment, &in->comments, 0, last.text);
-        g.whole.annotation = last.text.size;
-    }
+    if (is_set_up && comments.size)
+        game_take_comment(&g, comments);
     bool is_sound = is_set_up && game_check_moves(&g, lexer, token);
     while (!is_set_up && token.kind != PGN_END)
         token = pgn_next(lexer);

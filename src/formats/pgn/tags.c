@@ -14,7 +14,7 @@ span tag_written(const buffer *all, const char *name) {
     return (span){0};
 }
 
-pgn_token tags_read(reader *in, pgn_lexer *lexer, pgn_token *last) {
+pgn_token tags_read(reader *in, pgn_lexer *lexer, span *comments) {
     pgn_token token;
     in->tags.size = in->repairs.size = 0;
     while ((token = pgn_next(lexer)).kind == PGN_TAG || token.kind == PGN_STRAY ||
@@ -23,8 +23,11 @@ pgn_token tags_read(reader *in, pgn_lexer *lexer, pgn_token *last) {
             repair_add(&in->repairs, token.text.data, token.flaw);
         if (token.kind == PGN_TAG)
             BUFFER_ADD(tag_pair, &in->tags, token.text, span_trim(token.value));
-        if (token.kind != PGN_STRAY)
-            *last = token;
+        if (token.kind == PGN_COMMENT)
+            *comments = span_between(comments->size ? comments->data : token.text.data,
+                                     span_end(token.text));
+        else if (token.kind == PGN_TAG)
+            comments->size = 0;
     }
     return token;
 }
