@@ -2,12 +2,14 @@
  * "write:N", "full:N" (that write and all later ones that grow a file), "name:N" (a link or rename)
  * or "thread:N" (that thread and all later ones). "signal:N" sends SIGTERM at the Nth write.
  * "unnamed:0" takes away O_TMPFILE, hard links and RENAME_EXCHANGE, and "hurry:0" every sleep. Says
- * on standard error when the fault struck. */
+ * on standard error when the fault struck. "watch:0" fails nothing, and says at the end how many
+ * bytes went into files that only their owner may read, as temporary files are. */
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sqlite3.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -20,6 +22,7 @@
 static const char *fault = "";
 static long fault_number;
 static atomic_long calls;
+static atomic_size_t private_bytes;
 static sqlite3_mem_methods sqlite_memory;
 
 static bool is_kind(const char *kind) {
@@ -43,6 +46,8 @@ static bool write_fails(int fd, size_t size, off_t offset) {
         return false;
     struct stat file;
     bool grows = offset < 0 || fstat(fd, &file) != 0 || offset + (off_t)size > file.st_size;
+    if (is_kind("watch") && fstat(fd, &file) == 0 && S_ISREG(file.st_mode) && !(file.st_mode & 077))
+        private_bytes += size;
     if (strikes("signal", 0))
         raise(SIGTERM);
     return strikes("write", EIO) || (grows && strikes("full", ENOSPC));
@@ -127,7 +132,11 @@ int __wrap_open64(const char *path, int flags, ...) {
         errno = EOPNOTSUPP;
         return -1;
     }
-    return __real_open64(path, flags, 0666);
+    va_list rest;
+    va_start(rest, flags);
+    mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return __real_open64(path, flags, mode);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
@@ -137,6 +146,11 @@ static void *sqlite_allocate(int size) {
 
 static void *sqlite_reallocate(void *old, int size) {
     return strikes("sqlite", ENOMEM) ? NULL : sqlite_memory.xRealloc(old, size);
+}
+
+__attribute__((destructor)) static void report(void) {
+    if (is_kind("watch"))
+        fprintf(stderr, "private bytes: %zu\n", private_bytes);
 }
 
 __attribute__((constructor)) static void arm_fault(void) {

@@ -8,6 +8,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#define OWNER_ONLY 0600
+
 bool file_wait(int fd, short event, failure *error) {
     while (!failed(error))
         if (poll(&(struct pollfd){.fd = fd, .events = event}, 1, CANCEL_POLL_MS) > 0)
@@ -50,13 +52,17 @@ int file_duplicate(int fd) {
     return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
-int file_open(const char *path, int flags) {
-    int fd = open(path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+static int open_with_mode(const char *path, int flags, mode_t mode) {
+    int fd = open(path, flags | O_CLOEXEC | O_NOCTTY, mode);
     if (fd < 0 || fd > STDERR_FILENO)
         return fd;
     int moved = file_duplicate(fd);
     close(fd);
     return moved;
+}
+
+int file_open(const char *path, int flags) {
+    return open_with_mode(path, flags, OWNER_ONLY);
 }
 
 char *hidden_path(const char *folder, failure *error) {
@@ -67,11 +73,11 @@ char *hidden_path(const char *folder, failure *error) {
     return NULL;
 }
 
-int file_create_hidden(const char *folder, char **named, failure *error) {
+static int create(const char *folder, mode_t mode, char **named, failure *error) {
     *named = NULL;
-    int fd = file_open(folder, O_TMPFILE | O_RDWR);
+    int fd = open_with_mode(folder, O_TMPFILE | O_RDWR, mode);
     if (fd < 0 && (errno == EOPNOTSUPP || errno == EISDIR) && (*named = hidden_path(folder, error)))
-        fd = file_open(*named, O_CREAT | O_EXCL | O_RDWR);
+        fd = open_with_mode(*named, O_CREAT | O_EXCL | O_RDWR, mode);
     if (fd < 0) {
         fail_errno(error, "create a file in", folder);
         free(*named);
@@ -80,9 +86,13 @@ int file_create_hidden(const char *folder, char **named, failure *error) {
     return fd;
 }
 
+int file_create_hidden(const char *folder, char **named, failure *error) {
+    return create(folder, 0666, named, error);
+}
+
 int file_create_unnamed(const char *folder, failure *error) {
     char *named;
-    int fd = file_create_hidden(folder, &named, error);
+    int fd = create(folder, OWNER_ONLY, &named, error);
     if (named)
         unlink(named);
     free(named);

@@ -8,7 +8,7 @@
 #define CANCEL_POLL_MS 50
 
 /* As open() and dup(), but never descriptor 0, 1 or 2: were one of those closed, text meant for it
- * would land in the file. */
+ * would land in the file. A file that this creates is for its owner alone. */
 int file_open(const char *path, int flags);
 int file_duplicate(int fd);
 
@@ -32,7 +32,7 @@ char *hidden_path(const char *folder, failure *error);
  */
 int file_create_hidden(const char *folder, char **named, failure *error);
 
-/* The same for a file that will never get a name. */
+/* The same for a file that will never get a name, and that only its owner may read. */
 int file_create_unnamed(const char *folder, failure *error);
 
 bool folder_sync(const char *folder, failure *error);

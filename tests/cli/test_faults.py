@@ -46,7 +46,9 @@ class Faults(Case):
         return after, done.stdout
 
     def fail_in_turn(self, words, kind, step=1, growth=1, threads=1):
+        """Returns the first number at which no call was left to fail."""
         after, out = self.outcome(words)
+        has_stopped = False
         for number in itertools.accumulate(itertools.repeat(step), lambda n, more: int(n * growth) + more, initial=1):
             done = self.run_fendex(
                 *words,
@@ -61,12 +63,14 @@ class Faults(Case):
             context = f"{words} {kind}:{number}: {done.err}"
             self.assertIn(done.returncode, [0, 2], context)
             if done.returncode == 2:
+                has_stopped = True
                 self.assertIn("fendex: error: ", done.err, context)
                 self.assertTrue(self.files() == self.before, context)
             else:
                 self.assertTrue((self.files(), done.stdout) == (after, out), context)
                 self.restore()
             if "fault struck" not in done.err:
+                self.assertTrue(number > 1 and (has_stopped or kind == "thread"), f"no fault had effect: {context}")
                 return number
 
     def test_each_allocation_and_write_fails_in_turn(self):
@@ -85,12 +89,14 @@ class Faults(Case):
         ]
         for words in WRITERS + others:
             for kind in ["alloc"] if words[0] == "verify" else ["alloc", "write", "full"]:
-                self.assertGreater(self.fail_in_turn(words, kind), 1)
-            self.fail_in_turn(words, "sqlite", step=int(os.environ.get("FENDEX_FAULT_STEP", 53)))
+                self.fail_in_turn(words, kind)
+            if words[0] == "index" or any(word.endswith(".db") for word in words):
+                self.fail_in_turn(words, "sqlite", step=int(os.environ.get("FENDEX_FAULT_STEP", 53)))
 
     def test_faults_beyond_memory_and_in_unpacking(self):
         corpus = generated("fen", 180000)
         self.write("a.epd", corpus)
+        self.write("a.csv", b"fen,score\n" + corpus.replace(b"\n", b",5\n", 90000))
         self.write("b.pgn", generated("pgn", 110000))
         for number in range(3):
             self.write(f"in/{number}.gz", gzip.compress(generated("fen", 50, number + 1)))
@@ -99,6 +105,7 @@ class Faults(Case):
         for words, threads in [
             (["dedup", "a.epd", "--shuffle", "--memory", "32M", "-o", "out"], 2),
             (["index", "b.pgn", "--min-count", "2", "--memory", "32M", "-o", "out"], 2),
+            (["dedup", "a.csv", "--fill", "--keep", "mean", "--memory", "32M", "-o", "out"], 2),
             (["canon", "in", "frames.zst", "-o", "out"], 3),
         ]:
             for kind in ["alloc", "write"]:
@@ -109,8 +116,19 @@ class Faults(Case):
         self.write("a.epd", lines(f"{E4} ce 1; acd 2;", f'{E4} bm e5; c0 "x";', f"{ROOK} ce 2;"))
         self.write("a.pgn", '[White "A"]\n\n1. e4 *\n\n[ECO "B00"]\n\n1. e4 1-0\n')
         self.before = self.files()
+        for options in ["--fill", "--keep mean", "--sample 1 --per pieces"]:
+            for kind in ["alloc", "write", "full"]:
+                self.fail_in_turn(["dedup", "a.epd", *options.split(), "-o", "out"], kind)
         for words in ["a.epd --keep mean --sample 1 --per pieces --to csv --columns acd,c0", "a.pgn --take moves"]:
             self.assertGreater(self.fail_in_turn(["dedup", *words.split(), "--fill", "-o", "out"], "alloc"), 20)
+
+    def test_faults_while_games_are_compared(self):
+        self.run_fendex("index", "-", "-o", "a.db", stdin="1. e4 e5 2. Nf3 1-0\n\n1. e4 c5 0-1\n\n1. d4 d5 1-0")
+        self.write("a.pgn", "1. e4 e5 (1... e6 2. d4) 2. Bc4 *")
+        self.before = self.files()
+        for options in [[], ["--side", "white"]]:
+            for kind, step in [("alloc", 1), ("write", 1), ("full", 1), ("sqlite", 53)]:
+                self.fail_in_turn(["compare", "a.db", "a.pgn", *options, "-o", "out"], kind, step)
 
     def test_a_name_that_cannot_be_given_takes_back_the_others(self):
         self.prepare(40)
@@ -156,13 +174,14 @@ class Faults(Case):
         for words in WRITERS:
             start = time.monotonic()
             after, _ = self.outcome(words)
-            duration = time.monotonic() - start
+            duration, interrupted = time.monotonic() - start, 0
             for step, number in zip(range(18), itertools.cycle([signal.SIGKILL, signal.SIGINT, signal.SIGTERM])):
                 with subprocess.Popen(
-                    [FENDEX, *words, "--memory", "32M", "--skip-bad", "-q"], stderr=subprocess.DEVNULL
+                    [FENDEX, *words, "--memory", "32M", "--skip-bad", "-q"], stderr=subprocess.PIPE
                 ) as child:
                     time.sleep(duration * step / 18)
                     child.send_signal(number)
+                    interrupted += b"interrupted" in child.stderr.read()
                 if number == signal.SIGKILL:
                     self.run_fendex("verify", "target.db")
                 # A kill may catch a complete new file just before its rename, or an empty journal.
@@ -176,6 +195,7 @@ class Faults(Case):
                     left["target.db"] = after["target.db"]
                 self.assertTrue(left in [self.before, after], f"{words}, signal {number} at step {step}")
                 self.restore()
+            self.assertGreater(interrupted, 0, words)
 
     def test_a_file_size_limit_is_a_full_disk(self):
         self.prepare(20000)

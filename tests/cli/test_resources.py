@@ -1,17 +1,23 @@
 """The same bytes for any thread count and memory budget."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
-from support import E4, FENDEX, Case, generated, lines
+from support import E4, FAULTY, FENDEX, Case, generated, lines
+
+
+def with_gaps(fens):
+    rows = enumerate(fens.decode().splitlines())
+    return lines("fen,score,note", *(f"{fen},{n % 300},{'x' * (n % 3)}" for n, fen in rows))
 
 
 class SameBytes(Case):
-    def result(self, words, *options, stdin=b""):
+    def result(self, words, *options, **how):
         to = [] if "-o" in words else ["-o", "out"]
-        done = self.run_fendex(*words, *options, *to, "--force", "--skip-bad", stdin=stdin, status=None)
+        done = self.run_fendex(*words, *options, *to, "--force", "--skip-bad", status=None, **how)
         self.assertLess(done.returncode, 2, done.err)
         written = {path.name: path.read_bytes() for path in Path().glob("out*")}
         self.assertTrue(written and all(written.values()), words)
@@ -19,11 +25,18 @@ class SameBytes(Case):
             os.remove(name)
         return written, done.stdout, done.stderr
 
+    def spilled(self, *words, **how):
+        """The result, and how many bytes went into temporary files."""
+        *result, err = self.result(*words, program=FAULTY, env={"FENDEX_FAULT": "watch:0"}, umask=0, **how)
+        messages, size = re.fullmatch(rb"(?s)(.*)private bytes: (\d+)\n", err).groups()
+        return (*result, messages), int(size)
+
     def test_threads(self):
         self.write("in/a.epd", generated("fen", 40000).replace(b"/8/8/", b"/8/9/", 30))
         self.write("in/b.pgn", generated("pgn", 60000))
         self.write("copies.pgn", generated("pgn", 30000) + generated("pgn", 30000, 2))
         self.write("puzzles.csv", generated("puzzles", 8000))
+        self.write("scores.csv", with_gaps(generated("fen", 30000)))
         self.run_fendex("index", "in", "-o", "a.db", "--skip-bad")
         for words in [
             ["index", "in"],
@@ -48,6 +61,11 @@ class SameBytes(Case):
             ["dedup", "in/a.epd", "-o", "out.gz"],
             ["dedup", "in/a.epd", "--shuffle", "--holdout", "out-held.gz", "-o", "out.zst"],
             ["dupes", "in", "-o", "out.zst"],
+            ["dedup", "scores.csv", "--fill"],
+            ["dedup", "scores.csv", "--keep", "mean"],
+            ["dedup", "scores.csv", "--sample", 50, "--per", "pieces"],
+            ["dedup", "in/b.pgn", "copies.pgn", "--take", "moves", "--fill"],
+            ["compare", "a.db", "copies.pgn"],
         ]:
             expected = self.result(words, "--threads", 1)
             for threads in [2, 3, 7, 64]:
@@ -62,6 +80,7 @@ class SameBytes(Case):
         self.write("some.epd", corpus[:3000000])
         self.run_fendex("index", "a.epd", "same.epd", "-o", "a.db")
         self.run_fendex("convert", "-o", "a.binpack", stdin=generated("plain", 250000))
+        self.write("scores.csv", with_gaps(corpus))
         os.mkdir("spill")
         for words in [
             ["index", "a.epd", "b.pgn", "same.epd"],
@@ -76,13 +95,19 @@ class SameBytes(Case):
             ["dedup", "a.binpack", "--to", "bullet", "--shuffle"],
             ["dedup", "-", "--exclude", "some.epd", "--keep", "last"],
             ["dedup", "-", "--shuffle", "--holdout", "out-held", "-o", "out.zst"],
+            ["dedup", "scores.csv", "--fill", "--keep", "mean"],
         ]:
             with self.subTest(words):
-                self.assert_same(
-                    self.result(words, "--memory", "32M", "--tmp", "spill", stdin=corpus),
-                    self.result(words, stdin=corpus),
-                )
+                tight, spilled = self.spilled(words, "--memory", "32M", "--tmp", "spill", stdin=corpus)
+                roomy, anyway = self.spilled(words, "--memory", "2G", stdin=corpus)
+                self.assert_same(tight, roomy)
+                self.assertGreater(spilled, anyway)
                 self.assertEqual(os.listdir("spill"), [])
+
+    def test_an_output_is_as_readable_as_the_umask_says(self):
+        for command in ["dedup", "index"]:
+            self.run_fendex(command, "-", "-o", command, stdin=E4, umask=0o022)
+            self.assertEqual(os.stat(command).st_mode & 0o777, 0o644)
 
     def test_a_warning_at_once_where_tmp_is_too_small(self):
         self.write("a.epd", generated("fen", 20000))
