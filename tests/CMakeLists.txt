@@ -15,9 +15,13 @@ foreach(source ${UNIT_TESTS})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE properties ${CMOCKA_LIBRARY} SQLite::SQLite3)
-  target_compile_definitions(${name} PRIVATE FINDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/finds")
+  target_compile_definitions(${name} PRIVATE FINDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/finds"
+                                             FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
+
+# It tests the kernels that the CPU has, so it counts as skipped only after those have passed.
+set_tests_properties(unit/test_kernels PROPERTIES SKIP_RETURN_CODE 77)
 
 add_executable(perft perft.c)
 target_link_libraries(perft PRIVATE properties)

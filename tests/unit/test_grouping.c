@@ -131,10 +131,25 @@ TEST(the_lowest_cgroup_limit_on_the_way_up_counts) {
         rmdir(FOLDERS[i]);
 }
 
+/* The end-to-end tests of collisions rest on this. XXH3 multiplies a key's first two planes by its
+ * last two, each after an XOR with a constant, and in these positions the latter equal theirs. */
+TEST(the_colliding_boards_collide) {
+    FILE *file = fopen(FIXTURES "/board-collision.fen", "r");
+    assert_non_null(file);
+    board_key keys[5];
+    size_t count = 0;
+    for (char line[128] = ""; count < COUNT_OF(keys) && fgets(line, KEY_ROOM, file); count++) {
+        assert_true(board_key_from_text(span_trim(span_of(line)), &keys[count]));
+        assert_true(board_key_hash(&keys[count]) == board_key_hash(keys));
+    }
+    assert_int_equal(count, COUNT_OF(keys));
+    fclose(file);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {RUN(entries_come_back_in_order_at_any_memory),
-                                       RUN(the_seen_set_compares_keys_and_stops_when_full),
-                                       RUN(hash_ranges_tile_the_signed_order),
-                                       RUN(the_lowest_cgroup_limit_on_the_way_up_counts)};
+    const struct CMUnitTest tests[] = {
+        RUN(entries_come_back_in_order_at_any_memory),
+        RUN(the_seen_set_compares_keys_and_stops_when_full), RUN(the_colliding_boards_collide),
+        RUN(hash_ranges_tile_the_signed_order), RUN(the_lowest_cgroup_limit_on_the_way_up_counts)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

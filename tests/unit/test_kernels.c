@@ -3,6 +3,7 @@
 #include "kernel/kernel.h"
 #include "properties/properties.h"
 
+#define EXIT_SKIPPED 77
 #define ROUNDS 1500
 #define MUTANTS 40
 
@@ -36,9 +37,6 @@ static void check_every_byte(void) {
 }
 
 int main(void) {
-    for (size_t number = 0; kernel_at(number); number++)
-        printf("%s: %s\n", kernel_at(number)->name,
-               kernel_at(number)->is_supported() ? "tested" : "skipped, the CPU lacks it");
     check_every_byte();
     uint64_t seed = 1;
     buffer room = {0};
@@ -53,5 +51,11 @@ int main(void) {
     }
     buffer_free(&room);
     REQUIRE(MIN(tidy_fens_seen, tidy_lines_seen) > (size_t)ROUNDS * MUTANTS / 2);
-    return 0;
+    bool has_all = true;
+    for (size_t number = 0; kernel_at(number); number++) {
+        has_all &= kernel_at(number)->is_supported();
+        printf("%s: %s\n", kernel_at(number)->name,
+               kernel_at(number)->is_supported() ? "tested" : "skipped, the CPU lacks it");
+    }
+    return has_all ? 0 : EXIT_SKIPPED;
 }
