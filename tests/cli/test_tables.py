@@ -135,3 +135,11 @@ class Puzzles(Case):
             [(each["at"][0]["label"], each["differs"]) for each in group["spellings"]],
             [("aaaaa", []), ("ccccc", ["symmetry", "moves"])],
         )
+
+    def test_a_quoted_cell_whose_lines_start_with_fens(self):
+        for separator, header, order, count, rest in itertools.product(
+            ",;\t|", [[], [["fen", "note"]], [["board", "note"]]], [1, -1], [2, 300], ["", ",x"]
+        ):
+            note = '"see\n' + f"{E4} 0 1{rest}\n" * count + 'the end"'
+            text = lines(*(separator.join(row[::order]) for row in [*header, [ROOK, note], [KINGS, note]]))
+            self.assertEqual(self.run_fendex("canon", stdin=text).out, lines(ROOK, KINGS), text[:200])

@@ -6,6 +6,9 @@
 
 #define ROWS_SAMPLED 200
 #define PUZZLE_ROWS_SAMPLED 5
+/* More than note_placements() gives a row. */
+#define QUOTED_LINE_SCORE 8
+#define QUOTES_SAMPLED (16 * KIB)
 
 /* What the sample looks like under one separator. */
 typedef struct {
@@ -18,6 +21,7 @@ typedef struct {
     size_t rival_column; /* a second placement in one row */
     span header;         /* from the header on; no data where there is none */
     bool header_is_named;
+    bool has_tall_cell; /* a quoted one of several lines */
 } guess;
 
 typedef struct {
@@ -106,6 +110,18 @@ static span find_unnamed_header(detector *d, const guess *g) {
     return (span){0};
 }
 
+/* Under another separator, the further lines of a quoted cell are rows, which may hold FENs. So
+ * each of them counts for the separator that shows the quotes. Returns their number. */
+static size_t note_quoted_lines(guess *g, const csv_row *row, size_t most) {
+    size_t count = 0;
+    span text = row->raw;
+    for (text_take_line(&text); text.size && count < most;)
+        count += text_take_line(&text).size > 0;
+    g->score += QUOTED_LINE_SCORE * count;
+    g->has_tall_cell = true;
+    return count;
+}
+
 static guess try_separator(detector *d, char separator) {
     guess g = {.separator = separator, .fen_column = NO_COLUMN, .rival_column = NO_COLUMN};
     span text = d->sample;
@@ -116,6 +132,8 @@ static guess try_separator(detector *d, char separator) {
         csv_row row = take_row(d, &text, separator);
         size_t filled = csv_filled_cells(&row);
         rows += filled > 0;
+        if (row.spans_lines)
+            rows += note_quoted_lines(&g, &row, ROWS_SAMPLED - rows);
         first_width = first_width || !filled ? first_width : row.count;
         if (note_placements(&g, &row) && !g.first_data.data) {
             g.first_data = from_row;
@@ -149,7 +167,7 @@ static bool looks_like_table(const guess *g) {
     if (g->header_is_named || !g->first_data.data)
         return g->header_is_named;
     /* EPD operations end in semicolons, and may hold commas. */
-    return g->width > 1 && (g->fen_column > 0 || g->header.data);
+    return g->width > 1 && (g->fen_column > 0 || g->header.data || g->has_tall_cell);
 }
 
 static bool pick_column(detector *d, const csv_row *header, const char *option, const char *wanted,
@@ -356,6 +374,15 @@ static bool fen_starts_row(span text) {
     return false;
 }
 
+/* In EPD, an opcode stands between a semicolon and a quote. */
+static bool has_quoted_cell(span text) {
+    text = span_head(text, QUOTES_SAMPLED);
+    for (const char *at = text.data; (at = span_find(span_between(at + 1, span_end(text)), '"'));)
+        if (at[-1] == ';' || at[-1] == '|')
+            return true;
+    return false;
+}
+
 static const char *moves_column_in(span text) {
     static const char *const NAMES[] = {"pgn", "moves", "uci", "san"};
     for (int lines = 0; text.size && lines < LINES_PROBED; lines++) {
@@ -378,14 +405,15 @@ fit csv_probe(const source_start *start, layout *shape) {
     const read_options *options = &guessed;
     bool is_table =
         start->is_named || options->moves || (options->column && is_digit(options->column[0]));
-    if (!is_table && starts_like_placement(first_line(start->content)) &&
-        !(is_table = fen_starts_row(start->content)))
+    bool is_like_lines = !is_table && starts_like_placement(first_line(start->content)) &&
+                         !(is_table = fen_starts_row(start->content));
+    if (is_like_lines && !has_quoted_cell(start->content))
         return FITS_NOT;
     detector d = {start->sample, start->name,
                   options,       {0},
                   start->error,  start->is_named || options->moves || options->column};
     guess best = best_guess(&d);
-    is_table = buffer_ok(&d.cells, d.error) &&
+    is_table = buffer_ok(&d.cells, d.error) && (!is_like_lines || best.has_tall_cell) &&
                (is_table || looks_like_table(&best) || starts_with_fen_cell(&d, &best)) &&
                lay_out(&d, best, shape) && buffer_ok(&d.cells, d.error);
     buffer_free(&d.cells);
