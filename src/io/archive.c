@@ -1,13 +1,17 @@
 /* xz, bzip2 and zip through libarchive. It is loaded on first use, because it brings in XML and
  * Unicode libraries whose loading would take a third of a small job's time. */
+#include "base/text.h"
 #include "io/file.h"
 #include "io/library.h"
+#include "io/path.h"
 #include "io/stream.h"
 #include "io/zip_end.h"
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <iconv.h>
 #include <inttypes.h>
+#include <locale.h>
 
 #define LIBRARY "libarchive.so.13"
 /* clang-format off */
@@ -35,6 +39,8 @@ typedef struct {
     uint64_t content_end; /* of the packed bytes so far, zero padding apart */
     uint64_t members;
     buffer tail; /* of a zip archive */
+    buffer member_name;
+    locale_t utf8; /* libarchive gives no name that the thread's locale cannot spell */
     char packed[PACKED_READ_SIZE];
 } archive_stream;
 
@@ -77,9 +83,13 @@ static bool read_to_end(archive_stream *self) {
 static la_ssize_t read_packed(struct archive *archive, void *context, const void **data) {
     (void)archive;
     archive_stream *self = context;
-    size_t size;
+    size_t size = 0;
     *data = self->packed;
-    return read_more(self, &size) ? (la_ssize_t)size : -1;
+    if (!read_more(self, &size))
+        return -1;
+    while (size % 4 && strcmp(self->format, "xz") == 0) /* which takes zeros only in fours */
+        self->packed[size++] = '\0';
+    return (la_ssize_t)size;
 }
 
 static la_int64_t seek_packed(struct archive *archive, void *context, la_int64_t step, int whence) {
@@ -127,6 +137,9 @@ static void release(stream *base) {
     if (self->archive)
         self->lib.archive_read_free(self->archive);
     buffer_free(&self->tail);
+    buffer_free(&self->member_name);
+    if (self->utf8)
+        freelocale(self->utf8);
 }
 
 static archive_stream *open_archive(stream *inner, const char *format, int fd, uint64_t file_size) {
@@ -193,19 +206,34 @@ stream *stream_unzip(stream *inner, int fd, uint64_t size) {
 static bool is_hidden_member(const char *member) {
     while (*member) {
         span part = {member, strcspn(member, "/")};
-        if ((span_starts(part, ".") && !span_is(part, ".") && !span_is(part, "..")) ||
-            span_is(part, "__MACOSX"))
+        if (is_hidden_name(part) && !span_is(part, ".") && !span_is(part, ".."))
             return true;
         member = span_end(part) + (*span_end(part) == '/');
     }
     return false;
 }
 
-const char *zip_next_member(stream *zip) {
+/* A zip's names are in code page 437 unless they are marked as UTF-8, but macOS leaves that out. */
+static const char *name_of(archive_stream *self, struct archive_entry *entry) {
+    const char *name = self->lib.archive_entry_pathname(entry);
+    if (!name || text_is_utf8(span_of(name)))
+        return name ? name : "(unnamed)";
+    size_t size = strlen(name) + 1;
+    size_t room = 3 * size;
+    char *to = buffer_reserve(&self->member_name, room);
+    iconv_t from_dos = iconv_open("UTF-8", "CP437");
+    if ((intptr_t)from_dos == -1)
+        return name;
+    if (buffer_ok(&self->member_name, self->base.error))
+        iconv(from_dos, (char *[]){(char *)name}, &size, &to, &room);
+    iconv_close(from_dos);
+    return to ? self->member_name.data : name;
+}
+
+static const char *next_member(stream *zip) {
     archive_stream *self = (archive_stream *)zip;
     for (struct archive_entry *entry; (entry = next_entry(self));) {
-        const char *name = self->lib.archive_entry_pathname(entry);
-        name = name ? name : "(unnamed)";
+        const char *name = name_of(self, entry);
         self->members++;
         if (self->lib.archive_entry_filetype(entry) == AE_IFLNK && !is_hidden_member(name))
             fail(zip->error, FENDEX_BAD_INPUT,
@@ -216,4 +244,14 @@ const char *zip_next_member(stream *zip) {
     if (!failed(zip->error))
         check_member_count(self);
     return NULL;
+}
+
+const char *zip_next_member(stream *zip) {
+    archive_stream *self = (archive_stream *)zip;
+    if (!self->utf8)
+        self->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(self->utf8);
+    const char *name = next_member(zip);
+    uselocale(before);
+    return name;
 }

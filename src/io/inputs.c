@@ -1,6 +1,7 @@
 #include "io/inputs.h"
 
 #include "base/text.h"
+#include "io/delta_log.h"
 #include "io/file.h"
 #include "io/path.h"
 
@@ -46,15 +47,17 @@ static void expand(const char *path, const ancestor *parent, input_list *files, 
         if (is_same_file(&above->status, &self.status))
             return; /* a link back up */
     buffer entries = {0};
-    folder_list(path, &entries, error);
+    (is_delta_table(path, error) ? delta_table_list : folder_list)(path, &entries, error);
     for (size_t i = 0; i < path_count(&entries) && !failed(error); i++)
         expand(path_at(&entries, i), &self, files, error);
     path_list_free(&entries);
 }
 
-/* As Hugging Face, Dask and pyarrow put them beside a table's files. */
+/* As Hugging Face, Databricks, Dask and pyarrow put them beside a table's files. */
 static bool is_note(const char *path) {
-    return text_is_any(span_of(strrchr(path, '/') + 1),
+    span name = span_of(strrchr(path, '/') + 1);
+    return span_starts(name, "_started_") || span_starts(name, "_committed_") ||
+           text_is_any(name,
                        "README README.md README.txt LICENSE LICENSE.md LICENSE.txt CITATION.cff "
                        "dataset_info.json dataset_infos.json _metadata _common_metadata");
 }

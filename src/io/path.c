@@ -94,8 +94,13 @@ void path_list_free(buffer *paths) {
     buffer_free(paths);
 }
 
+bool is_hidden_name(span name) {
+    return span_starts(name, ".") ||
+           (span_starts(name, "_") && text_is_any(name, "__MACOSX _temporary _SUCCESS"));
+}
+
 static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
+    return !is_hidden_name(span_of(entry->d_name));
 }
 
 static int by_name(const struct dirent **a, const struct dirent **b) {

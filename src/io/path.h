@@ -22,6 +22,9 @@ int path_descriptor(const char *path, int standard);
 /* $TMPDIR, or /tmp. */
 const char *system_tmp(void);
 
+/* Also what macOS adds to a zip archive, and Spark's unfinished work and its mark of success. */
+bool is_hidden_name(span name);
+
 bool is_folder(const char *path);
 
 static inline bool is_same_file(const struct stat *a, const struct stat *b) {

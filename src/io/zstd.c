@@ -136,6 +136,14 @@ static bool give_from_lanes(zstd_stream *zstd, char *into, size_t room, size_t *
     return true;
 }
 
+/* No frame starts with a zero. */
+static bool skip_padding(ZSTD_inBuffer *input) {
+    size_t before = input->pos;
+    while (input->pos < input->size && !((const char *)input->src)[input->pos])
+        input->pos++;
+    return input->pos > before;
+}
+
 static bool fill(stream *self, char *into, size_t room, size_t *got) {
     zstd_stream *zstd = (zstd_stream *)self;
     lane *direct = &zstd->direct;
@@ -148,6 +156,8 @@ static bool fill(stream *self, char *into, size_t room, size_t *got) {
             return false;
         if (!direct->input.size && !direct->result)
             break;
+        if (!direct->result && skip_padding(&direct->input))
+            continue;
         if (!direct->result)
             zstd->frame_packed = zstd->frame_text = 0;
         ZSTD_outBuffer output = {.size = room};

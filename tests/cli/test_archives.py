@@ -54,6 +54,37 @@ class Archives(Case):
             lines(ROOK, KINGS),
         )
 
+    def test_a_members_name_keeps_its_accents(self):
+        marked = zipped({"Réti.epd": lines(ROOK, ROOK), "__MACOSX/._Réti.epd": "\0\5\x16\7", "._Réti.epd": "\0\5"})
+        unmarked = [
+            zipped({"?" * len(name): lines(ROOK, ROOK)}).replace(b"?" * len(name), name)
+            for name in ["Réti.epd".encode("cp437"), "Réti.epd".encode()]
+        ]
+        for content, language in itertools.product([marked, *unmarked], ["C", "C.UTF-8"]):
+            for name in [self.write("a.zip", content), "-"]:
+                done = self.run_fendex("dupes", name, stdin=content, env={"LC_ALL": language}, status=None)
+                self.assertIn(f"{name}/Réti.epd:", done.out, done.err)
+            self.read_both_ways(content, lines(ROOK, ROOK))
+
+    def test_what_macos_and_spark_leave_in_a_folder_is_no_data(self):
+        for name in ["__MACOSX/a", "._a", "_temporary/0/part-0", "_SUCCESS"]:
+            self.write(f"in/{name}", E4)
+        self.write("in/_mine", ROOK)
+        self.assertEqual(self.run_fendex("canon", "in").out, lines(ROOK))
+        self.assertEqual(self.run_fendex("canon", "in/_temporary").out, lines(E4))
+
+    def test_zeros_may_follow_a_stream(self):
+        def zstd(text):
+            return subprocess.run(["zstd"], input=text, capture_output=True).stdout
+
+        for compress in [zstd, gzip.compress, bz2.compress, lzma.compress, lambda text: zipped({"a": text})]:
+            for count in [1, 3, 512, 10240]:
+                self.read_both_ways(compress(lines(ROOK).encode()) + bytes(count), lines(ROOK))
+        frame = zstd(lines(ROOK).encode())
+        padded = (frame * 3 + bytes(300000)) * 2
+        self.assertEqual(self.run_fendex("canon", "--threads", 3, stdin=padded).out, lines(ROOK) * 6)
+        self.refused_both_ways(padded + b"junk", "zstd data")
+
     def test_a_later_stream_that_is_damaged(self):
         for compress, name in [(bz2.compress, "bzip2"), (lzma.compress, "xz")]:
             first, second = compress(lines(ROOK).encode()), compress(lines(KINGS).encode())
