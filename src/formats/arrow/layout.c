@@ -20,7 +20,7 @@ bool table_depends_on(span name, const read_options *options) {
 
 table_column *table_column_named(const arrow_table *table, const char *name) {
     for (size_t i = 0; table->columns && i < table->count; i++)
-        if (is_named(table->columns[i].name, name))
+        if (is_named(table->columns[i].name, name) && table->columns[i].kind != CELLS_NESTED)
             return &table->columns[i];
     return NULL;
 }
@@ -47,20 +47,19 @@ static bool check_column(const arrow_table *table, const char *name, const char 
     return false;
 }
 
-static void add_column(arrow_table *table, table_column added, bool ranks_by_label) {
+static void add_column(arrow_table *table, table_column added) {
     added.kind = cells_of(added.type);
-    added.role = role_of(added.name, table->options);
-    added.style = added.role == ROLE_SCORE                                        ? AS_SCORE
-                  : ranks_by_label && is_named(added.name, table->options->label) ? AS_RANK
-                                                                                  : AS_IT_IS;
+    added.role = added.kind == CELLS_NESTED ? ROLE_COUNT : role_of(added.name, table->options);
     added.is_weighed = table_depends_on(added.name, table->options);
-    if (added.kind != CELLS_OTHER && (added.kind != CELLS_BYTES || added.is_weighed))
-        table->columns[table->count++] = added;
-    else if (!table->unreadable_column)
-        table->unreadable_column = added.name.data;
+    added.style = added.role == ROLE_SCORE                       ? AS_SCORE
+                  : text_is_any(added.name, DATE_NAMES)          ? AS_DATE
+                  : added.is_weighed || added.role != ROLE_COUNT ? AS_WORDS
+                                                                 : AS_IT_IS;
+    table->has_nested |= added.kind == CELLS_NESTED;
+    table->columns[table->count++] = added;
 }
 
-static bool list_columns(arrow_table *table, bool ranks_by_label) {
+static bool list_columns(arrow_table *table) {
     const struct ArrowSchema *schema = &table->batches.schema;
     const read_options *options = table->options;
     table->columns = allocate((size_t)schema->n_children + 1, sizeof *table->columns, table->error);
@@ -68,8 +67,7 @@ static bool list_columns(arrow_table *table, bool ranks_by_label) {
         return false;
     if (strcmp(schema->format, "+s") == 0) {
         for (int64_t i = 0; i < schema->n_children; i++)
-            add_column(table, (table_column){schema->children[i], name_at(table, i), i},
-                       ranks_by_label);
+            add_column(table, (table_column){schema->children[i], name_at(table, i), i});
         return check_column(table, options->column, "column") &&
                check_column(table, options->moves, "moves") &&
                check_column(table, options->label, "label") &&
@@ -77,8 +75,7 @@ static bool list_columns(arrow_table *table, bool ranks_by_label) {
                check_column(table, options->result, "result");
     }
     add_column(table,
-               (table_column){schema, span_of(options->column ? options->column : "fen"), -1},
-               false);
+               (table_column){schema, span_of(options->column ? options->column : "fen"), -1});
     if (options->label || options->moves)
         return fail(table->error, FENDEX_BAD_USAGE, "a single column has no label or moves");
     return is_text_kind(cells_of(schema)) ||
@@ -135,11 +132,17 @@ arrow_table *table_open(struct ArrowArrayStream source, const char *name,
         return NULL;
     }
     *table = (arrow_table){{source}, name, options, error};
-    if (!batches_begin(&table->batches, name, error) || !list_columns(table, ranks_by_label)) {
+    if (!batches_begin(&table->batches, name, error) || !list_columns(table)) {
         table_close(table);
         return NULL;
     }
     choose_by_names(table);
+    if (table->label)
+        table->label_style = ranks_by_label && options->label &&
+                                     table->label->kind == CELLS_PRINTED &&
+                                     table->label->style != AS_SCORE
+                                 ? AS_RANK
+                                 : table->label->style;
     return table;
 }
 
@@ -198,10 +201,11 @@ bool table_lay_out(arrow_table *table, const table_rows *first, layout *shape) {
                       .has_variants = names_variants(table, first),
                       .label_is_name = true,
                       .labels = {.is_movers = options->pov == POV_MOVER},
-                      .reading = reading_new(),
-                      .unreadable_column = table->unreadable_column};
+                      .reading = reading_new()};
     OWN(own_pointer, shape)->address = table;
     for (size_t i = 0; i < table->count; i++) {
+        if (table->columns[i].kind == CELLS_NESTED)
+            continue;
         reading_name_column(&shape->reading, i, table->columns[i].name, options);
         if (!table->moves && text_is_any(table->columns[i].name, MOVES_NAMES))
             shape->cure = GAMES_CURE;

@@ -1,6 +1,7 @@
 /* From a table's rows to chunks, and from those to records. */
 #include "formats/arrow/table.h"
 #include "formats/json/members.h"
+#include "formats/writing.h"
 
 #include <math.h>
 
@@ -9,15 +10,16 @@
 #define LIST_WEIGHT 64
 /* Text that is only carried along counts this much less: just enough to bound a chunk's JSON. */
 #define CARRIED_SHARE 1024
+#define DATE_SIZE (sizeof "2024.05.01" - 1)
 
 static size_t weight_of(const arrow_table *table, table_row row) {
     size_t weight = ROW_WEIGHT;
     for (const table_column *each = table->columns; each < table->columns + table->count; each++) {
         if (!each->is_weighed && !table->options->switches.needs_bytes)
             continue;
-        size_t size = is_text_kind(each->kind)      ? cell_text(CELL_IN(each, row)).size
-                      : each->kind == CELLS_PRINTED ? LIST_WEIGHT
-                                                    : 0;
+        size_t size = is_text_kind(each->kind) ? cell_text(CELL_IN(each, row)).size
+                      : each->type->n_children ? LIST_WEIGHT
+                                               : 0;
         weight += each->is_weighed ? size : size / CARRIED_SHARE;
     }
     return weight;
@@ -56,11 +58,16 @@ void table_rows_free(table_rows *freed) {
 /* ---- A chunk's text ---- */
 
 /* Empty for a null, and for no column. */
-static span text_in(const table_column *column, table_row row, buffer *room) {
+static span styled_text_in(const table_column *column, table_row row, buffer *room,
+                           cell_style style) {
     room->size = 0;
     if (column)
-        cell_print(room, CELL_IN(column, row), column->style);
+        cell_print(room, CELL_IN(column, row), style);
     return buffer_span(room);
+}
+
+static span text_in(const table_column *column, table_row row, buffer *room) {
+    return styled_text_in(column, row, room, column ? column->style : AS_IT_IS);
 }
 
 /* Returns where the value of `sought` starts in the line, after any quote. */
@@ -157,7 +164,7 @@ static void read_row(reader *in, record *read, table_row row, const char *fen_st
     if (table->moves)
         now.moves = text_in(table->moves, row, &in->moves_room);
     if (table->label && !in->options->no_labels)
-        read->label = text_in(table->label, row, &in->label_room);
+        read->label = styled_text_in(table->label, row, &in->label_room, table->label_style);
     if (now.moves.size + read->label.size > RECORD_MAX)
         reader_reject_as(in, read, PROBLEM_TOO_LONG, read->raw.data, TOO_LONG_MESSAGE);
     else
@@ -165,12 +172,68 @@ static void read_row(reader *in, record *read, table_row row, const char *fen_st
     in->current = NULL;
 }
 
+typedef struct {
+    buffer *to;
+    buffer times;
+} tag_list;
+
+/* A timestamp in a date's column is two tags, since PGN keeps the time of day apart. */
+static void append_tag(void *context, const named_cell *each) {
+    tag_list *tags = context;
+    span value = each->value;
+    if (value.size > DATE_SIZE && value.data[DATE_SIZE] == ' ' && value.data[4] == '.' &&
+        text_is_any(each->name, DATE_NAMES)) {
+        char name[64];
+        char *end = stpcpy(span_copy(name, span_head(each->name, each->name.size - 4)), "Time");
+        row_append_tag(&tags->times, span_between(name, end), span_from(value, DATE_SIZE + 1));
+        value.size = DATE_SIZE;
+    }
+    if (!each->makes_position)
+        row_append_tag(tags->to, each->name, value);
+}
+
+static void append_tags(const record *of, buffer *to) {
+    tag_list tags = {to};
+    size_t start = to->size;
+    reader_of(of)->layout->form->each_cell(of, append_tag, &tags);
+    to->failed |= tags.times.failed;
+    for (span left = buffer_span(&tags.times); left.size && !to->failed;) {
+        span name = take_terminated(&left);
+        span time = take_terminated(&left);
+        if (!tag_value(span_from(buffer_span(to), start), name.data).size)
+            row_append_tag(to, name, time);
+    }
+    buffer_free(&tags.times);
+}
+
+typedef struct {
+    reader *in;
+    field_cell *found;
+} role_search;
+
+static void note_role(void *context, const named_cell *each) {
+    const role_search *search = context;
+    if (each->role == ROLE_COUNT || each->kind == CARRIED_NESTED || search->found[each->role].kind)
+        return;
+    search->found[each->role] =
+        cell_of_text(buffer_assign(&search->in->cell_rooms[each->role], each->value));
+    search->found[each->role].name = span_of(search->in->layout->reading.names[each->role].text);
+}
+
+/* A table's fields are in its own columns, where those of JSON may be nested. */
+static void printed_cells(const record *of, field_cell found[ROLE_COUNT]) {
+    json_each_cell(of, note_role, &(role_search){reader_of(of), found});
+}
+
 /* For a job that comes back to a chunk when its batches are gone. */
 static void read_printed_rows(reader *in, const chunk *piece) {
     const arrow_table *table = table_of(in);
     const layout *own = in->layout;
     layout printed = *own;
-    printed.form = &JSON_LINES_READER;
+    form_reader as_json = JSON_LINES_READER;
+    as_json.details.append_tags = append_tags;
+    as_json.named_cells = table->has_nested ? printed_cells : as_json.named_cells;
+    printed.form = &as_json;
     memcpy(printed.reading.columns, reading_new().columns, sizeof printed.reading.columns);
     *OWN(json_layout, &printed) =
         (json_layout){table->fen ? table->fen->name.data : "fen",
@@ -205,9 +268,9 @@ static field_cell cell_at(const record *of, size_t column) {
         const table_column *each = &table->columns[i];
         if (each->role != table->columns[column].role)
             continue;
-        table_column unstyled = {each->type, .child = each->child};
         if (!is_number_kind(each->kind))
-            found = cell_of_text(text_in(&unstyled, row_of(in), &in->cell_rooms[each->role]));
+            found = cell_of_text(styled_text_in(each, row_of(in), &in->cell_rooms[each->role],
+                                                each->role < ROLE_MOVE ? AS_SCORE : AS_WORDS));
         else if (!isnan(found.number = cell_number(CELL_IN(each, row_of(in)))))
             found.kind = each->kind == CELLS_WHOLE ? CELL_WHOLE : CELL_DECIMAL;
         found.name = each->name;
@@ -229,7 +292,9 @@ static void each_cell(const record *of, cell_visitor *visit, void *context) {
         in->field_room.size = 0;
         printed_kind kind = cell_print(&in->field_room, CELL_IN(each, row_of(in)), each->style);
         visit(context, &(named_cell){each->name, buffer_span(&in->field_room),
-                                     kind == PRINTED_TEXT ? CARRIED_TEXT : CARRIED_LITERAL,
+                                     kind == PRINTED_TEXT   ? CARRIED_TEXT
+                                     : kind == PRINTED_JSON ? CARRIED_NESTED
+                                                            : CARRIED_LITERAL,
                                      each->role, each == position || each == table->moves});
     }
 }
@@ -273,7 +338,7 @@ const form_reader ARROW_READER = {
     .description = "a table",
     .traits = FORM_HAS_COLUMNS | FORM_HAS_NAMED_FIELDS | FORM_IS_ROWS,
     .read = read_rows,
-    .details = {reading_fill_fields, named_field, json_escaped_place, row_append_tags, column_of},
+    .details = {reading_fill_fields, named_field, json_escaped_place, append_tags, column_of},
     .each_cell = each_cell,
     .cell_at = cell_at,
     .cell_noun = "column",

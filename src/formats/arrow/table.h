@@ -6,6 +6,8 @@
 #include "io/arrow/batch_reader.h"
 #include "io/arrow/cells.h"
 
+#define DATE_NAMES "Date UTCDate EventDate"
+
 typedef struct {
     const struct ArrowSchema *type;
     span name;
@@ -22,20 +24,32 @@ struct arrow_table {
     const read_options *options;
     failure *error;
     uint64_t rows_taken;
-    table_column *columns; /* those that can be read */
+    table_column *columns;
     size_t count;
     /* Any of these may be NULL. `start` is the position before the moves. */
     table_column *fen, *start, *moves, *label;
-    const char *unreadable_column;
+    cell_style label_style;
+    bool has_nested;
     bool seeks_fen; /* by the content of the first rows */
 };
 
+/* Where a whole row is null, its columns may hold anything. */
+static ALWAYS_INLINE const struct ArrowSchema *type_in(const table_column *column, table_row row) {
+    static const struct ArrowSchema NULLS = {"n"};
+    const struct ArrowArray *batch = row.batch;
+    return batch->null_count && column->child >= 0 && batch->buffers[0] &&
+                   !bit_at(batch->buffers[0], batch->offset + row.number)
+               ? &NULLS
+               : column->type;
+}
+
 /* The three arguments that the functions of cells.h share. */
 #define CELL_IN(column, row)                                                                       \
-    (column)->type, (column)->child < 0 ? (row).batch : (row).batch->children[(column)->child],    \
+    type_in(column, row),                                                                          \
+        (column)->child < 0 ? (row).batch : (row).batch->children[(column)->child],                \
         (row).number + ((column)->child < 0 ? 0 : (row).batch->offset)
 
-/* The first of this name, or NULL. */
+/* The first of this name that is not nested, or NULL. */
 table_column *table_column_named(const arrow_table *table, const char *name);
 
 typedef struct FORM_STATE {

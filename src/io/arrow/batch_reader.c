@@ -5,8 +5,11 @@
 static bool fail_batches(batch_reader *from, int code, const char *name, failure *error) {
     const char *cause = from->source.get_last_error(&from->source);
     cause = cause ? cause : strerror(code);
-    return fail(error, FENDEX_BAD_INPUT, "cannot read %s: %.*s", name, (int)strcspn(cause, "\n"),
-                cause);
+    /* pyarrow wraps an exception of Python's in these words, and adds its traceback. */
+    cause += span_starts(span_of(cause), "Unknown error: ") ? strlen("Unknown error: ") : 0;
+    const char *detail = strstr(cause, ". Detail: Python exception");
+    size_t size = MIN(strcspn(cause, "\n"), detail ? (size_t)(detail - cause) : SIZE_MAX);
+    return fail(error, FENDEX_BAD_INPUT, "cannot read %s: %.*s", name, (int)size, cause);
 }
 
 bool batches_begin(batch_reader *from, const char *name, failure *error) {

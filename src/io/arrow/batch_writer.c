@@ -174,13 +174,20 @@ static int get_next(struct ArrowArrayStream *self, struct ArrowArray *into) {
     return EIO;
 }
 
+/* The interface asks for UTF-8, which a file's name need not be. */
 static const char *get_last_error(struct ArrowArrayStream *self) {
-    return failure_message(((const batch_maker *)self->private_data)->error);
+    batch_maker *maker = self->private_data;
+    buffer *text = &maker->message.text;
+    text->size = 0;
+    print_visible(&maker->message, span_of(failure_message(maker->error)));
+    buffer_append_byte(text, '\0');
+    return text->failed ? "out of memory" : text->data;
 }
 
 static void release_stream(struct ArrowArrayStream *self) {
     batch_maker *maker = self->private_data;
     maker->release(maker->context);
+    buffer_free(&maker->message.text);
     free(maker);
     self->release = NULL;
 }

@@ -1,7 +1,7 @@
 /* Making an Arrow stream, a batch at a time. */
 #pragma once
 
-#include "base/failure.h"
+#include "base/printer.h"
 
 #include <fendex/arrow.h>
 
@@ -66,6 +66,7 @@ typedef struct {
     void (*release)(void *context);
     void *context;
     failure *error;
+    printer message; /* starts empty */
 } batch_maker;
 
 /* Releases the maker on failure. */
