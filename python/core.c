@@ -89,6 +89,12 @@ static PyObject *expect_rows(PyObject *module, PyObject *arguments) {
     return job ? Py_NewRef(Py_None) : NULL;
 }
 
+static PyObject *memory_of(PyObject *module, PyObject *handle) {
+    (void)module;
+    const fendex_job *job = PyLong_AsVoidPtr(handle);
+    return job ? PyLong_FromUnsignedLongLong(job->options.memory) : NULL;
+}
+
 static PyObject *lend(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *capsule = NULL;
@@ -308,6 +314,7 @@ static PyMethodDef functions[] = {
     {"move_stream", move_stream, METH_VARARGS, "Moves a capsule's stream to an address."},
     {"own_job", own_job, METH_O, "An object that frees the job at an address."},
     {"expect_rows", expect_rows, METH_VARARGS, "Tells a job the length of its only table."},
+    {"memory_of", memory_of, METH_O, "The budget of a job that has run, in bytes."},
     {"lend", lend, METH_VARARGS, "Makes a job's stream fit for another library to read."},
     {"recall", recall, METH_NOARGS, "Ends the reading of lent streams by foreign threads."},
     {"forget_threads", forget_threads, METH_NOARGS, "For the child of a fork."},

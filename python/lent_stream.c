@@ -161,6 +161,10 @@ static int read_heeding_signals(lent_stream *lent, bool is_foreign, struct Arrow
     if (own.heeds_ctrl_c)
         stop_listening();
     Py_DecRef(answer);
+    if (!code && !into->release) {
+        Py_DecRef(PyObject_CallMethod(lent->owner, "end", NULL));
+        code = PyErr_Occurred() || fendex_job_status(lent->job) != FENDEX_OK ? EIO : 0;
+    }
     /* The Python that reads a table may have taken the interrupt, and made it a mere failure. */
     if (is_main && is_interrupted(&own) && !PyErr_Occurred())
         PyErr_SetInterrupt();
@@ -187,7 +191,9 @@ static int get_schema(arrow_stream *self, struct ArrowSchema *into) {
 }
 
 static const char *get_last_error(arrow_stream *self) {
-    return fendex_job_error(((lent_stream *)self->private_data)->job);
+    lent_stream *lent = self->private_data;
+    bool has_failed = lent->inner.release && fendex_job_status(lent->job) != FENDEX_CANCELLED;
+    return has_failed ? lent->inner.get_last_error(&lent->inner) : "interrupted";
 }
 
 /* What is left when the interpreter ends goes with the process. */

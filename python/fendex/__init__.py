@@ -158,9 +158,10 @@ def read(*inputs: object, batch_size: int | None = None, **options: object) -> S
 
     def read_all_first() -> object:
         _core.write_packed((job := prepare()).handle, True)
-        return _frames.stream_of_packed(
-            _frames.Closing(job.run_to_file("convert", options.get("tmp"))), batch_size or 0
-        )
+        rows = _frames.Closing(job.run_to_file("convert", options.get("tmp")))
+        job.end()
+        job.check(c.fendex_job_status(job.handle))
+        return _frames.stream_of_packed(rows, batch_size or 0)
 
     if not inputs:
         raise TypeError("read() needs an input")

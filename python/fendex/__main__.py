@@ -3,7 +3,6 @@
 import contextlib
 import ctypes
 import itertools
-import mmap
 import os
 import sys
 import tempfile
@@ -104,9 +103,8 @@ class Program:
             c.fendex_job_run(self.job, b"dedup")
             for name, file in files.items():
                 if c.fendex_job_end_stream(self.job, b"/dev/fd/%d" % file.fileno()) == OK:
-                    size = os.fstat(file.fileno()).st_size
-                    numbers = mmap.mmap(file.fileno(), size, prot=mmap.PROT_READ) if size else b""
-                    inputs.write_rows(outputs[name], numbers, "shuffle" in self.options and name != "removed", folder)
+                    is_shuffled = "shuffle" in self.options and name != "removed"
+                    inputs.write_rows(outputs[name], file, is_shuffled, _core.memory_of(self.job), folder)
 
     def write_fields(self, command: bytes, outputs: dict[str, int]) -> None:
         from . import _parquet

@@ -23,6 +23,8 @@ def without_views(kind: Any) -> Any:
     if pa.types.is_list(kind) or pa.types.is_large_list(kind):
         item = kind.value_field.with_type(without_views(kind.value_type))
         return pa.list_(item) if pa.types.is_list(kind) else pa.large_list(item)
+    if pa.types.is_fixed_size_list(kind):
+        return pa.list_(kind.value_field.with_type(without_views(kind.value_type)), kind.list_size)
     if pa.types.is_struct(kind):
         return pa.struct([field.with_type(without_views(field.type)) for field in kind])
     return kind
@@ -34,9 +36,14 @@ def take(data: Any, rows: Any) -> Any:
     # pyarrow takes no rows of views, and joins a column's chunks first, which a plain string holds to 2 GiB.
     is_too_long = data.type == pa.string() and data.nbytes >= 2**31
     wider = pa.large_string() if is_too_long else without_views(data.type)
-    if wider == data.type:
-        return data.take(rows)
-    taken = data.cast(wider).take(rows)
+    try:
+        if wider == data.type:
+            return data.take(rows)
+        taken = data.cast(wider).take(rows)
+    except pa.ArrowNotImplementedError:  # a rare type, such as runs or a map of views
+        whole = data.combine_chunks() if isinstance(data, pa.ChunkedArray) else data
+        taken = pa.concat_arrays([whole[:0], *(whole.slice(row, 1) for row in rows.to_pylist())])
+        return taken if whole is data else pa.chunked_array([taken])
     if is_too_long:
         pieces = (taken[start:][: 1 << 16].combine_chunks() for start in range(0, len(taken), 1 << 16))
         return pa.chunked_array([pa.concat_arrays([piece]).cast(data.type) for piece in pieces], data.type)

@@ -105,6 +105,7 @@ class Job:
         self.handle: int = c.fendex_job_new() or 0
         self.owner = _core.own_job(self.handle)
         self.tables = Tables(self.handle)
+        self.tell: Callable[[str], object] | None = None
         warn = guarded(self.handle, warn)
         self.on_notice = NoticeCall(lambda _, is_warning, text: is_warning and warn(text.decode(errors="replace")))
         c.fendex_job_on_notice(self.handle, self.on_notice, None)
@@ -116,21 +117,24 @@ class Job:
 
     def listen(self, tell: Callable[[str], object] | None) -> None:
         """Tells of the first few unreadable records."""
-        handle, count = self.handle, itertools.count(1)
+        handle, count, self.tell = self.handle, itertools.count(1), tell
 
         def on_problem(_: object, problem: int) -> None:
             line = ctypes.create_string_buffer(1024)
             c.fendex_show_problem(problem, line, len(line))
-            is_last = next(count) == PROBLEMS_SHOWN
-            if is_last or not tell:
+            if next(count) == PROBLEMS_SHOWN or not tell:
                 c.fendex_job_on_problem(handle, ProblemCall(0), None)
             if tell:
-                guarded(handle, tell)(
-                    line.value.decode(errors="replace") + " (no more are shown; rejects= gets all)" * is_last
-                )
+                guarded(handle, tell)(line.value.decode(errors="replace"))
 
         self.on_problem = ProblemCall(on_problem)
         c.fendex_job_on_problem(handle, self.on_problem, None)
+
+    def end(self) -> None:
+        """Counts the unreadable records, if not all were told of. A lent stream calls this after its last batch."""
+        if self.tell and (count := c.fendex_job_rejections(self.handle)) > PROBLEMS_SHOWN:
+            guarded(self.handle, self.tell)(f"{count:,} unreadable records were left out; rejects= gets them all")
+        self.tell = None
 
     def add(self, path_or_table: object) -> None:
         for path in (paths := paths_in(path_or_table)):

@@ -213,6 +213,12 @@ class Read(Case):
         for items, count in [([b"a.epd"], 1), (["x", ROOK], 1), ([BAD], 0), ([None], 0), ([], 0)]:
             self.assertEqual(len(pa.table(fendex.read(items, skip_bad=True))), count)
 
+    def test_the_unreadable_records_are_counted(self):
+        self.write("a.epd", lines(*[BAD, ROOK, ROOK] * 7))
+        for options in [{}, {"shuffle": True}]:
+            with self.assertWarnsRegex(fendex.DataWarning, "^7 unreadable records"):
+                self.assertEqual(len(pa.table(fendex.read("a.epd", **options))), 14)
+
     def test_flaws(self):
         self.write("a.epd", lines(BAD, ROOK).encode() + KINGS.encode() + b" caf\xe9")
         with self.assertWarnsRegex(fendex.DataWarning, "a.epd:1"):

@@ -146,8 +146,9 @@ class Parquet(ParquetCase):
     def test_a_shuffle_in_many_piles(self):
         inputs = _parquet.Inputs({0: os.fsencode(self.save("a.parquet", {"n": range(1000)}))})
         rows = pa.array([number * 337 % 1000 for number in range(900)])
-        with mock.patch.multiple(_parquet, SHUFFLED_BYTES=1000, BATCH_ROWS=64):
-            piles = list(inputs.take_in_any_order(rows, "."))
+        wanted = (pa.table({"row": part}) for part in [rows[:70], rows[70:]])
+        with mock.patch.multiple(_parquet, BATCH_ROWS=64):
+            piles = list(inputs.take_in_any_order(wanted, 1000, "."))
         self.assertGreater(len(piles), 5)
         self.assertEqual(pa.concat_tables(piles)["n"].to_pylist(), rows.to_pylist())
 
