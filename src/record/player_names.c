@@ -1,32 +1,10 @@
 #include "record/player_names.h"
 
 #include "base/hash.h"
+#include "base/letters.h"
 #include "base/text.h"
 
-#include <locale.h>
-#include <pthread.h>
-#include <wctype.h>
-
 #define WORDS_MAX (PLAYER_MAX / 2)
-
-static locale_t unicode;
-
-static void open_unicode(void) {
-    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-}
-
-/* In lower case; 0 for punctuation. */
-static uint32_t folded(int32_t character, failure *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (character < 0x80)
-        return is_letter((char)character) || is_digit((char)character)
-                   ? (uint32_t)to_lower((char)character)
-                   : 0;
-    pthread_once(&once, open_unicode);
-    if (!unicode)
-        return fail(error, FENDEX_IO_ERROR, "comparing names needs the locale C.UTF-8");
-    return iswalnum_l((wint_t)character, unicode) ? towlower_l((wint_t)character, unicode) : 0;
-}
 
 /* Each word ends at one space, or at the end, which makes this quicker than text_take_word(). */
 static span take_word(span *words) {
@@ -38,32 +16,45 @@ static span take_word(span *words) {
     return word;
 }
 
-static span split_words(span name, char *room, size_t capacity, failure *error) {
-    buffer words = {.capacity = capacity};
+static bool is_of_number(char c) {
+    return is_digit(c) || c == '.';
+}
+
+/* Takes the next character off a name, and appends what it is in a word, or else a space. */
+static void take_character(span *name, word_rule rule, buffer *words, failure *error) {
+    char next = name->data[0];
+    char last = (char)(words->size ? words->data[words->size - 1] : ' ');
+    int32_t wide = next & 0x80 ? text_take_character(name) : 0;
+    uint32_t character = wide == NOT_A_CHARACTER ? windows_character(next) : (uint32_t)wide;
+    const char *plain = character ? letter_without_accent(character) : NULL;
+    *name = span_from(*name, !character);
+    bool is_point = next == '.' && is_digit(last) && name->size && is_digit(name->data[0]);
+    bool is_of_word = character ? plain || (character = letter_folded(character, error))
+                                : is_letter(next) || is_digit(next) || is_point ||
+                                      (next == '_' && rule == ACCOUNTS_STAY_WHOLE);
+    if (last != ' ' &&
+        (!is_of_word || (rule == NUMBERS_STAND_APART && is_of_number(next) != is_of_number(last))))
+        words->data[words->size++] = ' ';
+    if (is_of_word && !character)
+        words->data[words->size++] = to_lower(next);
+    else if (is_of_word && !plain)
+        text_append_code_point(words, character);
+    for (; plain && *plain; plain++)
+        words->data[words->size++] = to_lower(*plain);
+}
+
+static span split_words(span name, word_rule rule, char *room, failure *error) {
+    buffer words = {.capacity = PLAYER_MAX};
     words.data = room;
-    for (char last = ' '; name.size && words.size + 8 < capacity;) {
-        bool is_ascii = (signed char)name.data[0] > 0;
-        uint32_t next = folded(is_ascii ? name.data[0] : text_take_character(&name), error);
-        name = span_from(name, is_ascii);
-        /* 15.1 is one number. */
-        if (!next && is_digit(last) && name.data[-1] == '.' && name.size && is_digit(name.data[0]))
-            next = '.';
-        bool is_number = next < 0x80 && (is_digit((char)next) || next == '.');
-        if (last != ' ' && (!next || is_number != (is_digit(last) || last == '.')))
-            room[words.size++] = ' ';
-        if (next && is_ascii)
-            room[words.size++] = (char)next;
-        else if (next)
-            text_append_code_point(&words, next);
-        last = (char)(words.size ? room[words.size - 1] : ' ');
-    }
+    while (name.size && words.size + 8 < PLAYER_MAX)
+        take_character(&name, rule, &words, error);
     /* What is too long to compare word by word agrees only with itself. */
     return name.size ? (span){NULL, 0} : (span){room, words.size};
 }
 
-span player_words(span name, char room[PLAYER_MAX], failure *error) {
+span player_words(span name, word_rule rule, char room[PLAYER_MAX], failure *error) {
     char split[PLAYER_MAX];
-    span left = split_words(name, split, sizeof split, error);
+    span left = split_words(name, rule, split, error);
     if (!left.data)
         return span_between(room, stpcpy(text_write_count(room, (uint64_t)hash_of(name)), " "));
     span words[WORDS_MAX];

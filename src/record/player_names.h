@@ -5,9 +5,12 @@
 
 #define PLAYER_MAX 120
 
-/* A name as its words in lower case, the longest first, each followed by a space. A run of digits
- * is a word of its own. Empty where the player is unknown. */
-span player_words(span name, char room[PLAYER_MAX], failure *error);
+/* `Engine15` is a spelling of `Engine 15`, but `Alex2005` is another account than `Alex`. */
+typedef enum { NUMBERS_STAND_APART, ACCOUNTS_STAY_WHOLE } word_rule;
+
+/* A name as its words in lower case and without accents, the longest first, each followed by a
+ * space. Empty where the player is unknown. */
+span player_words(span name, word_rule rule, char room[PLAYER_MAX], failure *error);
 
 /* Whether each word of `brief` is, or begins, a different word of `full`. Numbers must be equal. */
 bool player_abbreviates(span brief, span full);

@@ -95,8 +95,9 @@ static double plays(const record *of, const term_argument *given, const char *si
     static failure lacking_locale; /* then only ASCII letters are compared */
     char room[PLAYER_MAX];
     span name = record_field(of, side);
-    return name.size ? (double)players_match(player_words(name, room, &lacking_locale),
-                                             span_of(given->player))
+    return name.size ? (double)players_match(
+                           player_words(name, ACCOUNTS_STAY_WHOLE, room, &lacking_locale),
+                           span_of(given->player))
                      : NAN;
 }
 
@@ -155,7 +156,7 @@ static bool read_letters(span text, term_argument *into) {
 }
 
 static bool read_player(span text, term_argument *into) {
-    return player_words(text, into->player, &(failure){0}).size;
+    return player_words(text, ACCOUNTS_STAY_WHOLE, into->player, &(failure){0}).size;
 }
 
 /* The pieces go on any squares. */

@@ -172,11 +172,11 @@ static void decide_games(void *context, size_t worker, size_t part, sorter *sort
             continue;
         }
         original found = game_walk_find(walk, INPUT_GAMES);
-        if (found.count && (found.is_as_full || later->job->options.keep != KEEP_NOTES)) {
+        if (found.count && (found.has_notes || later->job->options.keep != KEEP_NOTES)) {
             char *bits = &own->has_copy.data[found.id / 8];
             own->counts.groups += !(*bits >> found.id % 8 & 1);
             *bits = (char)(*bits | 1 << found.id % 8);
-            own->counts.with_more_notes += !found.is_as_full;
+            game_walk_join(walk, INPUT_GAMES, found);
             if (later->gifts.job)
                 gifts_add(&later->gifts, worker, BUFFER_ITEMS(uint64_t, &own->orders)[found.id],
                           next->order, 0, game_entry_extra(next));

@@ -170,6 +170,8 @@ static void regroup(void *context, size_t worker, size_t part, sorter *sorted) {
         uint64_t kept = found.count ? found.id : next->order;
         if (!found.count)
             game_walk_list(walk, 0, kept);
+        else
+            game_walk_join(walk, 0, found);
         span key = {(const char *)&kept, sizeof kept};
         grouping_add(plan->into, worker, hash_of(key), kept == next->order ? 0 : next->order, key,
                      extra);

@@ -1,5 +1,6 @@
 #include "formats/pgn/game.h"
 
+#include "base/letters.h"
 #include "base/text.h"
 
 typedef struct {
@@ -53,20 +54,16 @@ bool tags_reach_elo(const buffer *all, uint64_t least) {
     return MIN(white, black) >= least;
 }
 
-/* The PGN standard prescribes Latin-1, and most files today are UTF-8. */
 static void append_value(buffer *to, span value) {
-    bool is_utf8 = text_is_utf8(value);
-    if (is_utf8 && !span_find(value, '\\')) {
-        buffer_append(to, value);
+    size_t kept = to->size;
+    append_as_utf8(to, value);
+    if (!span_find(value, '\\'))
         return;
+    for (size_t i = kept; i < to->size; i++) {
+        i += to->data[i] == '\\' && i + 1 < to->size && is_one_of(to->data[i + 1], "\"\\");
+        to->data[kept++] = to->data[i];
     }
-    for (size_t i = 0; i < value.size; i++) {
-        i += value.data[i] == '\\' && i + 1 < value.size && is_one_of(value.data[i + 1], "\"\\");
-        if (is_utf8)
-            buffer_append_byte(to, value.data[i]);
-        else if (value.data[i])
-            text_append_code_point(to, (unsigned char)value.data[i]);
-    }
+    to->size = kept;
 }
 
 span tags_find(const buffer *all, const char *name, buffer *room) {

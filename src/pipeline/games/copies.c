@@ -1,19 +1,21 @@
 #include "pipeline/games/copies.h"
-#include "base/text.h"
+
+#include "base/letters.h"
 #include "formats/reading.h"
+#include "pipeline/games/occasion.h"
 
 #include <stdlib.h>
 
 #define ORIGINALS_TRIED 64
 
-/* A key ends with a mark that sorts after any move, and the rank. */
-#define KEY_ENDING 10
+/* A key ends with a mark that sorts after any move, the number of unknown players, and the rank. */
+#define KEY_ENDING 11
 enum { ENDS_MOVES = 0xFFFE, ENDS_LINE = 0xFFFF };
 
 /* A payload is this, the two names, and the caller's extra. */
 typedef struct __attribute__((packed, may_alias)) {
     occasion when;
-    uint32_t annotation;
+    uint64_t notes;
     uint8_t sizes[2];
 } players_head;
 
@@ -40,9 +42,8 @@ static void append_roster_tags(buffer *to, const record *game) {
     if (!game->game.whole)
         return;
     for (size_t i = 0; i < COUNT_OF(ROSTER); i++) {
-        span value = record_field(game, ROSTER[i]);
-        BUFFER_PUSH(to, &(uint32_t){(uint32_t)value.size});
-        buffer_append(to, value);
+        append_as_utf8(to, record_field(game, ROSTER[i]));
+        buffer_append_byte(to, '\0');
     }
     const form_reader *read_as = reader_of(game)->layout->form;
     if ((!read_as || (read_as->traits & FORM_HAS_COLUMNS)) &&
@@ -50,35 +51,25 @@ static void append_roster_tags(buffer *to, const record *game) {
         game->cache->details->append_tags(game, to);
 }
 
-static occasion occasion_of(const record *game, failure *error) {
-    char room[PLAYER_MAX];
-    occasion when = {.year = (uint16_t)record_year(game)};
-    span round = record_field(game, "Round");
-    for (size_t i = 0; i < ROUND_PARTS; i++) {
-        span part = i + 1 < ROUND_PARTS ? text_take_part(&round, ".") : round;
-        uint64_t number;
-        if (text_to_count(part, &number) && number < INT32_MAX)
-            when.round[i] = 2 * (uint32_t)number + 2;
-        else if ((part = player_words(part, room, error)).size)
-            when.round[i] = (uint32_t)hash_of(part) | 1;
-        else
-            break;
-    }
-    span event = when.round[0] ? player_words(record_field(game, "Event"), room, error) : (span){0};
-    when.event = event.size ? (uint32_t)hash_of(event) | 1 : 0;
-    return when;
-}
-
-static void append_players(buffer *to, const record *game, bool has_players, failure *error) {
+/* The end of the key, and the start of the payload. Returns the size of the key. */
+static size_t append_players(buffer *to, const record *game, take_rule take, uint64_t rank,
+                             failure *error) {
     char rooms[2][PLAYER_MAX];
     span names[2] = {{0}, {0}};
-    for (size_t side = 0; has_players && side < 2; side++)
-        names[side] = player_words(record_field(game, side_name((int)side)), rooms[side], error);
+    bool has_players = take == TAKE_GAME && game->game.whole;
+    for (int side = WHITE; has_players && side <= BLACK; side++)
+        names[side] = player_words(record_field(game, side_name(side)), NUMBERS_STAND_APART,
+                                   rooms[side], error);
+    append_big16(to, ENDS_LINE);
+    buffer_append_byte(to, (char)(!names[WHITE].size + !names[BLACK].size));
+    BUFFER_PUSH(to, &(uint64_t){__builtin_bswap64(rank)});
+    size_t key_size = to->size;
     BUFFER_ADD(players_head, to, has_players ? occasion_of(game, error) : (occasion){0},
-               game->game.whole ? (uint32_t)game->game.whole->annotation : 0,
+               game->game.whole ? game->game.whole->notes : 0,
                {(uint8_t)names[0].size, (uint8_t)names[1].size});
     buffer_append(to, names[0]);
     buffer_append(to, names[1]);
+    return key_size;
 }
 
 void game_entry_add(grouping *groups, size_t worker, buffer *room, const record *game,
@@ -99,10 +90,7 @@ void game_entry_add(grouping *groups, size_t worker, buffer *room, const record 
     if (!is_long && take == TAKE_GAME)
         append_roster_tags(room, game);
     hashed = is_long ? hashed : room->size;
-    append_big16(room, ENDS_LINE);
-    BUFFER_PUSH(room, &(uint64_t){__builtin_bswap64(rank)});
-    size_t key_size = room->size;
-    append_players(room, game, is_long, &groups->job->error);
+    size_t key_size = append_players(room, game, take, rank, &groups->job->error);
     buffer_append(room, extra);
     span all = buffer_span(room);
     if (buffer_ok(room, &groups->job->error))
@@ -113,9 +101,8 @@ void game_entry_add(grouping *groups, size_t worker, buffer *room, const record 
 static pairing players_of(const entry *of) {
     const players_head *head = (const players_head *)entry_payload(of).data;
     const char *text = (const char *)(head + 1);
-    return (pairing){{{text, head->sizes[0]}, {text + head->sizes[0], head->sizes[1]}},
-                     head->when,
-                     head->annotation};
+    return (pairing){
+        {{text, head->sizes[0]}, {text + head->sizes[0], head->sizes[1]}}, head->when, head->notes};
 }
 
 span game_entry_extra(const entry *of) {
@@ -154,8 +141,11 @@ void game_walk_step(game_walk *walk, const entry *next) {
     walk->hash = next->sort_code;
     walk->players = players_of(next);
     fork_point here = {span_common_prefix(line, buffer_span(&walk->line))};
-    for (size_t list = 0; list < GAME_LISTS; list++)
+    for (size_t list = 0; list < GAME_LISTS; list++) {
         here.ends[list] = roster_end(&walk->lists[list]);
+        if (!span_equal(line, buffer_span(&walk->line)))
+            walk->ranges[list].first_equal = here.ends[list];
+    }
     buffer_assign(&walk->line, line);
     /* The forks that are kept share more and more, so the last one short of the whole line is where
      * the games start that have all of it. */
@@ -168,24 +158,26 @@ void game_walk_step(game_walk *walk, const entry *next) {
     failure *error = walk->lists[0].games.error;
     if (buffer_ok(&walk->forks, error) && buffer_ok(&walk->line, error))
         here = BUFFER_ITEMS(fork_point, &walk->forks)[BUFFER_COUNT(fork_point, &walk->forks) - 1];
-    memcpy(walk->first, here.ends, sizeof walk->first);
+    for (size_t list = 0; list < GAME_LISTS; list++)
+        walk->ranges[list].first = here.ends[list];
 }
 
 typedef struct {
     original found;
-    uint32_t annotation;
+    uint64_t notes;
 } original_search;
 
 static bool try_original(void *context, uint64_t id, const pairing *game) {
     original_search *search = context;
     original *found = &search->found;
-    found->id = found->count++ ? found->id : id;
-    found->is_as_full = game->annotation >= search->annotation;
-    return found->is_as_full || found->count == ORIGINALS_TRIED;
+    bool has_notes = !search->notes || game->notes == search->notes;
+    if (has_notes || !found->count)
+        *found = (original){found->count, id, game->place, has_notes};
+    return ++found->count == ORIGINALS_TRIED || has_notes;
 }
 
 original game_walk_find(game_walk *walk, size_t list) {
-    original_search search = {.annotation = walk->players.annotation};
+    original_search search = {.notes = walk->players.notes};
     game_walk_search(walk, list, try_original, &search);
     return search.found;
 }

@@ -9,8 +9,8 @@
 /* With this many plies, a game may be a cut copy, and its tags need only not contradict. */
 #define LONG_GAME 20
 
-/* `room` is the worker's. Of equal lines, the least `rank` and then the least `order` comes first.
- * A record that is no game counts as one without moves. */
+/* `room` is the worker's. Of equal lines, those that name their players come first, then the least
+ * `rank`, and then the least `order`. A record that is no game counts as one without moves. */
 void game_entry_add(grouping *groups, size_t worker, buffer *room, const record *game,
                     take_rule take, uint64_t rank, uint64_t order, span extra);
 
@@ -30,7 +30,7 @@ typedef struct {
     int64_t hash;
     pairing players;
     buffer forks;
-    uint64_t first[GAME_LISTS]; /* where the games start that are or continue the current one */
+    roster_range ranges[GAME_LISTS]; /* of the games that are or continue the current one */
     cache_gap gap;
 } game_walk;
 
@@ -49,13 +49,19 @@ static inline void game_walk_list(game_walk *walk, size_t list, uint64_t id) {
 
 /* Visits the listed games that the current one is a copy of. */
 static inline bool game_walk_search(game_walk *walk, size_t list, roster_fn *visit, void *context) {
-    return roster_search(&walk->lists[list], walk->first[list], &walk->players, visit, context);
+    return roster_search(&walk->lists[list], walk->ranges[list], &walk->players, visit, context);
 }
 
 typedef struct {
-    size_t count;    /* how many were looked at; 0 where the current game is no copy */
-    uint64_t id;     /* of the first */
-    bool is_as_full; /* one of them has as much annotation as the current game */
+    size_t count;   /* how many were looked at; 0 where the current game is no copy */
+    uint64_t id;    /* of the one that has its notes, or else of the first */
+    uint64_t place; /* the same, in its list */
+    bool has_notes; /* the current game has none, or just those of that one */
 } original;
 
 original game_walk_find(game_walk *walk, size_t list);
+
+/* For a game that goes as the copy of `kept`. */
+static inline void game_walk_join(game_walk *walk, size_t list, original kept) {
+    roster_join(&walk->lists[list], kept.place, &walk->players.when);
+}

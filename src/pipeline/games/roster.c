@@ -9,12 +9,13 @@
 #define FREE_STEPS 16
 #define SLOTS_PER_GAME 16
 #define PAIRS_TRIED_MAX 64
+#define SHORT_LIST 64
 
 typedef struct {
     uint64_t id;
     uint64_t previous;
     occasion when;
-    uint32_t annotation;
+    uint64_t notes;
     uint8_t sizes[2];
     char text[2 * PLAYER_MAX];
 } stored_game;
@@ -28,7 +29,8 @@ typedef enum {
     BY_WHITE,
     BY_BLACK,
     BY_BOTH,
-    BY_NEITHER
+    BY_NEITHER,
+    BY_FACT
 } list_kind;
 
 typedef struct {
@@ -46,7 +48,7 @@ typedef struct {
 } posting;
 
 typedef struct {
-    uint64_t first;
+    roster_range range;
     const pairing *players;
     roster_fn *visit;
     void *context;
@@ -60,7 +62,7 @@ roster roster_new(size_t memory, const char *folder, failure *error) {
 void roster_clear(roster *emptied) {
     scratch_clear(&emptied->games);
     emptied->last = NO_GAME;
-    emptied->count = emptied->steps = emptied->slots = 0;
+    emptied->count = emptied->steps = emptied->slots = emptied->stated = 0;
 }
 
 void roster_free(roster *freed) {
@@ -78,7 +80,8 @@ static pairing load(const roster *from, uint64_t place, stored_game *into) {
     scratch_read(&from->games, place, into, MIN(sizeof *into, from->games.size - place));
     return (pairing){{{into->text, into->sizes[0]}, {into->text + into->sizes[0], into->sizes[1]}},
                      into->when,
-                     into->annotation};
+                     into->notes,
+                     place};
 }
 
 static size_t stored_size(const stored_game *game) {
@@ -100,6 +103,10 @@ static uint64_t key_of_names(list_kind kind, uint64_t white, uint64_t black) {
 static uint64_t key_of_round(uint64_t names, const occasion *when, size_t parts, bool is_whole) {
     return XXH3_64bits_withSeed(when, offsetof(occasion, round) + parts * sizeof when->round[0],
                                 names + is_whole);
+}
+
+static uint64_t key_of_fact(fact which, uint64_t value) {
+    return key_of(BY_FACT, (span){(const char *)(uint64_t[]){which, value}, 2 * sizeof value});
 }
 
 static size_t round_parts(const occasion *when) {
@@ -180,6 +187,9 @@ static void index_game(roster *to, const pairing *players, uint64_t place) {
         for (size_t parts = 1; parts <= round_parts(when); parts++)
             post(to, key_of_round(names, when, parts, parts == round_parts(when)), place, run);
     }
+    for (fact which = FIRST_TELLING_FACT; which < FACTS; which++)
+        if (to->stated >> which & 1)
+            post(to, key_of_fact(which, when->facts[which]), place, run);
 }
 
 static void build_index(roster *of) {
@@ -196,19 +206,42 @@ void roster_add(roster *to, const pairing *players, uint64_t id) {
     stored_game game = {id,
                         to->last,
                         players->when,
-                        players->annotation,
+                        players->notes,
                         {(uint8_t)players->names[0].size, (uint8_t)players->names[1].size}};
     span_copy(span_copy(game.text, players->names[0]), players->names[1]);
     to->last = to->games.size;
     scratch_write(&to->games, to->last, &game, stored_size(&game));
-    if (++to->count > to->slots / 2)
+    unsigned stated = to->stated;
+    for (fact which = FIRST_TELLING_FACT; which < FACTS; which++)
+        to->stated |= (unsigned)(players->when.facts[which] != 0) << which;
+    if (++to->count > to->slots / 2 || to->stated != stated)
         to->slots = 0;
     if (to->slots)
         index_game(to, players, to->last);
 }
 
-static bool years_agree(uint32_t a, uint32_t b) {
+void roster_join(roster *in, uint64_t place, const occasion *copy) {
+    occasion when;
+    scratch_read(&in->games, place + offsetof(stored_game, when), &when, sizeof when);
+    when.year = when.year ? when.year : copy->year;
+    for (fact which = 0; which < FACTS; which++)
+        when.facts[which] = when.facts[which] ? when.facts[which] : copy->facts[which];
+    scratch_write(&in->games, place + offsetof(stored_game, when), &when, sizeof when);
+}
+
+static bool values_agree(uint64_t a, uint64_t b) {
     return !a || !b || a == b;
+}
+
+static bool facts_agree(const occasion *a, const occasion *b) {
+    for (fact which = 0; which < FACTS; which++)
+        if (!values_agree(a->facts[which], b->facts[which]))
+            return false;
+    return values_agree(a->year, b->year);
+}
+
+static bool both_name_a_player(const pairing *a, const pairing *b) {
+    return (a->names[0].size && b->names[0].size) || (a->names[1].size && b->names[1].size);
 }
 
 /* Within one event, a round agrees with those that it starts: 3 with 3.1. */
@@ -223,8 +256,9 @@ static bool try_game(const roster *in, const search *wanted, uint64_t place, uin
     pairing other = load(in, place, &game);
     const pairing *own = wanted->players;
     *previous = has_failed(in) ? NO_GAME : game.previous;
-    return years_agree(own->when.year, other.when.year) && rounds_agree(&own->when, &other.when) &&
-           players_agree(own->names[0], other.names[0]) &&
+    return facts_agree(&own->when, &other.when) &&
+           (place >= wanted->range.first_equal || both_name_a_player(own, &other)) &&
+           rounds_agree(&own->when, &other.when) && players_agree(own->names[0], other.names[0]) &&
            players_agree(own->names[1], other.names[1]) && !has_failed(in) &&
            wanted->visit(wanted->context, game.id, &other);
 }
@@ -256,9 +290,9 @@ static size_t find_agreeing(const roster *in, span name, buffer *keys) {
 
 /* Passes over the runs of another year, and of the event `passed`. */
 static bool search_list(const roster *in, const search *wanted, uint64_t key, uint32_t passed) {
-    for (posting list = list_of(in, key); follow(in, &list) && list.value >= wanted->first;) {
+    for (posting list = list_of(in, key); follow(in, &list) && list.value >= wanted->range.first;) {
         if ((passed && list.run >> 32 == passed) ||
-            !years_agree((uint32_t)list.run, wanted->players->when.year))
+            !values_agree((uint32_t)list.run, wanted->players->when.year))
             list.older = list.before_run;
         else if (try_game(in, wanted, list.value, &(uint64_t){0}))
             return true;
@@ -277,7 +311,32 @@ static bool search_names(const roster *in, const search *wanted, uint64_t names)
            search_list(in, wanted, names, when->event);
 }
 
+/* The fact that leaves the fewest games to try: those with its value, and those without one. */
+static fact most_telling_fact(const roster *in, const occasion *when, uint64_t *fewest) {
+    fact best = FACTS;
+    *fewest = UINT64_MAX;
+    for (fact which = FIRST_TELLING_FACT; which < FACTS; which++) {
+        if (!when->facts[which] || !(in->stated >> which & 1))
+            continue;
+        uint64_t count = slot_of(in, key_of_fact(which, when->facts[which])).count +
+                         slot_of(in, key_of_fact(which, 0)).count;
+        best = count < *fewest ? which : best;
+        *fewest = MIN(*fewest, count);
+    }
+    return best;
+}
+
+static bool search_fact(const roster *in, const search *wanted, fact which) {
+    return search_list(in, wanted, key_of_fact(which, wanted->players->when.facts[which]), 0) ||
+           search_list(in, wanted, key_of_fact(which, 0), 0);
+}
+
 static bool search_index(roster *in, const search *wanted) {
+    const occasion *when = &wanted->players->when;
+    uint64_t by_fact;
+    fact telling = most_telling_fact(in, when, &by_fact);
+    if (by_fact <= SHORT_LIST)
+        return search_fact(in, wanted, telling);
     size_t whites = find_agreeing(in, wanted->players->names[0], &in->agreeing[0]);
     size_t blacks = find_agreeing(in, wanted->players->names[1], &in->agreeing[1]);
     list_kind kind = MIN(whites, blacks) == SIZE_MAX          ? BY_NEITHER
@@ -286,21 +345,30 @@ static bool search_index(roster *in, const search *wanted) {
                                                               : BY_BLACK;
     bool by_white = kind == BY_WHITE || kind == BY_BOTH;
     bool by_black = kind == BY_BLACK || kind == BY_BOTH;
-    for (size_t w = 0; w < (by_white ? whites : 1); w++)
-        for (size_t b = 0; b < (by_black ? blacks : 1); b++)
-            if (search_names(
-                    in, wanted,
-                    key_of_names(kind, by_white ? BUFFER_ITEMS(uint64_t, &in->agreeing[0])[w] : 0,
-                                 by_black ? BUFFER_ITEMS(uint64_t, &in->agreeing[1])[b] : 0)))
+    for (size_t w = 0; w < (by_white ? whites : 1); w++) {
+        for (size_t b = 0; b < (by_black ? blacks : 1); b++) {
+            uint64_t names =
+                key_of_names(kind, by_white ? BUFFER_ITEMS(uint64_t, &in->agreeing[0])[w] : 0,
+                             by_black ? BUFFER_ITEMS(uint64_t, &in->agreeing[1])[b] : 0);
+            if (!round_parts(when) && slot_of(in, names).count > by_fact)
+                return search_fact(in, wanted, telling);
+            /* The first of the agreeing names is the unknown one. */
+            search narrowed = *wanted;
+            if (!w && !b && (kind == BY_BOTH || MAX(whites, blacks) == SIZE_MAX))
+                narrowed.range.first = wanted->range.first_equal;
+            if (search_names(in, &narrowed, names))
                 return true;
+        }
+    }
     return false;
 }
 
-bool roster_search(roster *in, uint64_t first, const pairing *players, roster_fn *visit,
+bool roster_search(roster *in, roster_range range, const pairing *players, roster_fn *visit,
                    void *context) {
-    search wanted = {first, players, visit, context};
+    range.first = both_name_a_player(players, players) ? range.first : range.first_equal;
+    search wanted = {range, players, visit, context};
     size_t steps = 0;
-    for (uint64_t place = in->last; place != NO_GAME && place >= first; in->steps++) {
+    for (uint64_t place = in->last; place != NO_GAME && place >= range.first; in->steps++) {
         if (++steps > FREE_STEPS && in->steps > FREE_STEPS * (in->count + 256)) {
             if (!in->slots)
                 build_index(in);
