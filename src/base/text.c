@@ -1,5 +1,9 @@
 #include "base/text.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 span text_take_word(span *text) {
     const char *at = text->data;
     const char *end = span_end(*text);
@@ -48,22 +52,60 @@ bool text_to_count(span text, uint64_t *count) {
     return text.size > 0;
 }
 
-static double take_exponent(const char **from, const char *end) {
-    const char *at = *from;
-    if (end - at < 2 || to_lower(*at++) != 'e')
-        return 1;
-    double step = *at == '-' ? 0.1 : 10;
-    at += *at == '-' || *at == '+';
-    int exponent = 0;
-    for (; at < end && is_digit(*at) && exponent < 30; *from = ++at)
-        exponent = exponent * 10 + (*at - '0');
-    double scale = 1;
-    while (exponent-- > 0)
-        scale *= step;
-    return scale;
+static span take_digits(span *text) {
+    span digits = span_head(*text, text_leading_digits(*text));
+    *text = span_from(*text, digits.size);
+    return digits;
 }
 
-/* strtod() would need a terminator, and follows the locale of the program that embeds us. */
+static int64_t take_exponent(span *text) {
+    if (text->size < 2 || to_lower(text->data[0]) != 'e')
+        return 0;
+    bool is_negative = text->data[1] == '-';
+    span rest = span_from(*text, is_negative || text->data[1] == '+' ? 2 : 1);
+    uint64_t size = 0;
+    if (text_to_count(take_digits(&rest), &size))
+        *text = rest;
+    return (int64_t)MIN(size, INT64_MAX / 2) * (is_negative ? -1 : 1);
+}
+
+decimal text_take_decimal(span *text, char point) {
+    span whole = take_digits(text);
+    span fraction = span_head(*text, 0);
+    if (text->size && text->data[0] == point) {
+        *text = span_from(*text, 1);
+        fraction = take_digits(text);
+    }
+    int64_t exponent = take_exponent(text);
+    while (span_starts(whole, "0"))
+        whole = span_from(whole, 1);
+    exponent += (int64_t)whole.size;
+    for (; !whole.size && span_starts(fraction, "0"); exponent--)
+        fraction = span_from(fraction, 1);
+    while (span_ends(fraction, "0"))
+        fraction.size--;
+    while (!fraction.size && span_ends(whole, "0"))
+        whole.size--;
+    return (decimal){whole, fraction, whole.size || fraction.size ? exponent : 0};
+}
+
+void decimal_append(buffer *to, decimal number) {
+    BUFFER_ADD(uint64_t, to, __builtin_bswap64((uint64_t)number.exponent ^ (uint64_t)1 << 63));
+    buffer_append(to, number.whole);
+    buffer_append(to, number.fraction);
+}
+
+/* Without a point, strtod() is the same in every locale. No double needs over 768 digits. */
+static __attribute__((noinline)) double take_any_number(span *text, char point) {
+    decimal number = text_take_decimal(text, point);
+    char digits[832] = "0";
+    char *end = span_copy(digits + 1, span_head(number.whole, 800));
+    end = span_copy(end, span_head(number.fraction, (size_t)(digits + 801 - end)));
+    snprintf(end, 24, "e%" PRId64, number.exponent - (end - digits - 1));
+    return strtod(digits, NULL);
+}
+
+/* Up to 15 digits and their power of ten are exact as doubles, so one division rounds rightly. */
 double text_take_number(span *text, char point) {
     const char *at = text->data;
     const char *end = span_end(*text);
@@ -73,15 +115,14 @@ double text_take_number(span *text, char point) {
         value = value * 10 + (*at - '0');
     if (at < end && *at == point) {
         for (at++; at < end && is_digit(*at); at++) {
-            if (divisor < 1e18) {
-                value = value * 10 + (*at - '0');
-                divisor *= 10;
-            }
+            value = value * 10 + (*at - '0');
+            divisor *= 10;
         }
     }
-    value = value * take_exponent(&at, end) / divisor;
+    if (at - text->data > 15 || (at < end && to_lower(*at) == 'e'))
+        return take_any_number(text, point);
     *text = span_between(at, end);
-    return value;
+    return value / divisor;
 }
 
 char *text_write_long_count(char *to, uint64_t count) {

@@ -37,6 +37,19 @@ bool text_to_count(span text, uint64_t *count);
 /* Takes an unsigned decimal number off the start of `text`; 0 where there is none. */
 double text_take_number(span *text, char point);
 
+/* The same number exactly: 0.DIGITS times ten to the exponent. The digits lie in two runs, and
+ * neither start nor end with a zero. */
+typedef struct {
+    span whole;
+    span fraction;
+    int64_t exponent;
+} decimal;
+
+decimal text_take_decimal(span *text, char point);
+
+/* Appends bytes that are equal for equal numbers, and that sort as numbers above 0 do. */
+void decimal_append(buffer *to, decimal number);
+
 /* Writes at most 20 digits; returns their end. */
 char *text_write_long_count(char *to, uint64_t count);
 

@@ -2,8 +2,6 @@
 #include "base/text.h"
 #include "formats/arrow.h"
 #include "formats/writing.h"
-#include <locale.h>
-#include <stdlib.h>
 
 static const column_shape SHAPES[] = {{"fen", "U"},  {"score", "i"}, {"mate", "i"}, {"result", "g"},
                                       {"move", "U"}, {"label", "U"}, {"ply", "l"}};
@@ -94,18 +92,17 @@ static void begin_with_ply(printer *to, const write_options *options) {
 }
 
 static void pack_number(printer *to, span text, column_type type) {
-    char digits[64] = "";
-    span_copy(digits, span_head(text, sizeof digits - 1));
-    int64_t whole = strtoll(digits, NULL, 10);
-    double decimal = 0;
-    locale_t plain = type == COLUMN_DECIMAL ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
-    if (plain) {
-        decimal = strtod_l(digits, NULL, plain);
-        freelocale(plain);
-        PACK_VALUE(&to->text, !is_missing_text(text), decimal);
-    } else {
-        PACK_VALUE(&to->text, !is_missing_text(text), whole);
+    bool is_there = !is_missing_text(text);
+    if (type == COLUMN_DECIMAL) {
+        double number = 0;
+        number_parse(text, &number);
+        PACK_VALUE(&to->text, is_there, number);
+        return;
     }
+    uint64_t size = 0;
+    text_to_count(span_from(text, span_starts(text, "-")), &size);
+    int64_t whole = span_starts(text, "-") ? -(int64_t)size : (int64_t)size;
+    PACK_VALUE(&to->text, is_there, whole);
 }
 
 static void pack_columns(printer *to, const write_options *options) {
