@@ -143,7 +143,9 @@ static bool escape_csv(printer *to, long character, span bytes) {
 }
 
 /* A spreadsheet reads `-35` as a number, and `-3+A1` as a formula. */
-static bool could_run_as_formula(span text) {
+bool csv_needs_guard(span text) {
+    while (span_starts(text, "'"))
+        text = span_from(text, 1);
     while (span_starts(text, " "))
         text = span_from(text, 1);
     if (!text.size || !is_one_of(text.data[0], "=+-@\t\n"))
@@ -161,7 +163,7 @@ void print_csv_cell(printer *to, span text) {
         needs_quotes |= strchr(",;\"\n\t", text.data[i]) != NULL;
     if (needs_quotes)
         print(to, "\"");
-    if (could_run_as_formula(text))
+    if (csv_needs_guard(text))
         print(to, "'");
     print_escaped(to, text, escape_csv);
     if (needs_quotes)

@@ -51,5 +51,9 @@ void print_visible(printer *to, span text);
 void print_html(printer *to, span text);
 void print_json_string(printer *to, span text);
 
+/* Whether a cell is written with a ' before it: it could run as a formula, or it looks like one
+ * that has that guard already. */
+bool csv_needs_guard(span text);
+
 /* Quoted where needed, and never a formula. */
 void print_csv_cell(printer *to, span text);

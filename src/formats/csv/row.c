@@ -84,6 +84,8 @@ csv_row csv_take_row(const kernel *simd, span *text, char separator, bool is_all
             s.line_end = first_line_end;
             break;
         }
+        if (span_starts(cell.text, "'") && csv_needs_guard(cell.text))
+            cell.text = span_from(cell.text, 1);
         BUFFER_PUSH(cells, &cell);
         if (s.at == s.line_end)
             break;

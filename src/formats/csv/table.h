@@ -30,7 +30,7 @@ size_t csv_find_column(const layout *shape, const char *name);
 #define CELLS_MAX 16384
 
 typedef struct {
-    span text; /* trimmed and without its quotes; inner quotes are still doubled */
+    span text; /* trimmed and without its quotes and guard; inner quotes are still doubled */
     bool quoted;
 } csv_cell;
 
