@@ -5,6 +5,7 @@
 #include "formats/pgn/game.h"
 
 #define LINES_SAMPLED 20
+#define MEMBERS_SAMPLED 4000
 
 static bool starts_json(span text) {
     if ((!span_starts(text, "{") && !span_starts(text, "[")) || pgn_starts_tag(text))
@@ -24,8 +25,7 @@ typedef struct {
     bool fills_one_line;
 } survey;
 
-static survey survey_start(span sample, const read_options *options) {
-    const char *fen_member = options->column ? options->column : "fen";
+static survey survey_start(span sample, const char *fen_member, const read_options *options) {
     survey seen = {0};
     json_state state = {0};
     span left = sample;
@@ -81,6 +81,41 @@ static void survey_members(const source_start *start, layout *shape) {
     cell_name_set(&shape->reading.played_name, span_of(own->moves_member ? own->moves_member : ""));
 }
 
+/* As in a table: the member called `fen` or `epd`, or else the one that holds FENs. Its name goes
+ * to the layout's `names`. Returns the name of a second one that holds FENs, where nothing decides.
+ */
+static span find_fen_member(const source_start *start, layout *shape) {
+    json_members_walk walk = {.left = start->content, .state = {.lax = true}};
+    span found = {0};
+    span rival = {0};
+    span name;
+    json_token token;
+    for (size_t i = 0; i < MEMBERS_SAMPLED && !span_is(found, "fen") &&
+                       (token = json_next_member(&walk, &name)).kind != JSON_END;
+         i++) {
+        if (text_is_any(name, FEN_NAMES))
+            found = name;
+        else if (token.kind == JSON_STRING && !span_equal(name, found) &&
+                 starts_like_placement(json_unescape(span_head(token.text, 256), &shape->names)))
+            *(found.size ? &rival : &found) = name;
+    }
+    buffer room = {0};
+    shape->names.size = 0;
+    append_terminated(&shape->names, found.size && !span_is(found, "fen")
+                                         ? json_unescape(found, &room)
+                                         : span_of("fen"));
+    if (buffer_ok(&room, start->error) && buffer_ok(&shape->names, start->error))
+        OWN(json_layout, shape)->fen_member = shape->names.data;
+    buffer_free(&room);
+    return text_is_any(found, FEN_NAMES) ? (span){0} : rival;
+}
+
+/* A file of one such line is a document. */
+static bool has_several_fens(span line) {
+    span first = prose_find_placement(line);
+    return first.size && prose_find_placement(span_between(span_end(first), span_end(line))).size;
+}
+
 /* As `convert` writes them. */
 static bool has_written_members(span text) {
     span line = first_line(text);
@@ -94,12 +129,22 @@ fit json_probe(const source_start *start, layout *shape) {
     const read_options *options = start->options;
     if (!start->is_named && !starts_json(start->content))
         return FITS_NOT;
-    survey first = survey_start(start->content, options);
+    json_layout *own = OWN(json_layout, shape);
+    own->fen_member = options->column ? options->column : "fen";
+    survey first = survey_start(start->content, own->fen_member, options);
+    span rival = {0};
+    if (!first.fen_members && !options->column && !options->moves) {
+        rival = find_fen_member(start, shape);
+        if (!has_several_fens(first_line(start->content)))
+            first = survey_start(start->content, own->fen_member, options);
+    }
     bool are_lines_named = start->is_named && strcmp(options->from, "jsonl") == 0;
     if (!are_lines_named && is_json_lines(start->content, &first) != wants_lines)
         return FITS_NOT;
-    json_layout *own = OWN(json_layout, shape);
-    own->fen_member = options->column ? options->column : "fen";
+    if (wants_lines && rival.size)
+        fail(start->error, FENDEX_BAD_INPUT,
+             "%s has FENs in the members '%s' and '%s'; pick one with --column", start->name,
+             excerpt_of(span_of(own->fen_member)).text, excerpt_of(rival).text);
     shape->has_puzzles = first.puzzle_id && first.has_fen && first.has_moves;
     own->label_member = shape->has_puzzles                    ? first.puzzle_id
                         : has_written_members(start->content) ? "label"
@@ -110,7 +155,7 @@ fit json_probe(const source_start *start, layout *shape) {
     if (options->moves)
         own->moves_member = options->moves;
     own->seeks_start = options->moves && !options->column;
-    if (first.fen_members)
+    if (first.fen_members && (wants_lines || !shape->names.size))
         cell_name_set(&shape->reading.fen_name, span_of(own->fen_member));
     survey_members(start, shape);
     shape->label_is_name = true;
