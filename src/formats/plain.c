@@ -180,7 +180,7 @@ static write_outcome encode(printer *to, const record *of, const write_options *
     write_outcome losses = drop_chess960(position, known->best);
     if (is_left_out(losses))
         return losses;
-    int32_t score = fields_number(known, position->turn, position->turn);
+    int32_t score = in_16_bits(fields_number(known, position->turn, position->turn), &losses);
     print(to, "fen ");
     if (losses) {
         position_key room;

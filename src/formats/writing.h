@@ -33,6 +33,13 @@ static inline write_outcome drop_chess960(board *position, move played) {
     return move_is_castling(position, played) ? LEFT_FOR_CASTLING : LOST_RIGHTS;
 }
 
+/* A score as the trainers' forms hold it. */
+static inline int32_t in_16_bits(int32_t score, write_outcome *losses) {
+    int32_t fitted = MAX(MIN(score, INT16_MAX), INT16_MIN);
+    *losses |= fitted != score ? LOST_SCORE : 0;
+    return fitted;
+}
+
 /* A game as PGN. `tags` are as append_tags() gives them. `comment` may be NULL. */
 void print_game(printer *to, span tags, const whole_game *whole, castling_style style,
                 const char *comment);

@@ -34,15 +34,17 @@ static void print_further_cells(printer *to, const record *of) {
 }
 
 static write_outcome encode_pipe(printer *to, const record *of, const write_options *options) {
+    const fields *known = record_fields(of);
+    write_outcome losses = WRITTEN;
     print_fen(to, of, options);
     print(to, " | ");
-    print_signed(to, fields_number(record_fields(of), WHITE, record_board(of)->turn));
+    print_signed(to, in_16_bits(fields_number(known, WHITE, record_board(of)->turn), &losses));
     print(to, " | ");
-    print_points(to, record_fields(of));
+    print_points(to, &(fields){.result = known->result});
     if (options->is_own_form)
         print_further_cells(to, of);
     print(to, "\n");
-    return WRITTEN;
+    return losses;
 }
 
 /* Each of the moves is from the same position. Returns false if none is legal. */
@@ -162,4 +164,5 @@ const form_writer EPD_WRITER = {.rounds_results = true,
                                 .writes_move_sets = true,
                                 .encode = encode_epd};
 const form_writer TEXEL_WRITER = {.needs = HAS_RESULT, .encode = encode_texel};
-const form_writer PIPE_WRITER = {.needs = HAS_SCORE | HAS_RESULT, .encode = encode_pipe};
+const form_writer PIPE_WRITER = {
+    .needs = HAS_SCORE | HAS_RESULT, .rounds_results = true, .encode = encode_pipe};

@@ -222,8 +222,7 @@ static ALWAYS_INLINE write_outcome training_prepare(const record *of, training_l
     position->fullmove = limited(MAX(position->fullmove, 1), UINT16_MAX, LOST_FULLMOVE, &losses);
     into->result = known->result;
     int32_t score = fields_number(known, limits.is_movers ? position->turn : WHITE, position->turn);
-    int32_t fitted = MAX(MIN(score, INT16_MAX), INT16_MIN);
-    losses |= fitted != score ? LOST_SCORE : 0;
+    int32_t fitted = in_16_bits(score, &losses);
     if (limits.has_skip_mark && fitted == SKIP_SCORE) {
         fitted--;
         losses |= LOST_SKIP_SCORE;
