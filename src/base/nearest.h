@@ -13,5 +13,13 @@ static inline nearest_name nearest_to(span typed) {
     return (nearest_name){typed, NULL, typed.size / 2 + 1};
 }
 
-/* `name` is in lower case. Of equally near names, the first stays. */
+/* In any letter case. Of equally near names, the first stays. */
 void nearest_consider(nearest_name *nearest, const char *name);
+
+/* The end of a message about a name that is not among `names`, which each have a terminator. It
+ * gives the nearest of them, or else lists them. */
+typedef struct {
+    char text[256];
+} name_hint;
+
+name_hint hint_at_name(span typed, span names);

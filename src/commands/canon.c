@@ -54,17 +54,13 @@ static void end_chunk(scan_worker *worker) {
     ((canon *)scan_context(worker))->workers[worker->number].aligned_to = NULL;
 }
 
-static void warn_unless_aligned(fendex_job *job, const scan *state) {
-    for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++) {
-        const source *from = chunker_source(&state->chunks, number);
-        if (has_trait(from, FORM_HAS_NO_SLICES) ||
-            (from->shape.has_games && state->reading.take == TAKE_ALL)) {
-            job_notice(job, true,
-                       "--aligned cannot act on %s, where one line or game may give several keys",
-                       from->in.name);
-            return;
-        }
-    }
+static bool check_alignable(void *context, const source *next) {
+    fendex_job *job = ((canon *)context)->taken.scanned.job;
+    bool has_many_keys = next->shape.has_games && job->options.reading.take == TAKE_ALL;
+    return (!has_many_keys && !has_trait(next, FORM_HAS_NO_SLICES)) ||
+           fail(&job->error, FENDEX_BAD_USAGE,
+                "--aligned cannot act on %s, where one line or game may give several keys%s",
+                next->in.name, has_many_keys ? "; add --take start or --take end" : "");
 }
 
 static void print_key(scan_worker *worker, const record *printed) {
@@ -92,13 +88,14 @@ fendex_status fendex_canon(fendex_job *job) {
     scan_sink sink = {.accept = print_key, .out = job_open_output(job, job->options.output)};
     if (job->options.aligned && !failed(&job->error)) {
         state.workers = allocate(job->options.threads, sizeof *state.workers, &job->error);
-        sink = (scan_sink){print_key, reject, set_aside, end_chunk, .out = sink.out};
+        sink = (scan_sink){
+            print_key,      reject, set_aside, end_chunk, .start_source = check_alignable,
+            .out = sink.out};
     }
     read_options reading = job->options.reading;
     reading.switches.field_use = USES_NO_FIELDS;
-    if (census_take(&state.taken, job, &reading, sink) &&
-        scan_check_any_accepted(&state.taken.scanned) && state.workers)
-        warn_unless_aligned(job, &state.taken.scanned);
+    if (census_take(&state.taken, job, &reading, sink))
+        scan_check_any_accepted(&state.taken.scanned);
     scan_free(&state.taken.scanned);
     free(state.workers);
     return job_status(job);

@@ -49,7 +49,7 @@ static const char RUNNING[] = "Running";
 static const option OPTIONS[] = {
     {{"from", "FORM", "the input's form (default: told from the content)", READING},
      FORM, AT(reading.from), .scope = FOR_READERS},
-    {{"take", "all|start|end|moves|game", "what a game yields (default all; for dedup, end)", READING},
+    {{"take", "all|start|end|moves|game", "what a game yields (default all; game where games are written)", READING},
      CHOICE, AT(reading.take), .scope = FOR_READERS},
     {{"max-ply", "N", "read games only this far", READING},
      NUMBER, AT(reading.max_ply), .scope = FOR_READERS},
@@ -69,7 +69,7 @@ static const option OPTIONS[] = {
      CHOICE, AT(reading.pov), .scope = FOR_READERS},
     {{"unit", "auto|pawns|cp", "of the scores in text (default: told from the values)", READING},
      CHOICE, AT(reading.unit), .scope = FOR_READERS},
-    {{"assume", "result=R,score=S", "White's value for a record that lacks the field", READING},
+    {{"assume", "FIELD=VALUE,...", "for a record that lacks one: result=0.5, score=0, move=quiet", READING},
      ASSUMPTION, AT(reading.assumed), .scope = FOR_READERS},
     {{"moves", "COLUMN", "play this column's UCI or SAN moves", READING},
      TEXT, AT(reading.moves), .scope = FOR_READERS},
@@ -114,16 +114,16 @@ static const option OPTIONS[] = {
      KEY_RULE, .selects = true, .scope = FOR_ALL},
     {{"near", "N", "also pair puzzles with one solution that differ on N squares", COMPARING},
      NUMBER, AT(near), .least = 1, .most = 4, .selects = true},
-    {{"keep", "first|last|max|min|notes|mean", "which repeat stays: max and min go by the label", COMPARING},
+    {{"keep", "first|last|max|min|notes|mean", "which repeat stays (default first; for games, notes)", COMPARING},
      CHOICE, AT(keep)},
     {{"fill", NULL, "take what a record lacks from its first repeat that has it", COMPARING},
      FLAG, AT(fill)},
 
     {{"sample", "N|P%", "keep that many records, chosen uniformly", ARRANGING}, AMOUNT, AT(sample)},
-    {{"per", "game|TERM", "sample each game, or each value of a term; hold out whole games", ARRANGING},
+    {{"per", "game|position|TERM", "sample each game, or each value of a term; hold out by position", ARRANGING},
      TEXT, AT(per)},
     {{"shuffle", NULL, "write the records in a uniform order", ARRANGING}, FLAG, AT(shuffle)},
-    {{"holdout", "FILE", "send a share of the positions here", ARRANGING, true}, TEXT, AT(holdout)},
+    {{"holdout", "FILE", "send a share of the games, or else of the positions, here", ARRANGING, true}, TEXT, AT(holdout)},
     {{"holdout-share", "P%", "that share (default 10%)", ARRANGING}, SHARE, AT(holdout_share)},
     {{"seed", "N", "for --sample, --shuffle and --holdout (default 0)", ARRANGING}, NUMBER, AT(seed)},
     {{"order", "id|count", "by id (default), or the most frequent first", ARRANGING},
@@ -132,7 +132,7 @@ static const option OPTIONS[] = {
     {{"output", "FILE", "write here; -o for short", WRITING, true}, TEXT, AT(output)},
     {{"format", "text|json|csv|html", "the report's format", WRITING}, CHOICE, AT(format)},
     {{"to", "FORM", "write this form", WRITING}, FORM_TO_WRITE, AT(to)},
-    {{"columns", "NAME,...", "carry these other columns, opcodes or tags along", WRITING},
+    {{"columns", "NAME,...|all|none", "the other columns, opcodes or tags to carry along", WRITING},
      TEXT, AT(columns)},
     {{"castling", "key|xfen|shredder", "the letters of written castling rights", WRITING},
      CHOICE, AT(castling)},
@@ -287,14 +287,17 @@ static void set_assumption(span list, fields *assumed, failure *error) {
         bool is_number = number_parse(value = span_trim(value), &number);
         if (span_is(name, "score"))
             assumed->has &= ~(unsigned)(HAS_SCORE | HAS_MATE);
-        if (span_is(name, "result") && is_number && number >= 0 && number <= 1)
+        if (span_is(name, "move") && span_is(value, "quiet"))
+            assumed->has |= HAS_MOVE;
+        else if (span_is(name, "result") && is_number && number >= 0 && number <= 1)
             fields_set_points(assumed, number);
         else if (span_is(name, "result") ? !fields_read_result(assumed, value)
                                          : !span_is(name, "score") || span_find(value, '.') ||
                                                !fields_read_score(assumed, value, false))
             fail(error, FENDEX_BAD_USAGE,
-                 "--assume takes a result from 0 to 1 and a score in centipawns, as in "
-                 "result=0.5,score=0; not '%s=%s'",
+                 "--assume takes a result from 0 to 1, a score in centipawns and a quiet move, as "
+                 "in "
+                 "result=0.5,score=0,move=quiet; not '%s=%s'",
                  excerpt_of(name).text, excerpt_of(value).text);
     }
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define HELD_MAX MIB
+#define RECORDS_FOR_NAMES 16
 
 /* Followed by the message with its terminator, and the start of a rejected record. */
 typedef struct {
@@ -148,6 +149,8 @@ static void accept(void *context, const record *accepted) {
         worker->notes.chess960_like += (accepted->dropped & DROPPED_CHESS960) != 0;
         worker->notes.labelled += accepted->label.size > 0;
         worker->notes.played += accepted->played;
+        if (worker->names_to_note)
+            scan_note_names(worker, accepted);
     } else if (accepted->game.kind == STEP_BRANCH && !sink->wants_branches) {
         return;
     }
@@ -170,7 +173,13 @@ static void accept_lines(void *context, size_t count, uint64_t line) {
 static void set_aside(void *context, const record *of, aside_kind kind) {
     scan_worker *worker = context;
     worker->notes.low_rated += kind == ASIDE_LOW_RATED;
-    worker->notes.unwanted += kind == ASIDE_UNWANTED;
+    if (kind == ASIDE_UNWANTED) {
+        worker->notes.unwanted++;
+        worker->notes.labelled += of->label.size > 0;
+        worker->notes.played += of->played;
+        if (worker->names_to_note)
+            scan_note_names(worker, of);
+    }
     if (worker->owner->sink.set_aside)
         worker->owner->sink.set_aside(worker, of, kind);
 }
@@ -191,6 +200,7 @@ static void remark(void *context, const record *of, const problem *found) {
 static void read_piece(scan_worker *worker) {
     const piece *current = &worker->current;
     worker->next_order = record_order(current->ticket, 0);
+    worker->names_to_note = current->ticket ? 0 : RECORDS_FOR_NAMES;
     if (worker->owner->sink.start_chunk)
         worker->owner->sink.start_chunk(worker);
     if (current->preamble.size)
@@ -351,6 +361,23 @@ static void refuse_databases(const input_list *files, failure *error) {
     }
 }
 
+static bool start_source(void *context, const source *next) {
+    scan *state = context;
+    return scan_match_options(state, next) &&
+           (!state->sink.start_source || state->sink.start_source(state->sink.context, next));
+}
+
+/* A search for a pattern in one colour alone would seem to have found all the games. */
+static void check_symmetry(const scan *state) {
+    const read_options *reading = &state->reading;
+    const char *term = reading->filter ? where_sided_term(reading->filter) : NULL;
+    if (term && reading->rules.symmetry && takes_whole_games(reading))
+        fail(error_of(state), FENDEX_BAD_USAGE,
+             "--symmetry does not act on '%s' in --where; leave it out, and join the images that "
+             "you mean with 'or'",
+             term);
+}
+
 static bool begin(scan *state, const input_list *files, const char *slice) {
     fendex_job *job = state->job;
     refuse_databases(files, &job->error);
@@ -360,12 +387,13 @@ static bool begin(scan *state, const input_list *files, const char *slice) {
              "or end");
     preview_inputs(job, NULL);
     state->reading.rules = job->options.reading.rules;
+    check_symmetry(state);
     state->committing = TURNSTILE_INIT;
     state->finishing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     state->reading.switches.needs_bytes |= state->sink.takes_digests;
     state->chunks = chunker_new(job, files, &state->reading, slice);
-    state->chunks.start_source = state->sink.start_source;
-    state->chunks.context = state->sink.context;
+    state->chunks.start_source = start_source;
+    state->chunks.context = state;
     state->chunks.skips_digests = !state->sink.takes_digests;
     state->out = ordered_new(state->sink.out);
     state->bytes_total = job->on_progress ? inputs_size(files) : 0;
@@ -380,7 +408,8 @@ static bool end(scan *state) {
     if (job->options.is_part && state->rejects.line_is_open)
         output_write(state->rejects.out, span_of("\n"));
     job->rejections += state->counts.rejected;
-    if (!failed(&job->error))
+    if (!failed(&job->error) && scan_check_options(state) &&
+        (!state->sink.end || state->sink.end(state->sink.context, state)))
         scan_warn(state);
     if (state->reading.filter)
         job_set_total(job, "filtered", state->notes.unwanted);

@@ -42,6 +42,7 @@ typedef struct {
     record_batch lines; /* for a sink that takes tidy lines as they come */
     source_counts counts;
     reading_notes notes;
+    size_t names_to_note; /* of how many more records */
     buffer problems;
     buffer rejected_bytes;
     cache_gap gap;
@@ -59,6 +60,7 @@ typedef struct {
     void (*start_chunk)(scan_worker *worker);
     /* For the last `count` of the reader's batch, where start_chunk() has given it one. */
     void (*accept_lines)(scan_worker *worker, size_t count, uint64_t line);
+    bool (*end)(void *context, const scan *state); /* after the last chunk; it may fail the job */
     output *out;
     spill *reject_log;
     /* The least bytes of --tmp that a distinct record takes, once memory is full. */
@@ -86,6 +88,10 @@ struct scan {
     source_counts counts;
     reading_notes notes;
     bool is_of_filters;
+    const source *last_with_content;
+    unsigned acting_options; /* a bit for each that fits some source; see idle_options.c */
+    char cell_names[1024];   /* of the first records, each with a terminator */
+    size_t cell_names_size;
     uint64_t by_code[PROBLEM_CODES];
     _Atomic uint64_t bytes_read;
     uint64_t bytes_total;
@@ -122,8 +128,25 @@ static inline uint64_t scan_filtered(const scan *state) {
 /* By the first chunk, warns where the whole input will not fit into --tmp. */
 void scan_warn_of_space(const scan *state, uint64_t records, uint64_t bytes);
 
-/* At the end of a scan: one warning for each kind of doubt, and each option that could not act. */
+/* At the end of a scan: one warning for each kind of doubt. */
 void scan_warn(const scan *state);
+
+/* In idle_options.c. The first is for each source in its turn, and the second for the first
+ * records. The checks are for the end, that of the fields once those have been read. */
+bool scan_match_options(scan *state, const source *next);
+void scan_note_names(scan_worker *worker, const record *of);
+bool scan_check_options(const scan *state);
+bool scan_check_fields(const scan *state);
+
+/* Fails the job for an option that names a cell which no record has. Returns false. */
+bool scan_refuse_name(const scan *state, const char *option, span name);
+
+/* For a message: the one input's name, or words for all. */
+const char *scan_inputs_name(const scan *state);
+
+static inline span scan_cell_names(const scan *state) {
+    return (span){state->cell_names, state->cell_names_size};
+}
 
 /* Notes what any thread has found on reading a source's records again. */
 void scan_add_values(scan *state, source *from, const value_notes *more);

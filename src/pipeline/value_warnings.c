@@ -94,13 +94,7 @@ void scan_conclude_values(const scan *state) {
     for (doubt_kind kind = 0; kind < DOUBT_KINDS; kind++)
         warn_of_doubt(state, kind);
     warn_of_contradiction(state);
-    const read_options *given = &state->reading;
-    if ((given->unit || given->assumed.has) && state->counts.records &&
-        !state->notes.values.asked && !state->is_of_filters)
-        job_notice(state->job, true,
-                   "--%s cannot act on %s here: no score or result is read, as it is for --to and "
-                   "--where",
-                   given->unit ? "unit" : "assume", chunker_source(&state->chunks, 1)->in.name);
+    scan_check_fields(state);
 }
 
 void scan_describe_readings(const scan *state, printer *to) {

@@ -2,8 +2,18 @@
 
 #include "base/text.h"
 
+/* One that neither captures nor promotes; NULL_MOVE where there is none. */
+static move first_quiet_move(const board *position) {
+    move legal[MOVES_MAX];
+    size_t count = legal_moves(position, legal);
+    for (size_t i = 0; i < count; i++)
+        if (!move_captures(position, legal[i]) && move_promotion(legal[i]) == PAWN)
+            return legal[i];
+    return NULL_MOVE;
+}
+
 /* A record that trainers are to skip has no score on purpose. */
-static unsigned assume(fields *known, const fields *assumed) {
+static unsigned assume(const record *of, fields *known, const fields *assumed) {
     unsigned before = known->has;
     if (!(known->has & (HAS_SCORE | HAS_MATE | IS_SKIPPED))) {
         known->has |= assumed->has & (HAS_SCORE | HAS_MATE);
@@ -12,6 +22,9 @@ static unsigned assume(fields *known, const fields *assumed) {
     }
     if (assumed->has & ~known->has & HAS_RESULT)
         fields_set_points(known, fields_points(assumed));
+    if ((assumed->has & ~known->has & HAS_MOVE) &&
+        (known->best = first_quiet_move(record_board(of))) != NULL_MOVE)
+        known->has |= HAS_MOVE;
     return known->has ^ before;
 }
 
@@ -29,8 +42,9 @@ const fields *record_fields(const record *of) {
         if (cache->details && cache->details->fill_fields)
             cache->details->fill_fields(of, &cache->known);
         cache->notes.asked++;
+        cache->notes.found |= cache->known.has;
         if (cache->assumed &&
-            (cache->assumed_fields = (uint8_t)assume(&cache->known, cache->assumed)))
+            (cache->assumed_fields = (uint8_t)assume(of, &cache->known, cache->assumed)))
             cache->notes.assumed += of->game.kind == STEP_RECORD && !cache->is_counted;
     }
     cache->has_fields = true;

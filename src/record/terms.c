@@ -181,10 +181,10 @@ static bool read_placement(span text, term_argument *into) {
 static const term TERMS[] = {
     {"pieces", piece_count},
     {"pawns", pawn_count},
-    {"material", material},
+    {"material", material, .is_sided = true},
     {"ply", ply},
     {"halfmove", halfmove},
-    {"white", white},
+    {"white", white, .is_sided = true},
     {"score", score},
     {"mate", mate},
     {"result", result, .is_of_game = true},
@@ -192,7 +192,7 @@ static const term TERMS[] = {
     {"capture", capture},
     {"promotion", promotion},
     {"castling", castling},
-    {"count", count, read_letters, "count(\"Rr\")"},
+    {"count", count, read_letters, "count(\"Rr\")", .is_sided = true},
     {"elo", elo, .is_of_game = true},
     {"year", year, .is_of_game = true},
     {"seconds", seconds, .is_of_game = true},
@@ -200,9 +200,10 @@ static const term TERMS[] = {
     {"white_player", white_player, read_player, "white_player(\"Carlsen, Magnus\")", true},
     {"black_player", black_player, read_player, "black_player(\"Carlsen, Magnus\")", true},
     {"field", NULL, read_name, "field(\"Rating\")", true},
-    {"endgame", endgame, read_material, "endgame(\"KRPvKR\")"},
-    {"has", has, read_placement, "has(\"8/8/8/3P4/8/8/8/8\")"},
-    {"structure", structure, read_placement, "structure(\"8/pp3ppp/4p3/8/3P4/8/PP3PPP/8\")"},
+    {"endgame", endgame, read_material, "endgame(\"KRPvKR\")", .is_sided = true},
+    {"has", has, read_placement, "has(\"8/8/8/3P4/8/8/8/8\")", .is_sided = true},
+    {"structure", structure, read_placement, "structure(\"8/pp3ppp/4p3/8/3P4/8/PP3PPP/8\")",
+     .is_sided = true},
 };
 
 const term *term_at(size_t number) {

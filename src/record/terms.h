@@ -21,6 +21,7 @@ typedef struct {
     bool (*read_argument)(span text, term_argument *into);
     const char *example; /* of the term with that text */
     bool is_of_game;
+    bool is_sided; /* its value changes where the board is flipped or mirrored */
 } term;
 
 static inline const char *term_as_written(const term *of) {

@@ -27,6 +27,7 @@ void value_notes_add(value_notes *to, const value_notes *more) {
         own->causes |= other->causes;
     }
     to->asked += more->asked;
+    to->found |= more->found;
     to->assumed += more->assumed;
     to->comment_kinds |= more->comment_kinds;
     add_evidence(&to->of_sides, more->of_sides);

@@ -43,6 +43,7 @@ typedef struct {
 
 typedef struct {
     uint64_t asked; /* records whose fields were wanted */
+    unsigned found; /* the fields that any of them had */
     uint64_t assumed;
     doubt doubts[DOUBT_KINDS];
     unsigned comment_kinds;

@@ -1,6 +1,7 @@
 /* Evaluates an expression. A missing value is NAN, with which no comparison holds. */
 #include "record/where.h"
 
+#include "base/nearest.h"
 #include "base/text.h"
 #include "record/where_tree.h"
 
@@ -84,8 +85,29 @@ static bool holds(const evaluation *e, const node *at) {
     }
 }
 
+static uint64_t unmet_terms(const where *expression, const term_usage *usage) {
+    return (expression->required & ~usage->found) | (usage->counted_on & ~usage->numbers);
+}
+
+/* `and` and `or` may have passed over just the records that have a term. */
+static void look_for_unmet(const where *expression, const evaluation *e) {
+    for (const node *each = expression->nodes; each < expression->nodes + expression->count;
+         each++) {
+        if (!(each->usage_bit & unmet_terms(expression, e->usage)))
+            continue;
+        if (each->kind == NODE_TERM)
+            number_of(e, each);
+        else if (number_parse(text_of(e, each), &(double){0}))
+            e->usage->numbers |= each->usage_bit;
+    }
+}
+
 bool where_holds(const where *expression, const record *of, term_usage *usage) {
-    return holds(&(evaluation){of, usage}, expression->root);
+    evaluation e = {of, usage};
+    bool is_held = holds(&e, expression->root);
+    if (unmet_terms(expression, usage))
+        look_for_unmet(expression, &e);
+    return is_held;
 }
 
 uint64_t where_group(const where *expression, const record *of, term_usage *usage) {
@@ -96,34 +118,52 @@ uint64_t where_group(const where *expression, const record *of, term_usage *usag
     return isnan(number) ? 0 : (uint64_t)hash_of((span){(const char *)&number, sizeof number});
 }
 
+static void word_doubt(const where *expression, const node *doubted, const term_usage *usage,
+                       const char *name, span cell_names, char message[1024]) {
+    char shown[128];
+    bool is_field = doubted->kind == NODE_FIELD;
+    span asked = span_of(is_field ? doubted->argument.name : doubted->term->name);
+    snprintf(shown, sizeof shown, is_field ? "field(\"%s\")" : "'%s'", excerpt_of(asked).text);
+    if (doubted->usage_bit & usage->found)
+        snprintf(message, 1024, "--%s takes %s for a number, which it never is in %s%s",
+                 expression->option, shown, name,
+                 span_is(asked, "TimeControl") ? "; the term 'seconds' is one" : "");
+    else
+        snprintf(message, 1024, "--%s asks for %s, which has no value in %s%s", expression->option,
+                 shown, name, hint_at_name(asked, cell_names).text);
+}
+
 void where_append_doubts(const where *expression, const term_usage *usage, uint64_t *warned,
                          const char *name, buffer *to) {
-    uint64_t missing = usage->asked & ~usage->found;
-    uint64_t doubted = missing | (usage->counted_on & ~usage->numbers);
     for (const node *each = expression->nodes; each < expression->nodes + expression->count;
          each++) {
-        /* Most records are no mate. */
-        if (!(each->usage_bit & doubted & ~*warned) || strcmp(each->term->name, "mate") == 0)
+        char message[1024];
+        if (!(each->usage_bit & usage->asked & unmet_terms(expression, usage) & ~*warned))
             continue;
         *warned |= each->usage_bit;
-        char message[1024];
-        char shown[128];
-        if (each->kind == NODE_FIELD)
-            snprintf(shown, sizeof shown, "field(\"%s\")",
-                     excerpt_of(span_of(each->argument.name)).text);
-        else
-            snprintf(shown, sizeof shown, "'%s'", each->term->name);
-        if (each->usage_bit & missing)
-            snprintf(message, sizeof message, "--%s asks for %s, which has no value in %s",
-                     expression->option, shown, name);
-        else
-            snprintf(
-                message, sizeof message, "--%s takes %s for a number, which it never is in %s%s",
-                expression->option, shown, name,
-                span_is(span_of(each->argument.name), "TimeControl") ? "; the term 'seconds' is one"
-                                                                     : "");
+        word_doubt(expression, each, usage, name, span_of(""), message);
         append_terminated(to, span_of(message));
     }
+}
+
+bool where_check_usage(const where *expression, const term_usage *usage, const char *name,
+                       span cell_names, failure *error) {
+    for (const node *each = expression->nodes; each < expression->nodes + expression->count;
+         each++) {
+        char message[1024];
+        if (!(each->usage_bit & usage->asked & unmet_terms(expression, usage)))
+            continue;
+        word_doubt(expression, each, usage, name, cell_names, message);
+        return fail(error, FENDEX_BAD_USAGE, "%s", message);
+    }
+    return true;
+}
+
+const char *where_sided_term(const where *expression) {
+    for (const node *each = expression->nodes; each < expression->nodes + expression->count; each++)
+        if (each->term && each->term->is_sided)
+            return each->term->name;
+    return NULL;
 }
 
 bool where_is_of_game(const where *expression) {

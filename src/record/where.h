@@ -33,6 +33,13 @@ uint64_t where_group(const where *expression, const record *of, term_usage *usag
 void where_append_doubts(const where *expression, const term_usage *usage, uint64_t *warned,
                          const char *name, buffer *to);
 
+/* Fails for the first of those. `cell_names` are what the records have, as hint_at_name() takes. */
+bool where_check_usage(const where *expression, const term_usage *usage, const char *name,
+                       span cell_names, failure *error);
+
+/* The name of a term that another image of a position would change, or NULL. */
+const char *where_sided_term(const where *expression);
+
 /* True where every position of a game's main line gives the same answer. */
 bool where_is_of_game(const where *expression);
 

@@ -92,6 +92,8 @@ static node *give_usage_bit(where *made, node *added) {
             added->usage_bit = each->usage_bit;
     if (!added->usage_bit && made->bits_taken < 64)
         added->usage_bit = (uint64_t)1 << made->bits_taken++;
+    /* Most records are no mate. */
+    made->required |= strcmp(added->term->name, "mate") ? added->usage_bit : 0;
     return added;
 }
 

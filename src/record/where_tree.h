@@ -39,6 +39,7 @@ struct where {
     char *strings; /* a copy of the text, with terminators for its closing quotes */
     const char *option;
     size_t bits_taken;
+    uint64_t required; /* the bits of the terms that some record must have */
     bool looks_at_position;
     size_t count;
     node nodes[WHERE_NODES_MAX];

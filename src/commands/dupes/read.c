@@ -42,14 +42,15 @@ static void add_column_notes(dupes *d, buffer *own, const record *read) {
     }
 }
 
-static void warn_of_missing_columns(const dupes *d) {
-    span names = span_of(d->style.columns ? d->style.columns : "");
+static bool check_columns(void *context, const scan *state) {
+    const dupes *d = context;
+    span names = span_of(d->style.columns && state->counts.records ? d->style.columns : "");
     for (uint64_t bit_of_name = 1; names.size && bit_of_name; bit_of_name <<= 1) {
         span name = text_take_part(&names, ",");
         if (!(d->columns_found & bit_of_name))
-            job_notice(d->job, true, "no record has a value in %s for --columns",
-                       excerpt_of(name).text);
+            return scan_refuse_name(state, "columns", name);
     }
+    return true;
 }
 
 static void add_number_note(buffer *notes, note_kind kind, uint64_t number) {
@@ -138,15 +139,13 @@ bool read_for_report(dupes *d) {
         options.switches.field_use =
             takes_whole_games(&options) ? USES_RESULTS_OF_GAMES : USES_NO_FIELDS;
     bool takes_lines = options.switches.field_use == USES_NO_FIELDS && !d->style.columns;
-    if (!draft_scan(&d->draft, &options,
-                    (scan_sink){.accept = takes_whole_games(&options) ? add_game : add_position,
-                                .start_chunk = takes_lines ? draft_take_lines : NULL,
-                                .accept_lines = add_lines,
-                                .context = d,
-                                .takes_whole_games = true}))
-        return false;
-    warn_of_missing_columns(d);
-    return true;
+    return draft_scan(&d->draft, &options,
+                      (scan_sink){.accept = takes_whole_games(&options) ? add_game : add_position,
+                                  .start_chunk = takes_lines ? draft_take_lines : NULL,
+                                  .accept_lines = add_lines,
+                                  .context = d,
+                                  .end = check_columns,
+                                  .takes_whole_games = true});
 }
 
 typedef struct {
