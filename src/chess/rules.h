@@ -39,5 +39,8 @@ bool rules_parse(key_rules *rules, span text, failure *error);
 typedef struct {
     uint8_t score_part;
     uint8_t result_part;
-    bool is_movers; /* nothing in them turns */
+    bool is_movers;  /* nothing in them turns */
+    bool are_picked; /* by --label, so --conflicts compares nothing else */
+    bool
+        hide_fields; /* their records have fields that --conflicts compares, and they do not tell */
 } label_shape;

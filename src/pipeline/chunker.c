@@ -1,6 +1,7 @@
 #include "pipeline/chunker.h"
 
 #include "base/text.h"
+#include "formats/label_shape.h"
 #include "formats/reading.h"
 #include "io/file.h"
 #include "pipeline/slice.h"
@@ -42,7 +43,7 @@ static const char *shown_name(const source *of) {
 static bool settle(chunker *c, source *opened, chunk start) {
     if (!reading_settle(&opened->shape, start, c->reading, c->error))
         return false;
-    opened->info.labels = opened->shape.labels;
+    opened->info.labels = labels_of(&opened->shape, c->reading);
     opened->follows_content = c->has_met_content;
     c->has_met_content |= !opened->shape.is_empty;
     if (opened->number == 1)

@@ -13,7 +13,7 @@ void conflicts_begin(conflict_test *test) {
     for (size_t set = 0; set < FIELD_SETS; set++)
         test->first_labels[set].size = test->has_other_label[set] = false;
     test->moves.size = test->best_sets.size = 0;
-    test->all_best = test->all_avoided = 0;
+    test->all_best = test->all_avoided = test->score_spellings = 0;
 }
 
 /* The note is a list of words, each a letter and a number: a score, a mate, a result, or a move
@@ -23,30 +23,36 @@ static void add_word(buffer *to, char letter, uint32_t number) {
     buffer_append(to, span_between(word, text_write_count(word + 2, number)));
 }
 
-static void add_move_words(buffer *to, char letter, const record *of, span moves) {
+static void add_move_words(buffer *to, char letter, const board *position, int image, span moves) {
     move legal = NULL_MOVE;
     problem found;
     for (span word; moves.size && (word = moves_take_word(&moves)).size;)
-        if (move_parse(record_board(of), word, &legal, &found) && legal != NULL_MOVE)
-            add_word(to, letter, move_image(legal, record_image(of)));
+        if (move_parse(position, word, &legal, &found) && legal != NULL_MOVE)
+            add_word(to, letter, move_image(legal, image));
+}
+
+static void add_words(buffer *to, fields known, const board *position, int image,
+                      unsigned compared) {
+    if (image & IMAGE_FLIP)
+        fields_turn_round(&known, HAS_SCORE | HAS_RESULT);
+    if ((compared & COMPARES_SCORE) && (known.has & (HAS_SCORE | HAS_MATE)))
+        add_word(to, known.has & HAS_MATE ? 'm' : 's',
+                 (uint32_t)(known.has & HAS_MATE ? known.mate : known.score));
+    if ((compared & COMPARES_RESULT) && (known.has & HAS_RESULT))
+        add_word(to, 'r', (uint32_t)(fields_points(&known) * WHOLE_POINT + 0.5));
+    if ((compared & COMPARES_MOVES) && (known.has & HAS_MOVE))
+        add_word(to, 'b', move_image(known.best, image));
+    if (compared & COMPARES_MOVES) {
+        add_move_words(to, 'b', position, image, known.best_text);
+        add_move_words(to, 'a', position, image, known.avoid_text);
+    }
 }
 
 void conflicts_note_fields(buffer *notes, const record *of, unsigned compared) {
-    fields known = *record_fields(of);
-    if (record_image(of) & IMAGE_FLIP)
-        fields_turn_round(&known, HAS_SCORE | HAS_RESULT);
+    const fields *known = record_fields(of);
+    bool has_moves = known->best_text.size || known->avoid_text.size;
     buffer_append_byte(notes, NOTE_FIELDS);
-    if ((compared & COMPARES_SCORE) && (known.has & (HAS_SCORE | HAS_MATE)))
-        add_word(notes, known.has & HAS_MATE ? 'm' : 's',
-                 (uint32_t)(known.has & HAS_MATE ? known.mate : known.score));
-    if ((compared & COMPARES_RESULT) && (known.has & HAS_RESULT))
-        add_word(notes, 'r', (uint32_t)(fields_points(&known) * WHOLE_POINT + 0.5));
-    if ((compared & COMPARES_MOVES) && (known.has & HAS_MOVE))
-        add_word(notes, 'b', move_image(known.best, record_image(of)));
-    if (compared & COMPARES_MOVES) {
-        add_move_words(notes, 'b', of, known.best_text);
-        add_move_words(notes, 'a', of, known.avoid_text);
-    }
+    add_words(notes, *known, has_moves ? record_board(of) : NULL, record_image(of), compared);
     buffer_append_byte(notes, '\0');
 }
 
@@ -129,19 +135,40 @@ static bool may_name_move(span label) {
     return false;
 }
 
+static bool fail_for_fields(const source_info *source, failure *error) {
+    return fail(error, FENDEX_BAD_USAGE,
+                "an index keeps only labels, and those of %s do not tell the scores, results and "
+                "moves that --conflicts compares; give the files, or index them with --label",
+                source->path);
+}
+
 bool conflicts_add(conflict_test *test, const catalog *contents, span key, const occurrence *added,
                    span noted_fields, failure *error) {
-    if (test->has_conflict || (!added->label.size && !noted_fields.size))
-        return true;
     const source_info *source = catalog_source(contents, added->source);
+    bool needs_fields = !noted_fields.data && !source->labels.are_picked;
+    if (!noted_fields.data && source->labels.hide_fields)
+        return fail_for_fields(source, error);
+    if ((test->has_conflict && !needs_fields) || (!added->label.size && !noted_fields.size))
+        return true;
     fen parsed = {.position = {.ep = NO_SQUARE}};
     position_key turned = {.image = IMAGE_SAME};
     problem found;
-    if ((contents->rules.symmetry || may_name_move(added->label)) &&
+    if ((contents->rules.symmetry || needs_fields || may_name_move(added->label)) &&
         fen_parse(occurrence_spelling(added, key, &test->spelling), true, &parsed, &found)) {
         fen_resolve_castling(&parsed, source->chess960);
         if (contents->rules.symmetry)
             key_make(&parsed.position, &contents->rules, &turned);
+    }
+    if (needs_fields) {
+        fields told = {0};
+        unsigned *spellings = &test->score_spellings;
+        /* 1 and 1.0 are the same score in one source, and not in two. */
+        if (!label_fields(&told, added->label, source->labels, &parsed.position, spellings) ||
+            (*spellings & (*spellings - 1)))
+            return fail_for_fields(source, error);
+        test->told.size = 0;
+        add_words(&test->told, told, &parsed.position, turned.image, FIELD_SETS - 1);
+        noted_fields = buffer_span(&test->told);
     }
     label_read(&test->next, added->label, source->labels, &parsed.position, turned.image);
     unsigned set = add_fields(test, noted_fields);
@@ -152,7 +179,7 @@ bool conflicts_add(conflict_test *test, const catalog *contents, span key, const
            buffer_ok(&test->next.avoided, error) && buffer_ok(&test->first_labels[set], error) &&
            buffer_ok(&test->first_values[0], error) && buffer_ok(&test->first_values[1], error) &&
            buffer_ok(&test->moves, error) && buffer_ok(&test->best_sets, error) &&
-           buffer_ok(&test->spelling, error);
+           buffer_ok(&test->spelling, error) && buffer_ok(&test->told, error);
 }
 
 void conflicts_free(conflict_test *freed) {
@@ -166,4 +193,5 @@ void conflicts_free(conflict_test *freed) {
     buffer_free(&freed->moves);
     buffer_free(&freed->best_sets);
     buffer_free(&freed->spelling);
+    buffer_free(&freed->told);
 }

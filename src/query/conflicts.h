@@ -19,6 +19,12 @@ typedef struct {
 void label_read(label_meaning *into, span label, label_shape shape, const board *position,
                 int image);
 
+/* The fields of a record of which only its default label is left, as far as they can be told
+ * without its source's reading. False where they cannot. `*spelling` gets a bit for how the score
+ * is written. */
+bool label_fields(fields *into, span label, label_shape shape, const board *position,
+                  unsigned *spelling);
+
 enum { COMPARES_SCORE = 1, COMPARES_RESULT = 2, COMPARES_MOVES = 4, FIELD_SETS = 8 };
 
 typedef struct {
@@ -33,6 +39,8 @@ typedef struct {
     uint64_t all_best;
     uint64_t all_avoided;
     buffer spelling;
+    buffer told; /* the fields that a label tells */
+    unsigned score_spellings;
 } conflict_test;
 
 void conflicts_begin(conflict_test *test);
@@ -44,7 +52,9 @@ void conflicts_note_fields(buffer *notes, const record *of, unsigned compared);
 /* Takes that note off the front of the occurrence's; empty where it has none. */
 span conflicts_take_fields(occurrence *of);
 
-/* The occurrence's source is its id in the catalog. */
+/* The occurrence's source is its id in the catalog. `noted_fields` has no data for an index's,
+ * whose label must tell them. Where it cannot, this fails, since the files might give another
+ * answer. */
 bool conflicts_add(conflict_test *test, const catalog *contents, span key, const occurrence *added,
                    span noted_fields, failure *error);
 void conflicts_free(conflict_test *freed);

@@ -26,7 +26,7 @@ static bool is_selected(fendex_position_cursor *cursor, const stored_position *p
     for (const occurrence *found;
          (found = walk_next_occurrence(&cursor->walk)) && walk_complete_place(&cursor->walk);)
         conflicts_add(&cursor->conflicts, &cursor->index->set.contents, position->key, found,
-                      span_of(""), cursor->index->error);
+                      (span){0}, cursor->index->error);
     return cursor->conflicts.has_conflict;
 }
 

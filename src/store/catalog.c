@@ -126,16 +126,16 @@ bool catalog_read(catalog *into, database *db) {
             return database_damaged(db, "source %zu is missing", catalog_source_count(into) + 1);
         span path = column_bytes(row, 1);
         uint64_t flags = column_count(row, 7);
-        source_info source = {
-            .path = allocate_text(db->error, "%.*s", (int)path.size, path.data),
-            .counts = {column_count(row, 3), column_count(row, 4), column_count(row, 5),
-                       column_count(row, 6)},
-            .chess960 = flags & 1,
-            .stores_games = flags >> 1 & 1,
-            .labels = {(uint8_t)(flags >> 8), (uint8_t)(flags >> 16), flags >> 2 & 1},
-            .selection = (uint32_t)(flags >> 24),
-            .slice = column_count(row, 8),
-            .recipe = column_count(row, 9)};
+        source_info source = {.path = allocate_text(db->error, "%.*s", (int)path.size, path.data),
+                              .counts = {column_count(row, 3), column_count(row, 4),
+                                         column_count(row, 5), column_count(row, 6)},
+                              .chess960 = flags & 1,
+                              .stores_games = flags >> 1 & 1,
+                              .labels = {(uint8_t)(flags >> 8), (uint8_t)(flags >> 16),
+                                         flags >> 2 & 1, flags >> 6 & 1, flags >> 7 & 1},
+                              .selection = (uint32_t)(flags >> 24),
+                              .slice = column_count(row, 8),
+                              .recipe = column_count(row, 9)};
         span_copy(source.digest, span_head(column_bytes(row, 2), DIGEST_DIGITS));
         if (source.path)
             catalog_add_source(into, &source, db->error);
@@ -161,6 +161,7 @@ void source_numbers(const source_info *source, uint64_t numbers[SOURCE_NUMBERS])
     const source_counts *counts = &source->counts;
     uint64_t flags =
         (uint64_t)(source->chess960 | source->stores_games << 1 | source->labels.is_movers << 2 |
+                   source->labels.are_picked << 6 | source->labels.hide_fields << 7 |
                    source->labels.score_part << 8 | source->labels.result_part << 16) |
         (uint64_t)source->selection << 24;
     memcpy(numbers,

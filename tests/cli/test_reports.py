@@ -80,7 +80,7 @@ class Dupes(Case):
             E4,
         )
         self.run_fendex("index", self.write("in", text), "-o", "in.db")
-        for words, keys in [(["in"], [KINGS]), (["in", "--label", "id"], [ROOK]), (["in.db"], [KINGS, ROOK])]:
+        for words, keys in [(["in"], [KINGS]), (["in", "--label", "id"], [ROOK]), (["in.db"], [KINGS])]:
             groups = self.json_lines("dupes", *words, "--conflicts", "--format", "json")
             self.assertEqual([group["key"] for group in groups], keys)
 

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     dupes *d;
     gather_worker *workers;
+    atomic_bool needs_value; /* --conflicts has yet to meet a label or a field */
 } gathering;
 
 static void end_group(gathering *g, size_t worker, int64_t id, span key, uint64_t count) {
@@ -27,6 +28,17 @@ static void end_group(gathering *g, size_t worker, int64_t id, span key, uint64_
         ranking_drop_group(&g->d->order, worker);
     if (wants_conflicts)
         conflicts_begin(&own->conflicts);
+}
+
+static void seek_value(gathering *g, occurrence found) {
+    if (found.label.size || conflicts_take_fields(&found).size)
+        g->needs_value = false;
+}
+
+static void seek_value_in(gathering *g, span packed) {
+    occurrence found;
+    occurrence_unpack(packed, &found);
+    seek_value(g, found);
 }
 
 static void add_and_compare(gathering *g, size_t worker, span key, span packed) {
@@ -50,6 +62,8 @@ static void gather_games(void *context, size_t worker, size_t part, sorter *sort
     for (const entry *next; (next = sorter_next(sorted)); totals->records++) {
         span extra = entry_payload(next);
         span packed = span_from(extra, 1 + (size_t)extra.data[0]);
+        if (g->needs_value)
+            seek_value_in(g, packed);
         if (next->order == 0) {
             if (count)
                 end_group(g, worker, id, key_span(&key), count);
@@ -82,6 +96,8 @@ static void gather_partition(void *context, size_t worker, size_t part, sorter *
         if (!source_ids[varint_take(&(const char *){entry_payload(next).data})])
             continue;
         totals->records++;
+        if (g->needs_value)
+            seek_value_in(g, entry_payload(next));
         if (count && !has_tracked_key(&group, next)) {
             end_group(g, worker, id,
                       job_kernel(g->d->job)->key_text((const board_key *)group.key, room), count);
@@ -114,13 +130,17 @@ static void gather_range(void *context, size_t worker, size_t part) {
     index_walk walk;
     walk_begin(&walk, &own->reader, hash_part_range(part, PARTITIONS), WALK_OCCURRENCES);
     for (const stored_position *next; (next = walk_next_position(&walk));) {
-        if (next->count < d->min_count)
+        if (next->count < d->min_count && !g->needs_value)
             continue;
         for (const occurrence *found;
              (found = walk_next_occurrence(&walk)) && walk_complete_place(&walk);) {
+            if (g->needs_value)
+                seek_value(g, *found);
+            if (next->count < d->min_count)
+                continue;
             ranking_add(&d->order, worker, found);
             if (d->job->options.conflicts)
-                conflicts_add(&own->conflicts, d->contents, next->key, found, span_of(""),
+                conflicts_add(&own->conflicts, d->contents, next->key, found, (span){0},
                               &d->job->error);
         }
         end_group(g, worker, next->id, next->key, next->count);
@@ -132,7 +152,8 @@ static void gather_range(void *context, size_t worker, size_t part) {
 }
 
 static bool begin(gathering *g, dupes *d) {
-    *g = (gathering){d, allocate(d->job->options.threads, sizeof *g->workers, &d->job->error)};
+    *g = (gathering){d, allocate(d->job->options.threads, sizeof *g->workers, &d->job->error),
+                     d->job->options.conflicts};
     return g->workers &&
            ranking_init(&d->order, d->job,
                         job_budget(d->job, d->job->options.near ? FOR_NEAR_REPORT_RANKING
@@ -157,6 +178,10 @@ static tally end(gathering *g) {
         index_reader_close(&g->workers[i].reader);
     }
     free(g->workers);
+    if (g->needs_value && totals.positions)
+        fail(&job->error, FENDEX_BAD_INPUT,
+             "--conflicts compares labels, scores, results and moves, and no record has one; pick "
+             "a label with --label");
     g->d->conflicts = conflicts;
     return totals;
 }
