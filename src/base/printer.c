@@ -98,8 +98,10 @@ static bool is_control(long character) {
 }
 
 static bool escape_visible(printer *to, long character, span bytes) {
-    for (size_t i = 0; is_control(character) && i < bytes.size; i++)
+    for (size_t i = 0; is_control(character) && i < bytes.size; i++) {
         print_format(to, "\\x%02x", (unsigned char)bytes.data[i]);
+        to->has_replaced = true;
+    }
     return is_control(character);
 }
 
@@ -127,6 +129,7 @@ static bool escape_json(printer *to, long character, span bytes) {
                      character == NOT_A_CHARACTER ? 0xFFFD : (unsigned long)character);
     else
         return false;
+    to->has_replaced |= character == NOT_A_CHARACTER;
     return true;
 }
 

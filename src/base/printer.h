@@ -11,6 +11,7 @@ struct printer {
     void (*drain)(printer *self);
     size_t limit; /* the size at which printer_relieve() drains */
     void *context;
+    bool has_replaced; /* a character, by one that does not read back as it */
 };
 
 static inline void printer_flush(printer *to) {

@@ -18,20 +18,39 @@ bool column_value_is_lacking(column_value value) {
     return is_missing_text(value.text) || span_equal(value.text, span_of("????.??.??"));
 }
 
-static bool is_named(const table_entry *column, span name) {
-    return column->name_size == name.size &&
-           (memcmp(column->name, name.data, name.size) == 0 || span_is(name, column->name));
+bool names_an_id(span name) {
+    return span_is(name, "id") || span_ends(name, "Id") || span_ends(name, "ID") ||
+           span_ends(name, "_id") || span_ends(name, " id");
 }
 
-/* Neighbouring cells are mostly neighbouring columns, so the search starts at `guess`. */
+uint32_t column_name_hash(span name) {
+    uint32_t hash = 0;
+    for (size_t i = 0; i < name.size; i++)
+        hash = (hash ^ ((uint8_t)name.data[i] | 0x20U)) * 0x9E3779B1;
+    return hash ^ hash >> 16;
+}
+
+static bool is_named(const table_entry *column, span name) {
+    if (column->name_size != name.size || memcmp(column->name, name.data, name.size) == 0)
+        return column->name_size == name.size;
+    for (size_t i = 0; i < name.size; i++)
+        if (to_lower(column->name[i]) != to_lower(name.data[i]))
+            return false;
+    return true;
+}
+
+size_t columns_find(const column_table *in, span name) {
+    size_t next = carried_count(in) ? in->chains[column_name_hash(name) % COUNT_OF(in->chains)] : 0;
+    while (next && !is_named(column_at(in, next - 1), name))
+        next = column_at(in, next - 1)->earlier;
+    return next ? next - 1 : NO_COLUMN;
+}
+
+/* Neighbouring cells are mostly neighbouring columns, so `guess` is tried first. */
 static size_t find_column(const column_table *in, span name, size_t guess) {
-    size_t count = carried_count(in);
-    for (size_t i = 0; i < count; i++) {
-        size_t number = guess + i < count ? guess + i : guess + i - count;
-        if (is_named(column_at(in, number), name))
-            return number;
-    }
-    return NO_COLUMN;
+    return guess < carried_count(in) && is_named(column_at(in, guess), name)
+               ? guess
+               : columns_find(in, name);
 }
 
 /* ---- From a record to its list ---- */
@@ -46,7 +65,8 @@ typedef struct {
 } listing;
 
 static bool is_label(const listing *l, const named_cell *each) {
-    bool is_name = reader_of(l->of)->layout->label_is_name;
+    const reader *in = reader_of(l->of);
+    bool is_name = l->how->writer->writes_label ? in->layout->label_is_name : is_named_by_label(in);
     return is_name ? span_equal(each->value, l->of->label) : span_is(each->name, "id");
 }
 
@@ -73,6 +93,40 @@ static bool is_field(listing *l, const named_cell *each) {
     return each->role != ROLE_AVOIDED && (l->how->options->has_solutions || writer->keeps_games);
 }
 
+/* The list is in lower case, with a space around each name, which makes the search quick. */
+static bool is_meaningful(const form_writer *writer, span name) {
+    char word[16] = " ";
+    if (name.size > sizeof word - 3)
+        return false;
+    for (size_t i = 0; i < name.size; i++)
+        word[i + 1] = to_lower(name.data[i]);
+    word[name.size + 1] = ' ';
+    return strstr(writer->meaningful_columns, word);
+}
+
+/* A name that the output's reader gives a meaning may stay only on a cell that had it in the input.
+ */
+static bool is_misread(const listing *l, span name, const named_cell *each) {
+    const layout *shape = reader_of(l->of)->layout;
+    if (l->how->options->has_only_columns || !is_meaningful(l->how->writer, name))
+        return false;
+    if (span_is(name, "Variant"))
+        return !shape->has_variants &&
+               l->of->cache->details->named_field == shape->form->details.named_field &&
+               shape->form->each_cell;
+    if (text_is_any(name, "hmvc fmvn"))
+        return each->kind != CARRIED_OPERANDS;
+    return each->makes_position || each->role == ROLE_COUNT ||
+           (l->how->writer->writes_move_sets && span_is(name, "moves"));
+}
+
+static unsigned bonds_of(const named_cell *each) {
+    return each->makes_position || each->role == ROLE_MOVES ? BOUND_TO_IMAGE | BOUND_TO_WRITTEN
+           : each->role == ROLE_LINE                        ? BOUND_TO_IMAGE | BOUND_TO_SCORE
+           : each->role == ROLE_COUNT || each->role == ROLE_STATUS ? 0
+                                                                   : BOUND_TO_IMAGE;
+}
+
 static void list_cell(void *context, const named_cell *each) {
     listing *l = context;
     char numbered[32];
@@ -94,8 +148,8 @@ static void list_cell(void *context, const named_cell *each) {
                        !(reader_of(l->of)->layout->reading.refused >> each->role & 1);
     column_list_add(l->list,
                     (listed_column){.kind = (uint8_t)each->kind,
-                                    .holds_moves = has_role || (each->kind == CARRIED_OPERANDS &&
-                                                                text_is_any(name, "sm pm")),
+                                    .bonds = (uint8_t)bonds_of(each),
+                                    .is_misread = is_misread(l, name, each),
                                     .is_shown = !l->how->options->columns &&
                                                 (is_one_move || is_label(l, each))},
                     name, each->value);
@@ -130,9 +184,7 @@ void columns_list(const carry_rule *how, const record *of, buffer *list) {
     for (size_t i = 0; i < carried_count(how->wanted); i++) {
         const char *name = column_at(how->wanted, i)->name;
         if (!(l.found[i / 64] >> i % 64 & 1))
-            column_list_add(list,
-                            (listed_column){.holds_moves = text_is_any(span_of(name), "move line")},
-                            span_of(name), record_field(of, name));
+            column_list_add(list, (listed_column){0}, span_of(name), record_field(of, name));
     }
     bool is_remark = !l.number && !shape->label_is_name && of->label.size;
     if (is_remark && !how->wanted && !how->writer->writes_label && !record_fields(of)->has)
@@ -163,9 +215,14 @@ void columns_add_name(column_table *to, span name) {
         to->is_too_wide = true;
         return;
     }
-    table_entry added = {.name_size = MIN(name.size, COLUMN_NAME_MAX)};
-    span_copy(added.name, span_head(name, COLUMN_NAME_MAX));
+    if (!carried_count(to))
+        memset(to->chains, 0, sizeof to->chains);
+    name = span_head(name, COLUMN_NAME_MAX);
+    uint16_t *chain = &to->chains[column_name_hash(name) % COUNT_OF(to->chains)];
+    table_entry added = {.name_size = name.size, .earlier = *chain};
+    span_copy(added.name, name);
     BUFFER_PUSH(&to->entries, &added);
+    *chain = to->entries.failed ? *chain : (uint16_t)carried_count(to);
 }
 
 static bool is_taken(const carry_rule *how, span name) {
@@ -213,6 +270,7 @@ void columns_survey(const carry_rule *how, column_table *table, span list, buffe
         }
         table_entry *column = column_at(table, number);
         BUFFER_ITEMS(column_value, values)[number] = value;
+        column->is_misread |= each->is_misread && name.size == each->name_size;
         column->is_needed =
             column->is_needed || (!each->is_shown && !column_value_is_lacking(value));
         if (column->type == COLUMN_TEXT)
@@ -228,14 +286,24 @@ void columns_survey(const carry_rule *how, column_table *table, span list, buffe
 void columns_join(column_table *to, const column_table *more) {
     to->is_too_wide |= more->is_too_wide;
     for (size_t i = 0, number = 0; i < carried_count(more); i++, number++) {
-        if ((number = find_column(to, column_name(more, i), number)) == NO_COLUMN) {
+        const table_entry *next = column_at(more, i);
+        span name = {next->name, next->name_size};
+        if ((number = find_column(to, name, number)) == NO_COLUMN) {
             number = carried_count(to);
-            columns_add_name(to, column_name(more, i));
+            columns_add_name(to, name);
         }
         if (number == carried_count(to))
             return;
-        column_at(to, number)->type = MAX(column_at(to, number)->type, column_at(more, i)->type);
-        column_at(to, number)->is_needed |= column_at(more, i)->is_needed;
+        column_at(to, number)->type = MAX(column_at(to, number)->type, next->type);
+        column_at(to, number)->is_needed |= next->is_needed;
+        column_at(to, number)->is_misread |= next->is_misread;
+    }
+    for (size_t i = 0; i < carried_count(to); i++) {
+        table_entry *column = column_at(to, i);
+        for (size_t size = column->name_size;
+             column->is_misread && size < COLUMN_NAME_MAX &&
+             columns_find(to, (span){column->name, size}) != NO_COLUMN;)
+            column->name[size++] = '_';
     }
 }
 

@@ -8,14 +8,24 @@
 #define CARRIED_COLUMNS_MAX 1024
 #define COLUMN_NAME_MAX 255
 #define FIELD_COLUMN_NAMES "fen score mate result move label"
+/* In a table, the columns above come first, and so leave the other names of their fields free. */
+#define MEANINGFUL_COLUMN_NAMES " variant winner line solution moves "
+
+/* What a value is true of, so that --fill takes it only for a record that has the same. */
+enum {
+    BOUND_TO_IMAGE = 1,   /* moves, squares and scores */
+    BOUND_TO_WRITTEN = 2, /* moves: to the FEN that they start from */
+    BOUND_TO_SCORE = 4    /* what a search says beside its score */
+};
 
 /* A list is a run of these, each followed by its name and its value. */
 typedef struct __attribute__((packed, may_alias)) {
     uint32_t value_size;
     uint8_t name_size;
-    uint8_t kind;     /* a carried_kind */
-    bool holds_moves; /* so it turns with the board */
-    bool is_shown;    /* the output has its value anyway, as the label or the move */
+    uint8_t kind;        /* a carried_kind */
+    uint8_t bonds;       /* a list has those that its cell's role tells, and an offer all */
+    bool is_shown : 1;   /* the output has its value anyway, as the label or the move */
+    bool is_misread : 1; /* the output's form would take its name for something that it is not */
 } listed_column;
 
 static inline span listed_name(const listed_column *of) {
@@ -44,8 +54,10 @@ void column_list_add(buffer *list, listed_column head, span name, span value);
 typedef enum { COLUMN_EMPTY, COLUMN_WHOLE, COLUMN_DECIMAL, COLUMN_TEXT } column_type;
 
 typedef struct {
-    char name[COLUMN_NAME_MAX + 1];
-    size_t name_size;
+    char name[COLUMN_NAME_MAX + 1]; /* as it is written */
+    size_t name_size; /* as lists have it, without the underscores of one that would be misread */
+    uint16_t earlier; /* in its chain, from 1 */
+    bool is_misread;
     column_type type;
     bool is_needed; /* some value of it is in the output in no other way */
 } table_entry;
@@ -53,6 +65,7 @@ typedef struct {
 typedef struct column_table {
     buffer entries;
     bool is_too_wide;
+    uint16_t chains[512]; /* by the name's hash; stale while there are no entries */
 } column_table;
 
 typedef struct column_value {
@@ -78,11 +91,25 @@ static inline table_entry *column_at(const column_table *of, size_t number) {
 }
 
 static inline span column_name(const column_table *of, size_t number) {
-    return (span){column_at(of, number)->name, column_at(of, number)->name_size};
+    const table_entry *column = column_at(of, number);
+    return (span){column->name, column->is_misread ? strlen(column->name) : column->name_size};
 }
+
+/* In any letter case; NO_COLUMN where there is none. */
+size_t columns_find(const column_table *in, span name);
+uint32_t column_name_hash(span name);
+
+/* As `id`, `GameId` and `game_id`. */
+bool names_an_id(span name);
 
 static inline column_type column_type_at(const column_table *of, size_t number) {
     return column_at(of, number)->type ? column_at(of, number)->type : COLUMN_TEXT;
+}
+
+/* An EPD record's name is its `id`, whichever opcode --label picks. */
+static inline bool is_named_by_label(const reader *in) {
+    return in->layout->label_is_name &&
+           (in->layout->form != &LINES_READER || is_digit(in->options->label[0]));
 }
 
 /* What decides which cells are other columns, and what they are called. */

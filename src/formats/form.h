@@ -237,11 +237,13 @@ enum {
     LOST_NOTES = 64,
     LOST_FRACTION = 128,
     LOST_LABEL = 256,
-    LEFT_INCOMPLETE = 512,
-    LEFT_FOR_CASTLING = 1024,
-    LEFT_FOR_BOARD = 2048
+    LOST_CHARACTER = 512,
+    LEFT_INCOMPLETE = 1024,
+    LEFT_FOR_CASTLING = 2048,
+    LEFT_FOR_BOARD = 4096,
+    LEFT_FOR_LENGTH = 8192 /* which stops the job */
 };
-#define LOSS_KINDS 12
+#define LOSS_KINDS 14
 typedef unsigned write_outcome;
 
 static inline bool is_left_out(write_outcome outcome) {
@@ -263,6 +265,7 @@ struct form_writer {
 
     /* For a form that can carry other columns, the names that it uses itself. Else NULL. */
     const char *own_columns;
+    const char *meaningful_columns; /* the further names that its reader gives a meaning */
     bool is_record_stream; /* whose columns are fixed: it has no solution, and drops others in
                               silence */
     bool writes_label;

@@ -113,7 +113,9 @@ int reader_identify_played(reader *in, record *read, const board *position) {
 /* Splits `moves e2e4 e7e5 | 0.5` into the list and what follows it. */
 static bool take_move_list(span *rest, span *moves) {
     span text = skip_gaps(*rest);
-    if (!span_is(first_field(text), "moves"))
+    /* After a space, `moves_left` is an opcode. */
+    if (!span_is(first_field(text), "moves") ||
+        (span_starts(*rest, " ") && span_starts(span_from(text, 5), "_")))
         return false;
     size_t size = 5;
     while (size < text.size && !is_one_of(text.data[size], ";|[\""))

@@ -145,11 +145,20 @@ void row_append_tags(const record *of, buffer *to) {
     reader_of(of)->layout->form->each_cell(of, append_as_tag, to);
 }
 
+/* A NUL would end the text, so another control character stands for it. */
+static void append_tag_text(buffer *to, span text) {
+    for (const char *nul; (nul = span_find(text, '\0'));) {
+        buffer_append(to, span_between(text.data, nul));
+        buffer_append_byte(to, '\1');
+        text = span_between(nul + 1, span_end(text));
+    }
+    buffer_append(to, text);
+    buffer_append_byte(to, '\0');
+}
+
 void row_append_tag(buffer *to, span name, span value) {
-    if (!name.size || !value.size || span_find(name, '\0') || span_find(value, '\0'))
+    if (!name.size || !value.size)
         return;
-    buffer_append(to, name);
-    buffer_append_byte(to, '\0');
-    buffer_append(to, value);
-    buffer_append_byte(to, '\0');
+    append_tag_text(to, name);
+    append_tag_text(to, value);
 }

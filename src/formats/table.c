@@ -85,7 +85,14 @@ write_outcome form_encode(const form_writer *writer, printer *to, const record *
     bool rounds = writer->rounds_results || (writer->traits & FORM_IS_BINARY && writer->needs);
     if (is_incomplete(writer, of))
         return LEFT_INCOMPLETE;
+    size_t start = to->text.size;
+    to->has_replaced = false;
     write_outcome outcome = writer->encode(to, of, options);
+    if (to->text.size - start > RECORD_MAX) {
+        to->text.size = start;
+        return LEFT_FOR_LENGTH;
+    }
+    outcome |= to->has_replaced ? LOST_CHARACTER : 0;
     bool has_fraction = rounds && of->cache->has_fields && (of->cache->known.has & HAS_FRACTION);
     return outcome | (has_fraction && !is_left_out(outcome) ? LOST_FRACTION : 0);
 }

@@ -64,7 +64,7 @@ const buffer *solution_of(const record *of) {
 }
 
 span name_of(const record *of) {
-    span own = reader_of(of)->layout->label_is_name ? of->label : record_field(of, "id");
+    span own = is_named_by_label(reader_of(of)) ? of->label : record_field(of, "id");
     return own.size ? own : reader_of(of)->filled_name;
 }
 
@@ -77,7 +77,9 @@ span label_to_write(const record *of, const write_options *options) {
     const reader *in = reader_of(of);
     bool has_cells = in->layout->label_joins_cells;
     if (!options->has_all_columns || in->layout->label_is_name)
-        return of->label.size ? of->label : in->filled_name;
+        return of->label.size || in->layout->label_is_name != is_named_by_label(in)
+                   ? of->label
+                   : in->filled_name;
     if (!has_cells && in->layout->form->each_cell)
         in->layout->form->each_cell(of, note_cell, &has_cells);
     return has_cells || !of->label.size ? name_of(of) : of->label;

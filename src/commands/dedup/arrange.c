@@ -130,14 +130,16 @@ static void choose(arrangement *all, buffer *frames) {
 }
 
 /* Takes the turn to choose and number the records, and then sends them on side by side. */
-static void pass_on(arrangement *all, size_t worker, uint64_t number, buffer *frames) {
+static void pass_on(arrangement *all, size_t worker, uint64_t number, buffer *frames,
+                    bool has_more) {
     const job_options *options = &all->job->options;
     arranger *own = &all->workers[worker];
     if (!turnstile_enter(&all->numbering, number, &all->job->error))
         return;
     uint64_t next = all->chosen;
     choose(all, frames);
-    turnstile_leave(&all->numbering);
+    if (!has_more)
+        turnstile_leave(&all->numbering);
     for (span left = buffer_span(frames); left.size;) {
         span frame = take_frame(all, &left, &(uint64_t){0});
         if (!options->shuffle) {
@@ -149,18 +151,18 @@ static void pass_on(arrangement *all, size_t worker, uint64_t number, buffer *fr
         }
     }
     if (!options->shuffle)
-        write_dealt(all, own, number, false);
+        write_dealt(all, own, number, has_more);
 }
 
 void arrangement_add(arrangement *all, size_t worker, uint64_t ticket, uint64_t source_number,
-                     buffer *records) {
+                     buffer *records, bool has_more) {
     const job_options *options = &all->job->options;
     if (!job_arranges(all->job)) {
         record_output_write(&all->outputs[TO_KEPT],
-                            (output_piece){ticket, buffer_span(records), source_number},
+                            (output_piece){ticket, buffer_span(records), source_number, has_more},
                             &all->workers[worker].room);
     } else if (!options->sample.is_given || is_per_game_asked(options)) {
-        pass_on(all, worker, ticket, records);
+        pass_on(all, worker, ticket, records, has_more);
     } else if (turnstile_enter(&all->storing, ticket, &all->job->error)) {
         uint64_t id = 0;
         for (span left = buffer_span(records); left.size;)
@@ -169,7 +171,8 @@ void arrangement_add(arrangement *all, size_t worker, uint64_t ticket, uint64_t 
                 break;
         spill_append(&all->waiting, buffer_span(records));
         BUFFER_ADD(uint64_t, &all->waiting_ends, spill_size(&all->waiting));
-        turnstile_leave(&all->storing);
+        if (!has_more)
+            turnstile_leave(&all->storing);
     }
 }
 
@@ -181,7 +184,7 @@ static void sample_piece(void *context, size_t worker, size_t number) {
     buffer_reset(frames);
     char *room = buffer_extend(frames, ends[number] - begin);
     if (buffer_ok(frames, &all->job->error) && spill_read(&all->waiting, begin, room, frames->size))
-        pass_on(all, worker, number, frames);
+        pass_on(all, worker, number, frames, false);
 }
 
 static void write_partition(void *context, size_t worker, size_t part, sorter *sorted) {

@@ -66,6 +66,6 @@ bool is_held_out(const job_options *options, int64_t hash);
 
 /* Takes a chunk's kept records, as ordered_write() does. It may change their bytes. */
 void arrangement_add(arrangement *all, size_t worker, uint64_t ticket, uint64_t source_number,
-                     buffer *records);
+                     buffer *records, bool has_more);
 void arrangement_finish(arrangement *all);
 void arrangement_free(arrangement *freed);

@@ -132,8 +132,8 @@ bool carry_worker_ok(const carry_worker *own, failure *error) {
 }
 
 void carry_worker_free(carry_worker *freed) {
-    buffer *owned[] = {&freed->found.entries, &freed->list,         &freed->values,
-                       &freed->gifts.bytes,   &freed->gifts.places, &freed->gift_room};
+    buffer *owned[] = {&freed->found.entries, &freed->list, &freed->values, &freed->gift_room};
+    chunk_gifts_free(&freed->gifts);
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         buffer_free(owned[i]);
 }

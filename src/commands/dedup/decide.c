@@ -7,6 +7,7 @@ typedef struct {
     dedup_counts counts;
     buffer has_copy; /* a bit for each game that is listed as kept */
     buffer orders;   /* of those, under --fill */
+    buffer best_tail;
     joint_offer joint;
     cache_gap gap;
 } decider;
@@ -31,27 +32,36 @@ static bool is_filtered_out(const deferred *later, bool is_excluded, bool is_wan
     return is_excluded || (input_count(&later->job->options.only) && !is_wanted);
 }
 
-static merit merit_of(const entry *of) {
-    int bits = of->payload_size ? entry_payload(of).data[0] : 0;
-    merit own = {0, bits & MERIT_HAS_VALUE, bits & MERIT_IS_SKIPPED};
+/* `*offer` is what follows it. */
+static ALWAYS_INLINE merit merit_of(const entry *of, span *offer) {
+    const char *at = entry_payload(of).data;
+    int bits = of->payload_size ? *at++ : 0;
+    merit own = {{0}, bits & MERIT_HAS_VALUE, bits & MERIT_IS_SKIPPED};
     if (own.has_value)
-        memcpy(&own.value, entry_payload(of).data + 1, sizeof own.value);
+        memcpy(&own.value.head, at, sizeof own.value.head);
+    at += own.has_value * sizeof own.value.head;
+    own.value.tail.size = bits & MERIT_HAS_TAIL ? varint_take(&at) : 0;
+    own.value.tail.data = at;
+    *offer = span_between(span_end(own.value.tail), span_end(entry_payload(of)));
     return own;
 }
 
 static span offer_of(const entry *of) {
-    return span_from(entry_payload(of), 1 + merit_of(of).has_value * sizeof(double));
+    span offer;
+    merit_of(of, &offer);
+    return offer;
 }
 
 static bool beats(merit later, merit best, keep_rule keep) {
     if (later.is_skipped != best.is_skipped)
         return best.is_skipped;
     return keep == KEEP_LAST ||
-           (later.has_value && (!best.has_value || (keep == KEEP_MAX ? later.value > best.value
-                                                                     : later.value < best.value)));
+           (later.has_value &&
+            (!best.has_value || (keep == KEEP_MAX ? ranked_compare(later.value, best.value) > 0
+                                                  : ranked_compare(later.value, best.value) < 0)));
 }
 
-static void enter_contest(deferred *later, contest *c, const entry *next) {
+static void enter_contest(deferred *later, contest *c, const entry *next, buffer *best_tail) {
     if (next->order <= ORDER_ONLY) {
         *(next->order == ORDER_ONLY ? &c->is_wanted : &c->is_excluded) = true;
     } else if (later->compares_games) {
@@ -64,11 +74,16 @@ static void enter_contest(deferred *later, contest *c, const entry *next) {
         if (c->earlier || is_filtered_out(later, c->is_excluded, c->is_wanted)) {
             deferred_mark(later, MARK_LOSES, next->order);
         } else if (!later->keeps_repeats) {
-            bool wins = is_first || beats(merit_of(next), c->best_merit, later->job->options.keep);
+            merit own = merit_of(next, &(span){0});
+            bool wins = is_first || beats(own, c->best_merit, later->job->options.keep);
             if (!is_first)
                 deferred_mark(later, MARK_LOSES, wins ? c->best : next->order);
             c->best = wins ? next->order : c->best;
-            c->best_merit = wins ? merit_of(next) : c->best_merit;
+            if (wins && own.value.tail.size) {
+                own.value.tail = buffer_assign(best_tail, own.value.tail);
+                buffer_ok(best_tail, &later->job->error);
+            }
+            c->best_merit = wins ? own : c->best_merit;
         }
     }
 }
@@ -111,7 +126,7 @@ static void decide_positions(void *context, size_t worker, size_t part, sorter *
                                 .earlier =
                                     seen_find(later->seen, next->sort_code, entry_board_key(next))};
         }
-        enter_contest(later, &current, next);
+        enter_contest(later, &current, next, &own->best_tail);
         if (joins && next->order > ORDER_ONLY &&
             (own->joint.count || sorter_may_repeat(sorted, next)))
             joint_add(&own->joint, offer_of(next));
@@ -230,7 +245,8 @@ void deferred_mark_losers(deferred *later, size_t memory, dedup_counts *counts) 
         dedup_counts_add(counts, &plan.workers[i].counts);
         buffer_free(&plan.workers[i].has_copy);
         buffer_free(&plan.workers[i].orders);
-        buffer_free(&plan.workers[i].joint.first);
+        buffer_free(&plan.workers[i].best_tail);
+        joint_free(&plan.workers[i].joint);
     }
     free(plan.workers);
 }

@@ -4,6 +4,7 @@
 
 #include "commands/dedup/gifts.h"
 #include "commands/dedup/index_filters.h"
+#include "commands/dedup/keep_value.h"
 #include "commands/dedup/seen.h"
 #include "pipeline/games/copies.h"
 
@@ -36,13 +37,14 @@ typedef struct {
 
 /* What decides which repeat stays. */
 typedef struct {
-    double value;
+    ranked_value value;
     bool has_value;
     bool is_skipped;
 } merit;
 
-/* A position's payload is empty, or a byte of these, then any value, then any offer (join.h). */
-enum { MERIT_HAS_VALUE = 1, MERIT_IS_SKIPPED = 2 };
+/* A position's payload is empty, or a byte of these, then any value's head, the size and bytes of
+ * any tail, and any offer (join.h). */
+enum { MERIT_HAS_VALUE = 1, MERIT_IS_SKIPPED = 2, MERIT_HAS_TAIL = 4 };
 
 /* A bit for each record. Most records stay, and setting a bit misses the cache, so it is the losers
  * that get one. The last two are only for whole games. */
@@ -76,13 +78,16 @@ bool deferred_add_filters(deferred *later);
 static inline void deferred_add_position(deferred *later, size_t worker, uint64_t order,
                                          const batch_key *key, merit own, span offer) {
     open_entry opened;
-    char *to = partitions_start_entry(&later->positions.scattered, worker, key->hash, order,
-                                      board_key_span(&key->key), 1 + sizeof own.value + offer.size,
-                                      &opened);
+    span tail = own.value.tail;
+    char *to = partitions_start_entry(
+        &later->positions.scattered, worker, key->hash, order, board_key_span(&key->key),
+        9 + (tail.size ? VARINT_MAX + tail.size : 0) + offer.size, &opened);
     if (to && (own.has_value || own.is_skipped || offer.size)) {
-        *to++ = (char)(own.has_value * MERIT_HAS_VALUE | own.is_skipped * MERIT_IS_SKIPPED);
-        memcpy(to, &own.value, sizeof own.value);
-        to = span_copy(to + own.has_value * sizeof own.value, offer);
+        *to++ = (char)(own.has_value * MERIT_HAS_VALUE | own.is_skipped * MERIT_IS_SKIPPED |
+                       (tail.size ? MERIT_HAS_TAIL : 0));
+        memcpy(to, &own.value.head, sizeof own.value.head);
+        to += own.has_value * sizeof own.value.head;
+        to = span_copy(tail.size ? span_copy(varint_put(to, tail.size), tail) : to, offer);
     }
     if (to)
         partitions_end_entry(&opened, to);

@@ -4,7 +4,7 @@
 #include "commands/dedup/flow.h"
 
 typedef struct {
-    const flow *run;
+    flow *run;
     flow_worker *own;
     const judged_chunk *judged;
     route way;
@@ -122,6 +122,18 @@ static write_outcome encode(const encoding *e, printer *to, const record *of) {
                          : form_encode(e->way.writer, to, of, &run->writing);
 }
 
+/* Gifts and columns can make a chunk's records any number of times larger, so they go out in parts.
+ * A sample of each game needs its records in one part. */
+static void relieve(const encoding *e) {
+    buffer *kept = &e->own->kept.text;
+    if (kept->size < 2 * MIB || !e->run->rewrites || kept->failed ||
+        is_per_game_asked(&e->run->job->options))
+        return;
+    arrangement_add(&e->run->kept, (size_t)(e->own - e->run->workers), e->judged->ticket, 0, kept,
+                    true);
+    kept->size = 0;
+}
+
 static void encode_next(encoding *e, const record *of) {
     const batch_place *place = &e->judged->places[e->next++];
     flow_tally *counts = &e->own->tally;
@@ -134,6 +146,7 @@ static void encode_next(encoding *e, const record *of) {
         encode(e, &e->own->removed, of);
         return;
     }
+    relieve(e);
     e->room.text.size = 0;
     bool is_direct = !e->is_framed && !is_marked(e, place);
     write_outcome outcome = encode(e, is_direct ? &e->own->kept : &e->room, of);

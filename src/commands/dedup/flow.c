@@ -129,9 +129,10 @@ static uint64_t rank_of_game(const flow *run, const record *game, merit own, uin
         return rank_by_annotation(game);
     if (!own.has_value)
         return keep == KEEP_LAST ? ~order : UINT64_MAX;
-    uint64_t bits;
-    memcpy(&bits, &(double){keep == KEEP_MAX ? 0 - own.value : 0 + own.value}, sizeof bits);
-    return bits >> 63 ? ~bits : bits | (uint64_t)1 << 63;
+    if (own.value.tail.size)
+        fail(&run->job->error, FENDEX_BAD_INPUT,
+             "--keep ranks whole games by numbers of up to 15 digits; pick another with --label");
+    return (uint64_t)(keep == KEEP_MAX ? -own.value.head : own.value.head) + INT64_MAX;
 }
 
 /* For the rules that need more of a record than its key. */
@@ -140,7 +141,7 @@ static void defer_record(scan_worker *worker, const record *read, size_t number,
     deferred *later = &run->later;
     uint64_t order = record_order(worker->current.ticket, number);
     bool is_passing = read->game.kind == STEP_PASSING;
-    merit own = is_passing ? (merit){0} : merit_of(worker, read);
+    merit own = is_passing ? (merit){{0}} : merit_of(worker, read);
     if (later->compares_games && !is_passing)
         game_entry_add(&later->games, worker->number, worker->scratch, read, run->reading.take,
                        rank_of_game(run, read, own, order), order, offer);
@@ -307,7 +308,7 @@ static void write_chunk(flow *run, size_t worker, const judged_chunk *judged) {
         !flow_encode(run, own, judged))
         return;
     uint64_t source_number = route_of(run, judged->from).is_binary ? 0 : judged->from->number;
-    arrangement_add(&run->kept, worker, judged->ticket, source_number, &own->kept.text);
+    arrangement_add(&run->kept, worker, judged->ticket, source_number, &own->kept.text, false);
     record_output_write(
         &run->removed,
         (output_piece){judged->ticket, buffer_span(&own->removed.text), source_number}, &own->room);

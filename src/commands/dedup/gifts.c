@@ -7,12 +7,19 @@ typedef struct gift_extent {
     uint64_t size;
 } gift_extent;
 
-/* In the file, each gift follows one of these. */
+/* A chunk's gifts are read all at once, so any that is longer than this lies apart. */
+#define SHORT_GIFT_MAX 256
+
+/* In the file, each gift follows one of these; for a long one, its offset does. */
 typedef struct __attribute__((packed, may_alias)) {
     uint32_t number; /* of its record in the chunk */
     uint32_t size;
     uint64_t count;
 } gift_head;
+
+static size_t stored_size(const gift_head *head) {
+    return head->size > SHORT_GIFT_MAX ? sizeof(uint64_t) : head->size;
+}
 
 /* An entry's key. */
 typedef struct __attribute__((packed, may_alias)) {
@@ -41,13 +48,13 @@ void gifts_add(gift_store *all, size_t worker, uint64_t taker, uint64_t giver, u
                  (span){(const char *)&key, sizeof key}, gift);
 }
 
-static void store_chunk(gift_store *all, uint64_t chunk_number, buffer *gifts) {
+static gift_extent store(gift_store *all, const buffer *bytes) {
     pthread_mutex_lock(&all->storing);
-    all->extents[chunk_number] = (gift_extent){spill_size(&all->file), gifts->size};
-    if (buffer_ok(gifts, &all->job->error))
-        spill_append(&all->file, buffer_span(gifts));
+    gift_extent extent = {spill_size(&all->file), bytes->size};
+    if (buffer_ok(bytes, &all->job->error))
+        spill_append(&all->file, buffer_span(bytes));
     pthread_mutex_unlock(&all->storing);
-    gifts->size = 0;
+    return extent;
 }
 
 static void store_partition(void *context, size_t worker, size_t part, sorter *sorted) {
@@ -63,12 +70,21 @@ static void store_partition(void *context, size_t worker, size_t part, sorter *s
              next = sorter_next(sorted))
             joint_add(&joint, entry_payload(next));
         BUFFER_ADD(gift_head, &gifts, key.number, (uint32_t)joint.first.size, key.count);
-        buffer_append(&gifts, buffer_span(&joint.first));
-        if (!next || (uint64_t)(next->sort_code ^ place) >> all->shift)
-            store_chunk(all, (uint64_t)place >> all->shift, &gifts);
+        if (joint.first.size > RECORD_MAX)
+            fail(&all->job->error, FENDEX_BAD_INPUT,
+                 "--fill would join over 16 MiB in one record, which fendex could not read; carry "
+                 "less with --columns");
+        if (joint.first.size > SHORT_GIFT_MAX)
+            BUFFER_PUSH(&gifts, &(uint64_t){store(all, &joint.first).offset});
+        else
+            buffer_append(&gifts, buffer_span(&joint.first));
+        if (!next || (uint64_t)(next->sort_code ^ place) >> all->shift) {
+            all->extents[(uint64_t)place >> all->shift] = store(all, &gifts);
+            gifts.size = 0;
+        }
     }
     buffer_ok(&joint.first, &all->job->error);
-    buffer_free(&joint.first);
+    joint_free(&joint);
     buffer_free(&gifts);
 }
 
@@ -85,6 +101,7 @@ bool gifts_load(const gift_store *all, uint64_t ticket, size_t records, chunk_gi
     gift_extent extent = all->extents[ticket - all->first_ticket];
     buffer_reset(&into->bytes);
     into->places.size = 0;
+    into->file = &all->file;
     char *bytes = buffer_extend(&into->bytes, extent.size);
     size_t *places = buffer_extend(&into->places, records * sizeof *places);
     if (!bytes || !places)
@@ -95,18 +112,33 @@ bool gifts_load(const gift_store *all, uint64_t ticket, size_t records, chunk_gi
     for (size_t at = 0; at < extent.size;) {
         const gift_head *head = (const gift_head *)(bytes + at);
         places[head->number] = at + sizeof *head;
-        at += sizeof *head + head->size;
+        at += sizeof *head + stored_size(head);
     }
     return true;
 }
 
-span gift_of(const chunk_gifts *gifts, size_t number, uint64_t *count) {
+span gift_of(chunk_gifts *gifts, size_t number, uint64_t *count) {
     size_t place = gifts->places.size ? BUFFER_ITEMS(size_t, &gifts->places)[number] : 0;
     if (!place)
         return span_of("");
     const gift_head *head = (const gift_head *)(gifts->bytes.data + place) - 1;
     *count = head->count;
-    return (span){gifts->bytes.data + place, head->size};
+    if (head->size <= SHORT_GIFT_MAX)
+        return (span){gifts->bytes.data + place, head->size};
+    uint64_t offset;
+    memcpy(&offset, head + 1, sizeof offset);
+    buffer_reset(&gifts->long_one);
+    char *room = buffer_extend(&gifts->long_one, head->size);
+    return buffer_ok(&gifts->long_one, gifts->file->error) &&
+                   spill_read(gifts->file, offset, room, head->size)
+               ? buffer_span(&gifts->long_one)
+               : span_of("");
+}
+
+void chunk_gifts_free(chunk_gifts *freed) {
+    buffer_free(&freed->bytes);
+    buffer_free(&freed->places);
+    buffer_free(&freed->long_one);
 }
 
 void gifts_free(gift_store *freed) {

@@ -29,10 +29,13 @@ bool gifts_sort(gift_store *all);
 typedef struct {
     buffer bytes;
     buffer places; /* each record's offset in `bytes`, just past its gift's head; 0 for no gift */
+    const spill *file;
+    buffer long_one; /* that was asked for last */
 } chunk_gifts;
 
 bool gifts_load(const gift_store *all, uint64_t ticket, size_t records, chunk_gifts *into);
 
 /* Empty where the record has no repeat. Sets `*count` only where it has. */
-span gift_of(const chunk_gifts *gifts, size_t number, uint64_t *count);
+span gift_of(chunk_gifts *gifts, size_t number, uint64_t *count);
+void chunk_gifts_free(chunk_gifts *freed);
 void gifts_free(gift_store *freed);

@@ -1,13 +1,28 @@
 #include "commands/dedup/join.h"
 
+#include "base/hash.h"
+#include "chess/notation.h"
 #include "formats/writing.h"
 
 #define HAS_VALUE (HAS_SCORE | HAS_MATE)
 /* These tags describe one game's moves, and so are false of another's. */
 #define TAGS_OF_MOVES "Variant PlyCount"
+/* Words in a column's name, and EPD's opcodes. */
+#define SEARCH_WORDS                                                                               \
+    "depth seldepth nodes knodes nps time movetime ms seconds pv line acd acn acs tbhits hashfull"
+#define SIDED_WORDS "score eval evaluation cp ce centipawns mate dm wdl result winner"
 
 /* The texts among the fields travel as columns, whose name is a byte that no other name has. */
 enum { TEXT_NAME, TEXT_BEST, TEXT_AVOIDED, TEXT_LINE, TEXT_KINDS };
+
+static int text_kind_of(const listed_column *column) {
+    return column->name_size == 1 ? MIN((uint8_t)listed_name(column).data[0], TEXT_KINDS)
+                                  : TEXT_KINDS;
+}
+
+static size_t seal_size(const listed_column *column) {
+    return column->bonds ? sizeof(uint64_t) : 0;
+}
 
 static bool is_file(char c) {
     return c >= 'a' && c <= 'h';
@@ -36,8 +51,9 @@ static void turn_offer(char *offer, size_t size, int image) {
     }
     span list = span_from((span){offer, size}, sizeof *head);
     for (const listed_column *each; (each = column_list_take(&list));)
-        if (each->holds_moves)
-            turn_moves(offer + (listed_value(each).data - offer), each->value_size, image);
+        if (text_kind_of(each) > TEXT_NAME && text_kind_of(each) < TEXT_KINDS)
+            turn_moves(offer + (listed_value(each).data - offer),
+                       each->value_size - seal_size(each), image);
 }
 
 /* What --assume has given a record is neither offered, nor stands in the way of a gift. */
@@ -46,21 +62,95 @@ static unsigned own_fields(const record *of) {
     return has & ~(unsigned)of->cache->assumed_fields;
 }
 
-static void offer_text(buffer *to, char kind, span text) {
+/* The hash of what a record has in the place of some bonds. */
+static uint64_t seal_of(const record *of, unsigned bonds) {
+    const fields *known = record_fields(of);
+    int64_t parts[4] = {bonds};
+    if (bonds & BOUND_TO_IMAGE)
+        parts[1] = record_image(of);
+    if ((bonds & BOUND_TO_WRITTEN) && of->played && record_fen(of))
+        parts[2] = hash_of((span){record_fen(of)->position.letters, 64}) | 1;
+    if (bonds & BOUND_TO_SCORE)
+        parts[3] = (int64_t)(known->has & HAS_MATE ? known->mate : known->score) *
+                       (record_image(of) & IMAGE_FLIP ? -8 : 8) +
+                   (known->has & HAS_VALUE);
+    return XXH3_64bits(parts, sizeof parts);
+}
+
+/* The words of `pv_depth`, `searchTime` or `score2`, one after another. */
+static span take_name_word(span *name) {
+    while (name->size && !is_letter(name->data[0]))
+        *name = span_from(*name, 1);
+    size_t size = name->size > 0;
+    while (size < name->size && is_letter(name->data[size]) &&
+           (is_lower(name->data[size]) || is_upper(name->data[size - 1])))
+        size++;
+    span word = span_head(*name, size);
+    *name = span_from(*name, size);
+    return word;
+}
+
+/* Whether some word of it is a move, a square, a board, a mate or a result. */
+static bool has_sided_word(span text) {
+    for (size_t i = 0, start = 0; i <= text.size; i++) {
+        if (i < text.size && !is_one_of(text.data[i], " \t\n,;:|()[]{}\"'"))
+            continue;
+        span word = {text.data + start, i - start};
+        fields known = {0};
+        start = i + 1;
+        if (word.size > 1 &&
+            (starts_like_placement(word) ||
+             (word.size < 16 && (fields_read_result(&known, word) ||
+                                 (fields_read_score(&known, word, false)
+                                      ? (known.has & HAS_MATE) || word.data[0] == '+'
+                                      : looks_like_move(moves_take_word(&word)))))))
+            return true;
+    }
+    return false;
+}
+
+/* Those that its name and value tell, where they can matter. */
+static unsigned bonds_of(const record *of, span name, span value) {
+    bool has_images = reader_of(of)->options->rules.symmetry;
+    bool has_score = own_fields(of) & HAS_VALUE;
+    unsigned bonds = 0;
+    for (span word; (has_images || has_score) && (word = take_name_word(&name)).size;)
+        bonds |= (has_score && text_is_any(word, SEARCH_WORDS) ? BOUND_TO_SCORE : 0U) |
+                 (has_images && text_is_any(word, SIDED_WORDS) ? BOUND_TO_IMAGE : 0U);
+    if (has_images && has_sided_word(value))
+        bonds |= BOUND_TO_IMAGE;
+    if (of->played && of->written.size && value.size && looks_like_move(moves_take_word(&value)))
+        bonds |= BOUND_TO_WRITTEN;
+    return bonds;
+}
+
+static void offer_column(buffer *to, const record *of, listed_column head, span name, span value) {
+    size_t start = to->size;
+    head.bonds &= (uint8_t) ~((own_fields(of) & HAS_VALUE ? 0 : BOUND_TO_SCORE) |
+                              (reader_of(of)->options->rules.symmetry ? 0 : BOUND_TO_IMAGE));
+    column_list_add(to, head, name, value);
+    if (head.bonds)
+        BUFFER_ADD(uint64_t, to, seal_of(of, head.bonds));
+    if (!to->failed)
+        ((listed_column *)(to->data + start))->value_size += (uint32_t)seal_size(&head);
+}
+
+static void offer_text(buffer *to, const record *of, char kind, unsigned bonds, span text) {
     if (text.size)
-        column_list_add(to, (listed_column){.holds_moves = kind != TEXT_NAME}, (span){&kind, 1},
-                        text);
+        offer_column(to, of, (listed_column){.bonds = (uint8_t)bonds}, (span){&kind, 1}, text);
 }
 
 static void offer_texts(buffer *to, const record *of) {
     reader *in = reader_of(of);
     const fields *known = record_fields(of);
-    offer_text(to, TEXT_NAME, name_of(of));
+    bool is_picked = in->options->label && is_named_by_label(in);
+    offer_text(to, of, TEXT_NAME,
+               is_picked ? bonds_of(of, span_of(in->options->label), of->label) : 0, name_of(of));
     if (span_find(known->best_text, ' '))
-        offer_text(to, TEXT_BEST, known->best_text);
-    offer_text(to, TEXT_AVOIDED, known->avoid_text);
+        offer_text(to, of, TEXT_BEST, 0, known->best_text);
+    offer_text(to, of, TEXT_AVOIDED, 0, known->avoid_text);
     bool has_main_line = of->game.whole && in->options->take == TAKE_START;
-    offer_text(to, TEXT_LINE,
+    offer_text(to, of, TEXT_LINE, BOUND_TO_SCORE,
                has_main_line ? record_solution(of, &in->field_room) : known->line_text);
 }
 
@@ -74,19 +164,64 @@ void offer_append(buffer *to, const record *of, span columns, const job_options 
                known->best, known->has & HAS_MATE ? known->mate : known->score, points);
     if (options->fill)
         offer_texts(to, of);
-    for (const listed_column *each; options->fill && (each = column_list_take(&columns));)
-        if (!column_value_is_lacking((column_value){listed_value(each), each->kind}) &&
-            !(of->game.whole && text_is_any(listed_name(each), TAGS_OF_MOVES)))
-            buffer_append(to, listed_bytes(each));
+    for (const listed_column *each; options->fill && (each = column_list_take(&columns));) {
+        if (column_value_is_lacking((column_value){listed_value(each), each->kind}) ||
+            (of->game.whole && text_is_any(listed_name(each), TAGS_OF_MOVES)))
+            continue;
+        listed_column head = *each;
+        head.bonds |= (uint8_t)bonds_of(of, listed_name(each), listed_value(each));
+        offer_column(to, of, head, listed_name(each), listed_value(each));
+    }
     if (record_image(of) && !to->failed)
         turn_offer(to->data + start, to->size - start, record_image(of));
 }
 
-static bool has_column(span list, span name) {
-    for (const listed_column *each; (each = column_list_take(&list));)
-        if (span_equal(listed_name(each), name))
-            return true;
-    return false;
+static span seal_in(const listed_column *column) {
+    return span_from(listed_value(column), column->value_size - seal_size(column));
+}
+
+/* The slot of the joint's column with that name and seal, or else a free one. */
+static uint32_t *slot_of(const joint_offer *in, const listed_column *column) {
+    uint32_t *slots = BUFFER_ITEMS(uint32_t, &in->slots);
+    uint32_t hash = 0;
+    span_copy((char *)&hash, span_head(seal_in(column), sizeof hash));
+    for (hash ^= column_name_hash(listed_name(column));; hash++) {
+        uint32_t *slot = &slots[hash & (BUFFER_COUNT(uint32_t, &in->slots) - 1)];
+        const listed_column *held = (const listed_column *)(in->first.data + *slot);
+        if (!*slot || (span_equal(listed_name(held), listed_name(column)) &&
+                       span_equal(seal_in(held), seal_in(column))))
+            return slot;
+    }
+}
+
+/* Keeps the slots at most half full. */
+static bool make_slot(joint_offer *in) {
+    if (2 * in->columns < BUFFER_COUNT(uint32_t, &in->slots))
+        return true;
+    span all = span_from(buffer_span(&in->first), sizeof(offer_head));
+    in->columns = in->slots.size = 0;
+    for (span list = all; column_list_take(&list);)
+        in->columns++;
+    size_t size = sizeof(uint32_t) << (66 - __builtin_clzll(in->columns | 1));
+    if (!buffer_extend(&in->slots, size)) {
+        in->first.failed = true;
+        return false;
+    }
+    memset(in->slots.data, 0, size);
+    for (const listed_column *each; (each = column_list_take(&all));)
+        *slot_of(in, each) = (uint32_t)((const char *)each - in->first.data);
+    return true;
+}
+
+static void join_column(joint_offer *to, const listed_column *column) {
+    uint32_t *slot = !to->first.failed && to->first.size <= RECORD_MAX && make_slot(to)
+                         ? slot_of(to, column)
+                         : NULL;
+    if (!slot || *slot)
+        return;
+    *slot = (uint32_t)to->first.size;
+    to->columns++;
+    buffer_append(&to->first, listed_bytes(column));
 }
 
 void joint_add(joint_offer *to, span offer) {
@@ -107,8 +242,7 @@ void joint_add(joint_offer *to, span offer) {
     first->has |= (uint8_t)added;
     span list = span_from(offer, sizeof *next);
     for (const listed_column *each; (each = column_list_take(&list));)
-        if (!has_column(span_from(buffer_span(&to->first), sizeof *first), listed_name(each)))
-            buffer_append(&to->first, listed_bytes(each));
+        join_column(to, each);
 }
 
 span joint_gift(joint_offer *of, const job_options *options) {
@@ -142,6 +276,23 @@ static void take_moves(const offer_head *gift, const span texts[TEXT_KINDS], con
         known->line_text = texts[TEXT_LINE];
 }
 
+/* Leaves the columns that are true of the record as it now is, without their seals. */
+static span sift_columns(buffer *gift, const record *to) {
+    char *start = gift->data + sizeof(offer_head);
+    char *end = start;
+    span list = span_from(buffer_span(gift), sizeof(offer_head));
+    for (const listed_column *each; (each = column_list_take(&list));) {
+        uint64_t seal = each->bonds ? seal_of(to, each->bonds) : 0;
+        if (!span_equal(seal_in(each), (span){(const char *)&seal, seal_size(each)}))
+            continue;
+        size_t size = listed_bytes(each).size;
+        listed_column *moved = memmove(end, each, size);
+        moved->value_size -= (uint32_t)seal_size(moved);
+        end += size - seal_size(moved);
+    }
+    return span_between(start, end);
+}
+
 span gift_take(span gift, const record *to, const job_options *options, buffer *room,
                bool *takes_result) {
     buffer_assign(room, gift);
@@ -159,12 +310,12 @@ span gift_take(span gift, const record *to, const job_options *options, buffer *
     }
     if ((*takes_result = !(own & HAS_RESULT) && (head->has & HAS_RESULT)))
         fields_set_points(known, (double)head->points / WHOLE_POINT);
-    span columns = span_from(buffer_span(room), sizeof *head);
+    span columns = sift_columns(room, to);
     span texts[TEXT_KINDS] = {{0}};
     span list = columns;
     for (const listed_column *each; (each = column_list_take(&list));)
-        if (each->name_size == 1 && (uint8_t)listed_name(each).data[0] < TEXT_KINDS)
-            texts[(uint8_t)listed_name(each).data[0]] = listed_value(each);
+        if (text_kind_of(each) < TEXT_KINDS && !texts[text_kind_of(each)].size)
+            texts[text_kind_of(each)] = listed_value(each);
     if (options->fill)
         take_moves(head, texts, to);
     reader_of(to)->filled_name = texts[TEXT_NAME];

@@ -1,12 +1,14 @@
 /* --fill and --keep mean. Each record makes an offer: its fields, and under --fill its name and
- * columns, all turned to the key's side. A position's offers are joined in input order into one
- * gift, which the record that stays takes as it is written. A gift is laid out like an offer. */
+ * columns, with the fields turned to the key's side. A position's offers are joined in input order
+ * into one gift, which the record that stays takes as it is written. A gift is laid out like an
+ * offer. */
 #pragma once
 
 #include "formats/columns.h"
 #include "job/job.h"
 
-/* An offer is this, and under --fill a column list. */
+/* An offer is this, and under --fill a column list. There a value with bonds ends with a hash of
+ * what its record had in their place, and a gift has the first value of each name and hash. */
 typedef struct __attribute__((packed, may_alias)) {
     uint8_t has;
     move best;
@@ -19,7 +21,9 @@ void offer_append(buffer *to, const record *of, span columns, const job_options 
 
 /* The offers of one position so far. It starts zeroed. */
 typedef struct {
-    buffer first; /* the first value of each kind, as an offer */
+    buffer first; /* the first value of each kind, as an offer. It stops growing past RECORD_MAX */
+    buffer slots; /* a hash set of its columns' offsets */
+    size_t columns;
     uint64_t count;
     uint64_t scores;
     uint64_t results;
@@ -28,8 +32,13 @@ typedef struct {
 } joint_offer;
 
 static inline void joint_clear(joint_offer *cleared) {
-    *cleared = (joint_offer){cleared->first};
-    cleared->first.size = 0;
+    *cleared = (joint_offer){cleared->first, cleared->slots};
+    cleared->first.size = cleared->slots.size = 0;
+}
+
+static inline void joint_free(joint_offer *freed) {
+    buffer_free(&freed->first);
+    buffer_free(&freed->slots);
 }
 
 void joint_add(joint_offer *to, span offer);

@@ -1,116 +1,300 @@
 #include "commands/dedup/keep_value.h"
 
-#include "base/text.h"
 #include "chess/fen_text.h"
-#include "formats/reading.h"
-#include <math.h>
+#include "formats/columns.h"
+
+/* A head is a number's exponent above its first digits. Mates lie above those, and then `inf`. */
+#define HEAD_DIGITS 15
+#define HEAD_DIGIT_BITS 50
+#define EXPONENT_MOST 2000
+#define MATE_HEAD (INT64_MAX - 1)
+
+#define VALUE_ROLES ((1U << ROLE_STATUS) - 1)
+#define GAPS " \t|,;[]\""
+
+/* What a label holds. All but the count is about the first value. */
+typedef struct {
+    const record *of;
+    size_t count;
+    bool is_ambiguous;
+    bool is_negative;
+    field_role role; /* ROLE_COUNT unless its own look or its opcode tells */
+    int64_t size;    /* of the head, where it is no number */
+    decimal number;
+    double nearly;   /* its size, for a mate or a result */
+    char digits[24]; /* for a number that the label does not spell out */
+} finding;
+
+static void set_number(finding *f, int64_t number, int exponent) {
+    f->is_negative = number < 0;
+    f->size = 0;
+    char *end = text_write_count(f->digits, (uint64_t)MAX(number, -number));
+    f->number = text_take_decimal((span[]){span_between(f->digits, end)}, '.');
+    f->number.exponent += exponent;
+}
+
+/* The shorter the higher. A side that is mated already has a mate of 0. */
+static void set_mate(finding *f, int32_t moves) {
+    f->role = ROLE_MATE;
+    f->is_negative = moves <= 0;
+    f->size = MATE_HEAD - MAX(moves, -moves);
+}
+
+static void set_points(finding *f, double points) {
+    f->role = ROLE_RESULT;
+    f->nearly = points;
+    set_number(f, (int64_t)(points * WHOLE_POINT + 0.5), -9);
+}
 
 static bool starts_digits(span text, size_t offset) {
     return offset < text.size && is_digit(text.data[offset]);
-}
-
-/* Moves `text` to the next number, its sign included. */
-static bool find_number(span *text) {
-    for (bool in_word = false; text->size; *text = span_from(*text, 1)) {
-        span rest = span_from(*text, dash_size(*text));
-        if (!in_word && starts_digits(rest, span_starts(rest, ".")))
-            return true;
-        in_word = is_letter(text->data[0]) || (in_word && is_digit(text->data[0]));
-    }
-    return false;
 }
 
 static bool goes_on_after(span text, const char *marks) {
     return starts_digits(text, 1) && is_one_of(text.data[0], marks);
 }
 
-/* `commas_separate` says that the label is several cells, joined by commas. */
-static score_kind score_read(span label, bool commas_separate, double *score) {
-    if (!find_number(&label))
-        return SCORE_NONE;
-    size_t sign = dash_size(label);
-    label = span_from(label, sign);
-    size_t whole = text_leading_digits(label);
-    bool has_comma = !commas_separate && goes_on_after(span_from(label, whole), ",");
-    if (has_comma && whole <= 3 && label.data[0] != '0' &&
-        text_leading_digits(span_from(label, whole + 1)) == 3)
-        return SCORE_AMBIGUOUS;
-    *score = text_take_number(&label, has_comma ? ',' : '.') * (sign ? -1 : 1);
-    if (!commas_separate && goes_on_after(label, has_comma ? ",." : ","))
-        return SCORE_AMBIGUOUS;
-    return find_number(&label) ? SCORE_FIRST_OF_SEVERAL : SCORE_ALONE;
-}
-
-/* Above every score, and the shorter the higher. A side that is mated already has a mate of 0. */
-static double mate_value(double moves) {
-    return moves > 0 ? 1e15 - moves : -1e15 - moves;
-}
-
-static span take_token(span *text) {
-    while (text->size && is_one_of(text->data[0], " \t|,;[]\""))
-        *text = span_from(*text, 1);
+/* Takes `2024.03.??` or `2024-03-02 15:30:00`, which ranks as its digits do. */
+static bool take_date(span *text, finding *into) {
+    static const char SHAPE[] = "0000-00-00 00:00:00";
+    int64_t digits = 0;
     size_t size = 0;
-    while (size < text->size && !is_one_of(text->data[size], " \t|,;[]\""))
-        size++;
-    span token = span_head(*text, size);
+    for (; size < MIN(text->size, sizeof SHAPE - 1); size++) {
+        char c = text->data[size];
+        if (SHAPE[size] == '0' ? !is_digit(c) && c != '?' : !is_one_of(c, size < 8 ? "-./" : "T :"))
+            break;
+        if (SHAPE[size] == '0')
+            digits = digits * 10 + (c == '?' ? 0 : c - '0');
+    }
+    if (size < 10)
+        return false;
+    set_number(into, digits, 0);
+    into->number.exponent = 8;
     *text = span_from(*text, size);
-    return token;
+    return true;
 }
 
-/* A mate or a result that comes before any other number, or EPD's `dm`. */
-static bool read_meaning(span label, double *value) {
-    bool has_number = false;
-    for (span token; (token = take_token(&label)).size;) {
-        fields known = {0};
-        double moves;
-        if (text_is_any(token, "dm mate") && number_parse(take_token(&label), &moves)) {
-            *value = mate_value(moves);
-            return true;
-        }
-        if (!has_number && fields_read_score(&known, token, false) &&
-            !is_digit(span_end(token)[-1])) {
-            *value = known.score < 0 ? -INFINITY : INFINITY;
-            return true;
-        }
-        if (!has_number && !known.has && result_parse(token, &known.result) && known.result) {
-            *value = result_points(known.result);
-            return true;
-        }
-        if (known.has & HAS_MATE) {
-            *value = mate_value(known.mate);
-            return true;
-        }
-        has_number |= find_number(&token);
+/* `text` starts with the number, after its sign. */
+static void take_number(span *text, bool is_signed, bool commas_separate, finding *into) {
+    size_t whole = text_leading_digits(*text);
+    if (whole == 4 && !is_signed && take_date(text, into))
+        return;
+    bool has_comma = !commas_separate && goes_on_after(span_from(*text, whole), ",");
+    into->is_ambiguous = has_comma && whole <= 3 && text->data[0] != '0' &&
+                         text_leading_digits(span_from(*text, whole + 1)) == 3;
+    size_t size = text->size;
+    if (into->role == ROLE_MATE || into->role == ROLE_RESULT)
+        into->nearly = text_take_number(&(span){text->data, size}, has_comma ? ',' : '.');
+    into->number = text_take_decimal(text, has_comma ? ',' : '.');
+    into->is_ambiguous |= !commas_separate && goes_on_after(*text, has_comma ? ",." : ",");
+    /* An engine writes its depth after its score, as in +0.31/15. */
+    if ((is_signed || size - text->size > whole) && goes_on_after(*text, "/"))
+        *text = span_from(*text, 1 + text_leading_digits(span_from(*text, 1)));
+}
+
+/* Takes a mate, a result or `inf`, which are whole words. */
+static bool take_meaning(span *text, finding *into) {
+    size_t size = 0;
+    while (size < text->size && !is_one_of(text->data[size], GAPS))
+        size++;
+    span word = span_head(*text, size);
+    fields known = {0};
+    if (is_digit(word.data[0]) && text_leading_digits(word) == size)
+        return false;
+    if (result_parse(word, &known.result) && known.result) {
+        set_points(into, result_points(known.result));
+    } else if (is_digit(word.data[0]) || !fields_read_score(&known, word, false) ||
+               (!(known.has & HAS_MATE) && is_digit(span_end(word)[-1]))) {
+        return false;
+    } else if (known.has & HAS_MATE) {
+        set_mate(into, known.mate);
+    } else {
+        into->is_negative = known.score < 0;
+        into->size = INT64_MAX;
     }
-    return false;
+    *text = span_from(*text, size);
+    return true;
 }
 
-score_kind keep_value(const record *of, double *value) {
+/* `role` is that of the text's cell. */
+static void find_values(finding *f, span text, field_role role, bool commas_separate) {
+    size_t before = f->count;
+    for (bool starts_word = true, in_word = false; text.size;) {
+        finding later;
+        finding *into = f->count ? &later : f;
+        char c = text.data[0];
+        size_t dash = is_digit(c) || is_letter(c) ? 0 : dash_size(text);
+        span rest = span_from(text, dash ? dash : c == '+');
+        if (c == '#' && f->count > before) /* a remark, or the record's number */
+            return;
+        if (starts_word && is_letter(c)) {
+            span word = text_take_word(&(span){text.data, text.size});
+            role = span_is(word, "mate") || span_is(word, "dm") ? ROLE_MATE
+                   : span_is(word, "cp") || span_is(word, "ce") ? ROLE_SCORE
+                                                                : role;
+        }
+        into->role = role;
+        if (starts_word && !is_one_of(c, GAPS) && take_meaning(&text, into)) {
+            f->count++;
+        } else if (!in_word && starts_digits(rest, span_starts(rest, "."))) {
+            into->is_negative = dash;
+            take_number(&rest, rest.data > text.data, commas_separate, into);
+            text = rest;
+            f->count++;
+            starts_word = false;
+        } else {
+            in_word = is_letter(c) || (in_word && is_digit(c));
+            starts_word = is_one_of(c, GAPS);
+            text = span_from(text, 1);
+        }
+    }
+}
+
+/* Beside a source's scores or results, other text such as a comment holds no value. */
+static bool has_value_fields(const finding *f) {
+    return reader_of(f->of)->layout->reading.filled & VALUE_ROLES;
+}
+
+static void find_in_cell(void *context, const named_cell *each) {
+    finding *f = context;
+    const source_reading *reading = &reader_of(f->of)->layout->reading;
+    bool has_role = each->role != ROLE_COUNT;
+    if (each->makes_position || !each->value.size || (has_role && each->role >= ROLE_STATUS))
+        return;
+    if (!has_role &&
+        (names_an_id(each->name) || (!each->name.size && !reading->has_unnamed_cells) ||
+         (has_value_fields(f) && !fields_read_score(&(fields){0}, each->value, false))))
+        return;
+    find_values(f, each->value, each->role == ROLE_LIKELY_RESULT ? ROLE_RESULT : each->role, false);
+}
+
+static void find_in_operations(finding *f, span operations) {
+    while (operations.size) {
+        span operation = text_take_part(&operations, ";");
+        span operands = operation;
+        span opcode = text_take_word(&operands);
+        operands = span_trim(operands);
+        bool is_named = operands.size && is_letter(opcode.data[0]);
+        if (is_named && (span_is(opcode, "bm") ? !span_starts(operands, "#")
+                         : span_starts(operands, "\"") && has_value_fields(f)
+                             ? !span_is(opcode, "c9")
+                             : text_is_any(opcode, "id am pv sm hmvc fmvn")))
+            continue;
+        find_values(f, operation, span_is(opcode, "c9") ? ROLE_RESULT : ROLE_COUNT, false);
+    }
+}
+
+/* The field that --label names, or else ROLE_COUNT. */
+static field_role role_of_label(const reader *in) {
+    span name = span_of(in->options->label);
+    uint64_t number = 0;
+    for (field_role role = 0; text_to_count(name, &number) && role < ROLE_COUNT; role++)
+        if (number && in->layout->reading.columns[role] == number - 1)
+            return role;
+    return span_is(name, "ce")   ? ROLE_SCORE
+           : span_is(name, "dm") ? ROLE_MATE
+           : span_is(name, "c9") ? ROLE_RESULT
+                                 : role_of(name, in->options);
+}
+
+/* Whether its two values are one, as where a table writes 0 for the score of a mate. */
+static bool has_score_and_mate(const record *of) {
+    const cell_name *names = reader_of(of)->layout->reading.names;
+    return names[ROLE_MATE].text[0] && record_field(of, names[ROLE_MATE].text).size &&
+           record_field(of, names[ROLE_SCORE].text[0] ? names[ROLE_SCORE].text : "ce").size;
+}
+
+/* Takes the record's own score, or else its result, for White or for the mover. */
+static bool take_field(finding *f, unsigned wanted, bool is_for_mover) {
+    fields known = *record_fields(f->of);
+    if (is_for_mover && record_board(f->of)->turn == BLACK)
+        fields_turn_round(&known, HAS_SCORE | HAS_RESULT);
+    if (known.has & wanted & HAS_MATE)
+        set_mate(f, known.mate);
+    else if (known.has & wanted & HAS_SCORE)
+        set_number(f, known.score, 0);
+    else if (known.has & wanted & HAS_RESULT)
+        set_points(f, fields_points(&known));
+    return known.has & wanted;
+}
+
+/* The label's own number is finer than the field, which only tells the sign. */
+static void turn_to_mover(finding *f) {
+    const reader *in = reader_of(f->of);
+    const fields *known = record_fields(f->of);
+    bool is_black = record_board(f->of)->turn == BLACK;
+    bool is_turned = is_black && !in->layout->labels.is_movers;
+    if (!in->options->label && f->role == ROLE_COUNT)
+        f->role = known->has & (HAS_SCORE | HAS_MATE)                    ? ROLE_SCORE
+                  : (known->has & HAS_RESULT) && f->number.exponent <= 1 ? ROLE_RESULT
+                                                                         : ROLE_COUNT;
+    if (f->role == ROLE_RESULT || f->role == ROLE_LIKELY_RESULT) {
+        if (!take_field(f, HAS_RESULT, true) && is_turned && f->nearly <= 1)
+            set_points(f, 1 - f->nearly);
+    } else if (f->role <= ROLE_MATE && !take_field(f, HAS_MATE, true)) {
+        bool has_sign = (known->has & HAS_SCORE) && known->score;
+        f->is_negative = has_sign ? (known->score < 0) != is_black : f->is_negative != is_turned;
+    }
+}
+
+static ranked_value ranked(const finding *f) {
+    decimal number = f->number;
+    size_t count = number.whole.size + number.fraction.size;
+    ranked_value rank = {f->size};
+    if (!f->size && count) {
+        int64_t exponent = MAX(MIN(number.exponent, EXPONENT_MOST), -EXPONENT_MOST);
+        bool is_in_range = exponent > -EXPONENT_MOST && exponent < EXPONENT_MOST;
+        size_t own = is_in_range ? MIN(count, HEAD_DIGITS) : 0;
+        for (size_t i = 0; i < own; i++)
+            rank.head = rank.head * 10 - '0' +
+                        (i < number.whole.size ? number.whole.data[i]
+                                               : number.fraction.data[i - number.whole.size]);
+        for (size_t i = own; i < HEAD_DIGITS; i++)
+            rank.head *= 10;
+        rank.head += (exponent + EXPONENT_MOST + 1) << HEAD_DIGIT_BITS;
+        if (own < count) {
+            buffer *room = &reader_of(f->of)->tags_room;
+            room->size = 0;
+            decimal_append(room, number);
+            rank.tail = buffer_span(room);
+        }
+    }
+    rank.head = f->is_negative ? -rank.head : rank.head;
+    return rank;
+}
+
+score_kind keep_value(const record *of, ranked_value *value) {
     const reader *in = reader_of(of);
-    span name = span_of(in->options->label ? in->options->label : "");
-    uint64_t count;
-    score_kind kind = SCORE_ALONE;
-    if (of->label.size < 16 && text_to_count(of->label, &count))
-        *value = (double)count;
-    else if (read_meaning(of->label, value))
-        return SCORE_ALONE;
-    else
-        kind = score_read(of->label, in->layout->label_joins_cells, value);
-    if (kind == SCORE_ALONE && (span_is(name, "mate") || span_is(name, "dm"))) {
-        *value = mate_value(*value);
-        return kind;
+    const layout *shape = in->layout;
+    const char *name = in->options->label;
+    bool flips = in->options->rules.symmetry & (SYMMETRY_FLIP | SYMMETRY_MOVER);
+    finding f = {of};
+    if (name)
+        find_values(&f, of->label, role_of_label(in), false);
+    else if (shape->label_joins_cells)
+        shape->form->each_cell(of, find_in_cell, &f);
+    else if (!shape->label_is_name)
+        find_in_operations(&f, of->label);
+    if (f.is_ambiguous)
+        return SCORE_AMBIGUOUS;
+    bool is_for_mover = flips || shape->labels.is_movers ||
+                        (f.count && !name && shape->reading.has_movers_score) ||
+                        (name && span_is(span_of(name), "ce"));
+    if (!f.count || (f.count == 2 && !name && has_score_and_mate(of))) {
+        /* A mate may have a column of its own, beside the score's. */
+        unsigned wanted = !name                             ? HAS_MATE | HAS_SCORE | HAS_RESULT
+                          : role_of_label(in) == ROLE_SCORE ? HAS_MATE
+                                                            : 0;
+        f.count = wanted && take_field(&f, wanted, is_for_mover);
+    } else if (f.count == 1) {
+        if (f.role == ROLE_MATE && !f.size)
+            set_mate(&f, (int32_t)MIN(f.nearly, SCORE_MAX) * (f.is_negative ? -1 : 1));
+        /* Inputs may differ in their unit. */
+        if (shape->reading.is_in_pawns && (f.role == ROLE_SCORE || (!name && f.role == ROLE_COUNT)))
+            f.number.exponent += 2;
+        if (flips)
+            turn_to_mover(&f);
     }
-    /* A mate may have a column of its own, beside the score's. */
-    bool may_be_mate = kind == SCORE_NONE ? !name.size || text_is_any(name, SCORE_LABELS)
-                                          : kind == SCORE_ALONE && in->layout->label_joins_cells;
-    const fields *known = may_be_mate ? record_fields(of) : &(fields){0};
-    bool is_turned =
-        (span_is(name, "ce") || in->layout->labels.is_movers) && record_board(of)->turn == BLACK;
-    if (known->has & HAS_MATE)
-        *value = mate_value(is_turned ? -known->mate : known->mate);
-    else if (kind == SCORE_NONE && !name.size && (known->has & (HAS_SCORE | HAS_RESULT)))
-        *value = known->has & HAS_SCORE ? known->score : fields_points(known);
-    else
-        return kind;
-    return SCORE_ALONE;
+    *value = ranked(&f);
+    return (score_kind)MIN(f.count, SCORE_FIRST_OF_SEVERAL);
 }

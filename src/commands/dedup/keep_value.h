@@ -1,6 +1,7 @@
-/* The value that `--keep max` and `min` go by: what the label means where it is a mate or a result,
- * else its first number that is no part of a word, so not the 2 of `e2e4`. A record whose label has
- * none goes by its fields. */
+/* The value that `--keep max` and `min` go by: the one number, mate or result in the label. A
+ * number is no part of a word, so not the 2 of `e2e4`, and ids, clocks and moves do not count. A
+ * record whose label has none goes by its fields. Under a flip, scores and results are the mover's.
+ */
 #pragma once
 
 #include "formats/reader.h"
@@ -12,4 +13,17 @@ typedef enum {
     SCORE_AMBIGUOUS /* as 18,768, whose comma may mark thousands or decimals */
 } score_kind;
 
-score_kind keep_value(const record *of, double *value);
+/* `head` rises with the value, and tells all numbers of up to 15 digits apart. Any other has a
+ * `tail` too, which lasts as long as its record. */
+typedef struct {
+    int64_t head;
+    span tail;
+} ranked_value;
+
+static inline int ranked_compare(ranked_value a, ranked_value b) {
+    if (a.head != b.head)
+        return a.head < b.head ? -1 : 1;
+    return a.head < 0 ? span_compare(b.tail, a.tail) : span_compare(a.tail, b.tail);
+}
+
+score_kind keep_value(const record *of, ranked_value *value);

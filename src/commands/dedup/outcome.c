@@ -24,6 +24,7 @@ static void warn_of_losses(fendex_job *job, const char *name, const flow_tally *
         "the comments and side lines of a table's games",
         "a result that is a fraction",
         "a text of over 255 bytes or a name of over 15",
+        "a control character, a byte that is no UTF-8, or in EPD a double quote",
         NULL,
         "Chess960 castling as a move",
         "a board that no game can have"};
@@ -41,6 +42,13 @@ static void warn_of_losses(fendex_job *job, const char *name, const flow_tally *
 static void warn_of_outcomes(const flow *run, const flow_tally *all) {
     const char *name = run->to ? run->to->name : run->model->shape.form->description;
     uint64_t lacking = all->incomplete - all->too_short;
+    if (all->losses & LEFT_FOR_LENGTH) {
+        fail(&run->job->error, FENDEX_BAD_INPUT,
+             "a record would be longer than 16 MiB in %s, and fendex could not read it; carry less "
+             "with --columns or --label",
+             name);
+        return;
+    }
     if (all->too_short)
         job_notice(run->job, true,
                    "left out %" PRIu64 " incomplete game%s: --cut needs %" PRIu64 " plies",

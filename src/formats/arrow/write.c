@@ -39,6 +39,7 @@ static void pack_label(printer *to, span label, void (*mend)(printer *to, span t
 static void print_replacing(printer *to, span text) {
     while (text.size) {
         long character = text_take_character(&text);
+        to->has_replaced |= character == NOT_A_CHARACTER;
         text_append_code_point(&to->text,
                                character == NOT_A_CHARACTER ? 0xFFFD : (uint32_t)character);
     }
@@ -144,12 +145,14 @@ static void encode_count(printer *to, const record *of, uint64_t count,
 }
 
 static const form_writer PACKED_WRITER = {.own_columns = FIELD_COLUMN_NAMES,
+                                          .meaningful_columns = MEANINGFUL_COLUMN_NAMES "movetext ",
                                           .writes_label = true,
                                           .begin = begin,
                                           .encode = encode,
                                           .count_header = "[[\"fen\",\"U\"],[\"count\",\"l\"]]\n",
                                           .encode_count = encode_count};
 static const form_writer PACKED_WRITER_WITH_PLY = {.own_columns = FIELD_COLUMN_NAMES " ply",
+                                                   .meaningful_columns = "",
                                                    .is_record_stream = true,
                                                    .writes_label = true,
                                                    .begin = begin_with_ply,

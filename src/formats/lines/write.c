@@ -100,10 +100,12 @@ static write_outcome print_score(printer *to, const fields *known, int mover) {
 static write_outcome print_string(printer *to, span whole) {
     span name = text_head(whole, 255);
     print(to, " \"");
-    for (size_t i = 0; i < name.size; i++)
-        buffer_append_byte(&to->text, (char)(name.data[i] == '"'                 ? '\''
-                                             : (unsigned char)name.data[i] < ' ' ? ' '
-                                                                                 : name.data[i]));
+    for (size_t i = 0; i < name.size; i++) {
+        char c = name.data[i];
+        c = (char)(c == '"' ? '\'' : (unsigned char)c < ' ' ? ' ' : c);
+        to->has_replaced |= c != name.data[i];
+        buffer_append_byte(&to->text, c);
+    }
     print(to, "\";");
     return name.size < whole.size ? LOST_LABEL : WRITTEN;
 }
@@ -161,6 +163,7 @@ static write_outcome encode_epd(printer *to, const record *of, const write_optio
 const form_writer FEN_WRITER = {.encode = encode_fen};
 const form_writer EPD_WRITER = {.rounds_results = true,
                                 .own_columns = "bm am pv ce dm id",
+                                .meaningful_columns = " c9 hmvc fmvn moves ",
                                 .writes_move_sets = true,
                                 .encode = encode_epd};
 const form_writer TEXEL_WRITER = {.needs = HAS_RESULT, .encode = encode_texel};

@@ -23,18 +23,26 @@ static void print_tag(printer *to, span name, span value) {
     for (size_t i = 0; i < value.size; i++) {
         char c = value.data[i];
         print(to, c == '"' || c == '\\' ? "\\" : "");
+        to->has_replaced |= (unsigned char)c < ' ';
         buffer_append_byte(&to->text, (char)((unsigned char)c < ' ' ? ' ' : c));
     }
     print(to, "\"]\n");
 }
 
+/* False for a table's `Variant` that is an opening's, such as Najdorf. */
+static bool read_variant(span name, bool *is_chess960) {
+    problem found;
+    return variant_apply(name, true, is_chess960, &found);
+}
+
 static void print_set_up(printer *to, span tags, const board *start, castling_style style) {
     position_key room;
     span text = whole_fen_of(*start, EP_LEGAL, style, &room);
-    bool has_variant = tag_value(tags, "Variant").size;
-    if (!has_variant && castling_has_file_letter(start))
+    span variant = tag_value(tags, "Variant");
+    bool is_chess960 = false;
+    if ((!variant.size || !read_variant(variant, &is_chess960)) && castling_has_file_letter(start))
         print(to, "[Variant \"Chess960\"]\n");
-    if (span_equal(text, span_of(START_FEN)) && !tag_value(tags, "FEN").size)
+    if (span_equal(text, span_of(START_FEN)) && !is_chess960 && !tag_value(tags, "FEN").size)
         return;
     print(to, "[SetUp \"1\"]\n");
     print_tag(to, span_of("FEN"), text);
@@ -52,6 +60,8 @@ static void print_tags(printer *to, span tags, game_result result) {
     while (tags.size) {
         span name = take_terminated(&tags);
         span value = take_terminated(&tags);
+        if (span_is(name, "Variant") && !read_variant(value, &(bool){false}))
+            name = span_of("Variant_");
         if (!text_is_any(name, ROSTER " Result FEN SetUp"))
             print_tag(to, name, value);
     }
@@ -122,12 +132,14 @@ static void gather_tags(const record *of, const write_options *options, bool is_
     if (options->is_filled)
         append_columns(tags, options);
     size_t kept = 0;
-    span taken = span_from(buffer_span(tags), own_size);
     for (span left = buffer_span(tags); left.size && !tags->failed;) {
         span name = take_terminated(&left);
         size_t size = name.size + take_terminated(&left).size + 2;
+        size_t column = options->is_filled && name.data < tags->data + own_size
+                            ? columns_find(options->columns, name)
+                            : NO_COLUMN;
         bool is_outdated = is_cut && text_is_any(name, "PlyCount Termination");
-        bool is_replaced = name.data < taken.data && tag_value(taken, name.data).size;
+        bool is_replaced = column != NO_COLUMN && options->values[column].text.size;
         if (!is_outdated && !is_replaced) {
             memmove(tags->data + kept, name.data, size);
             kept += size;
@@ -180,4 +192,5 @@ static write_outcome encode(printer *to, const record *of, const write_options *
 const form_writer PGN_WRITER = {.keeps_games = true,
                                 .rounds_results = true,
                                 .own_columns = "FEN SetUp Result",
+                                .meaningful_columns = " variant ",
                                 .encode = encode};
