@@ -38,11 +38,14 @@ bool draft_open_target(index_draft *draft) {
     draft->target = &job->target;
     draft->contents.min_count = options->min_count > 1 ? options->min_count : 0;
     draft->contents.places = options->places;
+    target_begin(&job->target, options->is_part || options->shard != NO_SHARD, &job->error);
+    if (options->append && !target_wait_turn(&job->target, path))
+        return false;
     if (!options->append || access(path, F_OK) != 0)
         return target_create(&job->target, path, options->shard == NO_SHARD ? options->shards : 0,
-                             options->force, &job->error);
+                             options->force);
     draft->contents.min_count = draft->contents.places = 0;
-    if (!target_append(&job->target, path, &job->error) ||
+    if (!target_append(&job->target, path) ||
         !catalog_read(&draft->contents, &job->target.appended))
         return false;
     if (draft->contents.shards)

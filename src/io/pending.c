@@ -82,8 +82,9 @@ bool pending_link(pending_file *file, const char *path, failure *error) {
            (errno == EEXIST ? fail_exists(error, path) : fail_errno(error, "create", path));
 }
 
-/* A link cannot replace a file, so the new one gets a hidden name first. */
-static bool take_hidden_name(pending_file *file, failure *error) {
+bool pending_take_hidden_name(pending_file *file, failure *error) {
+    if (file->hidden_name)
+        return true;
     char *name = hidden_path(file->folder, error);
     if (name && pending_link(file, name, error))
         file->hidden_name = name;
@@ -107,7 +108,7 @@ bool pending_publish(pending_file *file, bool may_withdraw, failure *error) {
     struct stat old;
     bool placed;
     if (file->replace && lstat(file->path, &old) == 0 && S_ISREG(old.st_mode))
-        placed = (file->hidden_name || take_hidden_name(file, error)) &&
+        placed = pending_take_hidden_name(file, error) &&
                  (!may_withdraw || keep_old(file, error)) && rename_hidden(file, file->path, error);
     else
         placed = file->can_withdraw = pending_link(file, file->path, error);

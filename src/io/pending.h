@@ -26,6 +26,9 @@ bool pending_sync(pending_file *file, failure *error);
 /* Gives the file a new name, which must be free. */
 bool pending_link(pending_file *file, const char *path, failure *error);
 
+/* A link cannot replace a file, and SQLite opens only what has a name. */
+bool pending_take_hidden_name(pending_file *file, failure *error);
+
 /* With `may_withdraw`, a file that is replaced is kept until pending_discard(). */
 bool pending_publish(pending_file *file, bool may_withdraw, failure *error);
 

@@ -90,7 +90,8 @@ static bool is_written(fendex_job *job, const char *path) {
     wanted.is_file =
         stat_path(path, STDOUT_FILENO, &wanted.file) == 0 && S_ISREG(wanted.file.st_mode);
     bool found = is_file_at(&wanted, job->target.appended.path) ||
-                 (job->target.file_count && clashes(&wanted, &job->target.files[0]));
+                 (job->target.file_count && job->target.files[0].path &&
+                  clashes(&wanted, &job->target.files[0]));
     for (size_t i = 0; i < output_count(job); i++) {
         const output *other = output_at(job, i);
         found |= other->file.path ? clashes(&wanted, &other->file)
@@ -114,8 +115,12 @@ bool job_check_output(fendex_job *job, const char *path) {
 output *job_open_output(fendex_job *job, const char *path) {
     if (!path || !job_check_output(job, path) || !(path = job_keep_text(job, path)))
         return NULL;
-    if (span_ends(span_of(path), ".parquet") && !job->on_table)
-        job_notice(job, true, "%s will be no Parquet; python -m fendex writes that", path);
+    if (span_ends(span_of(path), ".parquet") && !job->on_table) {
+        fail(&job->error, FENDEX_BAD_USAGE,
+             "this program cannot write %s as Parquet; run 'python -m fendex' with the same words",
+             path);
+        return NULL;
+    }
     output *opened = buffer_reserve(&job->outputs, sizeof(output *))
                          ? allocate(1, sizeof *opened, &job->error)
                          : NULL;
@@ -160,12 +165,13 @@ static bool publish(fendex_job *job) {
         steps_left += output_at(job, i)->file.path != NULL;
     if (!target_publish(&job->target, steps_left > 0))
         return false;
+    steps_left += job->target.finished.connection != NULL;
     for (size_t i = 0; i < output_count(job); i++) {
         pending_file *file = &output_at(job, i)->file;
         if (file->path && !pending_publish(file, --steps_left > 0, &job->error))
             return false;
     }
-    return target_commit_append(&job->target);
+    return target_commit(&job->target);
 }
 
 fendex_status fendex_job_commit(fendex_job *job) {

@@ -13,14 +13,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LOCK_POLL_MS 20
-#define WRITER_PATIENCE_MS 2000
 /* To end the reading that is under way, new readers are held off for a moment at a time. */
 #define HOLD_OFF_MS 200
 #define LET_IN_MS 400
 #define HOLD_OFFS 100
 #define READER_PATIENCE_MS 3600000
 #define DEFAULT_CACHE (256 * KIB)
+#define PAGES_A_COPY_STEP 1024
 
 bool database_damaged(database *db, const char *format, ...) {
     char cause[512];
@@ -32,6 +31,11 @@ bool database_damaged(database *db, const char *format, ...) {
     return fail(db->error, FENDEX_BAD_INDEX, "%s is damaged: %s", db->path, cause);
 }
 
+bool fail_locked(failure *error, const char *path) {
+    return fail(error, FENDEX_BUSY,
+                "%s is locked: another process is using it; try again when that has ended", path);
+}
+
 static bool fail_sqlite(database *db) {
     const char *cause = sqlite3_errmsg(db->connection);
     int system_cause = db->connection ? sqlite3_system_errno(db->connection) : 0;
@@ -40,9 +44,7 @@ static bool fail_sqlite(database *db) {
         return fail_memory(db->error);
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
-        return fail(db->error, FENDEX_BUSY,
-                    "%s is locked: another process is using it; try again when that has ended",
-                    db->path);
+        return fail_locked(db->error, db->path);
     case SQLITE_NOTADB:
         return fail(db->error, FENDEX_BAD_INDEX,
                     "%s is not a fendex index; make one with 'fendex index'", db->path);
@@ -198,14 +200,14 @@ bool database_open_scratch(database *db, const char *folder, int *fd, failure *e
     return !failed(error);
 }
 
-bool database_retire(database *db, const char *path, failure *error) {
+bool database_open_replaced(database *db, const char *path, failure *error) {
     *db = (database){0};
-    if (database_kind_of(path, error) != NO_DATABASE && connect_file(db, path, error)) {
-        /* Only a lock stops the replacement: a damaged file is a good one to replace. */
+    if (database_kind_of(path, error) != NO_DATABASE && connect_file(db, path, error) &&
+        !sqlite3_db_readonly(db->connection, "main")) {
         db->patience_ms = WRITER_PATIENCE_MS;
-        if (sqlite3_exec(db->connection, "PRAGMA wal_checkpoint(TRUNCATE); BEGIN IMMEDIATE", NULL,
-                         NULL, NULL) == SQLITE_BUSY)
-            return fail_sqlite(db);
+        int result = sqlite3_exec(db->connection, "BEGIN IMMEDIATE; ROLLBACK", NULL, NULL, NULL);
+        if (result != SQLITE_NOTADB && result != SQLITE_CORRUPT && result != SQLITE_READONLY)
+            return result == SQLITE_OK || fail_sqlite(db);
     }
     static const char *const SIDE_FILES[] = {"-journal", "-wal", "-shm"};
     for (size_t i = 0; i < COUNT_OF(SIDE_FILES) && !failed(error); i++) {
@@ -214,7 +216,28 @@ bool database_retire(database *db, const char *path, failure *error) {
             fail_errno(error, "remove", side_file);
         free(side_file);
     }
-    return !failed(error);
+    return false;
+}
+
+bool database_open_finished(database *db, const char *path, failure *error) {
+    return connect_file(db, path, error);
+}
+
+bool database_overwrite(database *db, database *with) {
+    sqlite3_backup *copy = sqlite3_backup_init(db->connection, "main", with->connection, "main");
+    if (!copy)
+        return fail_sqlite(db);
+    db->patience_ms = HOLD_OFF_MS;
+    int result = SQLITE_OK;
+    for (int tries = 0; result == SQLITE_OK && !failed(db->error);) {
+        result = sqlite3_backup_step(copy, PAGES_A_COPY_STEP);
+        if (result == SQLITE_BUSY && ++tries < HOLD_OFFS) {
+            sqlite3_sleep(LET_IN_MS);
+            result = SQLITE_OK;
+        }
+    }
+    sqlite3_backup_finish(copy);
+    return result == SQLITE_DONE || fail_sqlite(db);
 }
 
 void database_close(database *db) {

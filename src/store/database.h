@@ -9,6 +9,8 @@
 #define APPLICATION_ID 0x46454E58 /* "FENX" */
 
 #define STATEMENTS_MAX 48
+#define LOCK_POLL_MS 20
+#define WRITER_PATIENCE_MS 2000
 
 /* Version 2 adds tables and a brief kind of row to version 1, so one reader serves both. Only the
  * newest is written. */
@@ -62,9 +64,16 @@ bool database_has_moved(const database *db);
 /* A new, nameless file in `folder`, to be written through `*fd` and then read through `db`. */
 bool database_open_scratch(database *db, const char *folder, int *fd, failure *error);
 
-/* Before a file is replaced: keeps writers away from it, and removes any journal that SQLite would
- * replay over its successor. */
-bool database_retire(database *db, const char *path, failure *error);
+/* Opens the database that a new index is to overwrite. False also where SQLite can write none at
+ * `path`, such as a damaged one. That is no failure, and any journal that SQLite would replay over
+ * a new file is then removed. */
+bool database_open_replaced(database *db, const char *path, failure *error);
+
+/* Opens a finished file as the original of a copy. */
+bool database_open_finished(database *db, const char *path, failure *error);
+
+/* Overwrites a database in one transaction, so that its other clients just see it change. */
+bool database_overwrite(database *db, database *with);
 
 /* Rolls back what was not committed. */
 void database_close(database *db);
@@ -86,7 +95,8 @@ bool database_step(database *db, sqlite3_stmt *statement);
 /* Runs a statement to its end. */
 bool database_finish(database *db, sqlite3_stmt *statement);
 
-/* Returns false. */
+/* Both return false. */
+bool fail_locked(failure *error, const char *path);
 PRINTF_LIKE(2) bool database_damaged(database *db, const char *format, ...);
 
 span column_bytes(sqlite3_stmt *row, int column);
