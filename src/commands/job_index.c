@@ -35,10 +35,7 @@ fendex_index *job_open_index(fendex_job *job, const char *path, bool reads_text)
         return NULL;
     if (index_enter(index)) {
         fendex_index_release(index);
-        if (job_adopt_rules(job, &index->set.contents.rules, path, reads_text) &&
-            index->set.contents.shards > index->set.shards)
-            job_notice(job, true, "%s is one shard of an index; name its folder for all of it",
-                       path);
+        job_adopt_rules(job, &index->set.contents.rules, path, reads_text);
     }
     return finish_opening(index);
 }

@@ -181,9 +181,6 @@ static bool add_input(merge *m, size_t number) {
     if (!index_set_open(&added->set, path, &job->error) ||
         !job_adopt_rules(job, &contents->rules, path, true))
         return false;
-    if (contents->shards > 1 && !added->set.is_folder)
-        return fail(&job->error, FENDEX_BAD_USAGE, "%s is one shard of an index; name its folder",
-                    path);
     bool chess960 = contents->rules.chess960 && (number == 0 || m->draft.contents.rules.chess960);
     m->draft.contents.rules = contents->rules;
     m->draft.contents.rules.chess960 = chess960;

@@ -81,7 +81,8 @@ bool opening_names_read(opening_names *into, fendex_job *job) {
                  "--names found no name: it needs a column 'name' or 'eco', and one with a FEN or "
                  "named 'pgn', 'moves' or 'uci'");
         else if (reading.nameless)
-            job_notice(job, true, "--names left out %zu without a name", (size_t)reading.nameless);
+            job_notice(job, false, "--names passed over %zu without a name",
+                       (size_t)reading.nameless);
         job_set_total(job, "names", BUFFER_COUNT(listed_name, &into->directory));
     }
     scan_free(&state);

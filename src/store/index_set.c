@@ -154,7 +154,7 @@ bool index_set_open_shards(index_set *set, const char *path, size_t shards, fail
             fail(error, FENDEX_BAD_INPUT, "%s changed while it was being read", path));
 }
 
-bool index_set_open(index_set *set, const char *path, failure *error) {
+bool index_set_open_any(index_set *set, const char *path, failure *error) {
     if (!is_folder(path))
         return index_set_open_shards(set, path, 0, error);
     *set = (index_set){0};
@@ -170,6 +170,17 @@ bool index_set_open(index_set *set, const char *path, failure *error) {
            (stated.build == set->contents.build ||
             fail(error, FENDEX_BAD_INDEX,
                  "the shards in %s are from another build than its manifest", path));
+}
+
+bool index_set_open(index_set *set, const char *path, failure *error) {
+    if (!index_set_open_any(set, path, error) || set->contents.shards <= set->shards)
+        return !failed(error);
+    char *folder = path_folder(path, error);
+    if (folder)
+        fail(error, FENDEX_BAD_USAGE, "%s is one shard of an index; name its folder, %s", path,
+             folder);
+    free(folder);
+    return false;
 }
 
 bool index_set_open_scratch(index_set *set, const char *folder, int *fd, failure *error) {

@@ -35,6 +35,9 @@ bool is_index(const char *path, failure *error);
 /* `path` must outlive the set, which must not move. Call index_set_close() whatever the result. */
 bool index_set_open(index_set *set, const char *path, failure *error);
 
+/* The same, but it takes one shard of a larger index too. */
+bool index_set_open_any(index_set *set, const char *path, failure *error);
+
 /* Opens a folder of so many shards, without its manifest; or a file, where `shards` is 0. */
 bool index_set_open_shards(index_set *set, const char *path, size_t shards, failure *error);
 

@@ -2,13 +2,12 @@
 #include "commands/command.h"
 #include "commands/games/search_files.h"
 
+#include <inttypes.h>
+
 static bool check_stores_games(fendex_job *job, fendex_index *index) {
     database *db = index_reader_shard(&index->set.reader, 0);
     if (!db || index_set_stores_games(&index->set))
         return db != NULL;
-    if (index->set.contents.shards > index->set.shards)
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "the games are in the first shard; name the folder");
     return fail(&job->error, FENDEX_BAD_USAGE,
                 "%s %s; build it again from the games: fendex index GAMES.pgn -o DB --force",
                 index->path,
@@ -18,7 +17,8 @@ static bool check_stores_games(fendex_job *job, fendex_index *index) {
 static void warn_of_unstored_games(fendex_job *job, const catalog *contents) {
     for (size_t id = 1; id <= catalog_source_count(contents); id++) {
         const source_info *each = catalog_source(contents, id);
-        if (each->path[0] && !each->stores_games && each->counts.records) {
+        /* Only a source from before format 2 has no selection. */
+        if (each->path[0] && !each->stores_games && !each->selection && each->counts.records) {
             job_notice(job, false, "no games are stored for %s; if it has any, index it again",
                        each->path);
             return;
@@ -26,14 +26,13 @@ static void warn_of_unstored_games(fendex_job *job, const catalog *contents) {
     }
 }
 
-static void warn_of_missing_games(fendex_job *job, const catalog *contents, uint64_t count,
-                                  uint64_t written) {
-    if (!count)
-        job_notice(job, false, "the position is not in the index%s",
-                   contents->min_count ? ", which was made with --min-count" : "");
-    if (count > listed_count(contents, count) && written < job->options.limit)
-        job_notice(job, true, "the index was made with --places, and lists only the highest rated");
-    warn_of_unstored_games(job, contents);
+static bool check_lists(fendex_job *job, const fendex_index *index, uint64_t count,
+                        uint64_t listed) {
+    return count == listed_count(&index->set.contents, count) || job->options.limit <= listed ||
+           fail(&job->error, FENDEX_BAD_USAGE,
+                "%s was made with --places, and lists only this position's highest rated games; "
+                "--limit %" PRIu64 " writes those",
+                index->path, listed);
 }
 
 static uint64_t print_games_at(fendex_job *job, fendex_index *index, const char *query,
@@ -45,7 +44,8 @@ static uint64_t print_games_at(fendex_job *job, fendex_index *index, const char 
     if (fendex_index_lookup(index, query, strlen(query), &position) == FENDEX_UNREADABLE)
         fail(&job->error, FENDEX_BAD_USAGE, "the query is unreadable: %s",
              index->unreadable.message);
-    if (!position || fendex_games_open(index, position, job->options.limit, &games) != FENDEX_OK)
+    if (!position || !check_lists(job, index, position->count, index->set.contents.places) ||
+        fendex_games_open(index, position, job->options.limit, &games) != FENDEX_OK)
         return 0;
     for (const fendex_game *next;
          written < job->options.limit && fendex_games_next(games, &next) == FENDEX_OK &&
@@ -55,7 +55,11 @@ static uint64_t print_games_at(fendex_job *job, fendex_index *index, const char 
         printer_relieve(to);
     }
     fendex_games_close(games);
-    warn_of_missing_games(job, &index->set.contents, position->count, written);
+    if (!position->count)
+        job_notice(job, false, "the position is not in the index%s",
+                   index->set.contents.min_count ? ", which was made with --min-count" : "");
+    if (check_lists(job, index, position->count, written))
+        warn_of_unstored_games(job, &index->set.contents);
     return written;
 }
 

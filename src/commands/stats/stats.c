@@ -40,6 +40,7 @@ typedef struct {
     const catalog *contents;
     stats_worker *workers;
     _Atomic uint64_t positions_walked;
+    atomic_bool lacks_places; /* and so the spellings, plies and sources of some records */
 } stats;
 
 /* 0 for a FEN without its two clocks. */
@@ -125,11 +126,13 @@ static void read_range(void *context, size_t worker, size_t part) {
     for (const stored_position *position; (position = walk_next_position(&walk));) {
         for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
             span spelling = occurrence_spelling(found, position->key, &own->spelling);
-            /* The last place that is listed stands for those that are not. */
+            /* For the figures that follow from the key, the last place stands for the unlisted. */
             uint64_t records =
                 is_record(found)
                     ? 1 + (walk.records == s->contents->places ? position->count - walk.records : 0)
                     : 0;
+            if (records > 1)
+                s->lacks_places = true;
             for (; records && buffer_ok(&own->spelling, &s->job->error); records--)
                 add(s, worker, position->key, spelling, found->source, &(fields){0});
         }
@@ -145,11 +148,6 @@ static bool read_index(stats *s, const char *path) {
     s->contents = &s->set.contents;
     if (!index_set_open(&s->set, path, &job->error))
         return false;
-    if (s->contents->places)
-        job_notice(job, true,
-                   "%s was made with --places, so what is said of spellings, plies and sources "
-                   "rests on the places that it kept",
-                   path);
     return job_adopt_rules(job, &s->contents->rules, path, false) &&
            workers_for(job->options.threads, PARTITIONS, read_range, s, &job->error) &&
            index_set_check_total(&s->set, s->positions_walked);
@@ -246,7 +244,7 @@ static void set_totals(const stats *s) {
                     .positions = all->distinct[RUNG_POSITION],
                     .groups = all->groups};
     summarize(&s->job->totals, &totals, &counts);
-    for (size_t rung = RUNG_COUNT; rung-- > 0;)
+    for (size_t rung = s->lacks_places ? RUNG_POSITION + 1 : RUNG_COUNT; rung-- > 0;)
         job_set_total(s->job, NAMES[rung], all->distinct[rung]);
     job_set_total(s->job, "white_to_move", totals.records - all->black_to_move);
     job_set_total(s->job, "black_to_move", all->black_to_move);
@@ -263,7 +261,7 @@ static void hand_over(const stats *s, fendex_source_fn *call, void *context) {
     size_t shown = 0; /* the others were replaced */
     for (size_t i = 0; i < sources; i++)
         shown += catalog_source(s->contents, i + 1)->path[0] != '\0';
-    for (size_t i = 0; call && i < sources; i++) {
+    for (size_t i = 0; call && !s->lacks_places && i < sources; i++) {
         const source_info *info = catalog_source(s->contents, i + 1);
         uint64_t overlap[PAIRED_SOURCES_MAX];
         for (size_t other = 0, filled = 0; all->pairs && other < sources; other++)
@@ -287,6 +285,13 @@ static fendex_status take_stats(fendex_job *job, stats_report *report, fendex_so
     if (grouping_init(&s.groups, job, PARTITIONS, job_budget(job, FOR_ONLY_PART)) &&
         (index_path ? read_index(&s, index_path) : read_files(&s)) && count(&s)) {
         set_totals(&s);
+        if (s.lacks_places) {
+            memset(s.workers[0].spread.counts[BY_PLY], 0,
+                   sizeof s.workers[0].spread.counts[BY_PLY]);
+            job_notice(job, false,
+                       "%s was made with --places, so spellings, plies and sources are not counted",
+                       index_path);
+        }
         if (report) {
             start_report(job);
             stats_begin(report, buffer_span(&job->readings.text), &job->totals,

@@ -357,7 +357,7 @@ fendex_status fendex_verify(fendex_job *job) {
     if (!path)
         return job_status(job);
     verifier v = {.job = job, .reporting = TURNSTILE_INIT};
-    if (index_set_open(&v.set, path, &v.opening) &&
+    if (index_set_open_any(&v.set, path, &v.opening) &&
         job_adopt_rules(job, &v.set.contents.rules, path, false))
         check_all(&v);
     grouping_free(&v.places);
