@@ -23,7 +23,6 @@ typedef struct {
     position_summary summary;
     stored_game game;
     buffer spelling;
-    bool has_results; /* without any, a move weighs its games */
     uint64_t unfit;
     uint64_t written;
     cache_gap gap;
@@ -43,9 +42,8 @@ static void add_moves(book *b, const board *position) {
         const move_total *total = &BUFFER_ITEMS(move_total, &b->summary.moves)[i];
         book_move added = {games_of(total),
                            2 * total->results[result_of_sign(1, position->turn)] +
-                               total->results[RESULT_DRAW],
+                               total->results[RESULT_DRAW] + total->results[RESULT_UNKNOWN],
                            as_rook_capture(position, (move)total->move)};
-        b->has_results |= added.games > total->results[RESULT_UNKNOWN];
         if (added.played != NULL_MOVE)
             grouping_add(b->entries, b->worker, (int64_t)(polyglot_key(position) ^ SIGN_BIT),
                          added.played, span_of(""), (span){(const char *)&added, sizeof added});
@@ -133,9 +131,7 @@ static void print_position(book *b, uint64_t key, buffer *moves, uint64_t min_co
     book_move *all = BUFFER_ITEMS(book_move, moves);
     size_t count = BUFFER_COUNT(book_move, moves);
     for (size_t i = 0; i < count; i++)
-        all[i].weight = all[i].games < min_count ? 0
-                        : b->has_results         ? all[i].weight
-                                                 : all[i].games;
+        all[i].weight = all[i].games < min_count ? 0 : all[i].weight;
     if (count > 1)
         qsort(all, count, sizeof *all, heaviest_first);
     for (size_t i = 0; i < count && all[i].weight; i++, b->written++) {
@@ -200,10 +196,6 @@ static book write_book(exporting *run, book *parts) {
     book all = {0};
     if (grouping_init(&entries, job, PARTITIONS, job_budget(job, FOR_BESIDE_INDEX)) &&
         export_walk(run)) {
-        for (const book *own = parts; own < end; own++)
-            all.has_results |= own->has_results;
-        for (book *own = parts; own < end; own++)
-            own->has_results = all.has_results;
         entries.is_quiet = true;
         if (grouping_close(&entries))
             grouping_visit(&entries, 0, PARTITIONS, job->options.threads, print_entries, parts);
@@ -237,9 +229,7 @@ void export_book(exporting *run) {
                    "left out %" PRIu64
                    " of the positions: a book cannot say that an inner rook may castle",
                    b.unfit);
-    if (b.written && !b.has_results)
-        job_notice(job, false, "no game has a result, so each move weighs its number of games");
     if (!b.written && !failed(&job->error))
         job_notice(job, true,
-                   "the book is empty: it takes the moves of games that the mover won or drew");
+                   "the book is empty: it takes the moves of games that the mover did not lose");
 }

@@ -1,7 +1,5 @@
 #include "commands/export/export.h"
 
-#include "base/text.h"
-
 #include <stdlib.h>
 
 /* A range's text then fits what a worker may hold. */
@@ -111,22 +109,25 @@ static bool needs_only_keys(const form_writer *writer) {
     return !writer->needs;
 }
 
+/* NULL for plain keys. */
+static const form *form_to_write(const job_options *options) {
+    if (options->to)
+        return form_for_writing(options->to);
+    return options->output && span_ends(span_of(options->output), ".bin")
+               ? form_for_writing("polyglot")
+               : form_of_path(options->output);
+}
+
 static void export(fendex_job *job, printer *to) {
-    const form_writer *writer = job->options.to ? form_for_writing(job->options.to)->writer : NULL;
+    const form *chosen = form_to_write(&job->options);
+    const form_writer *writer = chosen ? chosen->writer : NULL;
     if (writer && !needs_only_keys(writer)) {
         fail(&job->error, FENDEX_BAD_USAGE,
              "%s needs each position's score or result, which an index does not keep; use dedup "
              "--to %s on the files",
-             job->options.to, job->options.to);
+             chosen->name, chosen->name);
         return;
     }
-    const char *path = job->options.output;
-    const form *meant = form_of_path(path);
-    if (!writer && path &&
-        (span_ends(span_of(path), ".bin") ||
-         (meant && !text_is_any(span_of(meant->name), "epd fen"))))
-        job_notice(job, true,
-                   "%s gets plain keys; --to writes another form, such as polyglot or csv", path);
     exporting run = {job, job_open_index(job, job_input_path(job, 0), true), writer,
                      ordered_new(report_output(to))};
     if (run.index && index_enter(run.index) &&
@@ -141,12 +142,14 @@ const command EXPORT_COMMAND = {
         {
             .name = "export",
             .purpose = "write an index's positions, their counts, or a Polyglot book",
-            .usage = "DB [--to FORM]\n\n"
-                     "Prints one key a line. The forms csv and jsonl also have each position's\n"
-                     "count. For a Polyglot book, --min-count counts a move's games.\n",
+            .usage =
+                "DB [--to FORM]\n\n"
+                "Prints one key a line, unless --to or the output's extension names a form. The\n"
+                "forms csv and jsonl also have each position's count. For a Polyglot book\n"
+                "(.bin), --min-count counts a move's games.\n",
             .takes_one_operand = true,
             .group = INDEXING,
-            .examples = "fendex export openings.db --to polyglot -o book.bin\n"
+            .examples = "fendex export openings.db -o book.bin\n"
                         "fendex export openings.db --to csv --order count --limit 100\n",
             .usual_options = "output to min-count order limit where",
         },
