@@ -6,6 +6,8 @@
 
 /* A node, and what sorting adds to it. */
 #define BYTES_A_POSITION (2 * sizeof(tree_node) + 128)
+/* Each finding repeats its line, so those of one game have no bound. */
+#define HELD_FINDINGS_MAX MIB
 
 typedef struct {
     fendex_job *job;
@@ -26,6 +28,21 @@ static bool check_size(fendex_job *job, uint64_t positions, size_t memory) {
                 job->options.side ? "the repertoire" : "a game", memory / BYTES_A_POSITION);
 }
 
+static void find_novelties(scan_worker *worker, comparer *own) {
+    comparison *run = scan_context(worker);
+    fendex_job *job = run->job;
+    mark_unknown_lines(own, &run->sieve);
+    for (size_t i = 1; i < tree_size(&own->lines) && !failed(&job->error); i++) {
+        const tree_node *node = tree_at(&own->lines, i);
+        if (!node->is_unknown || tree_at(&own->lines, node->parent)->is_unknown)
+            continue;
+        report_if_new(own, node, own->found < job->options.limit);
+        if (own->findings.text.text.size > HELD_FINDINGS_MAX &&
+            turnstile_enter(&worker->owner->committing, worker->current.ticket, &job->error))
+            items_pass_on(&own->findings, run->to, job->options.limit, &run->written, &job->error);
+    }
+}
+
 static void take_game(scan_worker *worker, const record *game) {
     comparison *run = scan_context(worker);
     fendex_job *job = run->job;
@@ -37,7 +54,7 @@ static void take_game(scan_worker *worker, const record *game) {
                    job_budget(job, FOR_ONLY_PART)) &&
         tree_add_game(&own->lines, game, worker->current.from->in.name, &job->error) &&
         !job->options.side)
-        find_novelties(own, &run->sieve);
+        find_novelties(worker, own);
 }
 
 static void pass_on(scan_worker *worker) {

@@ -32,8 +32,11 @@ bool compare_list_moves(comparer *own, const tree_node *node);
 /* Completes a finding at a node with its key, line, name and place, and prints it. */
 void compare_print(comparer *own, printer *to, uint32_t node, finding *what);
 
-/* For the one game in the comparer's tree. */
-void find_novelties(comparer *own, id_sieve *sieve);
+/* Marks the nodes of the one game in the comparer's tree at which a line has left the index. */
+void mark_unknown_lines(comparer *own, id_sieve *sieve);
+
+/* Adds a finding if the move to such a node is a novelty. With `is_shown` it is also printed. */
+void report_if_new(comparer *own, const tree_node *node, bool is_shown);
 
 /* For all the games in it. Sets the job's totals. */
 void judge_repertoire(comparer *own, printer *to);

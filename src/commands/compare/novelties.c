@@ -1,7 +1,9 @@
 /* A line may come back to the index by a transposition, so it is searched from its end. */
 #include "commands/compare/compare.h"
 
-static void report_if_new(comparer *own, uint32_t parent, move played) {
+void report_if_new(comparer *own, const tree_node *node, bool is_shown) {
+    uint32_t parent = node->parent;
+    move played = node->played;
     const board *position = &tree_at(&own->lines, parent)->position;
     finding what = {FINDING_NEW};
     char uci[MOVE_TEXT_ROOM];
@@ -18,10 +20,12 @@ static void report_if_new(comparer *own, uint32_t parent, move played) {
     }
     if (games < MAX(own->job->options.min_count, 1))
         return;
+    own->found++;
+    if (!is_shown)
+        return;
     move_write_san(position, played, what.played.san);
     compare_print(own, &own->findings.text, parent, &what);
     items_end_one(&own->findings);
-    own->found++;
 }
 
 /* Whether the index has the position. This asks for its summary, which the index caches, because
@@ -32,7 +36,7 @@ static bool is_held(comparer *own, id_sieve *sieve, const tree_node *node) {
            index_summary_of_key(own->index, key);
 }
 
-void find_novelties(comparer *own, id_sieve *sieve) {
+void mark_unknown_lines(comparer *own, id_sieve *sieve) {
     const tree *lines = &own->lines;
     for (size_t i = tree_size(lines); i--;) {
         tree_node *node = tree_at(lines, i);
@@ -40,10 +44,5 @@ void find_novelties(comparer *own, id_sieve *sieve) {
             (node->has_unknown_line || !node->has_children) && !is_held(own, sieve, node);
         if (node->is_unknown && node->parent != NO_NODE)
             tree_at(lines, node->parent)->has_unknown_line = true;
-    }
-    for (size_t i = 1; i < tree_size(lines); i++) {
-        const tree_node *node = tree_at(lines, i);
-        if (node->is_unknown && !tree_at(lines, node->parent)->is_unknown)
-            report_if_new(own, node->parent, node->played);
     }
 }
