@@ -45,7 +45,7 @@ void describe_index(fendex_job *job, printer *to) {
     if (total_of(&job->totals, "appended"))
         print_total(to, &job->totals, "appended", "of the records are new");
     if (total_of(&job->totals, "known"))
-        print_total(to, &job->totals, "known", "games or records left out by --only-new");
+        print_total(to, &job->totals, "known", "games or records that it had already");
     fendex_index *index = NULL;
     if (total_of(&job->totals, "groups") &&
         fendex_index_connect(job->options.output, &index) == FENDEX_OK)
@@ -70,7 +70,7 @@ const command INDEX_COMMAND = {
                 "fendex index new.pgn --append -o openings.db\n",
             .usual_options = "output append names max-ply min-elo min-count places",
         },
-    .options = "output append only-new replace names min-count places shards slice part",
+    .options = "output append only-new replace as-is names min-count places shards slice part",
     .write = fendex_build_index,
     .describe = describe_index,
 };

@@ -161,8 +161,10 @@ static bool add_sources(merge *m, merge_input *added) {
     if (contents->places)
         merged->places = merged->places ? MIN(merged->places, contents->places) : contents->places;
     added->first_source = source_list_count(&m->draft.sources);
+    uint64_t earlier = catalog_source_count(merged);
     for (uint64_t id = 1; id <= catalog_source_count(contents); id++) {
-        if (!source_list_add(&m->draft.sources, catalog_source(contents, id)))
+        if (!draft_check_selection(&m->draft, earlier, catalog_source(contents, id)) ||
+            !source_list_add(&m->draft.sources, catalog_source(contents, id)))
             return false;
         if (contents->places && catalog_source(contents, id)->counts.records &&
             !source_list_ids(&m->draft.sources)[added->first_source + id])
@@ -279,7 +281,7 @@ const command MERGE_COMMAND = {
             .examples = "fendex merge openings.db small.db -o all.db\n",
             .usual_options = "output min-count places",
         },
-    .options = "output min-count places shards shard",
+    .options = "output as-is min-count places shards shard",
     .write = fendex_merge,
     .describe = describe_index,
 };

@@ -3,11 +3,7 @@
 #include "store/games.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-#define NAMES_AS_INPUT                                                                             \
-    " is a table of opening names, but stands among the inputs; put --names before each table"
 
 /* Enough partitions in a shard that is built alone to keep its workers busy. */
 #define LONE_SHARD_PARTS_MIN 32
@@ -101,112 +97,56 @@ static void add_record(scan_worker *worker, const record *added) {
     draft_add_record(draft, worker, added, &found);
 }
 
-/* A hash of the options that select records, for later appends to compare. It is never 0. */
-static uint32_t selection_of(const job_options *options) {
-    const read_options *reading = &options->reading;
-    uint64_t numbers[] = {reading->max_ply, reading->min_elo, reading->take,
-                          (uint64_t)hash_of(span_of(options->where ? options->where : ""))};
-    return (uint32_t)XXH3_64bits(numbers, sizeof numbers) | 1;
-}
-
-/* The same bytes, read with the same options and to the same counts. */
-static bool is_read_alike(const source_info *one, const source_info *other) {
-    uint64_t numbers[2][SOURCE_NUMBERS];
-    source_numbers(one, numbers[0]);
-    source_numbers(other, numbers[1]);
-    return strcmp(one->digest, other->digest) == 0 &&
-           memcmp(numbers[0], numbers[1], sizeof *numbers) == 0;
-}
-
-/* For --replace: empties the sources that have the path of a new one, unless they are just as it
- * is. True where one of them is. */
-static bool retire_sources(index_draft *draft, const source_info *added, uint64_t old_count) {
-    if (strcmp(added->path, "-") == 0) {
-        job_notice(draft->job, true,
-                   "--replace cannot act on standard input, so it is added as new");
-        return false;
-    }
-    uint64_t records = 0;
-    size_t before = draft->replaced.size;
-    bool is_held = false;
-    for (uint64_t id = old_count + 1;
-         (id = source_list_find_path(&draft->sources, added->path, id - 1));) {
-        source_info *old = catalog_source(&draft->contents, id);
-        records += old->counts.records;
-        if (!is_held && is_read_alike(old, added)) {
-            is_held = true;
-            continue;
-        }
-        *old = (source_info){.path = old->path};
-        old->path[0] = '\0';
-        BUFFER_PUSH(&draft->replaced, &id);
-    }
-    if (!buffer_ok(&draft->replaced, &draft->job->error))
-        return false;
-    if (draft->replaced.size > before)
-        job_notice(draft->job, records > added->counts.records,
-                   "%s had %" PRIu64 " records, and now has %" PRIu64, added->path, records,
-                   added->counts.records);
-    else if (!is_held)
-        job_notice(draft->job, true,
-                   "--replace found nothing under the path %s, so it is added as new", added->path);
-    return is_held;
-}
-
-static void retire_changed_sources(index_draft *draft, const chunker *read) {
-    uint64_t old_count = draft->sources.up_to_date = catalog_source_count(&draft->contents);
-    uint64_t unchanged = 0;
-    for (uint64_t number = 1; old_count && number <= chunker_source_count(read); number++)
-        unchanged += retire_sources(draft, &chunker_source(read, number)->info, old_count);
-    if (unchanged)
-        job_notice(draft->job, false, "--replace left %" PRIu64 " unchanged file%s alone",
-                   unchanged, unchanged == 1 ? "" : "s");
-}
-
-static void warn_of_other_selection(const index_draft *draft, uint64_t old_count) {
-    uint32_t own = selection_of(&draft->job->options);
-    for (uint64_t id = 1; id <= old_count && catalog_source_count(&draft->contents) > old_count;
-         id++) {
-        const source_info *old = catalog_source(&draft->contents, id);
-        if (old->selection && old->selection != own) {
-            job_notice(draft->job, true,
-                       "%s was read with another --max-ply, --min-elo, --where or --take than the "
-                       "new input",
-                       old->path);
-            return;
-        }
-    }
-}
-
-static const char *or_empty(const char *text) {
-    return text ? text : "";
-}
-
-static uint64_t recipe_of(const read_options *reading, const char *where_text) {
-    char text[1024];
-    snprintf(text, sizeof text, "%s\n%s\n%s\n%s\n%" PRIu64 " %" PRIu64 " %" PRIu64 " %d%d%d%d",
-             or_empty(reading->from), or_empty(reading->column), or_empty(reading->label),
-             or_empty(reading->moves), reading->play, reading->max_ply, reading->min_elo,
-             reading->has_play, reading->variations, reading->strict, reading->no_labels);
-    uint64_t recipe = (uint64_t)hash_of(span_of(text));
-    if (reading->has_take)
-        recipe += reading->take + 1;
-    return where_text ? recipe ^ (uint64_t)hash_of(span_of(where_text)) : recipe;
-}
-
 static void add_lines(scan_worker *worker, size_t count, uint64_t line) {
     draft_add_lines(scan_context(worker), worker, count, line);
 }
 
-/* In `--names a.tsv b.tsv`, the second table is an input. */
-static bool check_not_names(void *context, const source *next) {
-    fendex_job *job = ((index_draft *)context)->job;
-    if (!next->shape.has_opening_names || !input_count(&job->options.names))
-        return true;
-    if (next->shape.cure)
-        return fail(&job->error, FENDEX_BAD_USAGE, "%s" NAMES_AS_INPUT, next->in.name);
-    job_notice(job, true, "%s" NAMES_AS_INPUT, next->in.name);
-    return true;
+static bool is_listed(const input_list *list, const char *name) {
+    for (size_t i = 0; i < input_count(list); i++)
+        if (strcmp(path_at(&list->names, i), name) == 0)
+            return true;
+    return false;
+}
+
+static bool check_source(void *context, const source *next) {
+    index_draft *draft = context;
+    const input_list *names = &draft->job->options.names;
+    /* In `--names a.tsv b.tsv`, the second table is an input. */
+    if (next->shape.has_opening_names && input_count(names) &&
+        (next->shape.cure || !is_listed(names, next->in.name)))
+        return fail(&draft->job->error, FENDEX_BAD_USAGE,
+                    "%s is a table of opening names, but stands among the inputs; put --names "
+                    "before each table",
+                    next->in.name);
+    return draft_check_source(draft, next, draft->reading);
+}
+
+static growth *growth_of(const scan_worker *worker) {
+    return &((index_draft *)scan_context(worker))->grown;
+}
+
+static void watch_chunk(scan_worker *worker) {
+    worker->records.batch = NULL;
+    if (!growth_start_chunk(growth_of(worker), worker))
+        draft_take_lines(worker);
+}
+
+static void watch_record(scan_worker *worker, const record *added) {
+    growth_see_record(growth_of(worker), worker, added);
+    add_record(worker, added);
+}
+
+static void watch_rejection(scan_worker *worker, const rejection *rejected) {
+    growth_see_rejection(growth_of(worker), worker, rejected);
+}
+
+static void watch_aside(scan_worker *worker, const record *of, aside_kind kind) {
+    (void)kind;
+    growth_see_aside(growth_of(worker), worker, of);
+}
+
+static void watch_commit(scan_worker *worker) {
+    growth_commit(growth_of(worker), worker);
 }
 
 bool draft_read_inputs(index_draft *draft) {
@@ -214,15 +154,24 @@ bool draft_read_inputs(index_draft *draft) {
     read_options reading = job->options.reading;
     reading.switches.keeps_all_moves = true;
     reading.switches.field_use = USES_RESULTS_OF_GAMES;
+    draft->reading = &reading;
+    scan_sink sink = {.accept = add_record,
+                      .start_source = check_source,
+                      .start_chunk = draft_take_lines,
+                      .accept_lines = add_lines,
+                      .context = draft,
+                      .reject_log = &draft->rejects,
+                      .wants_branches = true};
+    if (draft->grown.sources) {
+        sink.start_chunk = watch_chunk;
+        sink.accept = watch_record;
+        sink.reject = watch_rejection;
+        sink.set_aside = watch_aside;
+        sink.commit = watch_commit;
+    }
     draft->workers = allocate(job->options.threads, sizeof *draft->workers, &job->error);
-    bool done = draft->workers && draft_scan(draft, &reading,
-                                             (scan_sink){.accept = add_record,
-                                                         .start_source = check_not_names,
-                                                         .start_chunk = draft_take_lines,
-                                                         .accept_lines = add_lines,
-                                                         .context = draft,
-                                                         .reject_log = &draft->rejects,
-                                                         .wants_branches = true});
+    bool done = draft->workers && draft_scan(draft, &reading, sink);
+    draft->reading = NULL;
     free(draft->workers);
     draft->workers = NULL;
     return done && opening_names_read(&draft->names, job);
@@ -264,26 +213,7 @@ bool draft_scan(index_draft *draft, const read_options *reading, scan_sink sink)
     bool done = scan_inputs(&state, job, reading, &sink) && scan_check_any_accepted(&state);
     if (!draft->target || !draft->target->appended.connection)
         draft->contents.rules = state.reading.rules;
-    uint64_t old_count = catalog_source_count(&draft->contents);
-    for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++) {
-        source_info *info = &chunker_source(&state.chunks, number)->info;
-        info->recipe = recipe_of(reading, job->options.where);
-        info->selection = selection_of(&job->options);
-        info->stores_games = reading->switches.keeps_all_moves &&
-                             chunker_source(&state.chunks, number)->shape.has_games;
-    }
-    if (done && job->options.replace)
-        retire_changed_sources(draft, &state.chunks);
-    for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++) {
-        const source_info *info = &chunker_source(&state.chunks, number)->info;
-        done = source_list_add(&draft->sources, info);
-        /* --replace exits alike whether or not a file with rejects has changed. */
-        if (done && !source_list_ids(&draft->sources)[number] && !job->options.replace)
-            job->rejections -= info->counts.rejected;
-        if (done && !source_list_ids(&draft->sources)[number] && !info->stores_games)
-            draft->known_records += info->counts.records;
-    }
-    warn_of_other_selection(draft, old_count);
+    done = done && draft_admit_sources(draft, &state.chunks);
     if (state.notes.low_rated)
         job_notice(job, false, "--min-elo left out %" PRIu64 " game%s", state.notes.low_rated,
                    state.notes.low_rated == 1 ? "" : "s");
@@ -295,6 +225,7 @@ void draft_free(index_draft *draft) {
     grouping_free(&draft->groups);
     grouping_free(&draft->games);
     known_games_free(&draft->known);
+    growth_free(&draft->grown);
     opening_names_free(&draft->names);
     buffer_free(&draft->replaced);
     catalog_free(&draft->contents);

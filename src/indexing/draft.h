@@ -2,12 +2,14 @@
  * grouped by position, with its sources, games and opening names. Nothing is stored until the
  * draft is whole.
  *
- * draft.c fills a draft from the inputs, and writing.c stores it in the job's target, which is a
+ * draft.c fills a draft from the inputs, admission.c holds its sources against those that the index
+ * has, and writing.c stores it in the job's target, which is a
  * new file, shards or an existing file. `merge` fills one from other indexes, and `dupes`
  * reports from one that it never stores. */
 #pragma once
 
 #include "chess/board_key.h"
+#include "indexing/growth.h"
 #include "indexing/known_games.h"
 #include "indexing/opening_names.h"
 #include "pipeline/grouping.h"
@@ -26,10 +28,13 @@ typedef struct {
      * its record. */
     grouping games;
     opening_names names;
-    bool writes_briefly;    /* a row may leave its label and line to its stored game */
-    buffer replaced;        /* the ids of the sources that --replace takes out */
-    known_games known;      /* only for an append; else its `job` is NULL */
-    uint64_t known_records; /* outside games, which --only-new has left out */
+    bool writes_briefly; /* a row may leave its label and line to its stored game */
+    buffer replaced;     /* the ids of the sources that are taken out */
+    growth grown;
+    uint64_t checked_selection;  /* the last that was found to fit */
+    known_games known;           /* its `job` is NULL where no copies are looked for */
+    uint64_t known_records;      /* what else counts as known */
+    const read_options *reading; /* this and the next last while the inputs are read */
     struct draft_worker *workers;
 } index_draft;
 
@@ -51,6 +56,20 @@ static ALWAYS_INLINE void draft_add(index_draft *draft, size_t worker, int64_t h
 
 /* Opens the job's target as its options say. For --append, reads its catalog and key options. */
 bool draft_open_target(index_draft *draft);
+
+/* As check_selection(), unless --as-is. */
+bool draft_check_selection(index_draft *draft, uint64_t count, const source_info *added);
+
+/* Refuses a source for what shows before it is read. */
+bool draft_check_source(index_draft *draft, const source *next, const read_options *reading);
+
+/* After the scan: gives each source its id, or skips it, or refuses it. */
+bool draft_admit_sources(index_draft *draft, const chunker *read);
+
+/* Where a game is one record, --only-new goes by its position. */
+static inline bool knows_by_games(const job_options *options) {
+    return !options->only_new || options->reading.take == TAKE_ALL;
+}
 
 /* Says that an index made with --min-count cannot grow or merge. Returns false. */
 bool fail_has_min_count(failure *error, const char *path);

@@ -1,17 +1,30 @@
 #include "indexing/known_games.h"
 
+#include "base/text.h"
+#include "formats/reading.h"
+
 #include <stdlib.h>
 
 #define OPENINGS_SIZE_MAX (16 * MIB)
 
-/* The walk's lists. An entry's order is 0 for a stored game, and else the new game's id. */
+/* The walk's lists, of places in `passed`. An entry's order is 0 for a stored game. */
 enum { STORED_GAMES, NEW_GAMES };
+
+/* An entry's extra. */
+typedef struct __attribute__((packed)) {
+    int64_t id;
+    uint64_t given_id; /* a hash of its own id or address, or 0 */
+    uint32_t plies;
+    bool names_players;
+} game_mark;
 
 typedef struct known_worker {
     record_maker maker;
     stored_line current;
     buffer room;
+    buffer passed; /* the marks of the games with the current first moves */
     buffer ids;
+    buffer shorter;
     bool has_met_games;
     cache_gap gap;
 } known_worker;
@@ -37,12 +50,37 @@ static size_t opening_bit(const known_games *all, span moves) {
     return XXH3_64bits(ways, count) % (8 * all->openings_size);
 }
 
-static void add_entry(known_games *all, size_t worker, const whole_game *whole, uint64_t order) {
+static uint64_t given_id_of(const record *game) {
+    static const char *const TAGS[] = {"GameId", "id", "Link", "url", "Site"};
+    for (size_t i = 0; i < COUNT_OF(TAGS); i++) {
+        span value = record_field(game, TAGS[i]);
+        const char *host = value.size ? memmem(value.data, value.size, "://", 3) : NULL;
+        const char *path = host && host + 3 < span_end(value)
+                               ? span_find(span_between(host + 3, span_end(value) - 1), '/')
+                               : NULL;
+        if (i + 1 < COUNT_OF(TAGS) ? !is_missing_text(value) : path != NULL)
+            return (uint64_t)hash_of(value) | 1;
+    }
+    return 0;
+}
+
+static bool add_entry(known_games *all, size_t worker, const whole_game *whole, int64_t id,
+                      bool is_new) {
     known_worker *own = &all->workers[worker];
     record_maker_begin_game(&own->maker, whole, buffer_span(&own->current.heading),
                             own->current.other_tags);
-    game_entry_add(&all->games, worker, &own->room, record_at_ply(&own->maker, 0), TAKE_GAME, 0,
-                   order, span_of(""));
+    const record *game = record_at_ply(&own->maker, 0);
+    game_mark mark = {id, 0, whole->plies, true};
+    if (!all->job->options.only_new) {
+        mark.given_id = given_id_of(game);
+        mark.names_players = !is_missing_text(record_field(game, "White")) &&
+                             !is_missing_text(record_field(game, "Black"));
+    }
+    if (!mark.names_players && !mark.given_id)
+        return false;
+    game_entry_add(&all->games, worker, &own->room, game, TAKE_GAME, 0, is_new ? (uint64_t)id : 0,
+                   (span){(const char *)&mark, sizeof mark});
+    return true;
 }
 
 void known_games_add(known_games *all, size_t worker, int64_t id, const sql_value *row,
@@ -50,12 +88,14 @@ void known_games_add(known_games *all, size_t worker, int64_t id, const sql_valu
     known_worker *own = &all->workers[worker];
     whole_game stored = *whole;
     stored.plies = whole->all_plies;
+    if ((whole->step_count > whole->plies && !all->job->options.only_new) ||
+        !stored_line_take_tags(&own->current, row, &all->job->error) ||
+        !add_entry(all, worker, &stored, id, true))
+        return;
     size_t bit_number = opening_bit(all, row[GAME_MOVES].bytes);
     atomic_fetch_or_explicit(&all->openings[bit_number / 8], (uint8_t)(1 << bit_number % 8),
                              memory_order_relaxed);
     own->has_met_games = true;
-    if (stored_line_take_tags(&own->current, row, &all->job->error))
-        add_entry(all, worker, &stored, (uint64_t)id);
 }
 
 static bool add_stored_games(known_games *all, database *db, const catalog *contents,
@@ -72,16 +112,33 @@ static bool add_stored_games(known_games *all, database *db, const catalog *cont
         size_t worker = added++ / 1024 % all->job->options.threads;
         stored_line *game = &all->workers[worker].current;
         if (stored_line_take(game, db, contents, games.row, true))
-            add_entry(all, worker, &game->whole, 0);
+            add_entry(all, worker, &game->whole, games.row[GAME_ID].number, false);
     }
     game_rows_close(&games);
     return !failed(&all->job->error);
 }
 
-static bool note_known(void *ids, uint64_t id, const pairing *game) {
-    (void)game;
-    BUFFER_ADD(int64_t, ids, (int64_t)id);
-    return false;
+typedef struct {
+    known_worker *own;
+    game_mark current;
+    bool is_new;
+    bool keeps_longest;
+} meeting;
+
+/* Ends a new game's search once it is known. */
+static bool meet(void *context, uint64_t place, const pairing *players) {
+    (void)players;
+    meeting *m = context;
+    game_mark other = BUFFER_ITEMS(game_mark, &m->own->passed)[place];
+    const game_mark *stored = m->is_new ? &other : &m->current;
+    const game_mark *added = m->is_new ? &m->current : &other;
+    if (!(stored->names_players && added->names_players) &&
+        (!added->given_id || stored->given_id != added->given_id))
+        return false;
+    bool displaces = m->keeps_longest && added->plies > stored->plies;
+    BUFFER_ADD(int64_t, displaces ? &m->own->shorter : &m->own->ids,
+               displaces ? stored->id : added->id);
+    return m->is_new || displaces;
 }
 
 /* A game follows those that continue it, so each side looks for the other's among those before. */
@@ -89,18 +146,22 @@ static void match_partition(void *context, size_t worker, size_t part, sorter *s
     (void)part;
     known_games *all = context;
     game_walk *walk = &all->walks[worker];
-    buffer *ids = &all->workers[worker].ids;
+    meeting m = {&all->workers[worker], .keeps_longest = !all->job->options.only_new};
+    buffer *passed = &m.own->passed;
     game_walk_restart(walk);
-    for (const entry *next; (next = sorter_next(sorted));) {
+    int64_t opening = 0;
+    for (const entry *next; buffer_ok(passed, &all->job->error) && (next = sorter_next(sorted));) {
+        memcpy(&m.current, game_entry_extra(next).data, sizeof m.current);
+        m.is_new = next->order;
+        if (m.is_new && m.keeps_longest && !all->is_added(all->context, m.current.id))
+            continue;
+        passed->size = next->sort_code == opening ? passed->size : 0;
+        opening = next->sort_code;
         game_walk_step(walk, next);
-        if (!next->order) {
-            game_walk_search(walk, NEW_GAMES, note_known, ids);
-            game_walk_list(walk, STORED_GAMES, 0);
-        } else if (game_walk_find(walk, STORED_GAMES).count) {
-            note_known(ids, next->order, NULL);
-        } else {
-            game_walk_list(walk, NEW_GAMES, next->order);
-        }
+        if (game_walk_search(walk, m.is_new ? STORED_GAMES : NEW_GAMES, meet, &m) && m.is_new)
+            continue;
+        game_walk_list(walk, m.is_new ? NEW_GAMES : STORED_GAMES, BUFFER_COUNT(game_mark, passed));
+        BUFFER_PUSH(passed, &m.current);
     }
 }
 
@@ -120,8 +181,16 @@ bool known_games_find(known_games *all, database *db, const catalog *contents,
         (all->walks = game_walks_new(all->job, all->memory / 4)) && grouping_close(&all->games))
         grouping_visit(&all->games, 0, PARTITIONS, threads, match_partition, all);
     grouping_free(&all->games);
-    for (size_t i = 0; i < threads && buffer_ok(&all->workers[i].ids, &all->job->error); i++)
-        buffer_append(&all->ids, buffer_span(&all->workers[i].ids));
+    for (known_worker *own = all->workers; own < all->workers + threads; own++) {
+        buffer_ok(&own->ids, &all->job->error);
+        buffer_ok(&own->shorter, &all->job->error);
+        buffer_append(&all->ids, buffer_span(&own->ids));
+        buffer_append(&all->shorter, buffer_span(&own->shorter));
+    }
+    return buffer_ok(&all->shorter, &all->job->error) && known_games_sort(all, &all->job->error);
+}
+
+bool known_games_sort(known_games *all, failure *error) {
     int64_t *ids = BUFFER_ITEMS(int64_t, &all->ids);
     size_t count = BUFFER_COUNT(int64_t, &all->ids);
     size_t distinct = 0;
@@ -131,7 +200,7 @@ bool known_games_find(known_games *all, database *db, const catalog *contents,
         if (!distinct || ids[i] != ids[distinct - 1])
             ids[distinct++] = ids[i];
     all->ids.size = distinct * sizeof *ids;
-    return buffer_ok(&all->ids, &all->job->error) && !failed(&all->job->error);
+    return buffer_ok(&all->ids, error) && !failed(error);
 }
 
 bool known_games_has(const known_games *all, int64_t id) {
@@ -144,7 +213,9 @@ void known_games_free(known_games *freed) {
         reader_free(&freed->workers[i].maker.in);
         stored_line_free(&freed->workers[i].current);
         buffer_free(&freed->workers[i].room);
+        buffer_free(&freed->workers[i].passed);
         buffer_free(&freed->workers[i].ids);
+        buffer_free(&freed->workers[i].shorter);
     }
     if (freed->job)
         game_walks_free(freed->job, freed->walks);
@@ -152,4 +223,5 @@ void known_games_free(known_games *freed) {
     free(freed->workers);
     free(freed->openings);
     buffer_free(&freed->ids);
+    buffer_free(&freed->shorter);
 }

@@ -33,6 +33,9 @@ bool draft_open_target(index_draft *draft) {
     if (options->only_new && !options->append)
         return fail(&job->error, FENDEX_BAD_USAGE,
                     "--only-new goes with --append; dedup removes the repeats within files");
+    if (options->slice && options->append)
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "--slice does not go with --append; index each slice alone, and merge them");
     if (!job_check_output(job, path))
         return false;
     draft->target = &job->target;
@@ -63,8 +66,14 @@ bool draft_open_target(index_draft *draft) {
             &job->error, FENDEX_BAD_USAGE,
             "%s was made with --places, and no longer knows all that a file gave; build it again",
             path);
-    return job_adopt_rules(job, &draft->contents.rules, path, true) &&
-           known_games_init(&draft->known, job, job_budget(job, FOR_KNOWN_GAMES));
+    if (!job_adopt_rules(job, &draft->contents.rules, path, true) ||
+        !source_list_hold(&draft->sources))
+        return false;
+    if (options->as_is && !options->only_new)
+        return true;
+    return (options->replace || options->only_new || growth_init(&draft->grown, &draft->sources)) &&
+           (!knows_by_games(options) ||
+            known_games_init(&draft->known, job, job_budget(job, FOR_KNOWN_GAMES)));
 }
 
 /* A game counts once for each position and move. Its occurrences of a position are neighbours. */
@@ -167,14 +176,19 @@ static void write_partition(void *context, size_t worker, size_t part, sorter *s
     bulk_segment_end(segment);
 }
 
+static bool is_added_game(const index_draft *draft, uint64_t number, int64_t id) {
+    const held_part *part = growth_part(&draft->grown, number);
+    return source_list_ids(&draft->sources)[number] && (!part || (uint32_t)id >= part->next_game);
+}
+
 static bool next_game(void *context, int64_t *id, span *row) {
     index_draft *draft = context;
     for (const entry *next; (next = sorter_next(&draft->games.workers[0].entries));) {
         uint64_t source_id = source_list_ids(&draft->sources)[next->order];
         *id = game_id(source_id, (uint32_t)next->sort_code);
         *row = entry_payload(next);
-        if (source_id &&
-            !(draft->job->options.only_new && known_games_has(&draft->known, next->sort_code)))
+        if (is_added_game(draft, next->order, next->sort_code) &&
+            !known_games_has(&draft->known, next->sort_code))
             return true;
     }
     return false;
@@ -245,41 +259,49 @@ typedef struct {
     sql_writer writer;
     key_tracker asked; /* for --only-new: the last position that was looked for, and the answer */
     bool was_held;
+    bool leaves_out; /* any record of a source that it adds */
 } append_plan;
 
 /* A position is looked for at its first occurrence, before any of them is written. */
 static bool is_known(append_plan *plan, const entry *of, span key, const occurrence *found) {
     index_draft *draft = plan->draft;
+    const job_options *options = &draft->job->options;
     ranked_position stored;
     occurrence as_read;
     occurrence_unpack(entry_payload(of), &as_read);
-    if (starts_new_key(&plan->asked, of))
+    const held_part *part = growth_part(&draft->grown, as_read.source);
+    if (part && of->order < part->next_order)
+        return true;
+    if (options->only_new && starts_new_key(&plan->asked, of))
         plan->was_held = rows_find(plan->writer.db, of->sort_code, key, &stored) && stored.count;
     source_info *from = catalog_source(&draft->contents, found->source);
     bool is_game = found->game && from->stores_games;
-    if (is_game ? !known_games_has(&draft->known, game_id(as_read.source, found->game))
-                : !plan->was_held)
+    int64_t id = game_id(as_read.source, found->game);
+    if (is_game && knows_by_games(options) ? !known_games_has(&draft->known, id) : !plan->was_held)
         return false;
+    if (is_game && !knows_by_games(options))
+        BUFFER_PUSH(&draft->known.ids, &id);
     draft->known_records += !is_game;
     from->counts.records -= is_record(found);
     return true;
 }
 
-static bool find_known_games(index_draft *draft, uint64_t old_count) {
+static bool is_new_game_added(void *draft, int64_t id) {
+    return is_added_game(draft, game_source(id), id);
+}
+
+static bool find_known_games(index_draft *draft) {
     fendex_job *job = draft->job;
-    if (!known_games_find(&draft->known, &job->target.appended, &draft->contents, old_count))
+    draft->known.is_added = is_new_game_added;
+    draft->known.context = draft;
+    if (draft->known.job && !known_games_find(&draft->known, &job->target.appended,
+                                              &draft->contents, draft->sources.held))
         return false;
-    uint64_t added = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(int64_t, &draft->known.ids); i++)
-        added +=
-            source_list_ids(
-                &draft->sources)[game_source(BUFFER_ITEMS(int64_t, &draft->known.ids)[i])] != 0;
-    if (added && !job->options.only_new)
-        job_notice(job, true,
-                   "the index already had a copy of %" PRIu64
-                   " of these games, and now counts %s twice; --only-new leaves such games out",
-                   added, added == 1 ? "it" : "them");
-    return true;
+    return !draft->known.shorter.size || !draft->contents.places ||
+           fail(&job->error, FENDEX_BAD_USAGE,
+                "a new game continues one that %s has, and an index made with --places cannot take "
+                "that out; --only-new keeps the old game, and --as-is both",
+                job->options.output);
 }
 
 static void append_partition(void *context, size_t worker, size_t part, sorter *sorted) {
@@ -290,39 +312,61 @@ static void append_partition(void *context, size_t worker, size_t part, sorter *
     char room[KEY_ROOM];
     for (const entry *next; (next = next_occurrence(plan->draft, sorted, &seen, &found));) {
         span key = job_kernel(plan->draft->job)->key_text(entry_board_key(next), room);
-        if (!(plan->draft->job->options.only_new && is_known(plan, next, key, &found)) &&
+        if (!(plan->leaves_out && is_known(plan, next, key, &found)) &&
             !sql_writer_add(&plan->writer, next->sort_code, key, &found))
             return;
     }
 }
 
+static bool add_rows(append_plan *plan) {
+    index_draft *draft = plan->draft;
+    failure *error = &draft->job->error;
+    size_t count = source_list_count(&draft->sources);
+    uint64_t *rejects_held = allocate(count + 1, sizeof *rejects_held, error);
+    plan->leaves_out = draft->job->options.only_new || draft->known.ids.size;
+    for (size_t number = 1; rejects_held && number <= count; number++) {
+        const held_part *part = growth_part(&draft->grown, number);
+        rejects_held[number] = part ? part->counts.rejected : 0;
+        plan->leaves_out |= part != NULL;
+    }
+    if (rejects_held &&
+        grouping_visit(&draft->groups, 0, draft->groups.scattered.count, 1, append_partition,
+                       plan) &&
+        known_games_sort(&draft->known, error)) {
+        other_rows others = others_for(draft, 0);
+        others.rejects_held = rejects_held;
+        sql_writer_finish(&plan->writer, &others);
+    }
+    free(rejects_held);
+    return !failed(error);
+}
+
 static bool write_appended(index_draft *draft) {
     database *db = &draft->job->target.appended;
+    const char *tmp = draft->job->options.tmp;
     append_plan plan = {draft, {.db = db, .contents = &draft->contents}};
-    uint64_t first_new = catalog_source_count(&draft->contents) + 1;
-    const uint64_t *ids = source_list_ids(&draft->sources);
-    for (size_t number = source_list_count(&draft->sources); number > 0; number--)
-        first_new = ids[number] ? ids[number] : first_new;
-    if (!find_known_games(draft, first_new - 1))
+    if (!find_known_games(draft))
         return false;
     database_limit_cache(db, MIN(draft->groups.worker_memory, APPEND_CACHE_MAX));
-    bool has_news = first_new <= catalog_source_count(&draft->contents) ||
+    bool has_news = draft->sources.held < catalog_source_count(&draft->contents) ||
                     draft->names.directory.size || draft->replaced.size;
     if (has_news && db->version < NEWEST_VERSION)
         job_notice(draft->job, false,
                    "%s moves to format version %d; its earlier games stay unstored until it is "
                    "built again",
                    db->path, NEWEST_VERSION);
-    bool done = !has_news || (database_exclude_readers(db) && schema_upgrade(db) &&
-                              sql_writer_remove_sources(&plan.writer, &draft->replaced,
-                                                        draft->job->options.tmp));
+    uint64_t displaced = 0;
+    bool done = !has_news ||
+                (database_exclude_readers(db) && schema_upgrade(db) &&
+                 sql_writer_remove_sources(&plan.writer, &draft->replaced, tmp) &&
+                 sql_writer_remove_games(&plan.writer, &draft->known.shorter, tmp, &displaced));
+    draft->known_records += displaced;
     uint64_t records_before = draft->contents.totals.records;
     done = done &&
-           (!has_news || (grouping_visit(&draft->groups, 0, draft->groups.scattered.count, 1,
-                                         append_partition, &plan) &&
-                          sql_writer_finish(&plan.writer, (other_rows[]){others_for(draft, 0)}) &&
-                          catalog_write_sources(&draft->contents, first_new, db) &&
-                          catalog_write_totals(&draft->contents, db)));
+           (!has_news ||
+            (add_rows(&plan) &&
+             catalog_write_sources(&draft->contents, displaced ? 1 : draft->sources.held + 1, db) &&
+             catalog_write_totals(&draft->contents, db)));
     sql_writer_free(&plan.writer);
     job_summarize_index(draft->job, &draft->contents);
     job_set_total(draft->job, "appended", draft->contents.totals.records - records_before);
@@ -334,7 +378,7 @@ bool draft_write(index_draft *draft) {
         return false;
     bool appends = draft->job->target.appended.connection;
     bool done = appends ? write_appended(draft) : write_new(draft);
-    if (draft->job->options.only_new)
+    if (appends || draft->job->options.only_new)
         job_set_total(draft->job, "known",
                       draft->known_records + BUFFER_COUNT(int64_t, &draft->known.ids));
     if (appends)

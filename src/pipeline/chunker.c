@@ -233,10 +233,13 @@ static bool cut(chunker *c, piece_room *room, char *block, piece *next) {
     return buffer_ok(&c->leftover, c->error);
 }
 
+void digest_write(const uint64_t sum[2], char text[DIGEST_DIGITS + 1]) {
+    snprintf(text, DIGEST_DIGITS + 1, "%016" PRIx64 "%016" PRIx64, sum[1], sum[0]);
+}
+
 static bool end_source(source *from, failure *error) {
     if (!from->info.slice)
-        snprintf(from->info.digest, sizeof from->info.digest, "%016" PRIx64 "%016" PRIx64,
-                 from->digest[1], from->digest[0]);
+        digest_write(from->digest, from->info.digest);
     struct stat now;
     bool has_changed = from->in.fd >= 0 &&
                        (fstat(from->in.fd, &now) != 0 || !is_unchanged(&from->in.status, &now));
@@ -245,15 +248,14 @@ static bool end_source(source *from, failure *error) {
            fail(error, FENDEX_BAD_INPUT, "%s changed while it was being read", from->in.name);
 }
 
-static XXH128_hash_t hash_block(const source *of, span block, uint64_t offset) {
+XXH128_hash_t digest_of_block(const source *of, span block, uint64_t offset) {
     return block.size ? XXH3_128bits_withSeed(block.data, block.size, offset / of->block_size)
                       : (XXH128_hash_t){0, 0};
 }
 
-/* It is a sum of block hashes, so that it needs no pass in order. */
-static void add_to_digest(source *of, XXH128_hash_t hash) {
-    of->digest[0] += hash.low64;
-    of->digest[1] += hash.high64;
+void digest_add(uint64_t sum[2], XXH128_hash_t hash) {
+    sum[0] += hash.low64;
+    sum[1] += hash.high64;
 }
 
 /* This and read_rows() enter the piece's turn, and stay in it. */
@@ -263,7 +265,7 @@ static bool read_block(chunker *c, piece_room *room, char *block, piece *next) {
         !file_read(from->in.fd, block, next->block_size, next->offset, from->in.name, c->error))
         return false;
     size_t digested = from->in.text || !c->skips_digests ? next->block_size : 0;
-    XXH128_hash_t hash = hash_block(from, (span){block, digested}, next->offset);
+    XXH128_hash_t hash = digest_of_block(from, (span){block, digested}, next->offset);
     if (from->look_ahead)
         from->look_ahead((span){block, next->block_size}, &room->ahead);
     if (!buffer_ok(&room->ahead.records, c->error) || !buffer_ok(&room->ahead.details, c->error) ||
@@ -272,7 +274,7 @@ static bool read_block(chunker *c, piece_room *room, char *block, piece *next) {
     from->place.ahead = from->look_ahead ? &room->ahead : NULL;
     if (!cut(c, room, block, next))
         return false;
-    add_to_digest(from, hash);
+    digest_add(from->digest, hash);
     return true;
 }
 
@@ -292,7 +294,7 @@ static bool read_rows(chunker *c, piece_room *room, piece *next) {
     span left = buffer_span(&c->leftover);
     while (left.size >= (next->records.ends_source ? 1 : BLOCK_SIZE)) {
         span block = span_head(left, BLOCK_SIZE);
-        add_to_digest(from, hash_block(from, block, from->cut_offset));
+        digest_add(from->digest, digest_of_block(from, block, from->cut_offset));
         from->cut_offset += block.size;
         left = span_from(left, block.size);
     }

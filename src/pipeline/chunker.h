@@ -28,6 +28,11 @@ static inline span piece_text(const piece *of) {
     return span_between(of->preamble.data, of->records.text.data + of->records.text.size);
 }
 
+/* A source's digest is a sum over its blocks, so that it needs no pass in order. */
+XXH128_hash_t digest_of_block(const source *of, span block, uint64_t offset);
+void digest_add(uint64_t sum[2], XXH128_hash_t hash);
+void digest_write(const uint64_t sum[2], char text[DIGEST_DIGITS + 1]);
+
 typedef struct {
     buffer block;
     buffer joined;

@@ -1,13 +1,15 @@
 #include "pipeline/source_list.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Sources are chained by path, so that a folder of many files takes no quadratic time. */
 #define PATH_CHAINS ((size_t)32768)
 #define COPIES_NAMED 10
 
-/* Both numbers count from 1, and are 0 where there is none. */
+/* The ids count from 1, and are 0 where there is none. */
 typedef struct {
+    uint64_t file;
     uint64_t earlier_in_chain;
     uint64_t earlier_by_content;
     uint64_t last_slice;
@@ -25,8 +27,16 @@ bool source_list_init(source_list *list, fendex_job *job, catalog *contents) {
     return list->last_in_chain && buffer_ok(&list->ids, &job->error);
 }
 
-static uint64_t *chain_of(const source_list *list, const char *path) {
-    return &list->last_in_chain[(uint64_t)hash_of(span_of(path)) % PATH_CHAINS];
+static uint64_t *chain_of_content(const source_list *list, const char *digest) {
+    return &list->last_in_chain[PATH_CHAINS + (uint64_t)hash_of(span_of(digest)) % PATH_CHAINS];
+}
+
+/* In an append, it is equal for all the names of a file. */
+static uint64_t identity_of(const source_list *list, const char *path) {
+    struct stat status;
+    if (!list->held || path_descriptor(path, STDIN_FILENO) >= 0 || stat(path, &status) != 0)
+        return (uint64_t)hash_of(span_of(path));
+    return XXH3_64bits_withSeed(&status.st_ino, sizeof status.st_ino, status.st_dev);
 }
 
 static source_link *link_of(const source_list *list, uint64_t id) {
@@ -36,43 +46,50 @@ static source_link *link_of(const source_list *list, uint64_t id) {
 static bool chain_new_sources(source_list *list) {
     for (uint64_t id = BUFFER_COUNT(source_link, &list->links) + 1;
          id <= catalog_source_count(list->contents); id++) {
-        uint64_t *last = chain_of(list, catalog_source(list->contents, id)->path);
-        uint64_t *last_alike =
-            chain_of(list, catalog_source(list->contents, id)->digest) + PATH_CHAINS;
-        BUFFER_ADD(source_link, &list->links, *last, *last_alike, 0);
+        uint64_t file = identity_of(list, catalog_source(list->contents, id)->path);
+        uint64_t *last = &list->last_in_chain[file % PATH_CHAINS];
+        uint64_t *last_alike = chain_of_content(list, catalog_source(list->contents, id)->digest);
+        BUFFER_ADD(source_link, &list->links, file, *last, *last_alike, 0);
         *last = *last_alike = id;
     }
     return buffer_ok(&list->links, &list->job->error);
 }
 
-static uint64_t find_source(const source_list *list, const source_info *wanted, bool *holds_path) {
-    for (uint64_t id = *chain_of(list, wanted->path); id;
-         id = link_of(list, id)->earlier_in_chain) {
-        const source_info *held = catalog_source(list->contents, id);
-        if (strcmp(held->path, wanted->path) != 0)
-            continue;
-        *holds_path = true;
-        if (strcmp(held->digest, wanted->digest) == 0)
-            return id;
-    }
-    return 0;
+bool source_list_hold(source_list *list) {
+    list->held = catalog_source_count(list->contents);
+    return chain_new_sources(list);
 }
 
-uint64_t source_list_find_path(source_list *list, const char *path, uint64_t count) {
-    uint64_t id = chain_new_sources(list) ? *chain_of(list, path) : 0;
-    while (id && (id > count || strcmp(catalog_source(list->contents, id)->path, path) != 0))
+static uint64_t find_source(const source_list *list, const source_info *wanted) {
+    uint64_t id = list->last_in_chain[identity_of(list, wanted->path) % PATH_CHAINS];
+    while (id && (strcmp(catalog_source(list->contents, id)->path, wanted->path) != 0 ||
+                  strcmp(catalog_source(list->contents, id)->digest, wanted->digest) != 0))
         id = link_of(list, id)->earlier_in_chain;
     return id;
 }
 
-static void warn_of_copy(source_list *list, const source_info *added) {
-    uint64_t id = chain_of(list, added->digest)[PATH_CHAINS];
-    while (id && strcmp(catalog_source(list->contents, id)->digest, added->digest) != 0)
+uint64_t source_list_find_path(const source_list *list, const char *path, uint64_t last) {
+    uint64_t file = identity_of(list, path);
+    uint64_t id = list->last_in_chain[file % PATH_CHAINS];
+    while (id && (id > MIN(last, list->held) || link_of(list, id)->file != file ||
+                  !catalog_source(list->contents, id)->path[0]))
+        id = link_of(list, id)->earlier_in_chain;
+    return id;
+}
+
+uint64_t source_list_find_content(const source_list *list, const char *digest) {
+    uint64_t id = *chain_of_content(list, digest);
+    while (id && strcmp(catalog_source(list->contents, id)->digest, digest) != 0)
         id = link_of(list, id)->earlier_by_content;
-    if (id && added->counts.records && list->job->target.error &&
+    return id;
+}
+
+static void note_copy(source_list *list, const source_info *added) {
+    uint64_t id = source_list_find_content(list, added->digest);
+    if (id && added->counts.records && list->job->target.error && !list->job->options.as_is &&
         list->copies_found++ < COPIES_NAMED)
-        job_notice(list->job, true, "%s has the same content as %s, so its records now count twice",
-                   added->path, catalog_source(list->contents, id)->path);
+        job_notice(list->job, false, "%s has the same content as %s", added->path,
+                   catalog_source(list->contents, id)->path);
 }
 
 static bool is_new_slice(const source_list *list, uint64_t id, uint64_t slice) {
@@ -83,25 +100,17 @@ static bool is_new_slice(const source_list *list, uint64_t id, uint64_t slice) {
     return slice && link_of(list, id)->last_slice;
 }
 
+bool source_list_skip(source_list *list) {
+    BUFFER_PUSH(&list->ids, &(uint64_t){0});
+    return buffer_ok(&list->ids, &list->job->error);
+}
+
 bool source_list_add(source_list *list, const source_info *added) {
     failure *error = &list->job->error;
-    if (!chain_new_sources(list))
-        return false;
-    bool holds_path = false;
-    uint64_t id = find_source(list, added, &holds_path);
-    if (!added->path[0]) {
-        id = 0;
-    } else if (!id) {
-        warn_of_copy(list, added);
-        if (holds_path && strcmp(added->path, "-") != 0)
-            job_notice(list->job, true,
-                       "%s is already in the index, with other content; records that both versions "
-                       "have now count twice (--append --replace updates a file)",
-                       added->path);
-        if (!catalog_add_source(list->contents, added, error) || !chain_new_sources(list))
-            return false;
-        id = catalog_source_count(list->contents);
-    } else if (is_new_slice(list, id, added->slice)) {
+    if (!added->path[0])
+        return source_list_skip(list);
+    uint64_t id = find_source(list, added);
+    if (id && is_new_slice(list, id, added->slice)) {
         if (catalog_source(list->contents, id)->stores_games != added->stores_games)
             return fail(error, FENDEX_BAD_INPUT,
                         "the slices of %s were not read alike; index them all with one fendex and "
@@ -109,13 +118,24 @@ bool source_list_add(source_list *list, const source_info *added) {
                         added->path);
         source_counts_add(&catalog_source(list->contents, id)->counts, &added->counts);
         catalog_source(list->contents, id)->slice = 0;
+    } else if (!id || list->job->options.as_is) {
+        note_copy(list, added);
+        if (!catalog_add_source(list->contents, added, error) || !chain_new_sources(list))
+            return false;
+        id = catalog_source_count(list->contents);
+    } else if (!added->slice != !link_of(list, id)->last_slice ||
+               (!added->slice &&
+                added->counts.records != catalog_source(list->contents, id)->counts.records)) {
+        return fail(error, FENDEX_BAD_USAGE,
+                    "two of the indexes hold other records of the same %s; leave one out, or give "
+                    "--as-is to add both",
+                    added->path);
     } else {
-        if (id > list->up_to_date || strcmp(added->path, "-") == 0)
-            job_notice(list->job, true, "%s is already %s, with the same content; skipped",
-                       added->path, list->job->target.error ? "in the index" : "counted");
-        id = 0;
+        job_notice(list->job, false, "%s is already %s, with the same content; skipped",
+                   added->path, list->job->target.error ? "in the index" : "counted");
+        return source_list_skip(list);
     }
-    if (id && added->slice) {
+    if (added->slice) {
         BUFFER_ADD(held_slice, &list->slices, added->slice, link_of(list, id)->last_slice);
         link_of(list, id)->last_slice = BUFFER_COUNT(held_slice, &list->slices);
     }

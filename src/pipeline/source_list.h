@@ -1,5 +1,5 @@
 /* Gives each source that a job reads its id in a catalog. One whose path and content are there
- * already is skipped with a warning, and the slices of one file become one source. */
+ * already is skipped, unless --as-is, and the slices of one file become one source. */
 #pragma once
 
 #include "job/job.h"
@@ -12,16 +12,25 @@ typedef struct {
     buffer slices;
     uint64_t *last_in_chain; /* by path, and then by content */
     size_t copies_found;
-    uint64_t up_to_date; /* under --replace, a file with an id up to this is skipped as expected */
+    uint64_t held; /* the sources of the index that the job appends to */
 } source_list;
 
 /* Call source_list_free() whatever the result. */
 bool source_list_init(source_list *list, fendex_job *job, catalog *contents);
 
-/* Sources are numbered from 1 in the order of these calls. */
+/* Takes the sources that the catalog has by now as held. */
+bool source_list_hold(source_list *list);
+
+/* Sources are numbered from 1 in the order of these two calls. */
 bool source_list_add(source_list *list, const source_info *added);
-/* The last of the first `count` ids that has this path; 0 where there is none. */
-uint64_t source_list_find_path(source_list *list, const char *path, uint64_t count);
+bool source_list_skip(source_list *list);
+
+/* The last held source, up to the id `last`, of the file that this path names in any spelling. Any
+ * thread may ask during a scan. This and the next are 0 where there is none. */
+uint64_t source_list_find_path(const source_list *list, const char *path, uint64_t last);
+
+/* The last source with this content. */
+uint64_t source_list_find_content(const source_list *list, const char *digest);
 void source_list_free(source_list *list);
 
 static inline size_t source_list_count(const source_list *list) {

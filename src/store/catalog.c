@@ -40,8 +40,9 @@ bool catalog_add_source(catalog *to, const source_info *added, failure *error) {
     if (!buffer_reserve(&to->sources, sizeof copy) ||
         !(copy.path = allocate_text(error, "%s", added->path)))
         return fail_memory(error);
+    copy.recipe = added->recipe ? allocate_text(error, "%s", added->recipe) : NULL;
     BUFFER_PUSH(&to->sources, &copy);
-    return true;
+    return copy.recipe || !added->recipe;
 }
 
 void source_counts_add(source_counts *to, const source_counts *more) {
@@ -80,8 +81,8 @@ uint64_t catalog_build_id(const catalog *of) {
         hash = mix(hash, rules_get(&of->rules, which));
     for (uint64_t id = 1; id <= catalog_source_count(of); id++) {
         const source_info *source = catalog_source(of, id);
-        hash =
-            mix(mix(hash + source->recipe, source->path) + source->counts.records, source->digest);
+        hash = source->recipe ? mix(hash, source->recipe) : hash + source->recipe_hash;
+        hash = mix(mix(hash, source->path) + source->counts.records, source->digest);
     }
     return hash >> 1;
 }
@@ -126,20 +127,28 @@ bool catalog_read(catalog *into, database *db) {
             return database_damaged(db, "source %zu is missing", catalog_source_count(into) + 1);
         span path = column_bytes(row, 1);
         uint64_t flags = column_count(row, 7);
-        source_info source = {.path = allocate_text(db->error, "%.*s", (int)path.size, path.data),
-                              .counts = {column_count(row, 3), column_count(row, 4),
-                                         column_count(row, 5), column_count(row, 6)},
-                              .chess960 = flags & 1,
-                              .stores_games = flags >> 1 & 1,
-                              .labels = {(uint8_t)(flags >> 8), (uint8_t)(flags >> 16),
-                                         flags >> 2 & 1, flags >> 6 & 1, flags >> 7 & 1},
-                              .selection = (uint32_t)(flags >> 24),
-                              .slice = column_count(row, 8),
-                              .recipe = column_count(row, 9)};
+        source_info source = {
+            .path = allocate_text(db->error, "%.*s", (int)path.size, path.data),
+            .counts = {column_count(row, 3), column_count(row, 4), column_count(row, 5),
+                       column_count(row, 6)},
+            .chess960 = flags & 1,
+            .stores_games = flags >> 1 & 1,
+            .labels = {(uint8_t)(flags >> 8), (uint8_t)(flags >> 16), flags >> 2 & 1,
+                       flags >> 6 & 1, flags >> 7 & 1},
+            .selection = (uint32_t)(flags >> 24),
+            .slice = column_count(row, 8),
+        };
+        if (sqlite3_column_type(row, 9) == SQLITE_INTEGER) {
+            source.recipe_hash = column_count(row, 9);
+        } else {
+            span recipe = column_bytes(row, 9);
+            source.recipe = allocate_text(db->error, "%.*s", (int)recipe.size, recipe.data);
+        }
         span_copy(source.digest, span_head(column_bytes(row, 2), DIGEST_DIGITS));
         if (source.path)
             catalog_add_source(into, &source, db->error);
         free(source.path);
+        free(source.recipe);
     }
     return !failed(db->error);
 }
@@ -157,27 +166,23 @@ bool catalog_read_totals(catalog *into, database *db) {
                         "SELECT id, key, count FROM fx_largest CROSS JOIN fx_position USING (id)");
 }
 
-void source_numbers(const source_info *source, uint64_t numbers[SOURCE_NUMBERS]) {
+void source_row(const source_info *source, sql_value row[SOURCE_COLUMNS]) {
     const source_counts *counts = &source->counts;
     uint64_t flags =
         (uint64_t)(source->chess960 | source->stores_games << 1 | source->labels.is_movers << 2 |
                    source->labels.are_picked << 6 | source->labels.hide_fields << 7 |
                    source->labels.score_part << 8 | source->labels.result_part << 16) |
         (uint64_t)source->selection << 24;
-    memcpy(numbers,
-           (uint64_t[]){counts->records, counts->rejected, counts->ep_dropped,
-                        counts->castling_dropped, flags, source->slice, source->recipe},
-           SOURCE_NUMBERS * sizeof *numbers);
-}
-
-void source_row(const source_info *source, sql_value row[SOURCE_COLUMNS]) {
-    uint64_t numbers[SOURCE_NUMBERS];
-    source_numbers(source, numbers);
+    uint64_t numbers[] = {
+        counts->records, counts->rejected, counts->ep_dropped, counts->castling_dropped,
+        flags,           source->slice,    source->recipe_hash};
     row[0] = (sql_value){VALUE_NULL};
     row[1] = string_value(span_of(source->path));
     row[2] = string_value(span_of(source->digest));
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         row[3 + i] = number_value(numbers[i]);
+    if (source->recipe)
+        row[SOURCE_COLUMNS - 1] = string_value(span_of(source->recipe));
 }
 
 bool catalog_write_sources(const catalog *from, uint64_t first, database *db) {
@@ -241,7 +246,9 @@ bool catalog_write_totals(const catalog *from, database *db) {
 }
 
 void catalog_free(catalog *freed) {
-    for (uint64_t id = 1; id <= catalog_source_count(freed); id++)
+    for (uint64_t id = 1; id <= catalog_source_count(freed); id++) {
         free(catalog_source(freed, id)->path);
+        free(catalog_source(freed, id)->recipe);
+    }
     buffer_free(&freed->sources);
 }

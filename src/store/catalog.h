@@ -63,9 +63,10 @@ typedef struct {
     bool chess960;
     bool stores_games; /* the index holds the tags and moves of its games */
     label_shape labels;
-    uint32_t selection; /* a hash of the options that selected its records; 0 where unknown */
+    uint32_t selection; /* a hash of the options that selected its records; 0 if unknown or empty */
     uint64_t slice;     /* 1 + the offset of the part that was read, or 0 for all of it */
-    uint64_t recipe;    /* a hash of the options that it was read with */
+    char *recipe;       /* how it was read (indexing/recipe.h); NULL from an earlier release */
+    uint64_t recipe_hash; /* which that has in its place */
 } source_info;
 
 typedef struct {
@@ -93,7 +94,7 @@ static inline bool catalog_is_thinned(const catalog *of) {
     return of->min_count || of->places;
 }
 
-/* Copies the path. */
+/* Copies the path and the recipe. */
 bool catalog_add_source(catalog *to, const source_info *added, failure *error);
 
 void source_counts_add(source_counts *to, const source_counts *more);
@@ -116,9 +117,9 @@ bool catalog_read_totals(catalog *into, database *db);
 /* Calls it damage where one of a file's totals does not fit the others, or the index's sources. */
 bool catalog_check_meta(const catalog *whole, database *db);
 
-/* A source's row is NULL in its id's place, its path and digest, and then these numbers. */
-enum { SOURCE_NUMBERS = 7, SOURCE_COLUMNS = 3 + SOURCE_NUMBERS };
-void source_numbers(const source_info *source, uint64_t numbers[SOURCE_NUMBERS]);
+enum { SOURCE_COLUMNS = 10 };
+
+/* The row has NULL in the place of its id. */
 void source_row(const source_info *source, sql_value row[SOURCE_COLUMNS]);
 
 /* Writes the sources from id `first` on. */

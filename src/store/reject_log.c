@@ -31,7 +31,9 @@ bool reject_log_replay(const other_rows *others, reject_fn *call, void *context)
         sql_value row[] = {number_value(others->source_ids[header.source]),
                            number_value(header.line), string_value(code), string_value(message),
                            string_value((span){span_end(message), header.sizes[2]})};
-        if (row[REJECT_SOURCE].number && !call(context, row))
+        if (others->rejects_held && others->rejects_held[header.source])
+            others->rejects_held[header.source]--;
+        else if (row[REJECT_SOURCE].number && !call(context, row))
             break;
         spill_skip(&cursor, size);
     }

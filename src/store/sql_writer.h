@@ -31,5 +31,10 @@ void sql_writer_free(sql_writer *freed);
  * empty path. `sources` holds their ids. */
 bool sql_writer_remove_sources(sql_writer *writer, const buffer *sources, const char *tmp);
 
+/* The same for the stored games with these ids, but not those of which it holds side lines. Sets
+ * `*removed` to their number, and lowers their sources' counts in the catalog. */
+bool sql_writer_remove_games(sql_writer *writer, const buffer *games, const char *tmp,
+                             uint64_t *removed);
+
 /* Makes `summary` from the rows of the current position. True if it is popular. */
 bool sql_summarize_rows(sql_writer *writer);

@@ -126,15 +126,9 @@ class Growing(Case):
     def test_an_input_that_is_there_already_is_skipped(self):
         self.run_fendex("index", self.write("a", ROOK), "-o", "a.db")
         self.assertIn("skipped", self.run_fendex("index", "a", "-o", "a.db", "--append").err)
-        self.assertEqual(
-            self.summary("index", self.write("a", ROOK + " 0 1"), "a", "-o", "a.db", "--append")["records"], 2
-        )
-
-    def test_an_input_that_has_grown_is_added_with_a_warning(self):
-        self.run_fendex("index", self.write("a", lines(ROOK)), "-o", "db")
-        done = self.run_fendex("index", self.write("a", lines(ROOK, KINGS)), "-o", "db", "--append")
-        self.assertIn("count twice", done.err)
-        self.assertEqual(self.sql("db", "SELECT path, records FROM sources"), [("a", 1), ("a", 2)])
+        done = self.summary("index", self.write("b", KINGS), "b", self.write("c", ROOK), "-o", "a.db", "--append")
+        self.assertEqual((done["records"], self.sql("a.db", "SELECT path FROM sources")), (2, [("a",), ("b",)]))
+        self.assertEqual(self.summary("index", "a", "c", "-o", "a.db", "--append", "--as-is")["records"], 4)
 
     def test_stats_counts_a_repeated_input_once_as_index_does(self):
         self.write("a", lines(ROOK, ROOK, E4, "junk"))

@@ -148,7 +148,12 @@ class Thinning(Openings):
         whole, thinned = (self.lookup("startpos", name=name) for name in ["whole.db", "both.db"])
         self.assertEqual((thinned["moves"], thinned["unlisted"]), (whole["moves"], whole["count"] - 2))
         self.assertEqual(thinned["top_games"], whole["top_games"][:2])
-        self.assertIn("--places", self.run_fendex("games", "both.db", "startpos").err)
+        self.refused("games", "both.db", "startpos", saying="--limit 2")
+        self.assertEqual(len(self.whites("both.db", "startpos", "--limit", 2)), 2)
+        whole, thinned = (self.json_lines("stats", db, "--format", "json")[0] for db in ["whole.db", "places.db"])
+        for unknown in ["strings", "without_clocks"]:
+            del whole[unknown]
+        self.assertEqual(thinned, {**whole, "sources": [], "histograms": {**whole["histograms"], "ply": []}})
         self.refused("index", self.write("k", KINGS), "--append", "-o", "both.db", saying="--min-count")
         self.refused("merge", "both.db", "-o", "m.db", saying="--min-count")
 
@@ -191,7 +196,7 @@ class Growing(Openings):
                     self.run_fendex("verify", name)
                     if name != "shards":
                         self.assert_same(self.views(name, ALL_VIEWS), self.views("whole.db", ALL_VIEWS))
-                    for words in [["lookup", "startpos", "e4", "--format", "json"], ["games", "startpos"]]:
+                    for words in [["lookup", "startpos", "e4", "--format", "json"], ["games", "startpos", "--limit", 3]]:
                         self.assert_same(*(self.run_fendex(words[0], db, *words[1:]).out for db in [name, "whole.db"]))
 
     def test_replace_takes_a_grown_file_in_place_of_the_old(self):
@@ -205,7 +210,7 @@ class Growing(Openings):
         self.run_fendex("index", "other.pgn", "g.pgn", "-o", "fresh.db")
         self.assert_same(self.views("g.db", VIEWS[:-1]), self.views("fresh.db", VIEWS[:-1]))
         self.assert_same(*(self.run_fendex("games", name, "startpos").out for name in ["g.db", "fresh.db"]))
-        self.assertIn("found nothing", self.run_fendex("index", "./g.pgn", "-o", "g.db", "--append", "--replace").err)
+        self.assertIn("1 unchanged", self.run_fendex("index", "./g.pgn", "-o", "g.db", "--append", "--replace").err)
         done = self.run_fendex("index", self.write("g.pgn", ""), "-o", "g.db", "--append", "--replace", "--quiet")
         self.assertRegex(done.err, r"warning: g.pgn had \d+ records, and now has 0")
         self.refused("index", "g.pgn", "-o", "new.db", "--replace", saying="--append")
@@ -236,22 +241,14 @@ class Growing(Openings):
 
     def test_replace_keeps_the_one_version_that_the_file_still_is(self):
         self.index()
-        self.run_fendex("index", self.write("g.pgn", game("1. d4")), "-o", "g.db", "--append")
+        self.run_fendex("index", self.write("g.pgn", game("1. d4")), "-o", "g.db", "--append", "--as-is")
         self.run_fendex("index", "g.pgn", "-o", "g.db", "--append", "--replace")
         self.run_fendex("verify", "g.db")
         self.assertEqual(self.sql("g.db", "SELECT path, records FROM sources"), [("g.pgn", 2)])
 
     def test_replace_cannot_act_on_standard_input(self):
         self.run_fendex("index", "-", "-o", "g.db", stdin=ROOK)
-        done = self.run_fendex("index", "-", "-o", "g.db", "--append", "--replace", stdin=KINGS)
-        self.assertIn("cannot act on standard input", done.err)
-        self.assertEqual(len(self.sql("g.db", "SELECT * FROM positions")), 2)
-
-    def test_an_append_warns_of_copies_and_of_other_options(self):
-        self.index()
-        self.assertIn("g.pgn", self.run_fendex("index", self.write("copy.pgn", GAMES), "--append", "-o", "g.db").err)
-        done = self.run_fendex("index", self.write("new.pgn", game("1. d4")), "--append", "-o", "g.db", "--max-ply", 9)
-        self.assertIn("another --max-ply", done.err)
+        self.refused("index", "-", "-o", "g.db", "--append", "--replace", stdin=KINGS, saying="without --replace")
 
     def test_format_1_migrates_whole(self):
         shutil.copy(FIXTURES / "format-1.db", "old.db")
@@ -298,7 +295,16 @@ class Export(Openings):
         self.refused(*top, "texel", saying="dedup --to texel")
         self.refused("convert", "g.pgn", "--to", "polyglot", saying="export")
         self.refused("dedup", "g.pgn", "--take", "game", "--to", "csv", saying="only --to pgn")
-        self.assertIn("plain keys", self.run_fendex("export", "g.db", "-o", "book.bin").err)
+
+    def test_the_name_of_the_output_picks_its_form(self):
+        self.index()
+        for name, form in [("a.csv", "csv"), ("a.jsonl", "jsonl"), ("a.fen", "fen"), ("a.bin", "polyglot")]:
+            self.run_fendex("export", "g.db", "-o", name)
+            self.assertEqual(Path(name).read_bytes(), self.run_fendex("export", "g.db", "--to", form).stdout)
+        self.run_fendex("export", "g.db", "-o", "b.csv", "--to", "epd")
+        self.assertEqual(Path("b.csv").read_bytes(), self.run_fendex("export", "g.db").stdout)
+        self.refused("export", "g.db", "-o", "a.binpack", saying="dedup --to binpack")
+        self.refused("export", "g.db", "-o", "a.parquet", saying="python -m fendex")
 
     def test_keys_and_weights(self):
         self.index(games=GAMES + game("1. e4 d5 2. e5 f5 3. exf6") + game("1. Nf3", "0-1"))
@@ -310,15 +316,15 @@ class Export(Openings):
         self.index(games=game("1. O-O-O Kf7 2. b8=N", SetUp=1, FEN="4k3/1P6/8/8/8/8/8/R3K3 w Q - 0 1"))
         self.assertCountEqual(self.book().values(), [{"e1a1": 2}, {"b7b8n": 2}])
 
-    def test_without_any_result_a_move_weighs_its_games(self):
+    def test_a_game_without_a_result_and_a_side_line_weigh_1(self):
         games = game("1. e4 c5", "*") * 2 + game("1. d4", "*")
         self.index(games=games)
         self.assertEqual(self.book(), {0x463B96181691FC9C: {"e2e4": 2, "d2d4": 1}, 0x823C9B50FD114196: {"c7c5": 2}})
         self.assertEqual(self.book("--min-count", 2)[0x463B96181691FC9C], {"e2e4": 2})
-        self.assertIn("no game has a result", self.run_fendex("export", "g.db", "--to", "polyglot").err)
-        self.index(games=games + game("1. c4"))
-        self.assertEqual(self.book(), {0x463B96181691FC9C: {"c2c4": 2}})
-        self.assertNotIn("result", self.run_fendex("export", "g.db", "--to", "polyglot").err)
+        self.index("--variations", games=games + game("1. c4 (1. e4 e6) e5"))
+        book = self.book()
+        self.assertEqual(book[0x463B96181691FC9C], {"e2e4": 3, "c2c4": 2, "d2d4": 1})
+        self.assertEqual((book[0x823C9B50FD114196], len(book)), ({"c7c5": 2, "e7e6": 1}, 2))
 
     def test_a_pinned_pawn_counts_whatever_the_index_says(self):
         games = game("1. e4 e5 2. d4 exd4 3. e5 Qe7 4. a3 d5 5. a4") + game(

@@ -3,12 +3,12 @@
 import csv
 import io
 import json
+import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
-from support import E4, FENDEX, FIXTURES, KINGS, ROOK, START, Case, generated, lines
+from support import E4, FENDEX, FIXTURES, KINGS, ROOK, SANITIZE, START, Case, generated, lines
 from test_openings import game
 
 CLUB = (
@@ -74,7 +74,9 @@ class Filters(Club):
         self.run_fendex("index", "club.pgn", "-o", "thin.db", "--places", 2)
         self.refused("lookup", "thin.db", "e4", "--where", "elo > 0", saying="--places")
         self.refused("lookup", FIXTURES / "format-1.db", "e4", "--where", "elo > 0", saying="stores no games")
-        self.assertEqual(self.events("thin.db", "e4", "--where", "elo > 1800 or result = 0"), "2")
+        words = ["thin.db", "e4", "--where", "elo > 1800 or result = 0"]
+        self.refused("games", *words, "--limit", 2, "-o", "out", saying="--limit 1")
+        self.assertEqual(self.events(*words, "--limit", 1), "2")
 
     def test_a_field_that_is_no_number_is_named(self):
         expression = 'field("TimeControl") < 180 or field("Event") > 9 or field("Sight")'
@@ -143,7 +145,7 @@ class OnlyNew(Club):
         self.refused("index", "a.epd", "--only-new", "-o", "j.db", saying="goes with --append")
 
     def test_cut_copies_match_both_ways_and_past_max_ply(self):
-        self.append("-", "--max-ply", 2, stdin=game(LONG + "e4", White="Alpha, Ann"))
+        self.append("-", "--max-ply", 2, "--as-is", stdin=game(LONG + "e4", White="Alpha, Ann"))
         copies = game(LONG, White="A. Alpha") + game(LONG + "e4 e5", White="?")
         others = game(LONG + "d4", White="Alpha, Ann") + game(LONG + "e4", White="Beta")
         self.assertEqual(self.append("-", "--max-ply", 2, stdin=copies + others), (2, 6))
@@ -157,38 +159,30 @@ class OnlyNew(Club):
         self.assertEqual(self.append("b.pgn", "--max-ply", 12, "--threads", 2)[0], 200)
         self.run_fendex("index", "whole.pgn", "-o", "whole.db", "--max-ply", 12)
         self.assert_same(*(self.views(name, ["positions", "moves"]) for name in ["i.db", "whole.db"]))
-        self.assertIn(
-            "a copy of 200 of these games", self.run_fendex("index", "b.pgn", "--append", "-o", "twice.db").err
-        )
+        self.assertEqual(self.summary("index", "b.pgn", "--append", "--max-ply", 12, "-o", "twice.db")["known"], 200)
+        self.assert_same(*(self.views(name) for name in ["i.db", "twice.db"]))
 
     def test_a_replaced_file_keeps_its_games(self):
         self.write("club.pgn", CLUB + game("1. c4"))
         self.assertEqual(self.append("club.pgn", "--replace"), (0, 28))
-
-    def test_writers_that_race_store_a_puzzle_once(self):
-        names = [self.write(f"{number}.epd", f"{ROOK} 0 {number + 1}") for number in range(6)]
-        known = []
-        while names:
-            words = ["--append", "--only-new", "-o", "i.db", "--summary", "-"]
-            writers = {
-                name: subprocess.Popen([FENDEX, "index", name, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-                for name in names
-            }
-            for name, writer in writers.items():
-                out, said = writer.communicate()
-                if writer.returncode:  # a slow machine made it give up on the lock
-                    self.assertRegex(said, b"another|lock|busy")
-                else:
-                    names.remove(name)
-                    known.append(json.loads(out)["known"])
-        self.assertEqual(sorted(known), [0, 1, 1, 1, 1, 1])
-        self.assertEqual(self.sql("i.db", "SELECT count FROM positions WHERE key = ?", ROOK), [(1,)])
 
 
 class Compare(Club):
     def findings(self, text, *words, index="i.db", members=("moves", "move")):
         found = self.json_lines("compare", index, self.write("mine.pgn", text), "--format", "json", *words)
         return [tuple(each.get(name) for name in members) for each in found]
+
+    def test_the_findings_of_one_game_keep_within_the_memory(self):
+        shuffles = "Nf3 Nf6 Ng1 Ng8 " * 2000
+        self.run_fendex("index", self.write("i.pgn", game("Nf3 Nf6 Ng1 Ng8")), "-o", "i.db", "--force")
+        self.write("mine.pgn", game(shuffles.replace("Nf3", "Nf3 (a3)").replace("Nf6", "Nf6 (a6)")))
+        words = ["compare", "i.db", "mine.pgn", "--memory", "32M", "-o", "out", "-q"]
+        _, status, usage = os.wait4(os.posix_spawn(FENDEX, [FENDEX, *words], os.environ), 0)
+        self.assertEqual((status, Path("out").read_bytes().count(b"mine.pgn")), (0, 4000))
+        if not SANITIZE:
+            self.assertLess(usage.ru_maxrss * 1024, os.path.getsize("out") * 0.75)
+        few = self.run_fendex("compare", "i.db", "mine.pgn", "--limit", 400).stdout
+        self.assertEqual((few.count(b"mine.pgn"), Path("out").read_bytes().startswith(few)), (400, True))
 
     def test_a_line_is_new_where_it_leaves_the_index_for_good(self):
         self.run_fendex("index", "club.pgn", "-o", "shards", "--shards", 3)

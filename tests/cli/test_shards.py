@@ -43,7 +43,8 @@ class Shards(Case):
             self.sql("one.db", "SELECT * FROM positions"),
         )
         self.run_fendex("verify", shards[3])
-        self.refused("merge", *shards, "-o", "m.db", saying="name its folder")
+        for words in [["merge"], ["dupes"], ["stats"], ["export"], ["lookup", E4], ["games", E4], ["compare", "b.pgn"]]:
+            self.refused(words[0], shards[0], *words[1:], "-o", "out", saying="name its folder, five")
         self.refused("index", "-", "-o", shards[0], "--append", saying="one shard")
 
     def test_a_missing_or_foreign_part_is_refused(self):
