@@ -39,7 +39,10 @@ static void add_options(printer *to, const source *of, const read_options *readi
                  (const char *[]){NULL, "start", "end", "moves", "game"}[reading->take]);
         add_number(to, "--max-ply", reading->max_ply != UNLIMITED, reading->max_ply);
         add_number(to, "--min-elo", reading->min_elo, reading->min_elo);
-        add_text(to, "--variations", reading->variations ? "yes" : NULL);
+        add_text(to, "--variations",
+                 reading->variations      ? "yes"
+                 : reading->no_variations ? "no"
+                                          : NULL);
     }
     if (has_trait(of, FORM_HAS_COLUMNS)) {
         add_text(to, "--column", reading->column);

@@ -89,7 +89,7 @@ class Options(Appending):
             ("a.csv", "--from csv|--column other|--label a|--label none|--score a|--score b|--result r|--result s"),
             ("a.csv", "--pov white|--pov mover|--unit cp|--unit pawns|--moves moves|--play 1|--strict"),
             ("a.csv", "--assume result=1|--assume result=0.5|--assume score=1|--assume score=2|--where pieces>0"),
-            ("a.pgn", "--take start|--take end|--max-ply 8|--max-ply 9|--min-elo 1|--variations"),
+            ("a.pgn", "--take start|--take end|--max-ply 8|--max-ply 9|--min-elo 1|--variations|--no-variations"),
         ]:
             self.append("-")
             fixed = ["--score", "a", "--moves", "moves"] * ("--pov" in options)

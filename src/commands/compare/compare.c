@@ -182,7 +182,7 @@ const command COMPARE_COMMAND = {
             .usual_options = "side min-count limit format",
         },
     .options = "output format side min-count limit",
-    .refused_options = "take variations label score result pov unit assume",
+    .refused_options = "take variations no-variations label score result pov unit assume",
     .last_format = FORMAT_CSV,
     .settle_operands = settle_operands,
     .report = compare,

@@ -148,7 +148,7 @@ const command GAMES_COMMAND = {
             .usual_options = "output where limit",
         },
     .options = "output limit",
-    .refused_options = "take variations label",
+    .refused_options = "take variations no-variations label",
     .settle_operands = settle_operands,
     .report = find_games,
     .describe = describe,
