@@ -1,7 +1,7 @@
 #include "indexing/known_games.h"
 
-#include "base/text.h"
 #include "formats/reading.h"
+#include "pipeline/games/occasion.h"
 
 #include <stdlib.h>
 
@@ -13,9 +13,7 @@ enum { STORED_GAMES, NEW_GAMES };
 /* An entry's extra. */
 typedef struct __attribute__((packed)) {
     int64_t id;
-    uint64_t given_id; /* a hash of its own id or address, or 0 */
     uint32_t plies;
-    bool names_players;
 } game_mark;
 
 typedef struct known_worker {
@@ -50,18 +48,23 @@ static size_t opening_bit(const known_games *all, span moves) {
     return XXH3_64bits(ways, count) % (8 * all->openings_size);
 }
 
-static uint64_t given_id_of(const record *game) {
-    static const char *const TAGS[] = {"GameId", "id", "Link", "url", "Site"};
-    for (size_t i = 0; i < COUNT_OF(TAGS); i++) {
-        span value = record_field(game, TAGS[i]);
-        const char *host = value.size ? memmem(value.data, value.size, "://", 3) : NULL;
-        const char *path = host && host + 3 < span_end(value)
-                               ? span_find(span_between(host + 3, span_end(value) - 1), '/')
-                               : NULL;
-        if (i + 1 < COUNT_OF(TAGS) ? !is_missing_text(value) : path != NULL)
-            return (uint64_t)hash_of(value) | 1;
-    }
-    return 0;
+static bool have_one_id(const occasion *one, const occasion *other) {
+    for (fact kind = FACT_ID; kind <= FACT_LINK; kind++)
+        if (one->facts[kind] && one->facts[kind] == other->facts[kind])
+            return true;
+    return false;
+}
+
+static bool is_nameless(const record *game, failure *error) {
+    if (!is_missing_text(record_field(game, "White")) &&
+        !is_missing_text(record_field(game, "Black")))
+        return false;
+    occasion when = occasion_of(game, error);
+    return !have_one_id(&when, &when);
+}
+
+static bool names_both(const pairing *game) {
+    return game->names[WHITE].size && game->names[BLACK].size;
 }
 
 static bool add_entry(known_games *all, size_t worker, const whole_game *whole, int64_t id,
@@ -70,13 +73,8 @@ static bool add_entry(known_games *all, size_t worker, const whole_game *whole, 
     record_maker_begin_game(&own->maker, whole, buffer_span(&own->current.heading),
                             own->current.other_tags);
     const record *game = record_at_ply(&own->maker, 0);
-    game_mark mark = {id, 0, whole->plies, true};
-    if (!all->job->options.only_new) {
-        mark.given_id = given_id_of(game);
-        mark.names_players = !is_missing_text(record_field(game, "White")) &&
-                             !is_missing_text(record_field(game, "Black"));
-    }
-    if (!mark.names_players && !mark.given_id)
+    game_mark mark = {id, whole->plies};
+    if (!all->job->options.only_new && is_nameless(game, &all->job->error))
         return false;
     game_entry_add(&all->games, worker, &own->room, game, TAKE_GAME, 0, is_new ? (uint64_t)id : 0,
                    (span){(const char *)&mark, sizeof mark});
@@ -120,20 +118,20 @@ static bool add_stored_games(known_games *all, database *db, const catalog *cont
 
 typedef struct {
     known_worker *own;
+    const pairing *players;
     game_mark current;
     bool is_new;
-    bool keeps_longest;
+    bool keeps_longest; /* and takes only the same players or id for a copy */
 } meeting;
 
 /* Ends a new game's search once it is known. */
 static bool meet(void *context, uint64_t place, const pairing *players) {
-    (void)players;
     meeting *m = context;
     game_mark other = BUFFER_ITEMS(game_mark, &m->own->passed)[place];
     const game_mark *stored = m->is_new ? &other : &m->current;
     const game_mark *added = m->is_new ? &m->current : &other;
-    if (!(stored->names_players && added->names_players) &&
-        (!added->given_id || stored->given_id != added->given_id))
+    if (m->keeps_longest && !(names_both(players) && names_both(m->players)) &&
+        !have_one_id(&players->when, &m->players->when))
         return false;
     bool displaces = m->keeps_longest && added->plies > stored->plies;
     BUFFER_ADD(int64_t, displaces ? &m->own->shorter : &m->own->ids,
@@ -146,7 +144,8 @@ static void match_partition(void *context, size_t worker, size_t part, sorter *s
     (void)part;
     known_games *all = context;
     game_walk *walk = &all->walks[worker];
-    meeting m = {&all->workers[worker], .keeps_longest = !all->job->options.only_new};
+    meeting m = {&all->workers[worker], &walk->players,
+                 .keeps_longest = !all->job->options.only_new};
     buffer *passed = &m.own->passed;
     game_walk_restart(walk);
     int64_t opening = 0;

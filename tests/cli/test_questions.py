@@ -146,7 +146,7 @@ class OnlyNew(Club):
 
     def test_cut_copies_match_both_ways_and_past_max_ply(self):
         self.append("-", "--max-ply", 2, "--as-is", stdin=game(LONG + "e4", White="Alpha, Ann"))
-        copies = game(LONG, White="A. Alpha") + game(LONG + "e4 e5", White="?")
+        copies = game(LONG, White="A. Alpha") + game(LONG + "e4 e5", White="Alpha")
         others = game(LONG + "d4", White="Alpha, Ann") + game(LONG + "e4", White="Beta")
         self.assertEqual(self.append("-", "--max-ply", 2, stdin=copies + others), (2, 6))
 
