@@ -40,12 +40,6 @@ fendex_index *job_open_index(fendex_job *job, const char *path, bool reads_text)
     return finish_opening(index);
 }
 
-void job_warn_of_filter(fendex_job *job, const fendex_index *index) {
-    if (index->filter.is_on)
-        job_warn_of_terms(job, index->filter.expression, &index->filter.maker.in.terms,
-                          &(uint64_t){0}, index->path);
-}
-
 fendex_index *fendex_index_open(fendex_job *job, const char *path) {
     return job_open_index(job, path, true);
 }

@@ -100,7 +100,9 @@ static void answer_all(fendex_job *job, printer *to) {
         while (l.number++ < count)
             answer(&l, span_of(path_at(&job->queries, l.number - 1)));
     }
-    job_warn_of_filter(job, l.index);
+    /* A field may only now have been taken for a number. */
+    if (l.index->filter.is_on && index_enter(l.index))
+        game_filter_check(&l.index->filter, &l.index->set);
     fendex_index_close(l.index);
 }
 

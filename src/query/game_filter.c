@@ -1,5 +1,7 @@
 #include "query/game_filter.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 /* One pass costs about as much as looking up the games of a position that has this share of all
@@ -50,6 +52,46 @@ bool game_filter_holds_anywhere(game_filter *filter, const stored_line *game) {
         if (reader_wants(&filter->maker.in, record_at_ply(&filter->maker, ply)))
             return true;
     return false;
+}
+
+static bool has_met_terms(const game_filter *filter) {
+    const term_usage *usage = &filter->maker.in.terms;
+    return usage->asked &&
+           where_check_usage(filter->expression, usage, "", span_of(""), &(failure){0});
+}
+
+static void append_tag_names(const sql_value *row, buffer *to) {
+    buffer tags = {0};
+    game_append_tags(row, &tags);
+    for (span left = buffer_span(&tags); left.size && !tags.failed; take_terminated(&left))
+        append_terminated(to, take_terminated(&left));
+    buffer_free(&tags);
+}
+
+bool game_filter_check(game_filter *filter, index_set *set) {
+    database *db =
+        filter->is_on && !has_met_terms(filter) ? index_reader_shard(&set->reader, 0) : NULL;
+    if (!db)
+        return !failed(set->error);
+    const term_usage *usage = &filter->maker.in.terms;
+    buffer names = {0};
+    game_rows games;
+    game_rows_open(&games, db);
+    for (bool is_met = false; !is_met && game_rows_next(&games) &&
+                              stored_line_take(&filter->current, db, &set->contents, games.row,
+                                               !where_is_of_game(filter->expression));) {
+        term_usage before = *usage;
+        game_filter_holds_anywhere(filter, &filter->current);
+        is_met =
+            !usage->asked || (memcmp(&before, usage, sizeof before) != 0 && has_met_terms(filter));
+        if (!is_met && !names.size)
+            append_tag_names(games.row, &names);
+    }
+    game_rows_close(&games);
+    if (buffer_ok(&names, set->error))
+        where_check_usage(filter->expression, usage, set->path, buffer_span(&names), set->error);
+    buffer_free(&names);
+    return !failed(set->error);
 }
 
 static void add_match(buffer *runs, int64_t id) {

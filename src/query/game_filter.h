@@ -37,6 +37,9 @@ bool game_filter_enter(game_filter *filter, index_set *set, uint64_t count);
 /* True for all while the filter is off. False also on failure. */
 bool game_filter_holds(game_filter *filter, index_set *set, const occurrence *of);
 
+/* Fails where no stored game has one of its terms. It reads games only until all have been met. */
+bool game_filter_check(game_filter *filter, index_set *set);
+
 /* Whether it holds at any position of a game that has its moves. */
 bool game_filter_holds_anywhere(game_filter *filter, const stored_line *game);
 void game_filter_free(game_filter *freed);

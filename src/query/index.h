@@ -115,6 +115,9 @@ bool summary_append_moves(const position_summary *summary, const board *turned, 
                           buffer *to, failure *error);
 bool index_has_names(fendex_index *index);
 
+/* As fendex_index_filter(), which also refuses a term that no stored game has. */
+fendex_status index_apply_filter(fendex_index *index, const char *expression, bool needs_terms);
+
 /* As where_append_doubts(), for the games that the filter has seen. */
 static inline void index_append_doubts(const fendex_index *index, buffer *to) {
     if (index->filter.is_on)

@@ -182,7 +182,7 @@ fendex_status fendex_index_lookup(fendex_index *index, const char *query, size_t
     return status;
 }
 
-fendex_status fendex_index_filter(fendex_index *index, const char *expression) {
+fendex_status index_apply_filter(fendex_index *index, const char *expression, bool needs_terms) {
     if (!index_enter(index))
         return failure_status(index->error);
     if (expression || index->filter.is_on)
@@ -196,10 +196,16 @@ fendex_status fendex_index_filter(fendex_index *index, const char *expression) {
         else if (!index_set_stores_games(&index->set))
             fail(index->error, FENDEX_BAD_USAGE, "%s stores no games, which --where selects here",
                  index->path);
+        else if (needs_terms)
+            game_filter_check(&index->filter, &index->set);
     }
     index->filter.is_on &= !failed(index->error);
     fendex_index_release(index);
     return failure_status(index->error);
+}
+
+fendex_status fendex_index_filter(fendex_index *index, const char *expression) {
+    return index_apply_filter(index, expression, true);
 }
 
 bool index_has_names(fendex_index *index) {

@@ -329,7 +329,7 @@ void explorer_answer(explorer *site, const request *asked, reply *into) {
         span_trim(filter).size && text_is_any(span_of("where"), ROUTES[number].parameters);
     failure *error = site->index->error;
     if (index_enter(site->index)) {
-        if (fendex_index_filter(site->index, has_filter ? filter.data : NULL) == FENDEX_OK)
+        if (index_apply_filter(site->index, has_filter ? filter.data : NULL, false) == FENDEX_OK)
             ROUTES[number].answer(site, asked, into);
         fendex_index_release(site->index);
     }

@@ -3,9 +3,9 @@
 import csv
 import io
 import json
-import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 from support import E4, FENDEX, FIXTURES, KINGS, ROOK, SANITIZE, START, Case, generated, lines
@@ -48,7 +48,7 @@ class Filters(Club):
             self.assertEqual([answer[name] for name in ["count", "matching_games", "unlisted"]], [4, 2, 2])
             self.assertEqual([move["san"] for move in self.answer(index, "e4 e6 d4 d5", "capture")["moves"]], ["exd5"])
         self.assertIn(
-            "--where holds for 0 games here", self.run_fendex("lookup", "i.db", "e4", "--where", "elo > 3000").out
+            "--where holds for 0 games here", self.run_fendex("lookup", "i.db", "e4", "--where", "seconds > 3000").out
         )
 
     def test_it_equals_an_index_of_those_games_alone(self):
@@ -74,17 +74,26 @@ class Filters(Club):
         self.run_fendex("index", "club.pgn", "-o", "thin.db", "--places", 2)
         self.refused("lookup", "thin.db", "e4", "--where", "elo > 0", saying="--places")
         self.refused("lookup", FIXTURES / "format-1.db", "e4", "--where", "elo > 0", saying="stores no games")
-        words = ["thin.db", "e4", "--where", "elo > 1800 or result = 0"]
+        words = ["thin.db", "e4", "--where", "seconds > 900 or result = 0"]
         self.refused("games", *words, "--limit", 2, "-o", "out", saying="--limit 1")
         self.assertEqual(self.events(*words, "--limit", 1), "2")
 
-    def test_a_field_that_is_no_number_is_named(self):
-        expression = 'field("TimeControl") < 180 or field("Event") > 9 or field("Sight")'
-        for words in [["lookup", "i.db", "e4"], ["games", "i.db"], ["games", "club.pgn"], ["dedup", "club.pgn"]]:
-            said = self.run_fendex(*words, "--where", expression, status=None).err
-            self.assertRegex(said, r'field\("TimeControl"\) for a number, which it never is in .*\'seconds\'')
-            self.assertIn('field("Sight"), which has no value', said)
-            self.assertNotIn("Event", said)
+    def test_a_term_that_no_game_has_stops(self):
+        for words in [["lookup", "i.db", "e4"], ["games", "i.db"], ["games", "i.db", "e4"], ["games", "club.pgn"]]:
+            for expression, saying in [
+                ('field("TimeControl") < 180', "'seconds'"),
+                ('field("Event") = 1 or field("TimeControl") < 180', "'seconds'"),
+                ('field("Event") > 0 or field("TimeContol")', "the nearest is 'TimeControl'"),
+                ("score > 0", "'score'"),
+            ]:
+                self.refused(*words, "--where", expression, "-o", "out", saying=saying)
+        self.refused("export", "i.db", "--where", "elo > 0", "-o", "out", saying="'elo'")
+
+    def test_a_term_that_only_other_games_have_does_not(self):
+        for query, status in [("d4", 0), ("h4", 1)]:
+            done = self.run_fendex("lookup", "i.db", query, "--where", "seconds > 0", "--format", "json", status=status)
+            self.assertNotIn("seconds", done.err + done.out)
+        self.assertEqual(self.events("i.db", "--where", 'field("Event") = 5 and not seconds > 0'), "5")
 
     def test_moves_are_shown_as_the_query_has_the_board(self):
         puzzle = "6k1/8/8/4b3/7q/8/6PP/6RK b - - 0 1"
@@ -176,13 +185,15 @@ class Compare(Club):
         shuffles = "Nf3 Nf6 Ng1 Ng8 " * 2000
         self.run_fendex("index", self.write("i.pgn", game("Nf3 Nf6 Ng1 Ng8")), "-o", "i.db", "--force")
         self.write("mine.pgn", game(shuffles.replace("Nf3", "Nf3 (a3)").replace("Nf6", "Nf6 (a6)")))
-        words = ["compare", "i.db", "mine.pgn", "--memory", "32M", "-o", "out", "-q"]
-        _, status, usage = os.wait4(os.posix_spawn(FENDEX, [FENDEX, *words], os.environ), 0)
-        self.assertEqual((status, Path("out").read_bytes().count(b"mine.pgn")), (0, 4000))
-        if not SANITIZE:
-            self.assertLess(usage.ru_maxrss * 1024, os.path.getsize("out") * 0.75)
+        words = [FENDEX, "compare", "i.db", "mine.pgn", "--memory", "32M", "-q"]
+        with subprocess.Popen(words, stdout=subprocess.PIPE) as child:
+            out = child.stdout.read(64 << 20)
+            peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())[1])
+            out += child.stdout.read()
+        self.assertEqual((child.returncode, out.count(b"mine.pgn")), (0, 4000))
+        self.assertTrue(SANITIZE or peak < 32 << 10, peak)
         few = self.run_fendex("compare", "i.db", "mine.pgn", "--limit", 400).stdout
-        self.assertEqual((few.count(b"mine.pgn"), Path("out").read_bytes().startswith(few)), (400, True))
+        self.assertEqual((few.count(b"mine.pgn"), out.startswith(few)), (400, True))
 
     def test_a_line_is_new_where_it_leaves_the_index_for_good(self):
         self.run_fendex("index", "club.pgn", "-o", "shards", "--shards", 3)

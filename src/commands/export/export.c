@@ -102,7 +102,7 @@ static void export_index(exporting *run, printer *to) {
         ordered_printer_free(&own->out);
     }
     if (job->filter)
-        job_warn_of_terms(job, job->filter, &terms, &(uint64_t){0}, run->index->path);
+        where_check_usage(job->filter, &terms, "the keys of an index", span_of(""), &job->error);
 }
 
 static bool needs_only_keys(const form_writer *writer) {

@@ -92,11 +92,12 @@ static uint64_t search_index(fendex_job *job, printer *to) {
     uint64_t written = 0;
     fendex_index *index = job_open_index(job, job->queried_index, true);
     if (index && index_enter(index) && check_stores_games(job, index) &&
-        game_filter_set(&index->filter, job->options.where, &index->reading, &job->error)) {
+        game_filter_set(&index->filter, job->options.where, &index->reading, &job->error) &&
+        game_filter_check(&index->filter, &index->set)) {
         written = path_count(&job->queries)
                       ? print_games_at(job, index, path_at(&job->queries, 0), to)
                       : print_games_anywhere(job, index, to);
-        job_warn_of_filter(job, index);
+        game_filter_check(&index->filter, &index->set);
     }
     fendex_index_close(index);
     return written;
