@@ -166,7 +166,7 @@ void print_csv_cell(printer *to, span text) {
         needs_quotes |= strchr(",;\"\n\t", text.data[i]) != NULL;
     if (needs_quotes)
         print(to, "\"");
-    if (csv_needs_guard(text))
+    if (text.size && text.data[0] < 'A' && csv_needs_guard(text))
         print(to, "'");
     print_escaped(to, text, escape_csv);
     if (needs_quotes)

@@ -70,14 +70,18 @@ static bool is_label(const listing *l, const named_cell *each) {
     return is_name ? span_equal(each->value, l->of->label) : span_is(each->name, "id");
 }
 
+static bool is_clock(const named_cell *each) {
+    return each->kind == CARRIED_OPERANDS && each->name.size == 4 &&
+           text_is_any(each->name, "hmvc fmvn");
+}
+
 /* Whether the writer has a place of its own for all that the cell says. */
 static bool is_field(listing *l, const named_cell *each) {
     const form_writer *writer = l->how->writer;
     unsigned bit = 1U << each->role;
     if (each->makes_position)
         return true;
-    if (each->role == ROLE_COUNT && each->kind == CARRIED_OPERANDS &&
-        text_is_any(each->name, "hmvc fmvn"))
+    if (each->role == ROLE_COUNT && is_clock(each))
         return !writer->writes_move_sets;
     if (each->role == ROLE_COUNT)
         return !writer->keeps_games && is_label(l, each) &&
@@ -93,31 +97,16 @@ static bool is_field(listing *l, const named_cell *each) {
     return each->role != ROLE_AVOIDED && (l->how->options->has_solutions || writer->keeps_games);
 }
 
-/* The list is in lower case, with a space around each name, which makes the search quick. */
-static bool is_meaningful(const form_writer *writer, span name) {
-    char word[16] = " ";
-    if (name.size > sizeof word - 3)
-        return false;
-    for (size_t i = 0; i < name.size; i++)
-        word[i + 1] = to_lower(name.data[i]);
-    word[name.size + 1] = ' ';
-    return strstr(writer->meaningful_columns, word);
-}
-
 /* A name that the output's reader gives a meaning may stay only on a cell that had it in the input.
  */
-static bool is_misread(const listing *l, span name, const named_cell *each) {
+static bool had_meaning(const listing *l, const named_cell *each) {
     const layout *shape = reader_of(l->of)->layout;
-    if (l->how->options->has_only_columns || !is_meaningful(l->how->writer, name))
-        return false;
-    if (span_is(name, "Variant"))
-        return !shape->has_variants &&
-               l->of->cache->details->named_field == shape->form->details.named_field &&
-               shape->form->each_cell;
-    if (text_is_any(name, "hmvc fmvn"))
-        return each->kind != CARRIED_OPERANDS;
-    return each->makes_position || each->role == ROLE_COUNT ||
-           (l->how->writer->writes_move_sets && span_is(name, "moves"));
+    if (each->name.size == 7 && span_is(each->name, "Variant"))
+        return shape->has_variants || !shape->form->each_cell ||
+               l->of->cache->details->named_field != shape->form->details.named_field;
+    if (each->role == ROLE_COUNT)
+        return is_clock(each);
+    return !each->makes_position && (each->role != ROLE_MOVES || !l->how->writer->writes_move_sets);
 }
 
 static unsigned bonds_of(const named_cell *each) {
@@ -149,7 +138,7 @@ static void list_cell(void *context, const named_cell *each) {
     column_list_add(l->list,
                     (listed_column){.kind = (uint8_t)each->kind,
                                     .bonds = (uint8_t)bonds_of(each),
-                                    .is_misread = is_misread(l, name, each),
+                                    .had_no_meaning = !had_meaning(l, each),
                                     .is_shown = !l->how->options->columns &&
                                                 (is_one_move || is_label(l, each))},
                     name, each->value);
@@ -270,7 +259,11 @@ void columns_survey(const carry_rule *how, column_table *table, span list, buffe
         }
         table_entry *column = column_at(table, number);
         BUFFER_ITEMS(column_value, values)[number] = value;
-        column->is_misread |= each->is_misread && name.size == each->name_size;
+        if (each->had_no_meaning && !column->is_checked) {
+            column->is_checked = true;
+            column->is_misread = !how->options->has_only_columns &&
+                                 text_is_any(name, how->writer->meaningful_columns);
+        }
         column->is_needed =
             column->is_needed || (!each->is_shown && !column_value_is_lacking(value));
         if (column->type == COLUMN_TEXT)

@@ -9,7 +9,7 @@
 #define COLUMN_NAME_MAX 255
 #define FIELD_COLUMN_NAMES "fen score mate result move label"
 /* In a table, the columns above come first, and so leave the other names of their fields free. */
-#define MEANINGFUL_COLUMN_NAMES " variant winner line solution moves "
+#define MEANINGFUL_COLUMN_NAMES "Variant winner line solution moves"
 
 /* What a value is true of, so that --fill takes it only for a record that has the same. */
 enum {
@@ -22,10 +22,10 @@ enum {
 typedef struct __attribute__((packed, may_alias)) {
     uint32_t value_size;
     uint8_t name_size;
-    uint8_t kind;        /* a carried_kind */
-    uint8_t bonds;       /* a list has those that its cell's role tells, and an offer all */
-    bool is_shown : 1;   /* the output has its value anyway, as the label or the move */
-    bool is_misread : 1; /* the output's form would take its name for something that it is not */
+    uint8_t kind;            /* a carried_kind */
+    uint8_t bonds;           /* a list has those that its cell's role tells, and an offer all */
+    bool is_shown : 1;       /* the output has its value anyway, as the label or the move */
+    bool had_no_meaning : 1; /* in its input, beyond its value */
 } listed_column;
 
 static inline span listed_name(const listed_column *of) {
@@ -57,7 +57,8 @@ typedef struct {
     char name[COLUMN_NAME_MAX + 1]; /* as it is written */
     size_t name_size; /* as lists have it, without the underscores of one that would be misread */
     uint16_t earlier; /* in its chain, from 1 */
-    bool is_misread;
+    bool is_misread;  /* the output's reader would take it for something that it is not */
+    bool is_checked;  /* for that */
     column_type type;
     bool is_needed; /* some value of it is in the output in no other way */
 } table_entry;

@@ -55,9 +55,10 @@ class Writing(Case):
 
     def test_games_of_a_table_read_back(self):
         for variant, tag in [("Chess960", '[FEN "'), ("Najdorf", '[Variant_ "Najdorf"]')]:
-            self.write("a.csv", lines("fen,moves,Variant", f"{START},e4,{variant}"))
+            self.write("a.csv", lines("fen,moves,Variant,SetUp", f"{START},e4,{variant},Hedgehog"))
             game = self.run_fendex("convert", "a.csv", "--moves", "moves", "--take", "end", "--to", "pgn").out
             self.assertIn(tag, game)
+            self.assertIn('[SetUp_ "Hedgehog"]', game)
             self.assertEqual(self.run_fendex("canon", "--take", "end", stdin=game).out, lines(E4))
 
     def test_a_guarded_cell_reads_back(self):

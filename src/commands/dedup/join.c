@@ -7,10 +7,6 @@
 #define HAS_VALUE (HAS_SCORE | HAS_MATE)
 /* These tags describe one game's moves, and so are false of another's. */
 #define TAGS_OF_MOVES "Variant PlyCount"
-/* Words in a column's name, and EPD's opcodes. */
-#define SEARCH_WORDS                                                                               \
-    "depth seldepth nodes knodes nps time movetime ms seconds pv line acd acn acs tbhits hashfull"
-#define SIDED_WORDS "score eval evaluation cp ce centipawns mate dm wdl result winner"
 
 /* The texts among the fields travel as columns, whose name is a byte that no other name has. */
 enum { TEXT_NAME, TEXT_BEST, TEXT_AVOIDED, TEXT_LINE, TEXT_KINDS };
@@ -109,14 +105,35 @@ static bool has_sided_word(span text) {
     return false;
 }
 
+/* Of a word in a column's name, or of EPD's opcode. */
+static unsigned bonds_of_word(span word) {
+    static const struct {
+        char word[11];
+        uint8_t size;
+        uint8_t bonds;
+    } WORDS[] = {
+#define SEARCH(word) {#word, sizeof #word - 1, BOUND_TO_SCORE}
+#define SIDED(word)                                                                                \
+    { #word, sizeof #word - 1, BOUND_TO_IMAGE }
+        SEARCH(depth),   SEARCH(acd),       SEARCH(acn),  SEARCH(acs),      SEARCH(nodes),
+        SEARCH(knodes),  SEARCH(nps),       SEARCH(time), SEARCH(movetime), SEARCH(ms),
+        SEARCH(seconds), SEARCH(seldepth),  SEARCH(pv),   SEARCH(line),     SIDED(score),
+        SIDED(eval),     SIDED(evaluation), SIDED(cp),    SIDED(ce),        SIDED(centipawns),
+        SIDED(mate),     SIDED(dm),         SIDED(wdl),   SIDED(result),    SIDED(winner)};
+#pragma GCC unroll 32
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if (word.size == WORDS[i].size && to_lower(word.data[0]) == WORDS[i].word[0] &&
+            span_is(word, WORDS[i].word))
+            return WORDS[i].bonds;
+    return 0;
+}
+
 /* Those that its name and value tell, where they can matter. */
 static unsigned bonds_of(const record *of, span name, span value) {
     bool has_images = reader_of(of)->options->rules.symmetry;
-    bool has_score = own_fields(of) & HAS_VALUE;
     unsigned bonds = 0;
-    for (span word; (has_images || has_score) && (word = take_name_word(&name)).size;)
-        bonds |= (has_score && text_is_any(word, SEARCH_WORDS) ? BOUND_TO_SCORE : 0U) |
-                 (has_images && text_is_any(word, SIDED_WORDS) ? BOUND_TO_IMAGE : 0U);
+    for (span word; (word = take_name_word(&name)).size;)
+        bonds |= bonds_of_word(word);
     if (has_images && has_sided_word(value))
         bonds |= BOUND_TO_IMAGE;
     if (of->played && of->written.size && value.size && looks_like_move(moves_take_word(&value)))

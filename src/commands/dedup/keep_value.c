@@ -75,18 +75,18 @@ static bool take_date(span *text, finding *into) {
 }
 
 /* `text` starts with the number, after its sign. */
-static void take_number(span *text, bool is_signed, bool commas_separate, finding *into) {
+static void take_number(span *text, bool is_signed, finding *into) {
     size_t whole = text_leading_digits(*text);
     if (whole == 4 && !is_signed && take_date(text, into))
         return;
-    bool has_comma = !commas_separate && goes_on_after(span_from(*text, whole), ",");
+    bool has_comma = goes_on_after(span_from(*text, whole), ",");
     into->is_ambiguous = has_comma && whole <= 3 && text->data[0] != '0' &&
                          text_leading_digits(span_from(*text, whole + 1)) == 3;
     size_t size = text->size;
     if (into->role == ROLE_MATE || into->role == ROLE_RESULT)
         into->nearly = text_take_number(&(span){text->data, size}, has_comma ? ',' : '.');
     into->number = text_take_decimal(text, has_comma ? ',' : '.');
-    into->is_ambiguous |= !commas_separate && goes_on_after(*text, has_comma ? ",." : ",");
+    into->is_ambiguous |= goes_on_after(*text, has_comma ? ",." : ",");
     /* An engine writes its depth after its score, as in +0.31/15. */
     if ((is_signed || size - text->size > whole) && goes_on_after(*text, "/"))
         *text = span_from(*text, 1 + text_leading_digits(span_from(*text, 1)));
@@ -117,7 +117,7 @@ static bool take_meaning(span *text, finding *into) {
 }
 
 /* `role` is that of the text's cell. */
-static void find_values(finding *f, span text, field_role role, bool commas_separate) {
+static void find_values(finding *f, span text, field_role role) {
     size_t before = f->count;
     for (bool starts_word = true, in_word = false; text.size;) {
         finding later;
@@ -138,7 +138,7 @@ static void find_values(finding *f, span text, field_role role, bool commas_sepa
             f->count++;
         } else if (!in_word && starts_digits(rest, span_starts(rest, "."))) {
             into->is_negative = dash;
-            take_number(&rest, rest.data > text.data, commas_separate, into);
+            take_number(&rest, rest.data > text.data, into);
             text = rest;
             f->count++;
             starts_word = false;
@@ -165,7 +165,7 @@ static void find_in_cell(void *context, const named_cell *each) {
         (names_an_id(each->name) || (!each->name.size && !reading->has_unnamed_cells) ||
          (has_value_fields(f) && !fields_read_score(&(fields){0}, each->value, false))))
         return;
-    find_values(f, each->value, each->role == ROLE_LIKELY_RESULT ? ROLE_RESULT : each->role, false);
+    find_values(f, each->value, each->role == ROLE_LIKELY_RESULT ? ROLE_RESULT : each->role);
 }
 
 static void find_in_operations(finding *f, span operations) {
@@ -180,7 +180,7 @@ static void find_in_operations(finding *f, span operations) {
                              ? !span_is(opcode, "c9")
                              : text_is_any(opcode, "id am pv sm hmvc fmvn")))
             continue;
-        find_values(f, operation, span_is(opcode, "c9") ? ROLE_RESULT : ROLE_COUNT, false);
+        find_values(f, operation, span_is(opcode, "c9") ? ROLE_RESULT : ROLE_COUNT);
     }
 }
 
@@ -237,6 +237,24 @@ static void turn_to_mover(finding *f) {
     }
 }
 
+static int64_t head_of(int64_t digits, size_t count, int64_t exponent) {
+    static const double SCALES[HEAD_DIGITS + 1] = {1e15, 1e14, 1e13, 1e12, 1e11, 1e10, 1e9, 1e8,
+                                                   1e7,  1e6,  1e5,  1e4,  1e3,  1e2,  1e1, 1};
+    return digits * (int64_t)SCALES[count] + ((exponent + EXPONENT_MOST + 1) << HEAD_DIGIT_BITS);
+}
+
+/* Most labels are a short whole number. */
+static bool rank_quickly(span label, ranked_value *value) {
+    bool is_negative = span_starts(label, "-");
+    span digits = span_from(label, is_negative);
+    uint64_t size;
+    if (digits.size > HEAD_DIGITS || !text_to_count(digits, &size) || digits.data[0] == '0')
+        return false;
+    int64_t head = head_of((int64_t)size, digits.size, (int64_t)digits.size);
+    *value = (ranked_value){is_negative ? -head : head};
+    return true;
+}
+
 static ranked_value ranked(const finding *f) {
     decimal number = f->number;
     size_t count = number.whole.size + number.fraction.size;
@@ -245,13 +263,12 @@ static ranked_value ranked(const finding *f) {
         int64_t exponent = MAX(MIN(number.exponent, EXPONENT_MOST), -EXPONENT_MOST);
         bool is_in_range = exponent > -EXPONENT_MOST && exponent < EXPONENT_MOST;
         size_t own = is_in_range ? MIN(count, HEAD_DIGITS) : 0;
+        int64_t digits = 0;
         for (size_t i = 0; i < own; i++)
-            rank.head = rank.head * 10 - '0' +
-                        (i < number.whole.size ? number.whole.data[i]
-                                               : number.fraction.data[i - number.whole.size]);
-        for (size_t i = own; i < HEAD_DIGITS; i++)
-            rank.head *= 10;
-        rank.head += (exponent + EXPONENT_MOST + 1) << HEAD_DIGIT_BITS;
+            digits = digits * 10 - '0' +
+                     (i < number.whole.size ? number.whole.data[i]
+                                            : number.fraction.data[i - number.whole.size]);
+        rank.head = head_of(digits, own, exponent);
         if (own < count) {
             buffer *room = &reader_of(f->of)->tags_room;
             room->size = 0;
@@ -268,9 +285,15 @@ score_kind keep_value(const record *of, ranked_value *value) {
     const layout *shape = in->layout;
     const char *name = in->options->label;
     bool flips = in->options->rules.symmetry & (SYMMETRY_FLIP | SYMMETRY_MOVER);
+    bool is_as_written =
+        !flips && !shape->reading.is_in_pawns &&
+        !(name && (span_is(span_of(name), "mate") || span_is(span_of(name), "dm")));
+    if (is_as_written && (name || (!shape->label_is_name && !shape->label_joins_cells)) &&
+        rank_quickly(of->label, value))
+        return SCORE_ALONE;
     finding f = {of};
     if (name)
-        find_values(&f, of->label, role_of_label(in), false);
+        find_values(&f, of->label, role_of_label(in));
     else if (shape->label_joins_cells)
         shape->form->each_cell(of, find_in_cell, &f);
     else if (!shape->label_is_name)

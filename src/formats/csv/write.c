@@ -57,7 +57,7 @@ static void encode_count(printer *to, const record *of, uint64_t count,
 }
 
 const form_writer CSV_WRITER = {.own_columns = FIELD_COLUMN_NAMES,
-                                .meaningful_columns = MEANINGFUL_COLUMN_NAMES "epd ",
+                                .meaningful_columns = MEANINGFUL_COLUMN_NAMES " epd",
                                 .writes_label = true,
                                 .begin = begin,
                                 .encode = encode,

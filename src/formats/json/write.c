@@ -72,7 +72,7 @@ static void encode_count(printer *to, const record *of, uint64_t count,
 
 const form_writer JSON_LINES_WRITER = {.own_columns = FIELD_COLUMN_NAMES,
                                        .meaningful_columns = MEANINGFUL_COLUMN_NAMES
-                                       "cp eval evaluation wdl status bm ",
+                                       " cp eval evaluation wdl status bm",
                                        .writes_label = true,
                                        .encode = encode,
                                        .count_header = "",

@@ -163,7 +163,7 @@ static write_outcome encode_epd(printer *to, const record *of, const write_optio
 const form_writer FEN_WRITER = {.encode = encode_fen};
 const form_writer EPD_WRITER = {.rounds_results = true,
                                 .own_columns = "bm am pv ce dm id",
-                                .meaningful_columns = " c9 hmvc fmvn moves ",
+                                .meaningful_columns = "c9 hmvc fmvn moves",
                                 .writes_move_sets = true,
                                 .encode = encode_epd};
 const form_writer TEXEL_WRITER = {.needs = HAS_RESULT, .encode = encode_texel};

@@ -62,6 +62,8 @@ static void print_tags(printer *to, span tags, game_result result) {
         span value = take_terminated(&tags);
         if (span_is(name, "Variant") && !read_variant(value, &(bool){false}))
             name = span_of("Variant_");
+        else if (span_is(name, "SetUp") && value.size > 1)
+            name = span_of("SetUp_");
         if (!text_is_any(name, ROSTER " Result FEN SetUp"))
             print_tag(to, name, value);
     }
@@ -192,5 +194,5 @@ static write_outcome encode(printer *to, const record *of, const write_options *
 const form_writer PGN_WRITER = {.keeps_games = true,
                                 .rounds_results = true,
                                 .own_columns = "FEN SetUp Result",
-                                .meaningful_columns = " variant ",
+                                .meaningful_columns = "Variant",
                                 .encode = encode};
