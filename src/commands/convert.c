@@ -1,32 +1,20 @@
 #include "commands/dedup/flow.h"
 
 static fendex_status convert(fendex_job *job) {
-    const job_options *options = &job->options;
-    flow run = {job, options->reading,
-                options->to ? form_for_writing(options->to) : form_of_path(options->output),
-                .keeps_repeats = true};
-    if (!run.to) {
-        fail(&job->error, FENDEX_BAD_USAGE,
-             "name the form to write with --to, or with an extension such as -o out.epd");
-        return job_status(job);
-    }
-    if (run.to->writer->keeps_games && !run.reading.has_take) {
-        run.reading.has_take = true;
-        run.reading.take = TAKE_START;
-    }
-    run.reading.no_labels |= !run.reading.label && (run.to->writer->traits & FORM_IS_BINARY);
-    flow_run(&run);
+    flow_run(&(flow){job, .keeps_repeats = true});
     return job_status(job);
 }
 
 static void describe(fendex_job *job, printer *to) {
     print(to, "fendex: wrote ");
-    print_counted(to, total_of(&job->totals, "kept"), "record");
+    print_counted(to, total_of(&job->totals, "kept"),
+                  takes_whole_games(&job->options.reading) ? "game" : "record");
     if (total_of(&job->totals, "excluded")) {
         print(to, "; filtered out ");
         print_count(to, total_of(&job->totals, "excluded"), 0);
     }
     flow_describe_rest(job, to);
+    print(to, "\n");
 }
 
 const command CONVERT_COMMAND = {
@@ -44,7 +32,7 @@ const command CONVERT_COMMAND = {
             .group = CLEANING,
             .examples = "fendex convert games.pgn --max-ply 20 -o positions.epd\n"
                         "fendex convert train.binpack --where 'not check' -o train.bf\n"
-                        "fendex convert puzzles.csv --columns all -o puzzles.pgn\n",
+                        "fendex convert puzzles.csv -o puzzles.pgn\n",
             .usual_options = "output to take where columns sample shuffle",
         },
     .options = "output to columns cut castling mark exclude only removed sample per shuffle "

@@ -74,6 +74,7 @@ typedef struct {
     /* What the values at the source's start show: */
     bool is_settled;
     unsigned filled;     /* a bit for each role that has values */
+    unsigned telling;    /* and for each that has numbers other than 0, which a reading changes */
     bool has_seen_cells; /* without names */
     bool has_movers_score;
     bool is_in_pawns;

@@ -37,9 +37,11 @@ typedef struct {
     bool keeps_all_moves; /* of a game, also past --max-ply */
     /* Among the steps of a game that is one record. Under --take end, each line's end is one. */
     bool keeps_side_lines;
-    bool guesses_moves;   /* a table without FENs may have a column of them */
-    bool yields_passings; /* a game that is one record is followed by its positions */
-    size_t positions_max; /* of one game, for a command that holds them all; else 0 */
+    bool guesses_moves;     /* a table without FENs may have a column of them */
+    bool yields_passings;   /* a game that is one record is followed by its positions */
+    bool hashes_chains;     /* see the reader's `chain_hash` */
+    bool compares_readings; /* of its sources, so it needs them even if it uses no field */
+    size_t positions_max;   /* of one game, for a command that holds them all; else 0 */
 } read_switches;
 
 /* How to read: the user's options under their own names, and the command's switches. */
@@ -234,16 +236,15 @@ enum {
     LOST_PLY = 8,
     LOST_HALFMOVE = 16,
     LOST_FULLMOVE = 32,
-    LOST_NOTES = 64,
-    LOST_FRACTION = 128,
-    LOST_LABEL = 256,
-    LOST_CHARACTER = 512,
-    LEFT_INCOMPLETE = 1024,
-    LEFT_FOR_CASTLING = 2048,
-    LEFT_FOR_BOARD = 4096,
-    LEFT_FOR_LENGTH = 8192 /* which stops the job */
+    LOST_FRACTION = 64,
+    LOST_LABEL = 128,
+    LOST_CHARACTER = 256,
+    LEFT_INCOMPLETE = 512,
+    LEFT_FOR_CASTLING = 1024,
+    LEFT_FOR_BOARD = 2048,
+    LEFT_FOR_LENGTH = 4096 /* which stops the job */
 };
-#define LOSS_KINDS 14
+#define LOSS_KINDS 13
 typedef unsigned write_outcome;
 
 static inline bool is_left_out(write_outcome outcome) {

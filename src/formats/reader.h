@@ -25,9 +25,10 @@ struct reader {
     board after_moves;
     position_key exact;
     term_usage terms;
-    struct game *game; /* whose positions are being handed over */
-    uint64_t chain;    /* in a chained form, the number of the first record of the current one */
-    span filled_name;  /* what a record without a name has taken from a repeat */
+    struct game *game;   /* whose positions are being handed over */
+    uint64_t chain;      /* in a chained form, the number of the first record of the current one */
+    uint64_t chain_hash; /* its line_hash, where a switch asks for that */
+    span filled_name;    /* what a record without a name has taken from a repeat */
     union {
         struct {
             buffer items; /* cells or strings, as the form likes */
@@ -118,6 +119,31 @@ bool reader_identify_board(reader *in, record *read, const board *position);
 /* Takes the moves that lead to the record's position off `moves`, and plays them. Without --play,
  * that is a puzzle's set-up move, or else `usually` many. */
 bool reader_play(reader *in, record *read, span *moves, uint64_t usually, problem *found);
+
+/* Tells a game or a chain from others by its first position and its moves, in any form and run. */
+typedef struct {
+    uint64_t value;
+    int image;
+} line_hash;
+
+static inline line_hash line_hash_begin(const reader *in, const board *start) {
+    position_key key;
+    key_make(start, &in->options->rules, &key);
+    return (line_hash){(uint64_t)hash_of(key_span(&key)), key.image};
+}
+
+static inline void line_hash_add(line_hash *to, move played) {
+    to->value =
+        XXH3_64bits_withSeed(&(move){move_image(played, to->image)}, sizeof played, to->value);
+}
+
+static inline uint64_t hash_of_line(const reader *in, const board *start, const move *moves,
+                                    size_t count) {
+    line_hash line = line_hash_begin(in, start);
+    for (size_t i = 0; i < count; i++)
+        line_hash_add(&line, moves[i]);
+    return line.value;
+}
 
 /* Whether --where, if given, holds. */
 static inline bool reader_wants(reader *in, const record *read) {

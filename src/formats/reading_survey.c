@@ -15,6 +15,7 @@ typedef struct {
     size_t fractions; /* 35.0 is a decimal, and no fraction */
     size_t large;     /* too large for pawns */
     size_t outside;   /* of 0 to 1 */
+    size_t zeros;
     size_t halves;
     size_t ones_and_zeros;
     size_t minus_ones;
@@ -39,6 +40,7 @@ static void tally_number(value_tally *tally, const field_cell *value) {
     tally->fractions += number != (double)(int32_t)number;
     tally->large += fabs(number) >= PAWNS_MOST;
     tally->outside += number < 0 || number > 1;
+    tally->zeros += number == 0;
     tally->halves += number == 0.5;
     tally->ones_and_zeros += number == 0 || number == 1;
     tally->minus_ones += number == -1;
@@ -208,6 +210,7 @@ static void settle_results(survey *seen) {
 
 bool reading_settle(layout *shape, chunk start, const read_options *options, failure *error) {
     bool is_needed = options->switches.field_use == USES_FIELDS || options->filter ||
+                     options->switches.compares_readings ||
                      (shape->form->traits & FORM_HAS_COLUMNS);
     if (!shape->form->cell_noun || !is_needed)
         return true;
@@ -229,8 +232,10 @@ bool reading_settle(layout *shape, chunk start, const read_options *options, fai
         give_roles_to_unnamed(&seen, options);
     settle_unit(reading, &seen.roles[ROLE_SCORE], options->unit);
     settle_results(&seen);
-    for (field_role role = 0; role < ROLE_COUNT; role++)
+    for (field_role role = 0; role < ROLE_COUNT; role++) {
         reading->filled |= (unsigned)(seen.roles[role].filled > 0) << role;
+        reading->telling |= (unsigned)(seen.roles[role].numbers > seen.roles[role].zeros) << role;
+    }
     for (field_role role = ROLE_MOVE; role < ROLE_COUNT; role++)
         reading->refused |= (unsigned)(2 * seen.roles[role].legal_moves < seen.roles[role].filled)
                             << role;

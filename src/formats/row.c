@@ -66,6 +66,7 @@ static game_result result_in_cells(reader *in, const record *row) {
 static void read_as_game(reader *in, const record *read, span fen_text, span moves, span variant) {
     game g = {in, *read, span_trim(fen_text)};
     pgn_lexer lexer = pgn_begin(moves, true);
+    g.cell = lexer;
     pgn_token first = {PGN_END};
     span comments = {0};
     bool has_tags = pgn_starts_tag(span_trim(moves));
@@ -89,6 +90,7 @@ static void read_as_game(reader *in, const record *read, span fen_text, span mov
         g.start = g.line.now = in->after_moves;
         lexer = pgn_begin(moves, true);
         lexer.is_list = true;
+        g.cell = lexer;
         first = pgn_next(&lexer);
     }
     if (is_sound && in->layout->has_games && !g.whole.result)

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Below this many bytes of input, starting threads takes longer than the work. */
 #define SMALL_INPUT (256 * KIB)
@@ -31,6 +32,14 @@ void fendex_job_free(fendex_job *job) {
     }
     buffer_free(&job->outputs);
     target_free(&job->target);
+    if (job->first.in.name) {
+        inputs_end(&job->first.walk);
+        if (job->first.in.fd >= 0)
+            close(job->first.in.fd);
+        free(job->first.in.name);
+    }
+    if (job->first.table.release)
+        job->first.table.release(&job->first.table);
     input_list_free(&job->options.excluded);
     input_list_free(&job->options.only);
     input_list_free(&job->options.names);

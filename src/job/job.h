@@ -13,6 +13,28 @@
 #include "job/options.h"
 #include "store/target.h"
 
+#include <fendex/arrow.h>
+
+/* What the starts of the inputs show (pipeline/preview.h). */
+typedef struct {
+    bool is_done;
+    bool has_games; /* other than the rows of puzzles */
+    bool has_chains;
+    bool has_puzzles;
+    bool has_unlike_puzzles; /* every input is a table of puzzles, and their columns differ */
+    bool has_many_sources;   /* or an archive, which may have */
+    bool has_unlike_headers; /* or one of many sources that is no table with a header */
+    bool has_mixed_forms;
+    const form_reader *first_form; /* of the bytes of the first with any content; else NULL */
+} input_preview;
+
+/* An input that can be opened only once, such as a pipe or a program's table. */
+typedef struct {
+    input_walk walk;
+    input in; /* without a name where there is none */
+    struct ArrowArrayStream table;
+} opened_input;
+
 struct fendex_job {
     failure error;
     job_options options;
@@ -29,11 +51,8 @@ struct fendex_job {
     bool has_findings;
     bool is_prepared;
     where *filter;
-    /* What preview.h has found: */
-    bool is_previewed;
-    bool has_puzzles;
-    bool has_unlike_puzzles; /* every input is a table of puzzles, and their columns differ */
-    bool compares_by_mover;
+    input_preview previewed;
+    opened_input first; /* of the inputs, where the preview could not put it back */
     unsigned forms_met;
     buffer outputs;
     index_target target;
@@ -65,6 +84,16 @@ bool job_prepare(fendex_job *job);
 /* In bytes, once the job is prepared. */
 static inline size_t job_budget(const fendex_job *job, memory_use use) {
     return share_of(job->options.memory, job->options.threads, use);
+}
+
+/* Goes through files with the job's share of threads and memory for unpacking. */
+static inline input_walk job_walk(fendex_job *job, const input_list *files) {
+    return (input_walk){files,
+                        &job->error,
+                        .fd = -1,
+                        .reads_tables = job->on_table,
+                        .threads = job->options.threads,
+                        .memory = job_budget(job, MOST_FOR_UNPACKING)};
 }
 
 /* A copy that lasts as long as the job; NULL on failure. */

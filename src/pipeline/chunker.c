@@ -19,15 +19,19 @@
 
 chunker chunker_new(fendex_job *job, const input_list *files, const read_options *reading,
                     const char *slice_text) {
-    return (chunker){.job = job,
-                     .reading = reading,
-                     .slice = slice_text,
-                     .error = &job->error,
-                     .claiming = PTHREAD_MUTEX_INITIALIZER,
-                     .walk = {files, &job->error, .fd = -1, .reads_tables = job->on_table,
-                              .threads = job->options.threads,
-                              .memory = job_budget(job, MOST_FOR_UNPACKING)},
-                     .cutting = TURNSTILE_INIT};
+    chunker made = {.job = job,
+                    .reading = reading,
+                    .slice = slice_text,
+                    .error = &job->error,
+                    .claiming = PTHREAD_MUTEX_INITIALIZER,
+                    .walk = job_walk(job, files),
+                    .cutting = TURNSTILE_INIT};
+    if (files == &job->files && job->first.in.name) {
+        made.walk = job->first.walk;
+        made.opened = job->first.in;
+        job->first.in.name = NULL;
+    }
+    return made;
 }
 
 static void release_input(input *in) {
@@ -44,6 +48,7 @@ static bool settle(chunker *c, source *opened, chunk start) {
     if (!reading_settle(&opened->shape, start, c->reading, c->error))
         return false;
     opened->info.labels = labels_of(&opened->shape, c->reading);
+    opened->start = start;
     opened->follows_content = c->has_met_content;
     c->has_met_content |= !opened->shape.is_empty;
     if (opened->number == 1)
@@ -73,8 +78,9 @@ static bool open_slice(chunker *c, source *opened, char *block) {
 }
 
 static bool open_source(chunker *c, char *block) {
-    input in;
-    if (!inputs_next(&c->walk, &in))
+    input in = c->opened;
+    c->opened.name = NULL;
+    if (!in.name && !inputs_next(&c->walk, &in))
         return false;
     source *opened = failed(c->error) || !buffer_reserve(&c->sources, sizeof(source *))
                          ? NULL
@@ -330,6 +336,9 @@ void piece_room_free(piece_room *freed) {
 
 void chunker_free(chunker *freed) {
     inputs_end(&freed->walk);
+    if (freed->opened.name)
+        release_input(&freed->opened);
+    free(freed->opened.name);
     for (uint64_t number = 1; number <= chunker_source_count(freed); number++) {
         source *each = chunker_source(freed, number);
         release_input(&each->in);

@@ -53,6 +53,7 @@ typedef struct {
     failure *error;
     pthread_mutex_t claiming;
     input_walk walk;
+    input opened; /* by the preview, if it has a name */
     buffer sources;
     source *current;
     uint64_t next_ticket;

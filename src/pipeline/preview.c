@@ -1,20 +1,42 @@
 #include "pipeline/preview.h"
 
 #include "pipeline/chunker.h"
+#include "pipeline/table_input.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
+#define SMALLEST_DATABASE_PAGE 512
 #define PREVIEWED_BYTES (32 * KIB)
 /* The usual bytes of a record, and what compression makes of them. */
 enum { RECORD = 48, DENSE_RECORD = 3, PACKING = 4 };
 #define BY_MOVER_OPTIONS "--symmetry mover --ignore ep,castling"
 
 typedef struct {
-    size_t count;
+    fendex_job *job;
+    const read_options *reading;
+    input_preview *found; /* NULL where only binary forms are told */
+    size_t sources;       /* with content */
+    size_t puzzle_tables;
     uint64_t signature; /* of the last */
     bool differ;
-} puzzle_tables;
+} previewer;
+
+/* Gives the start of a pipe a second time, and then the rest. */
+typedef struct {
+    stream base;
+    span left;
+    char start[PREVIEWED_BYTES];
+} replay;
+
+static bool fill_from_replay(stream *self, char *into, size_t room, size_t *got) {
+    span *left = &((replay *)self)->left;
+    if (!left->size)
+        return stream_read(self->inner, into, room, got);
+    *got = (size_t)(span_copy(into, span_head(*left, room)) - into);
+    *left = span_from(*left, *got);
+    return true;
+}
 
 static span read_start(const input *from, char *room, failure *error) {
     size_t size = MIN((uint64_t)from->status.st_size, PREVIEWED_BYTES);
@@ -23,62 +45,105 @@ static span read_start(const input *from, char *room, failure *error) {
     return (span){room, done ? size : 0};
 }
 
-/* A file that cannot be read is left for the scan to report. Returns whether its form has only the
- * mover's view. */
-static bool preview_file(fendex_job *job, const input_list *one, const read_options *reading,
-                         bool seeks_puzzles, puzzle_tables *tables) {
-    char room[PREVIEWED_BYTES + BUFFER_SLACK] = "";
-    failure ignored = {0};
-    input_walk walk = inputs_begin(one, &ignored);
-    input first = {.fd = -1};
-    span start = inputs_next(&walk, &first) ? read_start(&first, room, &ignored) : span_of("");
-    layout shape = {0};
-    bool is_known = (seeks_puzzles || span_find(start, '\0')) &&
-                    layout_detect(start, "", reading, &shape, &ignored);
-    bool is_by_mover = is_known && (shape.form->traits & FORM_IS_BY_MOVER);
-    job->has_puzzles |= is_known && shape.has_puzzles;
-    if (is_known && is_puzzle_table(&shape)) {
-        tables->differ |= tables->count++ && shape.signature != tables->signature;
-        tables->signature = shape.signature;
-    }
-    job->likely_records +=
-        inputs_size(one) * (first.text && first.text->inner ? PACKING : 1) /
-        (is_known && (shape.form->traits & FORM_IS_DENSE) ? DENSE_RECORD : RECORD);
-    layout_free(&shape);
-    inputs_end(&walk);
-    free(first.name);
-    if (first.fd >= 0)
-        close(first.fd);
-    return is_by_mover;
+static void note_layout(previewer *p, const layout *shape) {
+    input_preview *found = p->found;
+    const form_reader *own = form_of_bytes(shape);
+    found->has_games |= shape->has_games && !shape->has_puzzles;
+    found->has_chains |= (own->traits & FORM_IS_DENSE) != 0;
+    found->has_puzzles |= shape->has_puzzles;
+    found->first_form = found->first_form ? found->first_form : own;
+    found->has_mixed_forms |= own != found->first_form;
+    found->has_unlike_headers |= !(own->traits & FORM_HAS_COLUMNS) || !own->cell_at;
+    p->differ |= p->sources++ && shape->signature != p->signature;
+    p->signature = shape->signature;
+    p->puzzle_tables += is_puzzle_table(shape);
 }
 
-static bool can_be_read_twice(const char *path) {
+static void preview_table(previewer *p, const char *name, bool is_first) {
+    fendex_job *job = p->job;
+    layout shape = {form_for_writing("jsonl")->reader, .signature = p->sources};
+    shape.has_games = is_first && job_preview_table(job, p->reading, name);
+    note_layout(p, &shape);
+}
+
+/* Leaves an input open for the scan, with its start unread. */
+static void hold_open(fendex_job *job, input_walk *walk, input *first, span start) {
+    replay *again = first->text ? stream_wrap(walk->top, sizeof *again) : NULL;
+    if (again) {
+        again->base.fill = fill_from_replay;
+        again->left = span_between(again->start, span_copy(again->start, start));
+    }
+    if (first->text)
+        first->text = walk->top = (stream *)again;
+    job->first.walk = *walk;
+    job->first.in = *first;
+}
+
+/* A file that cannot be read is left for the scan to report, unless it is the job's first input and
+ * `is_held` for the scan. Returns whether its form has only the mover's view. */
+static bool preview_file(previewer *p, const input_list *one, bool is_first, bool is_held) {
+    fendex_job *job = p->job;
+    char room[PREVIEWED_BYTES + BUFFER_SLACK] = "";
+    failure ignored = {0};
+    input_walk walk = is_held ? job_walk(job, &job->files) : inputs_begin(one, &ignored);
+    walk.reads_tables = job->on_table && (is_held || p->found);
+    input first = {.fd = -1};
+    bool is_open = inputs_next(&walk, &first);
+    span start = is_open && !first.is_table ? read_start(&first, room, walk.error) : span_of("");
+    layout shape = {0};
+    bool is_known = start.size && (p->found || span_find(start, '\0')) &&
+                    layout_detect(start, "", p->reading, &shape, &ignored);
+    unsigned traits = is_known ? shape.form->traits : 0;
+    if (p->found && is_known && !shape.is_empty)
+        note_layout(p, &shape);
+    if (p->found && first.is_table)
+        preview_table(p, first.name, is_first);
+    if (p->found)
+        p->found->has_many_sources |= walk.zip != NULL;
+    job->likely_records += inputs_size(one) * (first.text && first.text->inner ? PACKING : 1) /
+                           (traits & FORM_IS_DENSE ? DENSE_RECORD : RECORD);
+    layout_free(&shape);
+    if (is_held && is_open) {
+        hold_open(job, &walk, &first, start);
+    } else {
+        inputs_end(&walk);
+        free(first.name);
+        if (first.fd >= 0)
+            close(first.fd);
+    }
+    return traits & FORM_IS_BY_MOVER;
+}
+
+static bool is_stream(const char *path) {
     struct stat status;
-    return !path || (path_descriptor(path, STDIN_FILENO) < 0 && stat(path, &status) == 0 &&
-                     S_ISREG(status.st_mode) &&
-                     (status.st_size % SMALLEST_DATABASE_PAGE ||
-                      database_kind_of(path, &(failure){0}) == NO_DATABASE));
+    return path && (path_descriptor(path, STDIN_FILENO) >= 0 ||
+                    (stat(path, &status) == 0 && !S_ISREG(status.st_mode)));
+}
+
+/* Merely to open and close a database would drop the locks that this process holds on it. */
+bool is_database_file(const char *path, failure *error) {
+    struct stat status;
+    return path && !is_stream(path) && stat(path, &status) == 0 &&
+           status.st_size % SMALLEST_DATABASE_PAGE == 0 &&
+           database_kind_of(path, error) != NO_DATABASE;
 }
 
 /* The name of a file whose form has only the mover's view, or NULL. */
-static const char *preview_list(fendex_job *job, const input_list *files,
-                                const read_options *reading, bool seeks_puzzles) {
-    puzzle_tables tables = {0};
+static const char *preview_list(previewer *p, const input_list *files) {
+    fendex_job *job = p->job;
+    const char *by_mover = NULL;
     for (size_t i = 0; i < input_count(files) && !failed(&job->error); i++) {
-        bool are_all_puzzles = files == &job->files && input_count(files) > 1 && tables.count == i;
+        const char *path = input_path(files, i);
+        bool is_held = is_stream(path);
         input_list one = {0};
-        bool is_by_mover =
-            can_be_read_twice(input_path(files, i)) &&
+        if ((is_held ? p->found && i == 0 : !is_database_file(path, &(failure){0})) &&
             input_list_add(&one, path_at(&files->names, i), BUFFER_ITEMS(span, &files->contents)[i],
                            &job->error) &&
-            preview_file(job, &one, reading, seeks_puzzles || are_all_puzzles, &tables);
+            preview_file(p, &one, i == 0, is_held) && !by_mover)
+            by_mover = job_keep_text(job, path_at(&files->names, i));
         input_list_free(&one);
-        if (is_by_mover)
-            return job_keep_text(job, path_at(&files->names, i));
     }
-    job->has_unlike_puzzles |=
-        files == &job->files && tables.differ && tables.count == input_count(files);
-    return NULL;
+    return by_mover;
 }
 
 static bool is_by_mover_already(const key_rules *rules) {
@@ -86,22 +151,8 @@ static bool is_by_mover_already(const key_rules *rules) {
            (rules->symmetry & (SYMMETRY_FLIP | SYMMETRY_MOVER));
 }
 
-void preview_inputs(fendex_job *job, const form_writer *output_form) {
-    if (job->is_previewed || failed(&job->error))
-        return;
-    job->is_previewed = true;
-    read_options *reading = &job->options.reading;
-    read_options of_filters = {.simd = reading->simd};
-    input_list filters = {0};
-    inputs_expand(&job->options.excluded, &filters, &job->error);
-    inputs_expand(&job->options.only, &filters, &job->error);
-    const char *cause = preview_list(job, &job->files, reading, output_form != NULL);
-    cause = cause ? cause : preview_list(job, &filters, &of_filters, false);
-    input_list_free(&filters);
-    cause =
-        !cause && output_form && (output_form->traits & FORM_IS_BY_MOVER) ? "the output" : cause;
-    job->compares_by_mover = cause != NULL;
-    key_rules *rules = &reading->rules;
+static void compare_by_mover(fendex_job *job, const char *cause) {
+    key_rules *rules = &job->options.reading.rules;
     if (!cause || is_by_mover_already(rules))
         return;
     if (job->target.appended.connection) {
@@ -110,11 +161,44 @@ void preview_inputs(fendex_job *job, const form_writer *output_form) {
         return;
     }
     rules->ignore |= IGNORE_EP | IGNORE_CASTLING;
-    rules->symmetry = rules->symmetry ? rules->symmetry | SYMMETRY_FLIP : SYMMETRY_MOVER;
+    rules->symmetry = rules->symmetry & ~(unsigned)SYMMETRY_MOVER ? rules->symmetry | SYMMETRY_FLIP
+                                                                  : SYMMETRY_MOVER;
     job_notice(job, false,
                "%s is bullet, which holds no side to move and no rights, so every record is "
                "compared as bullet would store it",
                cause);
+}
+
+void preview_inputs(fendex_job *job, const read_options *planned) {
+    input_preview *found = &job->previewed;
+    if (found->is_done || failed(&job->error))
+        return;
+    previewer p = {job, planned ? planned : &job->options.reading, planned ? found : NULL};
+    compare_by_mover(job, preview_list(&p, &job->files));
+    found->is_done = true;
+    found->has_unlike_puzzles = p.differ && p.puzzle_tables == input_count(&job->files);
+    found->has_unlike_headers |=
+        p.differ || p.sources < input_count(&job->files) || found->has_many_sources;
+    found->has_many_sources |= input_count(&job->files) > 1;
+    found->has_unlike_headers &= found->has_many_sources;
+}
+
+void preview_output(fendex_job *job, const form_writer *output_form) {
+    compare_by_mover(job, output_form->traits & FORM_IS_BY_MOVER ? "the output" : NULL);
+}
+
+void preview_filters(fendex_job *job) {
+    input_list filters = {0};
+    inputs_expand(&job->options.excluded, &filters, &job->error);
+    inputs_expand(&job->options.only, &filters, &job->error);
+    const char *by_mover =
+        preview_list(&(previewer){job, &(read_options){.simd = job_kernel(job)}}, &filters);
+    input_list_free(&filters);
+    if (by_mover && !is_by_mover_already(&job->options.reading.rules))
+        fail(&job->error, FENDEX_BAD_USAGE,
+             "the filter %s is bullet, which holds no side to move and no rights; to compare every "
+             "record in that way, add " BY_MOVER_OPTIONS,
+             by_mover);
 }
 
 void preview_check(fendex_job *job, const char *name, bool is_by_mover) {

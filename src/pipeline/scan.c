@@ -348,19 +348,6 @@ static void work(void *context, size_t number) {
     release_worker(&state->workers[number]);
 }
 
-/* Merely to open and close a database would drop the locks that this process holds on it. */
-static void refuse_databases(const input_list *files, failure *error) {
-
-    struct stat status;
-    for (size_t i = 0; i < input_count(files); i++) {
-        const char *path = input_path(files, i);
-        if (path && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
-            status.st_size % SMALLEST_DATABASE_PAGE == 0 &&
-            database_kind_of(path, error) != NO_DATABASE)
-            fail_is_database(error, path);
-    }
-}
-
 static bool start_source(void *context, const source *next) {
     scan *state = context;
     return scan_match_options(state, next) &&
@@ -380,7 +367,9 @@ static void check_symmetry(const scan *state) {
 
 static bool begin(scan *state, const input_list *files, const char *slice) {
     fendex_job *job = state->job;
-    refuse_databases(files, &job->error);
+    for (size_t i = 0; i < input_count(files); i++)
+        if (is_database_file(input_path(files, i), &job->error))
+            fail_is_database(&job->error, input_path(files, i));
     if (takes_whole_games(&state->reading) && !state->sink.takes_whole_games)
         fail(&job->error, FENDEX_BAD_USAGE,
              "--take moves and --take game are for dedup and dupes; here a game yields all, start "

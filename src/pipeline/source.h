@@ -29,6 +29,7 @@ typedef struct {
     arrow_table *table; /* NULL for any other input */
     uint64_t number;    /* from 1 */
     layout shape;
+    chunk start;          /* only while the chunker asks whether to start the source */
     bool follows_content; /* an earlier source was not empty */
     source_info info;
     reading_notes notes;

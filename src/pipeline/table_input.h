@@ -5,5 +5,8 @@
 #include "formats/arrow.h"
 #include "job/job.h"
 
+/* Opens the job's first input, which stays open. Returns whether its columns are those of games. */
+bool job_preview_table(fendex_job *job, const read_options *reading, const char *name);
+
 /* NULL on failure. */
 arrow_table *job_open_table(fendex_job *job, const read_options *reading, const char *name);

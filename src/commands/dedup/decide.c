@@ -25,6 +25,8 @@ typedef struct {
     merit best_merit;
     bool is_excluded;
     bool is_wanted;
+    bool is_in_main_output;
+    uint64_t overlapping;
     seen_count earlier; /* how often the chunks that did not wait had it */
 } contest;
 
@@ -61,7 +63,8 @@ static bool beats(merit later, merit best, keep_rule keep) {
                                                   : ranked_compare(later.value, best.value) < 0)));
 }
 
-static void enter_contest(deferred *later, contest *c, const entry *next, buffer *best_tail) {
+/* Returns false for a record that the holdout loses, whose values must not reach the other side. */
+static bool enter_contest(deferred *later, contest *c, const entry *next, buffer *best_tail) {
     if (next->order <= ORDER_ONLY) {
         *(next->order == ORDER_ONLY ? &c->is_wanted : &c->is_excluded) = true;
     } else if (later->compares_games) {
@@ -73,6 +76,10 @@ static void enter_contest(deferred *later, contest *c, const entry *next, buffer
         bool is_first = c->records++ == 0;
         if (c->earlier || is_filtered_out(later, c->is_excluded, c->is_wanted)) {
             deferred_mark(later, MARK_LOSES, next->order);
+        } else if ((next->order & ORDER_HELD) && c->is_in_main_output) {
+            deferred_mark(later, MARK_LOSES, next->order);
+            c->overlapping++;
+            return false;
         } else if (!later->keeps_repeats) {
             merit own = merit_of(next, &(span){0});
             bool wins = is_first || beats(own, c->best_merit, later->job->options.keep);
@@ -85,14 +92,16 @@ static void enter_contest(deferred *later, contest *c, const entry *next, buffer
             }
             c->best_merit = wins ? own : c->best_merit;
         }
+        c->is_in_main_output |= !(next->order & ORDER_HELD);
     }
+    return true;
 }
 
 static void end_contest(deferred *later, size_t worker, const contest *c, decider *own) {
     dedup_counts *counts = &own->counts;
     if (own->joint.count > 1 && !is_filtered_out(later, c->is_excluded, c->is_wanted) &&
         buffer_ok(&own->joint.first, &later->job->error))
-        gifts_add(&later->gifts, worker, c->best, 0, c->records,
+        gifts_add(&later->gifts, worker, c->best & ~ORDER_HELD, 0, c->records - c->overlapping,
                   joint_gift(&own->joint, &later->job->options));
     if (own->joint.count)
         joint_clear(&own->joint);
@@ -101,10 +110,11 @@ static void end_contest(deferred *later, size_t worker, const contest *c, decide
         return;
     counts->positions += c->records > 0;
     counts->groups += c->records > 1;
+    counts->overlapping += c->overlapping;
     if (is_filtered_out(later, c->is_excluded, c->is_wanted))
         counts->excluded += c->records;
     else
-        counts->kept += later->keeps_repeats ? c->records : c->records > 0;
+        counts->kept += later->keeps_repeats ? c->records - c->overlapping : c->records > 0;
 }
 
 static void decide_positions(void *context, size_t worker, size_t part, sorter *sorted) {
@@ -126,9 +136,8 @@ static void decide_positions(void *context, size_t worker, size_t part, sorter *
                                 .earlier =
                                     seen_find(later->seen, next->sort_code, entry_board_key(next))};
         }
-        enter_contest(later, &current, next, &own->best_tail);
-        if (joins && next->order > ORDER_ONLY &&
-            (own->joint.count || sorter_may_repeat(sorted, next)))
+        if (enter_contest(later, &current, next, &own->best_tail) && joins &&
+            next->order > ORDER_ONLY && (own->joint.count || sorter_may_repeat(sorted, next)))
             joint_add(&own->joint, offer_of(next));
     }
     end_contest(later, worker, &current, own);
@@ -150,13 +159,30 @@ static bool mark_game(void *context, uint64_t order, const pairing *game) {
     return false;
 }
 
+/* The games that start with a line follow it, so only the shortest line that goes on matters. */
+static void filter_by_line(deferred *later, buffer lines[2], const entry *next) {
+    for (uint64_t kind = ORDER_EXCLUDED; kind <= ORDER_ONLY; kind++) {
+        span line = buffer_span(&lines[kind]);
+        bool goes_on = line.size && span_equal(line, span_head(entry_key(next), line.size));
+        if (next->order == kind && !goes_on)
+            buffer_assign(&lines[kind], entry_key(next));
+        else if (next->order > ORDER_ONLY && goes_on)
+            deferred_mark(later, MARK_EXCLUDED + (int)kind, next->order);
+    }
+}
+
 /* A filter's game matches its copies, and the games that it is a cut copy of. */
 static void filter_games(void *context, size_t worker, size_t part, sorter *sorted) {
     (void)part;
     const deciding *plan = context;
     game_walk *walk = &plan->walks[worker];
+    buffer lines[2] = {{0}}; /* of each kind of filter */
     game_walk_restart(walk);
     for (const entry *next; (next = sorter_next(sorted));) {
+        if (is_line_entry(next)) {
+            filter_by_line(plan->later, lines, next);
+            continue;
+        }
         game_walk_step(walk, next);
         if (next->order <= ORDER_ONLY)
             game_walk_search(walk, INPUT_GAMES, mark_game,
@@ -165,6 +191,10 @@ static void filter_games(void *context, size_t worker, size_t part, sorter *sort
             if (game_walk_find(walk, (size_t)list).count)
                 deferred_mark(plan->later, MARK_EXCLUDED + list, next->order);
         game_walk_list(walk, MIN(next->order, INPUT_GAMES), next->order);
+    }
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        buffer_ok(&lines[i], &plan->later->job->error);
+        buffer_free(&lines[i]);
     }
 }
 
@@ -176,7 +206,7 @@ static void decide_games(void *context, size_t worker, size_t part, sorter *sort
     game_walk *walk = &plan->walks[worker];
     game_walk_restart(walk);
     for (const entry *next; (next = sorter_next(sorted));) {
-        if (next->order <= ORDER_ONLY)
+        if (next->order <= ORDER_ONLY || is_line_entry(next))
             continue;
         game_walk_step(walk, next);
         if (is_filtered_out(later, deferred_is_marked(later, MARK_EXCLUDED, next->order),
@@ -184,6 +214,10 @@ static void decide_games(void *context, size_t worker, size_t part, sorter *sort
             deferred_mark(later, MARK_LOSES, next->order);
             own->counts.excluded++;
             own->counts.positions++;
+            continue;
+        }
+        if (later->keeps_repeats) {
+            own->counts.kept++;
             continue;
         }
         original found = game_walk_find(walk, INPUT_GAMES);

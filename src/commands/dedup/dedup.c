@@ -1,22 +1,19 @@
 #include "commands/dedup/flow.h"
 
 fendex_status fendex_dedup(fendex_job *job) {
-    const job_options *options = &job->options;
-    if (!job_prepare(job))
-        return job_status(job);
-    flow run = {job, options->reading, options->to ? form_for_writing(options->to) : NULL};
-    if (!run.reading.has_take)
-        run.reading.take = TAKE_END;
-    bool is_anew = options->columns || joins_repeats(options);
-    run.reading.no_labels |=
-        !keeps_by_value(options) && !run.reading.label &&
-        (run.to ? run.to->writer->traits & FORM_IS_BINARY
-                : !is_anew && (job->switches.row_numbers || !run.reading.has_take));
-    if (!options->to && !is_anew && !options->per && !keeps_by_value(options) &&
-        run.reading.take != TAKE_ALL)
-        run.reading.switches.field_use = USES_NO_FIELDS;
-    flow_run(&run);
+    flow_run(&(flow){job});
     return job_status(job);
+}
+
+static void describe_comparison(const fendex_job *job, printer *to) {
+    static const char *const COMPARED[] = {"every position of the games", "first positions",
+                                           "last positions", "moves", "whole games"};
+    const read_options *reading = &job->options.reading;
+    if (!job->previewed.has_games)
+        return;
+    print_format(to, "; compared %s", COMPARED[reading->take]);
+    if (!reading->has_take && reading->take != TAKE_END)
+        print(to, " (for puzzles, add --take start; for book lines, --take end)");
 }
 
 static void describe(fendex_job *job, printer *to) {
@@ -37,6 +34,8 @@ static void describe(fendex_job *job, printer *to) {
         print_count(to, excluded, 0);
     }
     flow_describe_rest(job, to);
+    describe_comparison(job, to);
+    print(to, "\n");
 }
 
 const command DEDUP_COMMAND = {
@@ -46,18 +45,19 @@ const command DEDUP_COMMAND = {
             .purpose = "write the input without its repeats",
             .usage = "[INPUT...] [-o OUT]\n\n"
                      "Writes one record of each position, unchanged and in the same order, or\n"
-                     "in the form that --to names. Games are compared by their final position\n"
-                     "unless --take says otherwise. Rejected records are copied through unless\n"
-                     "--skip-bad, --strict or --rejects is given.\n",
+                     "in the form that --to or the output's name asks for. Of games it removes\n"
+                     "only copies, unless --take says otherwise.\nRejected records are copied "
+                     "through unless "
+                     "--skip-bad, --strict or --rejects\nis given.\n",
             .reads_records = true,
             .inputs_default_to_stdin = true,
             .streams = true,
             .group = CLEANING,
             .examples = "fendex dedup book.epd -o clean.epd\n"
                         "fendex dedup train.csv --exclude test.epd --shuffle -o clean.csv\n"
-                        "fendex dedup a.csv b.csv --columns all --fill -o joined.csv\n"
-                        "fendex dedup games.pgn --take game -o distinct.pgn\n",
-            .usual_options = "output to keep exclude where columns sample shuffle removed",
+                        "fendex dedup a.csv b.csv --fill -o joined.csv\n"
+                        "fendex dedup games.pgn -o distinct.pgn\n",
+            .usual_options = "output to take keep exclude where sample shuffle removed",
         },
     .options = "output to columns cut castling keep fill mark exclude only removed fix sample per "
                "shuffle holdout holdout-share seed",

@@ -27,8 +27,7 @@ static int64_t code_of(const void *context, const entry *of) {
                               : board_key_hash(entry_board_key(of));
 }
 
-bool deferred_init(deferred *later, fendex_job *job, size_t memory) {
-    bool compares_games = takes_whole_games(&job->options.reading);
+bool deferred_init(deferred *later, fendex_job *job, bool compares_games, size_t memory) {
     *later = (deferred){.job = job,
                         .hashes_text = job->options.holdout,
                         .compares_games = compares_games,
@@ -92,7 +91,7 @@ size_t deferred_chunk_count(const deferred *later) {
 }
 
 static uint64_t place_of(const deferred *later, uint64_t order) {
-    size_t chunk_number = (order >> NUMBER_BITS) - 1 - later->first_ticket;
+    size_t chunk_number = ((order & ~ORDER_HELD) >> NUMBER_BITS) - 1 - later->first_ticket;
     return BUFFER_ITEMS(stored_chunk, &later->directory)[chunk_number].first_record +
            order % ((uint64_t)1 << NUMBER_BITS);
 }

@@ -7,10 +7,13 @@
 #include "commands/dedup/keep_value.h"
 #include "commands/dedup/seen.h"
 #include "pipeline/games/copies.h"
+#include "pipeline/games/lines.h"
 
 /* An entry's order: the filters sort before the records, whose order is their chunk's number and
  * their own in its batch. */
 enum { ORDER_EXCLUDED, ORDER_ONLY };
+/* Set in the order of a record that goes to the holdout only if the main output lacks its key. */
+#define ORDER_HELD ((uint64_t)1 << 62)
 
 /* A chunk with the places and fates of its records. */
 typedef struct {
@@ -31,8 +34,8 @@ typedef struct {
     uint64_t positions;
     uint64_t groups;
     uint64_t kept;
-    uint64_t excluded;        /* records */
-    uint64_t with_more_notes; /* removed games with more annotation than their copy that stays */
+    uint64_t excluded;    /* records */
+    uint64_t overlapping; /* records that left the holdout */
 } dedup_counts;
 
 /* What decides which repeat stays. */
@@ -57,6 +60,7 @@ typedef struct {
     bool compares_games; /* as a whole; `positions` then only serves --exclude and --only */
     atomic_bool has_position_filters;
     atomic_bool has_game_filters;
+    atomic_bool has_line_filters;
     const seen_set *seen; /* the keys of the chunks that did not wait */
     grouping positions;
     grouping games;
@@ -70,10 +74,10 @@ typedef struct {
 } deferred;
 
 /* Call deferred_free() whatever the result. */
-bool deferred_init(deferred *later, fendex_job *job, size_t memory);
+bool deferred_init(deferred *later, fendex_job *job, bool compares_games, size_t memory);
 
-/* Adds what --exclude and --only hold. Indexes among them set the job's key options. */
-bool deferred_add_filters(deferred *later);
+/* Adds what --exclude and --only hold. `rows_are_games` as for the inputs. */
+bool deferred_add_filters(deferred *later, bool rows_are_games);
 
 static inline void deferred_add_position(deferred *later, size_t worker, uint64_t order,
                                          const batch_key *key, merit own, span offer) {
@@ -117,5 +121,5 @@ static inline void dedup_counts_add(dedup_counts *to, const dedup_counts *more) 
     to->groups += more->groups;
     to->kept += more->kept;
     to->excluded += more->excluded;
-    to->with_more_notes += more->with_more_notes;
+    to->overlapping += more->overlapping;
 }

@@ -116,10 +116,7 @@ static void fix_next(encoding *e, const record *of) {
 }
 
 static write_outcome encode(const encoding *e, printer *to, const record *of) {
-    const flow *run = e->run;
-    return run->rewrites ? carry_encode(&run->carried, &e->own->carry, e->way.writer, to, of,
-                                        e->next - 1, &run->job->options)
-                         : form_encode(e->way.writer, to, of, &run->writing);
+    return carry_encode(&e->run->carried, &e->own->carry, e->way.writer, to, of, e->next - 1);
 }
 
 /* Gifts and columns can make a chunk's records any number of times larger, so they go out in parts.

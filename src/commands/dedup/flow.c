@@ -1,7 +1,6 @@
 #include "commands/dedup/flow.h"
 
 #include "commands/dedup/keep_value.h"
-#include "pipeline/preview.h"
 
 #include <fendex/arrow.h>
 #include <inttypes.h>
@@ -37,6 +36,7 @@ static void start_chunk(scan_worker *worker) {
     own->judged.has_fens_to_fix = run->job->options.fix && !own->way.writer &&
                                   !own->way.is_binary && !current->from->shape.has_games;
     own->has_marked = own->has_unhashed = false;
+    own->hashed_game = 0;
     batch_clear(&own->records);
     buffer_reset(&own->encoded.text);
     own->records.text = own->judged.text.data;
@@ -78,6 +78,30 @@ static void add_stratum(scan_worker *worker, const record *of) {
     BUFFER_ADD(uint64_t, &own_state(worker)->strata, id);
 }
 
+static bool is_for_holdout(scan_worker *worker, const record *of) {
+    const flow *run = scan_context(worker);
+    flow_worker *own = own_state(worker);
+    const job_options *options = &run->job->options;
+    const whole_game *whole = of->game.whole;
+    if (!run->splits_games || !(whole || has_trait(worker->current.from, FORM_IS_DENSE)))
+        return is_held_out(options, hash_of(of->key));
+    if (!whole)
+        return is_held_out(options, (int64_t)worker->records.chain_hash);
+    if (own->hashed_game != of->game.number)
+        own->holds_game_out =
+            is_held_out(options, (int64_t)hash_of_line(&worker->records, whole->start, whole->moves,
+                                                       whole->all_plies));
+    own->hashed_game = of->game.number;
+    return own->holds_game_out;
+}
+
+/* A position's held records come after its others, and so can see that they must leave. */
+static uint64_t order_of(const flow *run, uint64_t ticket, const batch_place *places,
+                         size_t number) {
+    return record_order(ticket, number) |
+           (run->parts_sides && (places[number].flags & IS_HELD_OUT) ? ORDER_HELD : 0);
+}
+
 static bool is_too_short(const flow *run, const record *of) {
     return run->job->options.cut && of->game.whole && of->game.whole->plies < run->reading.max_ply;
 }
@@ -97,7 +121,7 @@ static ALWAYS_INLINE write_outcome fit_to_route(const scan_worker *worker, const
     write_outcome outcome = WRITTEN;
     place->offset = (uint32_t)own->encoded.text.size;
     if (own->way.writer)
-        outcome = form_encode(own->way.writer, &own->encoded, of, &run->writing);
+        outcome = carry_encode(&run->carried, &own->carry, own->way.writer, &own->encoded, of, 0);
     else
         BUFFER_ADD(uint64_t, &own->encoded.text,
                    (own->judged.from->number - 1) * FENDEX_ROWS_MAX + of->line - 1);
@@ -116,16 +140,23 @@ static merit merit_of(scan_worker *worker, const record *read) {
              "%s:%" PRIu64 ": the comma in '%s' may mark thousands or decimals; write the "
              "numbers with a point and no thousands separator",
              worker->current.from->in.name, read->line, excerpt_of(read->label).text);
+    if (kind == SCORE_FIRST_OF_SEVERAL)
+        fail(&run->job->error, FENDEX_BAD_USAGE,
+             "%s:%" PRIu64 ": the label '%s' has several numbers; say with --label which one "
+             "--keep goes by",
+             worker->current.from->in.name, read->line, excerpt_of(read->label).text);
     own.has_value = kind != SCORE_NONE;
     own_state(worker)->tally.scored += own.has_value;
-    own_state(worker)->tally.scored_by_first += kind == SCORE_FIRST_OF_SEVERAL;
     return own;
 }
 
 /* Ranks a game among its copies. The one with the lowest rank is kept. */
 static uint64_t rank_of_game(const flow *run, const record *game, merit own, uint64_t order) {
     keep_rule keep = run->job->options.keep;
-    if (run->reading.take == TAKE_GAME)
+    /* Copies with equal notes are to stand together. */
+    if (run->reading.take == TAKE_GAME && keep == KEEP_NOTES && game->game.whole)
+        return rank_by_annotation(game) << 32 | (uint32_t)game->game.whole->notes;
+    if (run->reading.take == TAKE_GAME && keep == KEEP_FIRST)
         return rank_by_annotation(game);
     if (!own.has_value)
         return keep == KEEP_LAST ? ~order : UINT64_MAX;
@@ -139,12 +170,17 @@ static uint64_t rank_of_game(const flow *run, const record *game, merit own, uin
 static void defer_record(scan_worker *worker, const record *read, size_t number, span offer) {
     flow *run = scan_context(worker);
     deferred *later = &run->later;
-    uint64_t order = record_order(worker->current.ticket, number);
+    if (own_state(worker)->records.places.failed)
+        return;
+    uint64_t order =
+        order_of(run, worker->current.ticket, batch_places(&own_state(worker)->records), number);
     bool is_passing = read->game.kind == STEP_PASSING;
     merit own = is_passing ? (merit){{0}} : merit_of(worker, read);
     if (later->compares_games && !is_passing)
         game_entry_add(&later->games, worker->number, worker->scratch, read, run->reading.take,
                        rank_of_game(run, read, own, order), order, offer);
+    if (later->has_line_filters && !is_passing && read->game.whole)
+        lines_add_game(&later->games, worker->number, worker->scratch, read, order);
     if (!later->compares_games || is_passing ||
         (!read->game.whole && later->has_position_filters)) {
         batch_key key;
@@ -156,7 +192,8 @@ static void defer_record(scan_worker *worker, const record *read, size_t number,
 /* Surveys the record's columns. Returns its offer, where repeats are joined. */
 static span survey(const flow *run, flow_worker *own, const record *read) {
     const job_options *options = &run->job->options;
-    span columns = carry_survey(&run->carried, &own->carry, read, options->fill);
+    span columns =
+        run->rewrites ? carry_survey(&run->carried, &own->carry, read, options->fill) : span_of("");
     own->offer.size = 0;
     if (joins_repeats(options))
         offer_append(&own->offer, read, columns, options);
@@ -180,6 +217,8 @@ static void accept(scan_worker *worker, const record *read) {
     batch_place *place = add_place(own, read->raw, FATE_OPEN);
     if (run->surveys && options->per)
         add_stratum(worker, read);
+    if (options->holdout && is_for_holdout(worker, read))
+        place->flags |= IS_HELD_OUT;
     write_outcome outcome = fit_to_route(worker, read, place);
     own->tally.losses |= outcome;
     if ((own->is_left_out = is_left_out(outcome))) {
@@ -189,8 +228,7 @@ static void accept(scan_worker *worker, const record *read) {
         return;
     }
     span offer = run->surveys ? survey(run, own, read) : span_of("");
-    if (needs_keys(run) && (!run->defers_each_record || options->holdout) &&
-        !own->records.keys.failed) {
+    if (needs_keys(run) && !run->defers_each_record && !own->records.keys.failed) {
         batch_key *key = &batch_keys(&own->records)[number];
         record_board_key(read, &key->key);
         key->hash = run->later.hashes_text ? hash_of(read->key) : 0;
@@ -249,9 +287,11 @@ static void set_aside(scan_worker *worker, const record *of, aside_kind kind) {
     place->flags = HAS_COUNTED_FIELDS;
     if (options->per)
         add_stratum(worker, kind == ASIDE_UNWANTED ? of : NULL);
+    if (options->holdout && kind == ASIDE_UNWANTED && is_for_holdout(worker, of))
+        place->flags |= IS_HELD_OUT;
     if (is_removed && is_left_out(fit_to_route(worker, of, place)))
         place->fate = FATE_DROP;
-    else if (is_removed && run->carries)
+    else if (is_removed && run->rewrites)
         carry_survey(&run->carried, &own->carry, of, false);
 }
 
@@ -272,10 +312,12 @@ static bool judge(flow *run, const scan_worker *worker, flow_worker *own) {
     for (size_t i = 0; own->has_unhashed && !run->later.hashes_text && i < count; i++)
         if (!keys[i].hash && places[i].fate == FATE_OPEN)
             keys[i].hash = board_key_hash(&keys[i].key);
-    const uint64_t *games = run->per ? NULL : own->judged.strata;
-    for (size_t i = 0; options->holdout && i < count; i++)
-        places[i].flags |=
-            is_held_out(options, games ? (int64_t)games[i] : keys[i].hash) ? IS_HELD_OUT : 0;
+    /* Tidy lines went past accept(). */
+    bool has_tidy_lines = worker->records.batch && has_trait(worker->current.from, FORM_IS_ROWS) &&
+                          !worker->current.from->shape.has_games;
+    for (size_t i = 0; options->holdout && has_tidy_lines && i < count; i++)
+        if (places[i].fate == FATE_OPEN && is_held_out(options, keys[i].hash))
+            places[i].flags |= IS_HELD_OUT;
 
     if (run->decides_at_once && run->keeps_repeats) {
         for (size_t i = 0; i < count; i++)
@@ -293,9 +335,9 @@ static bool judge(flow *run, const scan_worker *worker, flow_worker *own) {
         return true;
     for (size_t i = 0; !run->defers_each_record && i < count; i++)
         if (places[i].fate == FATE_OPEN)
-            deferred_add_position(&run->later, worker->number, record_order(ticket, i), &keys[i],
-                                  (merit){.is_skipped = places[i].flags & IS_MARKED_TO_SKIP},
-                                  span_of(""));
+            deferred_add_position(
+                &run->later, worker->number, order_of(run, ticket, places, i), &keys[i],
+                (merit){.is_skipped = places[i].flags & IS_MARKED_TO_SKIP}, span_of(""));
     return false;
 }
 
@@ -305,7 +347,7 @@ static void write_chunk(flow *run, size_t worker, const judged_chunk *judged) {
     flow_worker *own = &run->workers[worker];
     const gift_store *gifts = &run->later.gifts;
     if ((gifts->job && !gifts_load(gifts, judged->ticket, judged->count, &own->carry.gifts)) ||
-        !flow_encode(run, own, judged))
+        !flow_encode(run, own, judged) || !flow_check_losses(run, own->tally.losses))
         return;
     uint64_t source_number = route_of(run, judged->from).is_binary ? 0 : judged->from->number;
     arrangement_add(&run->kept, worker, judged->ticket, source_number, &own->kept.text, false);
@@ -320,7 +362,8 @@ static void end_chunk(scan_worker *worker) {
     failure *error = &run->job->error;
     if (!buffer_ok(&own->records.places, error) || !buffer_ok(&own->records.keys, error) ||
         !buffer_ok(&own->encoded.text, error) || !buffer_ok(&own->strata, error) ||
-        !carry_worker_ok(&own->carry, error) || failed(error))
+        !carry_worker_ok(&own->carry, error) || !flow_check_losses(run, own->tally.losses) ||
+        failed(error))
         return;
     own->judged.strata = BUFFER_ITEMS(uint64_t, &own->strata);
     own->judged.places = batch_places(&own->records);
@@ -336,7 +379,8 @@ static void end_chunk(scan_worker *worker) {
 static void commit(scan_worker *worker) {
     flow *run = scan_context(worker);
     flow_worker *own = own_state(worker);
-    carry_end_chunk(&run->carried, &own->carry, &run->job->error);
+    if (run->rewrites)
+        carry_end_chunk(&run->carried, &own->carry);
     if (!own->is_decided)
         deferred_add_chunk(&run->later, &own->judged, buffer_span(&own->stored));
 }
@@ -352,26 +396,13 @@ static void write_deferred_chunk(void *context, size_t worker, size_t number) {
 
 /* ---- The whole run ---- */
 
-static bool read_options_of_flow(flow *run) {
-    fendex_job *job = run->job;
-    const job_options *options = &job->options;
-    run->to_is_named = (run->written = run->to) != NULL;
-    run->rewrites = options->columns || joins_repeats(options);
-    if (options->per && !is_per_game_asked(options))
-        run->per = where_parse(options->per, "per", &job->error);
-    return !failed(&job->error) && carrying_init(&run->carried, options->columns, &job->error) &&
-           flow_check_options(run);
-}
-
 static bool start(flow *run) {
     fendex_job *job = run->job;
     const job_options *options = &job->options;
-    preview_inputs(job, run->to ? run->to->writer : NULL);
-    if (job->has_unlike_puzzles && !run->to && !options->fix && !takes_whole_games(&run->reading) &&
-        run->reading.take != TAKE_ALL)
-        run->rewrites = true;
+    bool compares_games =
+        takes_whole_games(&run->reading) && (!run->keeps_repeats || job_has_filters(job));
     run->decides_at_once = options->keep == KEEP_FIRST && !options->fill && !job_has_filters(job) &&
-                           !takes_whole_games(&run->reading);
+                           !compares_games && !run->parts_sides;
     run->copies_rejects = !options->skip_bad && !options->reading.strict && !options->rejects;
     bool needs_no_keys = run->keeps_repeats && run->decides_at_once;
     size_t for_shuffle =
@@ -384,16 +415,17 @@ static bool start(flow *run) {
     run->removed = record_output_new(job_open_output(job, options->removed));
     run->workers = allocate(options->threads, sizeof *run->workers, &job->error);
     seen_init(&run->seen, options->threads, seen_memory, &job->error);
-    if (failed(&job->error) || !deferred_init(&run->later, job, run->memory - seen_memory))
+    if (failed(&job->error) ||
+        !deferred_init(&run->later, job, compares_games, run->memory - seen_memory))
         return false;
     run->later.keeps_repeats = run->keeps_repeats;
     run->later.seen = &run->seen;
     run->defers_each_record =
         run->later.compares_games || keeps_by_value(options) || joins_repeats(options);
-    if (!deferred_add_filters(&run->later))
+    if (!deferred_add_filters(&run->later, run->reading.has_take))
         return false;
     run->reading.switches.needs_bytes =
-        (!run->to || run->rewrites) && !run->job->switches.row_numbers;
+        (!run->to || run->rewrites || may_wait_for_columns(run)) && !run->job->switches.row_numbers;
     run->reading.switches.positions_max = options->memory / options->threads / BYTES_A_POSITION;
     run->reading.switches.yields_passings = run->later.has_position_filters;
     run->reading.switches.needs_no_text = !run->later.hashes_text && !run->reading.strict &&
@@ -408,7 +440,6 @@ static flow_tally add_tallies(const flow *run) {
         const flow_tally *own = &each->tally;
         dedup_counts_add(&all.counts, &own->counts);
         all.scored += own->scored;
-        all.scored_by_first += own->scored_by_first;
         all.judged += own->judged;
         all.altered += own->altered;
         all.incomplete += own->incomplete;
@@ -445,7 +476,7 @@ static bool finish(flow *run) {
     release_workers(run);
     if (!run->model)
         flow_settle_outputs(run);
-    if (!run->model || run->carries)
+    if (!run->model || (run->rewrites && run->writing.columns))
         flow_begin_outputs(run);
     dedup_counts *counts = &run->workers[0].tally.counts;
     for (const seen_shard *each = run->seen.shards; each < run->seen.shards + run->seen.shard_count;
@@ -472,11 +503,12 @@ void flow_run(flow *run) {
                       .start_source = start_source,
                       .start_chunk = start_chunk,
                       .spill_a_record = run->keeps_repeats && !run->job->options.shuffle ? 0 : 32,
-                      .takes_whole_games = !run->keeps_repeats,
+                      .takes_whole_games =
+                          !run->keeps_repeats || !run->job->options.reading.has_take,
                       .reads_values_later = true};
-    if (job_prepare(run->job) && read_options_of_flow(run) && start(run) &&
+    if (job_prepare(run->job) && flow_plan(run) && start(run) &&
         scan_inputs(&run->scanned, run->job, &run->reading, &sink) &&
-        scan_check_any_accepted(&run->scanned) && finish(run))
+        scan_check_any_accepted(&run->scanned) && flow_check_sources(run) && finish(run))
         flow_conclude(run, (flow_tally[]){add_tallies(run)});
     scan_free(&run->scanned);
     release_workers(run);

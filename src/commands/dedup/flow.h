@@ -18,8 +18,7 @@
 typedef struct {
     dedup_counts counts;
     uint64_t scored;
-    uint64_t scored_by_first; /* of several numbers */
-    uint64_t judged;          /* the records that the output's form can take */
+    uint64_t judged; /* the records that the output's form can take */
     uint64_t altered;
     uint64_t incomplete;
     uint64_t unfit;
@@ -51,9 +50,11 @@ typedef struct {
     judged_chunk judged;
     bool has_marked; /* a record of the chunk that trainers are to skip */
     bool has_unhashed;
-    bool is_decided;  /* the chunk */
-    bool is_left_out; /* the last record */
-    buffer stored;    /* a chunk that waits */
+    bool is_decided;      /* the chunk */
+    bool is_left_out;     /* the last record */
+    uint64_t hashed_game; /* the number of the last one that a holdout has asked about */
+    bool holds_game_out;
+    buffer stored; /* a chunk that waits */
     printer kept;
     printer removed;
     output_room room;
@@ -63,14 +64,17 @@ typedef struct {
 
 typedef struct {
     fendex_job *job;
-    read_options reading;
-    const form *to; /* NULL where the input's form is kept */
     bool keeps_repeats;
 
-    bool to_is_named; /* else `to` may be the form most like the first source's */
-    bool rewrites;    /* every record, also in the input's own form */
-    bool carries;     /* other columns */
-    where *per;       /* the term of --per */
+    read_options reading;
+    const form *to;     /* NULL where the input's form is kept */
+    bool to_is_named;   /* else `to` may be the form most like the first source's */
+    bool rewrites;      /* every record once all are read, also in the input's own form */
+    bool drops_columns; /* under --columns none */
+    bool splits_by_key; /* under --per position */
+    bool splits_games;  /* a holdout takes whole games and chains */
+    bool parts_sides;   /* and must then lose the positions that the main output has too */
+    where *per;         /* the term of --per */
     carrying carried;
     bool surveys; /* looks at each record, for --per, --columns, --fill or --keep mean */
     bool defers_each_record;
@@ -84,18 +88,22 @@ typedef struct {
     arrangement kept;
     record_output removed;
     flow_worker *workers;
-    const source *model; /* the first input that has any content */
-    route way;           /* of that */
-    const form *written; /* the output's form, also where it is copied; may be NULL */
+    const source *model;           /* the first input that has any content */
+    route way;                     /* of that */
+    const source *field_models[2]; /* the first with a score, and with a result in numbers */
+    const form *written;           /* the output's form, also where it is copied; may be NULL */
     write_options writing;
 } flow;
 
-/* The caller sets the first four members. Sets the job's totals. */
+/* The caller sets the first two members. Sets the job's totals. */
 void flow_run(flow *run);
 
 static inline bool is_form_of_records(const form_writer *writer) {
     return !(writer->traits & FORM_IS_BOOK);
 }
+
+/* In plan.c. Fails the job for options that have no meaning together. */
+bool flow_plan(flow *run);
 
 /* In option_conflicts.c. These fail the job. `written` may be NULL, for a form that is only copied.
  */
@@ -106,6 +114,8 @@ bool flow_check_form(const flow *run, const form *written, bool has_games);
 route route_of(const flow *run, const source *from);
 /* Refuses a source that cannot join those before it, and begins the outputs with the first. */
 bool flow_admit_source(flow *run, const source *next);
+/* Whether the output's header may have to wait until the columns of all records are known. */
+bool may_wait_for_columns(const flow *run);
 /* The first settles how records are written, and the second writes the headers. */
 void flow_settle_outputs(flow *run);
 void flow_begin_outputs(flow *run);
@@ -115,5 +125,9 @@ bool flow_encode(flow *run, flow_worker *own, const judged_chunk *judged);
 
 /* In outcome.c. Sets the totals and gives the warnings, for a flow that has written everything. */
 void flow_conclude(const flow *run, const flow_tally *all);
-/* The end of the line that describes the run. */
+/* Fails the job where a record has lost what must not be lost. */
+bool flow_check_losses(const flow *run, write_outcome losses);
+/* Fails it where a source's lines are mostly no records, and so belong to those above them. */
+bool flow_check_sources(const flow *run);
+/* What both commands say of a run. */
 void flow_describe_rest(fendex_job *job, printer *to);

@@ -33,8 +33,7 @@ bool index_filters_add(index_filters *all, fendex_job *job, const char *path, bo
     all->first = added;
     for (size_t i = 0; i < workers; i++)
         added->cursors[i].reader.set = &added->set;
-    return index_set_open(&added->set, path, &job->error) &&
-           job_adopt_rules(job, &added->set.contents.rules, path, true);
+    return index_set_open(&added->set, path, &job->error);
 }
 
 void index_filters_enter(index_filters *all, size_t worker, hash_range range) {

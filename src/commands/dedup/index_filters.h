@@ -12,7 +12,7 @@ typedef struct {
     index_filter *first;
 } index_filters;
 
-/* The index sets the job's key options. `path` must outlast the filters. */
+/* The index has the job's key options. `path` must outlast the filters. */
 bool index_filters_add(index_filters *all, fendex_job *job, const char *path, bool is_only);
 
 /* A worker enters a range, asks for packed keys in the order of their hashes, and leaves it. */

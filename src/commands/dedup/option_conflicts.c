@@ -22,7 +22,8 @@ bool flow_check_form(const flow *run, const form *written, bool has_games) {
         {options->mark && !writer->append_marked,
          "--mark needs a form with a skip mark, which binpack, sfbin and plain have; name one with "
          "--to"},
-        {options->columns && !writer->own_columns && run->to_is_named,
+        {options->columns && !writer->own_columns &&
+             (run->to_is_named || (writer->traits & FORM_IS_BINARY)),
          "--columns needs a form with room for them: csv, jsonl, epd, pgn or parquet"},
         {options->keep == KEEP_MEAN && writer->keeps_games && writes_games,
          "a game cannot hold the means of --keep mean; write its position with --to csv, or add "
@@ -58,13 +59,20 @@ bool flow_check_options(const flow *run) {
          "--mark removes no record, so --removed would stay empty"},
         {options->mark && options->shuffle,
          "--mark keeps chains whole, and --shuffle breaks them all; leave out one"},
-        {options->mark && options->holdout && !is_per_game,
-         "--mark keeps chains whole, and --holdout breaks them unless it has --per game"},
+        {options->mark && run->splits_by_key,
+         "--mark keeps chains whole, and --per position breaks them; leave out one"},
+        {run->splits_by_key && !options->holdout, "--per position needs --holdout"},
+        {run->splits_by_key && has_whole_games,
+         "--per position splits positions, and here whole games are written; add --take all"},
+        {is_per_game && job->previewed.first_form && !job->previewed.has_games &&
+             !job->previewed.has_chains && !job->previewed.has_many_sources &&
+             !run->reading.has_take,
+         "--per game cannot act on an input without games or chains"},
         {options->cut && run->reading.max_ply == UNLIMITED,
          "--cut needs --max-ply N, the length to cut games to"},
         {options->cut && run->reading.take == TAKE_ALL,
-         "--cut is for a game that is one record, and here each of its positions is one; add "
-         "--take end"},
+         "--cut is for a game that is one record, and under --take all each of its positions is "
+         "one"},
         {options->per && !options->sample.is_given && !(is_per_game && options->holdout),
          is_per_game ? "--per game needs --sample or --holdout" : "--per TERM needs --sample"},
         {options->holdout_share.is_given && !options->holdout,

@@ -21,7 +21,6 @@ static void warn_of_losses(fendex_job *job, const char *name, const flow_tally *
         "a ply that large",
         "a halfmove clock that large",
         "a move number that large",
-        "the comments and side lines of a table's games",
         "a result that is a fraction",
         "a text of over 255 bytes or a name of over 15",
         "a control character, a byte that is no UTF-8, or in EPD a double quote",
@@ -42,22 +41,16 @@ static void warn_of_losses(fendex_job *job, const char *name, const flow_tally *
 static void warn_of_outcomes(const flow *run, const flow_tally *all) {
     const char *name = run->to ? run->to->name : run->model->shape.form->description;
     uint64_t lacking = all->incomplete - all->too_short;
-    if (all->losses & LEFT_FOR_LENGTH) {
-        fail(&run->job->error, FENDEX_BAD_INPUT,
-             "a record would be longer than 16 MiB in %s, and fendex could not read it; carry less "
-             "with --columns or --label",
-             name);
-        return;
-    }
     if (all->too_short)
         job_notice(run->job, true,
                    "left out %" PRIu64 " incomplete game%s: --cut needs %" PRIu64 " plies",
                    all->too_short, plural(all->too_short), run->reading.max_ply);
     if (lacking && (!all->judged || all->left_late) && all->counts.kept == all->left_late)
         fail(&run->job->error, FENDEX_BAD_INPUT,
-             "%s needs %s, and no record has that; see --score, --result and --assume, or write "
+             "%s needs %s, and no record has that; see --score, --result and --assume%s, or write "
              "another form",
-             name, needs_of(run->way.writer));
+             name, needs_of(run->way.writer),
+             run->way.writer->needs & HAS_MOVE ? " move=quiet" : "");
     else if (lacking)
         job_notice(run->job, true, "left out %" PRIu64 " incomplete record%s: %s needs %s", lacking,
                    plural(lacking), name, needs_of(run->way.writer));
@@ -68,82 +61,57 @@ static void warn_of_outcomes(const flow *run, const flow_tally *all) {
     job_set_total(run->job, "unfit", all->unfit);
 }
 
-static void warn_of_extension(const flow *run, const char *path) {
-    const form *meant = form_of_path(path);
-    if (run->job->switches.row_numbers)
-        return;
-    if (path && !meant && !run->to && run->model && run->model->in.is_table &&
-        path_descriptor(path, 1) < 0)
-        job_notice(run->job, true,
-                   "%s is written as JSON Lines; end its name in .parquet, or give --to", path);
-    if (!meant || !run->model ||
-        (run->to ? meant->reader == run->to->reader
-                 : meant->reader == form_of_bytes(&run->model->shape)))
-        return;
-    job_notice(run->job, true, "%s is written as %s, though its name means %s; --to %s writes that",
-               path, run->to ? run->to->name : form_of_bytes(&run->model->shape)->description,
-               meant->name, meant->name);
+bool flow_check_losses(const flow *run, write_outcome losses) {
+    fendex_job *job = run->job;
+    const char *name = run->written ? run->written->name : "the output";
+    if (losses & LEFT_FOR_LENGTH)
+        return fail(
+            &job->error, FENDEX_BAD_INPUT,
+            "a record would be longer than 16 MiB in %s, and fendex could not read it; carry "
+            "less with --columns or --label",
+            name);
+    return !(losses & (LOST_RIGHTS | LEFT_FOR_CASTLING)) ||
+           (job->options.reading.rules.ignore & IGNORE_CASTLING) ||
+           fail(&job->error, FENDEX_BAD_INPUT,
+                "%s cannot hold Chess960 castling rights; write viri or marlin, or drop the rights "
+                "with --ignore castling",
+                name);
 }
 
-static void warn_of_options(const flow *run, const flow_tally *all) {
+bool flow_check_sources(const flow *run) {
+    const job_options *options = &run->job->options;
+    const chunker *read = &run->scanned.chunks;
+    if (run->keeps_repeats || options->skip_bad || options->rejects)
+        return true;
+    for (uint64_t number = 1; number <= chunker_source_count(read); number++) {
+        const source *from = chunker_source(read, number);
+        uint64_t others = from->notes.without_fen;
+        uint64_t all =
+            from->info.counts.records + from->info.counts.rejected + from->notes.unwanted;
+        if (has_trait(from, FORM_IS_ROWS) && !has_trait(from, FORM_HAS_COLUMNS) && others >= 3 &&
+            2 * others >= all)
+            return fail(&run->job->error, FENDEX_BAD_INPUT,
+                        "%" PRIu64 " of the %" PRIu64 " lines of %s are no records, and would be "
+                        "torn from the positions that they belong to; --skip-bad drops them, and "
+                        "--rejects FILE sets them aside",
+                        others, all, from->in.name);
+    }
+    return true;
+}
+
+static void check_options(const flow *run) {
     const scan *state = &run->scanned;
     fendex_job *job = run->job;
-    const job_options *options = &job->options;
-    bool has_games = false;
-    const source *gameless = NULL;
-    for (uint64_t number = chunker_source_count(&state->chunks); number; number--) {
-        const source *each = chunker_source(&state->chunks, number);
-        has_games |= each->shape.has_games;
-        gameless = each->shape.has_games || each->shape.is_empty || has_trait(each, FORM_IS_DENSE)
-                       ? gameless
-                       : each;
-    }
-    if (gameless && is_per_game_asked(options))
-        job_notice(job, true,
-                   "--per game cannot act on %s (%s): it has no games or chains, so each record "
-                   "counts as one",
-                   gameless->in.name, gameless->shape.form->description);
-    if (options->columns && run->way.writer && !run->carries)
-        job_notice(
-            job, true,
-            "--columns cannot act on %s, which has no room for them; name another form with --to",
-            run->to->name);
+    const char *path = job->options.output;
     if (run->per)
-        job_warn_of_terms(job, run->per, &state->notes.stratum_terms, &(uint64_t){0}, "the input");
-    carry_warn(&run->carried, job, run->written ? run->written->name : "");
-    if (has_games && !run->keeps_repeats && !options->reading.has_take &&
-        options->reading.max_ply == UNLIMITED && all->counts.groups)
-        job_notice(job, true,
-                   "games were compared by their final position, as suits an opening book; --take "
-                   "game removes only copies of games, and --take start compares puzzles");
-    if (has_games && run->keeps_repeats && !options->reading.has_take &&
-        run->reading.take == TAKE_START && job->filter && !where_is_of_game(job->filter))
+        where_check_usage(run->per, &state->notes.stratum_terms, scan_inputs_name(state),
+                          scan_cell_names(state), &job->error);
+    if (state->counts.records)
+        carry_check_wanted(&run->carried, state);
+    if (path && !form_of_path(path) && !run->to && run->model && run->model->in.is_table &&
+        path_descriptor(path, 1) < 0 && !job->switches.row_numbers)
         job_notice(job, false,
-                   "--where saw each game at its first position alone; 'fendex games' writes the "
-                   "games that match anywhere");
-    if (all->scored_by_first)
-        job_notice(job, true,
-                   "--keep went by the first of several numbers in %" PRIu64
-                   " label%s; --label picks one",
-                   all->scored_by_first, plural(all->scored_by_first));
-    if (run->reading.take == TAKE_GAME && options->has_keep && options->keep != KEEP_NOTES)
-        job_notice(job, true, "--keep cannot act with --take game, which keeps the fullest copy");
-    if (all->counts.with_more_notes)
-        job_notice(job, true,
-                   "removed %" PRIu64 " game%s with more annotation than the copy that stays; "
-                   "--keep notes keeps such games too",
-                   all->counts.with_more_notes, plural(all->counts.with_more_notes));
-    bool is_binary = run->way.is_binary;
-    if (options->fix && is_binary && !run->way.writer)
-        job_notice(job, true,
-                   "--fix cannot act on %s, which is binary; --to writes its records anew",
-                   run->model->in.name);
-    if (options->castling && (is_binary || (!run->way.writer && !options->fix)))
-        job_notice(
-            job, true,
-            "--castling cannot act on this output: it is for the FENs that --to and --fix write");
-    warn_of_extension(run, options->output);
-    warn_of_extension(run, options->holdout);
+                   "%s is written as JSON Lines; end its name in .parquet, or give --to", path);
 }
 
 void flow_conclude(const flow *run, const flow_tally *all) {
@@ -165,10 +133,12 @@ void flow_conclude(const flow *run, const flow_tally *all) {
         job_set_total(job, "marked", all->marked + arranged->marked);
     if (job->options.holdout)
         job_set_total(job, "held_out", arranged->held_out);
+    if (run->parts_sides)
+        job_set_total(job, "overlapping", all->counts.overlapping);
     job_set_total(job, "unread", 0);
     scan_conclude_values(state);
     job->copied_rejections = all->copied_rejects;
-    warn_of_options(run, all);
+    check_options(run);
     if (run->way.writer)
         warn_of_outcomes(run, all);
 }
@@ -188,8 +158,9 @@ void flow_describe_rest(fendex_job *job, printer *to) {
     print_part(to, "; the sample left out ", total_of(totals, "unsampled"), "");
     print_part(to, "; ", total_of(totals, "marked"), " of those stay, with the skip mark");
     print_part(to, "; held out ", total_of(totals, "held_out"), " of those kept");
+    print_part(to, "; ", total_of(totals, "overlapping"),
+               " left the holdout, as the main output has their positions");
     print_part(to, "; copied through ", job->copied_rejections, " rejected");
     print_part(to, "; dropped ", total_of(totals, "rejected") - job->copied_rejections,
                " rejected");
-    print(to, "\n");
 }

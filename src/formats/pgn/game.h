@@ -40,6 +40,7 @@ typedef struct game {
     record read;
     span fen_text;
     span result_tag;
+    pgn_lexer cell; /* for a table's game: at the start of its moves */
     board start;
     board end;
     whole_game whole;

@@ -69,12 +69,12 @@ static void print_tags(printer *to, span tags, game_result result) {
     }
 }
 
-static void print_wrapped(printer *to, size_t *column, const char *word) {
-    size_t size = strlen(word);
+static void print_wrapped(printer *to, size_t *column, span word) {
+    size_t size = word.size;
     bool wraps = *column + 1 + size > LINE_WIDTH;
     print(to, wraps ? "\n" : *column ? " " : "");
     *column = (wraps || !*column ? 0 : *column + 1) + size;
-    print(to, word);
+    print_span(to, word);
 }
 
 void print_game(printer *to, span tags, const whole_game *whole, castling_style style,
@@ -84,7 +84,7 @@ void print_game(printer *to, span tags, const whole_game *whole, castling_style 
     print(to, "\n");
     size_t column = 0;
     if (comment)
-        print_wrapped(to, &column, comment);
+        print_wrapped(to, &column, span_of(comment));
     board position = *whole->start;
     position.fullmove = MAX(position.fullmove, 1);
     for (size_t i = 0; i < whole->plies; i++) {
@@ -94,10 +94,10 @@ void print_game(printer *to, span tags, const whole_game *whole, castling_style 
             end = stpcpy(text_write_count(word, position.fullmove),
                          position.turn == WHITE ? ". " : "... ");
         move_write_san(&position, whole->moves[i], end);
-        print_wrapped(to, &column, word);
+        print_wrapped(to, &column, span_of(word));
         move_play(&position, whole->moves[i]);
     }
-    print_wrapped(to, &column, result_text(whole->result));
+    print_wrapped(to, &column, span_of(result_text(whole->result)));
     print(to, "\n\n");
 }
 
@@ -150,6 +150,24 @@ static void gather_tags(const record *of, const write_options *options, bool is_
     tags->size = kept;
 }
 
+/* The moves of a cell as they are written, with their comments and side lines. */
+static void print_cell(printer *to, pgn_lexer lexer, game_result result) {
+    size_t column = 0;
+    for (pgn_token token; (token = pgn_next(&lexer)).kind != PGN_END;) {
+        if (token.kind == PGN_TAG || token.kind == PGN_STRAY ||
+            (token.kind == PGN_RESULT && !lexer.depth))
+            continue;
+        bool lacks_braces = token.kind == PGN_COMMENT && !span_starts(token.text, "{");
+        bool ends_line = lacks_braces && span_starts(token.text, ";");
+        print(to, lacks_braces && !ends_line ? " {" : "");
+        print_wrapped(to, &column, token.text);
+        print(to, ends_line ? "\n" : lacks_braces ? "}" : "");
+        column = ends_line ? 0 : column;
+    }
+    print_wrapped(to, &column, span_of(result_text(result)));
+    print(to, "\n\n");
+}
+
 static write_outcome print_whole(printer *to, const record *of, const write_options *options,
                                  buffer *tags) {
     const reader *in = reader_of(of);
@@ -167,15 +185,19 @@ static write_outcome print_whole(printer *to, const record *of, const write_opti
     gather_tags(of, options, is_cut, tags);
     if (tags->failed)
         return WRITTEN;
-    if (!has_text) {
+    if (!has_text && (!whole.annotation || options->cuts_games)) {
         print_game(to, buffer_span(tags), &whole, options->castling, NULL);
-        return whole.annotation && !options->cuts_games ? LOST_NOTES : WRITTEN;
+        return WRITTEN;
     }
-    span moves = span_trim(tags_skip(&in->tags, of->raw));
-    bool is_open = span_ends(moves, "*");
     print_tags(to, buffer_span(tags), whole.result);
     print_set_up(to, buffer_span(tags), whole.start, options->castling);
     print(to, "\n");
+    if (!has_text) {
+        print_cell(to, in->game->cell, whole.result);
+        return WRITTEN;
+    }
+    span moves = span_trim(tags_skip(&in->tags, of->raw));
+    bool is_open = span_ends(moves, "*");
     print_span(to, span_head(moves, moves.size - is_open));
     print(to, is_open ? result_text(whole.result) : "");
     print(to, "\n\n");

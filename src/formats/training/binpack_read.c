@@ -195,6 +195,12 @@ CLONED static void accept_chain(reader *in, const chain *read, const buffer *ste
                                 uint64_t number) {
     board *position = (board[]){read->stem};
     in->chain = number;
+    if (in->options->switches.hashes_chains && !steps->failed) {
+        line_hash line = line_hash_begin(in, position);
+        for (size_t i = 0; i < read->count; i++)
+            line_hash_add(&line, BUFFER_ITEMS(chain_step, steps)[read->first_step + i].best);
+        in->chain_hash = line.value;
+    }
     for (size_t i = 0; i < read->count && !steps->failed; i++) {
         chain_step step = BUFFER_ITEMS(chain_step, steps)[read->first_step + i];
         if (i)

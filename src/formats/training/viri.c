@@ -46,6 +46,9 @@ static void read_game(reader *in, span raw, uint64_t number) {
     }
     if (why)
         training_reject(in, raw, number + count - (count > 0), why);
+    if (!why && in->options->switches.hashes_chains)
+        in->chain_hash = hash_of_line(in, &position, BUFFER_ITEMS(move, &in->steps),
+                                      BUFFER_COUNT(move, &in->steps));
     for (size_t i = 0; !why && i < BUFFER_COUNT(move, &in->steps); i++) {
         span ply = {plies + PLY_SIZE * i, PLY_SIZE};
         fields known = {HAS_SCORE | HAS_RESULT | HAS_MOVE, (int16_t)load16(ply.data + 2),
