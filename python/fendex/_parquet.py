@@ -179,7 +179,7 @@ class Inputs:
             end = number * ROWS_MAX
             for batch in file.batches():
                 first, end, own = end, end + len(batch), []
-                while left and (count := bisect.bisect_left(left.columns[-1], end, key=lambda each: each.as_py())):
+                while left and (count := bisect.bisect_left(left.columns[-1], end, key=pa.Int64Scalar.as_py)):
                     own.append(left[:count])
                     left = left[count:] or next(pieces, None)
                 if own:

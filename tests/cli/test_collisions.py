@@ -29,6 +29,7 @@ class Collisions(Case):
     def test_a_filter_matches_only_its_own(self):
         for twins, chosen in itertools.product([BY_BOARD, BY_TEXT], [0, 1]):
             self.run_fendex("index", self.write("one", twins[chosen]), "-o", "one.db", "--force")
+            self.write("all", lines(*twins))
             for name in ["one", "one.db"]:
-                found = [self.run_fendex("dedup", how, name, stdin=lines(*twins)).out for how in ["--only", "--exclude"]]
+                found = [self.run_fendex("dedup", "all", how, name).out for how in ["--only", "--exclude"]]
                 self.assertEqual(found, [lines(twins[chosen]), lines(*(fen for fen in twins if fen != twins[chosen]))])

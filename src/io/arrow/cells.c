@@ -211,7 +211,7 @@ static printed_kind print_decimal(buffer *to, cell found, cell_style style) {
     buffer_append(to, (span){"-", is_negative});
     for (long place = MAX(count - 1, point); place >= last; place--) {
         buffer_append(to, (span){".", place == point - 1});
-        buffer_append_byte(to, place >= 0 && place < count ? digits[place] : (char)'0');
+        buffer_append_byte(to, (char)(place >= 0 && place < count ? digits[place] : '0'));
     }
     return scale > 0 && count - zeros > DBL_DIG ? PRINTED_TEXT : PRINTED_ATOM;
 }
@@ -224,8 +224,8 @@ static int64_t ticks_a_second(char unit) {
 
 static void print_fraction(buffer *to, int64_t ticks, int64_t whole) {
     buffer_append(to, (span){".", ticks != 0});
-    for (; ticks; ticks %= whole)
-        buffer_append_byte(to, (char)('0' + ticks / (whole /= 10)));
+    for (; ticks; ticks = ticks * 10 % whole)
+        buffer_append_byte(to, (char)('0' + ticks * 10 / whole));
 }
 
 static printed_kind print_seconds(buffer *to, int64_t ticks, char unit) {
