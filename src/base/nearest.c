@@ -39,8 +39,8 @@ name_hint hint_at_name(span typed, span names) {
     for (size_t size = 0; names.size; size = strlen(hint.text)) {
         const char *name = take_terminated(&names).data;
         nearest_consider(&nearest, name);
-        snprintf(hint.text + size, sizeof hint.text - size, "%s%s", size ? ", " : "; there are ",
-                 name);
+        snprintf(hint.text + size, sizeof hint.text - size, "%s%s",
+                 size ? ", " : "; the names are: ", name);
     }
     if (nearest.name)
         snprintf(hint.text, sizeof hint.text, "; the nearest is '%s'", nearest.name);

@@ -54,6 +54,8 @@ struct fendex_job {
     input_preview previewed;
     opened_input first; /* of the inputs, where the preview could not put it back */
     unsigned forms_met;
+    unsigned acting_options; /* on an input or a filter; see pipeline/idle_options.c */
+    bool has_played_moves;   /* the same */
     buffer outputs;
     index_target target;
     uint64_t likely_records; /* a rough guess from the inputs' sizes */

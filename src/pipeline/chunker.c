@@ -40,10 +40,6 @@ static void release_input(input *in) {
     in->fd = -1;
 }
 
-static const char *shown_name(const source *of) {
-    return strcmp(of->in.name, "-") == 0 ? "standard input" : of->in.name;
-}
-
 static bool settle(chunker *c, source *opened, chunk start) {
     if (!reading_settle(&opened->shape, start, c->reading, c->error))
         return false;

@@ -44,10 +44,10 @@ static bool check_forms(const scan *state) {
         return true;
     list_uses(state, shown, all);
     for (size_t i = 0; i < OPTION_USES; i++)
-        if (all[i].is_given && !(state->acting_options >> i & 1))
+        if (all[i].is_given && !(state->job->acting_options >> i & 1))
             return fail(&state->job->error, FENDEX_BAD_USAGE,
-                        "--%s cannot act on %s (%s)%s: it is for %s", all[i].name, shown->in.name,
-                        shown->shape.form->description,
+                        "--%s cannot act on %s (%s)%s: it is for %s", all[i].name,
+                        shown_name(shown), shown->shape.form->description,
                         shown->follows_content ? " or any other input" : "", all[i].meant_for);
     return true;
 }
@@ -57,7 +57,7 @@ bool scan_match_options(scan *state, const source *next) {
     option_use all[OPTION_USES];
     list_uses(state, next, all);
     for (size_t i = 0; i < OPTION_USES && !next->shape.is_empty; i++)
-        state->acting_options |= (unsigned)all[i].fits_source << i;
+        state->job->acting_options |= (unsigned)(all[i].is_given && all[i].fits_source) << i;
     state->last_with_content = next->shape.is_empty ? state->last_with_content : next;
     bool is_last = next->number == input_count(files) &&
                    strcmp(next->in.name, path_at(&files->names, next->number - 1)) == 0;
@@ -96,7 +96,7 @@ void scan_note_names(scan_worker *worker, const record *of) {
 }
 
 const char *scan_inputs_name(const scan *state) {
-    return chunker_source_count(&state->chunks) == 1 ? chunker_source(&state->chunks, 1)->in.name
+    return chunker_source_count(&state->chunks) == 1 ? shown_name(chunker_source(&state->chunks, 1))
                                                      : "any input";
 }
 
@@ -129,6 +129,7 @@ static bool has_moves_of_its_own(const scan *state) {
 bool scan_check_options(const scan *state) {
     const read_options *given = &state->reading;
     failure *error = &state->job->error;
+    state->job->has_played_moves |= state->notes.played || has_moves_of_its_own(state);
     if (!check_forms(state) || !reads_all_inputs(state))
         return !failed(error);
     if (given->filter && !where_check_usage(given->filter, &state->notes.terms,
@@ -138,7 +139,7 @@ bool scan_check_options(const scan *state) {
         return true;
     if (given->label && !state->notes.labelled)
         return scan_refuse_name(state, "label", span_of(given->label));
-    if (state->notes.played || (given->has_play && !given->play) || has_moves_of_its_own(state))
+    if (state->job->has_played_moves || (given->has_play && !given->play))
         return true;
     if (given->moves)
         return scan_refuse_name(state, "moves", span_of(given->moves));

@@ -89,8 +89,7 @@ struct scan {
     reading_notes notes;
     bool is_of_filters;
     const source *last_with_content;
-    unsigned acting_options; /* a bit for each that fits some source; see idle_options.c */
-    char cell_names[1024];   /* of the first records, each with a terminator */
+    char cell_names[1024]; /* of the first records, each with a terminator */
     size_t cell_names_size;
     uint64_t by_code[PROBLEM_CODES];
     _Atomic uint64_t bytes_read;

@@ -47,6 +47,10 @@ typedef struct {
     size_t next_attempt; /* the size at which a leftover is searched for a cut again */
 } source;
 
+static inline const char *shown_name(const source *of) {
+    return strcmp(of->in.name, "-") == 0 ? "standard input" : of->in.name;
+}
+
 static inline bool has_trait(const source *of, unsigned trait) {
     return of->shape.form->traits & trait;
 }

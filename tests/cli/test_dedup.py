@@ -81,17 +81,16 @@ class Dedup(Case):
         for unclear in ["18,768", "1,234,567", "1.234,5", "1,234.5"]:
             self.write("t", lines("fen;eval", f"{ROOK};{unclear}"))
             self.refused("dedup", "t", "--label", "eval", "--keep", "min", "-o", "out", saying="t:2: the comma")
-        done = self.run_fendex("dedup", "--keep", "max", stdin=lines("fen,a,b", f"{ROOK},1,900", f"{ROOK},2,100"))
-        self.assertEqual(done.out, lines("fen,a,b", f"{ROOK},2,100"))
-        self.assertIn("first of several numbers in 2 labels", done.err)
+        table = lines("fen,a,b", f"{ROOK},1,900", f"{ROOK},2,100")
+        self.refused("dedup", "--keep", "max", stdin=table, saying="several numbers; say with --label")
 
     def test_options_that_find_nothing_are_named(self):
         self.write("t.csv", lines("fen,pv", f"{START},e2e4"))
         self.write("t.jsonl", lines(*[json.dumps({"fen": START, "pv": "e2e4"})] * 2))
         self.write("names.json", json.dumps({START: "start"}))
         self.refused("dedup", "t.csv", "--column", "fen", "--exclude", "names.json", "-o", "out", saying="--column")
-        self.assertIn("name their column with --moves", self.run_fendex("dedup", "t.csv", "--play", "1").err)
-        self.assertIn("has moves in 'line'", self.run_fendex("dedup", "t.jsonl", "--moves", "line").err)
+        self.refused("dedup", "t.csv", "--play", "1", "-o", "out", saying="name their column with --moves")
+        self.refused("dedup", "t.jsonl", "--moves", "line", "-o", "out", saying="in 'line' for --moves")
         for options in [["--moves", "pv"], ["--moves", "pv", "--play", "0"], ["--play", "0"]]:
             self.assertEqual(self.run_fendex("dedup", "t.jsonl", "--quiet", *options).err, "")
         self.assertIn(
@@ -140,8 +139,10 @@ class Dedup(Case):
             f'[Event "{n}"]\n\n{moves} *\n\n'
             for n, moves in enumerate(["1.c4 e6 2.d4", "1.d4 e6 2.c4", "1.d4 e6 2.e4"])
         ]
-        self.assertEqual(self.run_fendex("dedup", stdin="".join(games)).out, games[0] + games[2])
-        self.assertEqual(self.run_fendex("dedup", "--max-ply", "2", stdin="".join(games)).out, games[0] + games[1])
+        self.assertEqual(self.run_fendex("dedup", stdin="".join(games)).out, "".join(games))
+        for options, kept in [([], games[2]), (["--max-ply", "2"], games[1])]:
+            done = self.run_fendex("dedup", "--take", "end", *options, stdin="".join(games))
+            self.assertEqual(done.out, games[0] + kept)
         self.assertEqual(
             self.run_fendex("dedup", "--exclude", self.write("g.pgn", "1. e4 e5 *"), stdin=lines(START, E4, ROOK)).out,
             lines(ROOK),
@@ -149,7 +150,10 @@ class Dedup(Case):
 
     def test_max_ply_does_not_shorten_a_filter(self):
         self.write("g.pgn", "1. e4 e5 *")
-        self.assertEqual(self.run_fendex("dedup", "--exclude", "g.pgn", "--max-ply", "0", stdin=E4).out, "")
+        table = self.run_fendex("dedup", "--exclude", "g.pgn", "--max-ply", "1", "--to", "fen", stdin="1. d4 *").out
+        self.assertEqual(table.count("\n"), 1)
+        self.assertEqual(self.run_fendex("dedup", "--exclude", "g.pgn", "--take", "end", "--max-ply", 1, stdin=E4).out, "")
+        self.refused("dedup", "--exclude", "g.pgn", "--max-ply", "0", stdin=E4, saying="--max-ply cannot act")
 
     def test_compressed_output(self):
         self.refused("dedup", "-o", "out.xz", stdin=ROOK, saying=".gz or .zst")

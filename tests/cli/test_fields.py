@@ -92,9 +92,7 @@ class Fields(Case):
         late = [""] * 12000 + ["1.5", "1.0", "35"]
         self.cells("score", late, [None] * 12002 + [35], saying=":1200.* 2 scores are unread, the first '1.5'.*--unit")
         self.assertEqual(self.read(f"fen,cp\n{ROOK},3", "score", "--unit", "pawns"), [3])
-        self.assertIn("--unit cannot act", self.done.err)
         self.assertEqual(self.read(f"{ROOK} ce 0.35;", "score", "--unit", "pawns"), [35])
-        self.assertIn("--unit cannot act", self.run_fendex("dedup", "--unit", "cp", stdin=ROOK).err)
         text = lines("fen,score", f"{ROOK},5", f"{ROOK},inf", f"{ROOK},1e12")
         self.assertEqual(self.run_fendex("dedup", "--keep", "max", stdin=text).out, lines("fen,score", f"{ROOK},inf"))
 
@@ -157,8 +155,7 @@ class Fields(Case):
         text = lines(f"{E4} ce 32764; hmvc 12; fmvn 40;", f"{E4} ce -32763;", f"{ROOK} bm #3;", f"{ROOK} ce 32000;")
         self.assertEqual(self.read(text, "score mate"), [(None, -2), (None, 2), (None, 3), (32000, None)])
         self.assertEqual(self.read(text, "fen", "--where", "ply >= 0"), [f"{E4} 12 40"])
-        self.assertEqual(self.read(ROOK, "fen", "--where", "ply < 9"), [])
-        self.assertIn("'ply', which has no value", self.done.err)
+        self.refused("canon", "--where", "ply < 9", stdin=ROOK, saying="'ply', which has no value")
         text = lines("id,fen,score", f",{ROOK},#-2", f",{ROOK},#2", f",{E4},40000", f"{'é' * 200},{KINGS},")
         done = self.run_fendex("convert", "--to", "epd", stdin=text)
         self.assertEqual(

@@ -62,13 +62,14 @@ class Games(Case):
             ("Alpha, A.", "Ann ALPHA", True),
             ("ÉMILE", "émile z", True),
             ("NN", "Alpha", True),
+            ("Müller", "Muller, H.", True),
             ("Engine", "Engine 15", True),
             ("Engine 1", "Engine 15", False),
             ("Engine 1.2", "Engine 2.1", False),
             ("A. A.", "Ann Beta", False),
         ]:
             text = game(1, OPENING, one) + game(2, OPENING, other)
-            self.assertEqual(self.kept(text, "--take", "game"), ["1"] if agree else ["1", "2"], one)
+            self.assertEqual(self.kept(text), ["2"] if one == "NN" else ["1"] if agree else ["1", "2"], one)
         text = (
             game(1, OPENING, date="2020.01.02")
             + game(2, OPENING, date="2021")
@@ -82,7 +83,7 @@ class Games(Case):
         self.assertEqual(self.kept(text, "--take", "moves", "--keep", "last"), ["2", "1"])
 
     def test_short_games_of_a_table_without_known_players_need_the_same_columns(self):
-        for header, kept in [("id,w_user,b_user", [1, 2, 3]), ("id,White,Black", [1, 3])]:
+        for header, kept in [("id,w_user,b_user", [1, 2, 3]), ("n,White,Black", [1, 3]), ("id,White,Black", [1, 2, 3])]:
             rows = [header + ",moves", "1,ash,bay,e4", "2,ash,bay,e4", "3,cob,dew,e4", "3,cob,dew,e4"]
             done = self.run_fendex("dedup", "--moves", "moves", "--take", "game", stdin=lines(*rows))
             self.assertEqual(done.out, lines(rows[0], *(rows[n] for n in kept)))
@@ -114,15 +115,48 @@ class Games(Case):
             found = re.findall(r'Site "(\d+)"', self.run_fendex("dedup", "--take", "game", stdin=text).out)
             self.assert_same(found, [str(n) for n in kept])
 
-    def test_a_copy_with_more_annotation_is_counted_or_stays(self):
-        text = game(1, OPENING + "{a long note}") + game(2, OPENING + "e4 {x}") + game(3, OPENING + "{y}")
-        self.assertIn("removed 1 game with more annotation", self.run_fendex("dedup", "--take", "game", stdin=text).err)
-        self.assertEqual(self.kept(text, "--take", "game"), ["2"])
-        self.assertEqual(self.kept(text, "--take", "game", "--keep", "notes"), ["1", "2"])
+    def test_no_annotation_is_lost(self):
+        notes = ["{a b}", "{ a\r\n b }", "{a c}", "", "$1", "(5... e5)", "( 5...e5 )", "(5... e5 $2)"]
+        text = "".join(game(n, OPENING + note, "Alpha") for n, note in enumerate(notes))
+        self.assertEqual(self.kept(text), ["0", "2", "4", "5", "7"])
+        self.assertEqual(len(self.kept(text, "--keep", "first")), 1)
+        self.assertEqual(self.kept(text, "--keep", "last"), ["7"])
+        elsewhere = game(1, "Nf3 {a} Nf6 Ng1 Ng8 " + OPENING) + game(2, "Nf3 Nf6 {a} Ng1 Ng8 " + OPENING)
+        self.assertEqual(self.kept(elsewhere), ["1", "2"])
+        many = "".join(game(n, f"{OPENING}{{{n % 300:03}}}") for n in range(600))
+        self.assertEqual(len(self.kept(many)), 300)
         self.assertEqual(self.kept(game(1, "e4") + game(2, "e4!"), "--take", "moves", "--keep", "notes"), ["1", "2"])
-        done = self.run_fendex("dedup", "--take", "game", "--keep", "first", stdin=text)
-        self.assertIn("--keep cannot act", done.err)
-        self.refused("dedup", "--keep", "notes", stdin=text, saying="needs --take game")
+        self.refused("dedup", "--keep", "notes", "--take", "end", stdin=text, saying="needs --take game")
+
+    def test_what_both_state_tells_games_apart(self):
+        for tag, one, other, are_copies in [
+            ("Date", "2021.03.04", "2021.03.05", False),
+            ("Date", "2021.03.??", "2021.04.05", False),
+            ("Date", "2021.03.04", "2021-3-4", True),
+            ("Date", "2021.??.??", "2021.03.04", True),
+            ("Date", "03/04/2021", "05/04/2021", False),
+            ("Date", "2021-03-04 10:00:01", "2021-03-04T10:00:02", False),
+            ("UTCTime", "10:00:01", "10:00:02", False),
+            ("Time", "10:00:01", "??:??:??", True),
+            ("GameId", "a", "b", False),
+            ("Link", "https://example.org/a", "https://example.org/b", False),
+            ("Link", "https://example.org/a", "http://www.example.org/a/", True),
+            ("Link", "https://example.org/", "https://example.net", True),
+            ("Result", "1-0", "0-1", False),
+            ("Result", "1-0", "*", True),
+        ]:
+            text = "".join(f'[Event "{n}"]\n[{tag} "{value}"]\n\n{OPENING}\n\n' for n, value in enumerate([one, other]))
+            self.assertEqual(self.kept(text), ["0"] if are_copies else ["0", "1"], (one, other))
+        undated_first = "".join(game(n, OPENING, date=day) for n, day in enumerate(["?", "2021.01.01", "2021.01.02"]))
+        self.assertEqual(self.kept(undated_first), ["0", "2"])
+        windows = game(1, "e4", "Šimek").encode("cp1252") + game(1, "e4", "Šimek").encode()
+        self.assertEqual(self.kept(windows), ["1"])
+
+    def test_many_games_that_differ_only_in_one_fact(self):
+        for tag, value in [("GameId", "{:x}"), ("Date", "{0}.01.01"), ("Site", "https://example.org/{}")]:
+            text = "".join(f'[White "A"]\n[{tag} "{value.format(1000 + n % 8000)}"]\n{OPENING}*\n\n' for n in range(9000))
+            totals = self.summary("dedup", stdin=text)
+            self.assertEqual((totals["kept"], totals["groups"]), (8000, 1000))
 
     def test_a_rejected_game_never_passes_for_a_match(self):
         text = game(1, "e4") + game(2, "e5")
@@ -145,21 +179,25 @@ class Games(Case):
                 names[0] += f" {chance.randrange(numbers)}" * (chance.random() < 0.995)
                 names[1] += " z" + chance.choice("pqrstuvw") * chance.randrange(1, 3)
                 games.append(
-                    (moves.split(), "{x}" * chance.randrange(2), names, chance.choice(["????", "2020", "2021"]))
+                    (moves.split(), "{x}" * chance.randrange(2), names, chance.choice(["2020", "2021"]))
                 )
-            kept = []
-            for n in sorted(range(count), key=lambda n: (-len(games[n][0]), -len(games[n][1]))):
+            kept = {}
+            for n in sorted(range(count), key=lambda n: (-len(games[n][0]), games[n][2].count(""), -len(games[n][1]))):
                 moves, _, names, year = games[n]
-                if not any(
-                    other[: len(moves)] == moves
-                    and (year == when or "????" in (year, when))
-                    and all(map(names_agree, names, theirs))
-                    for other, _, theirs, when in map(games.__getitem__, kept)
-                ):
-                    kept.append(n)
+                originals = [
+                    m
+                    for m, when in kept.items()
+                    if games[m][0][: len(moves)] == moves
+                    and year == when
+                    and all(map(names_agree, names, games[m][2]))
+                    and (games[m][0] == moves or any(map(all, zip(names, games[m][2]))))
+                ]
+                if not originals:
+                    kept[n] = year
             text = "".join(game(n, " ".join(g[0]) + g[1], *g[2], g[3]) for n, g in enumerate(games))
-            self.assertEqual(self.kept(text, "--take", "game"), [str(n) for n in sorted(kept)])
-            reported, deduped = (self.summary(verb, "-", "--take", "game", stdin=text) for verb in ["dupes", "dedup"])
+            self.assert_same(self.kept(text, "--keep", "first"), [str(n) for n in sorted(kept)])
+            reported = self.summary("dupes", "-", "--take", "game", stdin=text)
+            deduped = self.summary("dedup", "--keep", "first", stdin=text)
             self.assertEqual(reported, {name: deduped[name] for name in reported})
 
     def test_many_players_of_one_game_past_the_memory(self):
@@ -168,9 +206,10 @@ class Games(Case):
         self.assertEqual((totals["kept"], totals["groups"]), (14000, 2000))
 
     def test_filters(self):
-        text = game(1, OPENING + "e4 e5", "Alpha") + game(2, OPENING + "d4", "Beta") + game(3, OPENING, "Gamma")
+        moves = [("e4 e5", "Alpha"), ("d4", "Beta"), ("", "Gamma")]
+        text = "".join(game(n, OPENING + rest, white, "Delta") for n, (rest, white) in enumerate(moves, 1))
         self.write("cut.pgn", game(9, OPENING + "e4", "A."))
-        self.write("long.pgn", game(9, OPENING + "d4 d5"))
+        self.write("long.pgn", game(9, OPENING + "d4 d5", "?", "Delta"))
         self.write("e4.epd", E4)
         self.run_fendex("index", "e4.epd", "-o", "e4.db")
         for options, kept in [

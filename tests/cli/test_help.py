@@ -91,8 +91,9 @@ class Help(ManualCase):
         listed = re.search(r"--where EXPR.*\n((?: {20}.*\n)+)", self.run_fendex("dedup", "--help").out)[1]
         terms = re.findall(r'\w+(?:\("[^"]*"\))?', listed)
         self.assertLess({"pieces", "elo", 'endgame("KRPvKR")'}, set(terms))
+        self.write("rated.pgn", '[Rating "1"]\n1. e4 {[%eval 0.3]} *')
         for term in terms:
-            self.run_fendex("canon", "games.pgn", "--where", f"{term} > 0")
+            self.run_fendex("canon", "games.pgn", "rated.pgn", "--where", f"{term} > 0")
 
     def test_a_mistyped_word_gets_the_nearest(self):
         self.refused("dedpu", saying="no command dedpu; the nearest is dedup;")
@@ -108,7 +109,7 @@ class Help(ManualCase):
         self.write("moves.tsv", "eco\tname\tpgn\nA00\tGrob Opening\t1. g4\n")
         self.refused(*words, "moves.tsv", saying="moves.tsv is a table of opening names, but stands among the inputs")
         self.write("fens.csv", "ECO,Name,FEN\nA00,Kings,4k3/8/8/8/8/8/8/4K3 w - -\n")
-        self.assertIn("put --names before each table", self.run_fendex(*words, "fens.csv").err)
+        self.refused(*words, "fens.csv", saying="put --names before each table")
 
     def test_a_search_of_files_shows_ten_rejections_and_their_total(self):
         self.write("bad.pgn", '[Event "?"]\n\n1. e5 *\n\n' * 30)

@@ -48,8 +48,7 @@ class Lines(Case):
             ("none", [None, None]),
         ]:
             self.assertEqual([row[2] for row in self.records(text, "--label", label)], expected)
-        self.records(text, "--label", "ce")
-        self.assertIn("no record of input has a 'ce'", self.done.err)
+        self.refused("index", "input", "-o", "x.db", "--label", "ce", saying="has a value in 'ce' for --label")
 
     def test_operations_after_missing_fields(self):
         text = lines("4k3/8/8/8/8/8/8/R3K3 w Q bm Ra8;", "4k3/8/8/8/8/8/8/4K3 w ce 5;", "4k3/8/8/8/8/8/8/4K3 w - zz")

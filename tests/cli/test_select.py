@@ -134,9 +134,13 @@ class TermsOfMovesAndPlayers(Case):
     def test_players_match_by_words_and_initials(self):
         same = ["Kasparov, Garry", "GARRY KASPAROV", "Kasparov,G.", "Kasparov", "Kasparov, Garry K"]
         text = self.games("Black", [*same, "Kasparov, Gary", "Kasparova, Garry", "Kasparov, S.", "?", "NN"])
+        text += self.games("White", ["Karpov"])
         for term, expected in [("player", same), ("black_player", same), ("white_player", [])]:
             self.assertEqual(self.matches(f'{term}("Kasparov, Garry")', text, "--label", "Black"), expected)
         self.assertEqual(
             self.matches('player("É. Ö")', self.games("White", ["öz, émile"]), "--label", "White"), ["öz, émile"]
         )
+        accounts = self.games("White", ["Alex2005", "Alex", "chess_Alex_2005", "Réti", "Re\u0301ti, R.", "Łoś"])
+        for name, found in [("alex2005", ["Alex2005"]), ("Reti", ["Réti", "Re\u0301ti, R."]), ("Los", ["Łoś"])]:
+            self.assertEqual(self.matches(f'player("{name}")', accounts, "--label", "White"), found)
         self.refused("convert", "--to", "fen", "--where", 'player("?")', saying="expected the form")

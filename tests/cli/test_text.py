@@ -60,11 +60,6 @@ class Text(Case):
             ('{"moves":"e4 e5"}\n{"moves":"d4"}', ["--skip-bad"], "with --moves"),
             (f"Title\n{ROOK}", ["--skip-bad"], "--from text"),
             ('[FEN "4k3/8/8/8/8/8/8/5KR1 w K -"]\n1. O-O', ["--skip-bad"], "use --chess960"),
-            (ROOK, ["--max-ply", "3"], "--max-ply cannot act on - (lines)"),
-            (ROOK, ["--take", "end"], "--take cannot act"),
-            (ROOK, ["--column", "fen"], "--column cannot act"),
-            (ROOK, ["--where", "score > 0"], "asks for 'score'"),
-            ("1. e4", ["--play", "1"], "--play cannot act on - (pgn)"),
         ]:
             self.assertIn(saying, self.run_fendex("canon", *options, stdin=text).err)
         self.assertEqual(self.records(ROOK + " 1", "--label", "1"), [(1, ROOK, "1")])
