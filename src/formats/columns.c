@@ -200,11 +200,11 @@ static column_type type_of(column_value value) {
 }
 
 void columns_add_name(column_table *to, span name) {
-    if (carried_count(to) == CARRIED_COLUMNS_MAX) {
+    if (BUFFER_COUNT(table_entry, &to->entries) == CARRIED_COLUMNS_MAX) {
         to->is_too_wide = true;
         return;
     }
-    if (!carried_count(to))
+    if (!to->entries.size)
         memset(to->chains, 0, sizeof to->chains);
     name = span_head(name, COLUMN_NAME_MAX);
     uint16_t *chain = &to->chains[column_name_hash(name) % COUNT_OF(to->chains)];

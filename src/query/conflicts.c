@@ -138,8 +138,9 @@ static bool may_name_move(span label) {
 static bool fail_for_fields(const source_info *source, failure *error) {
     return fail(error, FENDEX_BAD_USAGE,
                 "an index keeps only labels, and those of %s do not tell the scores, results and "
-                "moves that --conflicts compares; give the files, or index them with --label",
-                source->path);
+                "moves that --conflicts compares; give the files%s",
+                source->path,
+                source->labels.are_picked ? " and --label bm" : ", or index them with --label");
 }
 
 bool conflicts_add(conflict_test *test, const catalog *contents, span key, const occurrence *added,

@@ -46,14 +46,14 @@ class Html(Rendered):
 
     def test_columns_are_in_every_format(self):
         text = lines("id,fen,Rating,Themes", f"a,{E4},900,=pin", f"b,{E4},,")
-        words = ["dupes", "-", "--columns", "Rating,Themes,Typo", "--format"]
+        words = ["dupes", "-", "--columns", "Rating,Themes", "--format"]
         places = self.json_lines(*words, "json", stdin=text)[0]["spellings"][0]["at"]
         self.assertEqual([each.get("columns") for each in places], [{"Rating": "900", "Themes": "=pin"}, None])
         done = self.run_fendex(*words, "csv", stdin=text)
         self.assertEqual(
-            [row.split(",")[-3:] for row in done.out.splitlines()],
-            [["Rating", "Themes", "Typo"], ["900", "'=pin", ""], [""] * 3],
+            [row.split(",")[-2:] for row in done.out.splitlines()],
+            [["Rating", "Themes"], ["900", "'=pin"], [""] * 2],
         )
-        self.assertIn("no record has a value in Typo", done.err)
+        self.refused("dupes", "-", "--columns", "Rating,Typo", stdin=text, saying="a value in 'Typo'")
         self.assertIn("a   Rating: 900   Themes: =pin\n", self.run_fendex(*words, "text", stdin=text).out)
         self.refused("dupes", "-", "--columns", "all", saying="names of its --columns")

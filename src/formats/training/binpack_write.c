@@ -52,8 +52,6 @@ static void write_stem(char *bytes, const waiting_record *of) {
 
 /* The bits that pick the move's piece and its choice, above four bits that count them. */
 static ALWAYS_INLINE unsigned encode_move(const board *position, move played) {
-    if (played == NULL_MOVE)
-        return 0;
     bitboard own = position->sides[position->turn];
     int from = move_from(played);
     bitboard to = bit(move_to(played));
@@ -117,8 +115,9 @@ static void append_marked(buffer *to, span bytes) {
     append_with_skip_mark(to, bytes, offsetof(waiting_record, score));
 }
 
+/* It needs a move, because trainers' readers crash on a null one. */
 const form_writer BINPACK_WRITER = {.traits = FORM_IS_BINARY,
-                                    .needs = HAS_SCORE | HAS_RESULT,
+                                    .needs = HAS_SCORE | HAS_RESULT | HAS_MOVE,
                                     .append_marked = append_marked,
                                     .encode = encode,
                                     .join = join,
