@@ -132,15 +132,10 @@ static void list_cell(void *context, const named_cell *each) {
                (!each->name.size && !each->value.size)) {
         return;
     }
-    bool has_role = each->role >= ROLE_MOVE && each->role != ROLE_COUNT;
-    bool is_one_move = has_role && each->role != ROLE_AVOIDED && !span_find(each->value, ' ') &&
-                       !(reader_of(l->of)->layout->reading.refused >> each->role & 1);
     column_list_add(l->list,
                     (listed_column){.kind = (uint8_t)each->kind,
                                     .bonds = (uint8_t)bonds_of(each),
-                                    .had_no_meaning = !had_meaning(l, each),
-                                    .is_shown = !l->how->options->columns &&
-                                                (is_one_move || is_label(l, each))},
+                                    .had_no_meaning = !had_meaning(l, each)},
                     name, each->value);
 }
 
@@ -264,8 +259,7 @@ void columns_survey(const carry_rule *how, column_table *table, span list, buffe
             column->is_misread = !how->options->has_only_columns &&
                                  text_is_any(name, how->writer->meaningful_columns);
         }
-        column->is_needed =
-            column->is_needed || (!each->is_shown && !column_value_is_lacking(value));
+        column->is_needed = column->is_needed || !column_value_is_lacking(value);
         if (column->type == COLUMN_TEXT)
             continue;
         column_type type = type_of(value);

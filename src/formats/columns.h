@@ -22,10 +22,9 @@ enum {
 typedef struct __attribute__((packed, may_alias)) {
     uint32_t value_size;
     uint8_t name_size;
-    uint8_t kind;            /* a carried_kind */
-    uint8_t bonds;           /* a list has those that its cell's role tells, and an offer all */
-    bool is_shown : 1;       /* the output has its value anyway, as the label or the move */
-    bool had_no_meaning : 1; /* in its input, beyond its value */
+    uint8_t kind;        /* a carried_kind */
+    uint8_t bonds;       /* a list has those that its cell's role tells, and an offer all */
+    bool had_no_meaning; /* in its input, beyond its value */
 } listed_column;
 
 static inline span listed_name(const listed_column *of) {
@@ -60,7 +59,7 @@ typedef struct {
     bool is_misread;  /* the output's reader would take it for something that it is not */
     bool is_checked;  /* for that */
     column_type type;
-    bool is_needed; /* some value of it is in the output in no other way */
+    bool is_needed; /* some record has a value in it */
 } table_entry;
 
 typedef struct column_table {
