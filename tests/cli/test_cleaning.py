@@ -84,6 +84,10 @@ def comparable(row):
     return [*values, row["fen"].split()[:2], row["result"] and round(row["result"], 6), row.get("count")]
 
 
+def position_in(entry):
+    return " ".join(entry.split()[1:5])
+
+
 def pieces_of(fen):
     return sum(map(str.isalpha, fen.split()[0]))
 
@@ -230,13 +234,18 @@ class Arranging(Case):
             self.assertEqual(totals["kept"], sum(min(len(game), 7) for game in games))
         words = ["convert", "a.binpack", "--per", "game", "--holdout", "held", "--to", "plain", "-o", "kept", "--force"]
         self.run_fendex(*words, "--holdout-share", "30%")
-        sides = {name: collections.deque(self.entries(name, "plain")) for name in ["kept", "held"]}
-        self.assertTrue(0.2 < len(sides["held"]) / 30000 < 0.4)
+        kept, held = (self.entries(name, "plain") for name in ["kept", "held"])
+        self.assertTrue(0.2 < len(held) / 30000 < 0.4)
+        taken = {position_in(entry) for entry in kept}
+        at, rest = 0, []
         for game in games:
             own = [entry for _, entry in game]
-            side = next(side for side in sides.values() if own == [side[i] for i in range(min(len(own), len(side)))])
-            for _ in own:
-                side.popleft()
+            if kept[at : at + len(own)] == own:
+                at += len(own)
+            else:
+                rest += [entry for entry in own if position_in(entry) not in taken]
+        self.assertEqual(at, len(kept))
+        self.assert_same(held, rest)
 
     def test_games_are_sampled_evenly_and_the_same_on_any_threads(self):
         self.write("a.pgn", "1. e4 e5 2. Nf3 *\n\n" * 40000)
@@ -251,10 +260,8 @@ class Arranging(Case):
         self.write("a.csv", lines("fen,theme", f"{START},pin", f"{E4},pin", f"{ROOK},fork", f"{KINGS},"))
         done = self.run_fendex("dedup", "a.csv", "--sample", 1, "--per", 'field("theme")')
         self.assertEqual([line.split(",")[1] for line in done.out.splitlines()], ["theme", "pin", "fork", ""])
-        self.assertIn(
-            "--per game cannot act on a.csv", self.run_fendex("dedup", "a.csv", "--sample", 1, "--per", "game").err
-        )
-        self.assertIn("--per asks for 'score'", self.run_fendex("dedup", "a.csv", "--sample", 1, "--per", "score").err)
+        self.refused("dedup", "a.csv", "--sample", 1, "--per", "game", saying="--per game cannot act")
+        self.refused("dedup", "a.csv", "--sample", 1, "--per", "score", saying="--per asks for 'score'")
 
     def test_a_book_has_games_of_one_length(self):
         self.write("a.pgn", GAMES)
@@ -275,13 +282,13 @@ class Arranging(Case):
             ("dedup a.plain --mark --to csv", "skip mark"),
             ("dedup a.pgn --mark", "skip mark"),
             ("dedup a.plain --mark --shuffle", "breaks them all"),
-            ("dedup a.plain --mark --holdout h", "unless it has --per game"),
+            ("dedup a.plain --mark --holdout h --per position", "breaks them"),
             ("dedup a.plain --mark --removed r", "would stay empty"),
             ("dedup a.plain --columns all --to bullet", "room for them"),
             ("dedup a.plain --columns a,,b", "with commas"),
             ("convert a.plain --fill --to csv", "convert has no option --fill"),
             ("dedup a.pgn --keep mean --take game", "is for positions"),
-            ("dedup a.pgn --keep mean", "cannot hold the means"),
+            ("dedup a.pgn --keep mean --take end", "cannot hold the means"),
             ("dedup a.pgn --cut", "needs --max-ply"),
             ("dedup a.pgn --cut --max-ply 2 --take all", "add --take end"),
             ("dedup a.csv --cut --max-ply 2 --moves moves --take end", "add --to pgn"),

@@ -27,13 +27,15 @@ class Columns(Case):
                 with self.subTest(name=name, form=form):
                     words = ["convert", self.write(name, content), "--to", form, "--take", "all"]
                     carried = self.run_fendex(*words, "--columns", "all")
-                    self.assertNotIn("written without", carried.err)
                     again = ["convert", "--to", "jsonl", "--columns", "theme,depth", "--from", form]
                     [row] = self.json_lines(*again, stdin=carried.stdout)
                     self.assertEqual(
                         (row["score"], list(row.items())[-2:]), (12, [("theme", "fork, pin"), ("depth", 30)])
                     )
-                    self.assertIn("without depth, theme;", self.run_fendex(*words, "--label", "none").err)
+                    is_carried = name != "a.pgn" and (form != "epd" or name == "a.epd")
+                    words += ["--label", "none"]
+                    self.assertEqual("fork, pin" in self.run_fendex(*words).out, is_carried)
+                    self.assertNotIn("fork, pin", self.run_fendex(*words, "--columns", "none").out)
 
     def test_nothing_is_said_where_nothing_is_dropped(self):
         self.write("a.csv", lines("fen,score,depth,empty", f"{START},1,30,"))
@@ -41,11 +43,11 @@ class Columns(Case):
         for words in ["a.csv --to csv", "a.csv --to fen", "a.csv --to epd --label depth", "a.epd --to csv --label id"]:
             self.assertNotIn("warning", self.run_fendex("convert", *words.split()).err, words)
 
-    def test_a_late_column_is_in_the_header_and_in_the_warning(self):
+    def test_a_late_column_is_in_the_header(self):
         self.write("a.epd", f"{START} acd 1;\n" * 20000 + f'{E4} c0 "late";\n')
-        rows = self.rows("convert", "a.epd", "--to", "csv", "--columns", "all", "--threads", 2)
+        rows = self.rows("convert", "a.epd", "--to", "csv", "--threads", 2)
         self.assertEqual([(row["acd"], row["c0"]) for row in rows[-2:]], [("1", ""), ("", "late")])
-        self.assertIn("without acd, c0;", self.run_fendex("convert", "a.epd", "--to", "epd").err)
+        self.assertEqual(self.run_fendex("convert", "a.epd", "--to", "epd").stdout, self.files()["a.epd"])
 
     def test_a_column_is_numbers_only_if_all_of_it_is(self):
         self.write("a.csv", lines("fen,n,code,Round,x", f"{START},1,12,1.10,1.5", f"{E4},NA,007,2,2"))
@@ -80,14 +82,14 @@ class Columns(Case):
     def test_named_columns_may_be_nested_or_missing(self):
         evals = [{"depth": 9, "pvs": [{"cp": 1, "line": "e2e4"}]}, {"depth": 20, "pvs": [{"cp": 2, "line": "d2d4"}]}]
         self.write("a.jsonl", lines(json.dumps({"fen": START, "evals": evals})))
-        done = self.run_fendex("convert", "a.jsonl", "--to", "csv", "--columns", "depth,dpeth")
-        self.assertEqual(done.out.splitlines()[1], f"{START} 0 1,2,,,d2d4,,20,")
-        self.assertIn("no record has a value in dpeth", done.err)
+        done = self.run_fendex("convert", "a.jsonl", "--to", "csv", "--columns", "depth")
+        self.assertEqual(done.out.splitlines()[1], f"{START} 0 1,2,,,d2d4,,20")
+        self.refused("convert", "a.jsonl", "-o", "a.csv", "--columns", "depth,dpeth", saying="'dpeth'")
 
     def test_too_many_columns_are_refused(self):
         self.write("a.epd", lines(*(f"{START} c{number} 1;" for number in range(10, 1100))))
         self.refused("convert", "a.epd", "-o", "a.csv", "--columns", "all", saying="over 1,024")
-        self.assertIn("and 1012 more", self.run_fendex("convert", "a.epd", "--to", "epd").err)
+        self.assertEqual(len(self.rows("convert", "a.epd", "--to", "csv", "--columns", "none")), 1090)
 
     def test_lichess_files_with_other_last_columns_merge_into_their_own_layout(self):
         other = f"{START} 0 1,e2e4 e7e5"

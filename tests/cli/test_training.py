@@ -89,7 +89,8 @@ class Training(Case):
         assumed = ["--assume", "score=1"]
         chain = self.convert(game, "binpack", *assumed)
         wanted = [(fen.split()[:4], move) for fen, move in self.fields(game, *assumed, names="fen move")]
-        self.assert_same([(fen.split()[:4], move) for fen, move in self.fields(chain, names="fen move")], wanted)
+        read = [(fen.split()[:4], move) for fen, move in self.fields(chain, names="fen move")]
+        self.assert_same(read, wanted[:-1])  # the last position has no move
         self.assertEqual(int.from_bytes(chain[40:42], "big"), 1205)  # the steps after the first stem
 
     def test_dedup_rebuilds_chains_whatever_the_memory(self):
@@ -171,25 +172,28 @@ class Training(Case):
     def test_a_loss_is_named_by_its_cause(self):
         rights = "4k3/8/8/8/8/8/8/RK6 w A - 3 9 | 1 | 0.5 | "
         for form in ["plain", "binpack", "sfbin"]:
-            self.assertEqual(self.fields(self.convert(rights + "a1a2", form))[0][0], "4k3/8/8/8/8/8/8/RK6 w - - 3 9")
-            self.assertIn(f"{form} cannot hold Chess960 castling rights: wrote 1 record", self.done.err)
-            self.assertEqual(self.convert(rights + "b1a1", form), b"")
+            self.refused("convert", "--to", form, stdin=rights + "a1a2", saying="--ignore castling")
+            stripped = self.convert(rights + "a1a2", form, "--ignore", "castling")
+            self.assertEqual(self.fields(stripped)[0][0], "4k3/8/8/8/8/8/8/RK6 w - - 3 9")
+            self.assertEqual(self.convert(rights + "b1a1", form, "--ignore", "castling"), b"")
             self.assertIn("cannot hold Chess960 castling as a move: wrote 0 records", self.done.err)
-        self.convert(f"{ROOK} 300 400 | 40000 | 0.5", "binpack")
+        self.convert(f"{ROOK} 300 400 | 40000 | 0.5 | a1a2", "binpack")
         self.assertIn("cannot hold a score that large, or a halfmove clock that large: wrote 1 ", self.done.err)
 
     def test_nothing_is_invented(self):
-        text = lines(f"{E4} | 1 | 0.5", ROOK, "4k3/8/8/8/8/8/8/RK6 w A - | 1 | 0.5", "8/8/8/8/8/8/8/8 w - - | 1 | 0.5")
-        totals = self.summary("convert", "--to", "binpack", stdin=text)
-        self.assertEqual(
-            [totals[name] for name in ["records", "kept", "incomplete", "altered", "unfit"]], [4, 2, 1, 1, 1]
-        )
+        text = lines(f"{E4} | 1 | 0.5", ROOK, f"{ROOK} | 40000 | 0.5 | a1a2", "8/8/8/8/8/8/8/8 w - - | 1 | 0.5")
+        for words, expected in [
+            (["sfbin"], [2, 1, 1, 1]),
+            (["binpack"], [1, 3, 1, 0]),
+            (["binpack", "--assume", "move=quiet"], [2, 2, 1, 0]),
+        ]:
+            totals = self.summary("convert", "--to", *words, stdin=text)
+            self.assertEqual([totals[name] for name in ["kept", "incomplete", "altered", "unfit"]], expected)
         self.refused("convert", "-o", "a.bf", stdin=ROOK, saying="needs a score and a result")
         self.refused("convert", "-o", "a.txt", stdin=ROOK, saying="--to")
         self.assertEqual(
             self.run_fendex("dedup", "--to", "texel", stdin=lines(ROOK, ROOK + " 1-0")).out, ROOK + " 0 1 [1.0]\n"
         )
-        self.assertIn("its name means csv", self.run_fendex("dedup", "-o", "a.csv", stdin=ROOK).err)
         self.assertEqual(self.fields(self.convert(f'{E4} dm 2; c9 "0-1";', "pipe"))[0][1], -31997)
 
     def test_castling_letters(self):
@@ -217,10 +221,13 @@ class Training(Case):
         self.write("a.epd", E4)
         self.run_fendex("index", "a.epd", "-o", "a.db")
         self.assertEqual(self.summary("dupes", "a.epd", "a.bf")["positions"], 1)
-        for kept, other in [("a.bf", "a.epd"), ("a.bf", "a.db"), ("a.epd", "a.bf")]:
+        for kept, other in [("a.bf", "a.epd"), ("a.bf", "a.db")]:
             done = self.run_fendex("dedup", kept, "--exclude", other)
             self.assertEqual(done.out, "")
             self.assertIn("as bullet would store it", done.err)
+        loose = ["--symmetry", "mover", "--ignore", "ep,castling"]
+        self.refused("dedup", "a.epd", "--exclude", "a.bf", saying=" ".join(loose))
+        self.assertEqual(self.run_fendex("dedup", "a.epd", "--exclude", "a.bf", *loose).out, "")
         self.refused("dupes", "a.epd", "-", stdin=Path("a.bf").read_bytes(), saying="--symmetry mover")
 
     def test_labels_by_meaning(self):
