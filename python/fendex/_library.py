@@ -25,7 +25,7 @@ class UsageError(Error, ValueError):
 
 
 class DataWarning(UserWarning):
-    """Records were unreadable, or an option could not act on them."""
+    """Records or values were unreadable. It counts them."""
 
 
 def error_of(status: int, message: bytes) -> Exception:

@@ -18,6 +18,9 @@ bool fendex_job_needs_column(const fendex_job *job, const char *name) {
         reading->has_take || job->previewed.has_games || table_depends_on(own, reading) ||
         role == ROLE_RESULT)
         return true;
+    /* The scores of several files must be in one unit. */
+    if (input_count(&job->files) > 1 && (role == ROLE_SCORE || role == ROLE_LIKELY_RESULT))
+        return true;
     if (reading->filter && where_names_field(reading->filter, own))
         return true;
     if (reading->filter || reading->min_elo)

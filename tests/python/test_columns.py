@@ -98,7 +98,7 @@ class Columns(ParquetCase):
         done = self.run_fendex("canon", "a.parquet", "--aligned", "--rejects", "bad", status=1)
         self.assertEqual((done.out, Path("bad").read_text()), (lines(E4, "", E4, ""), lines(texts[1], texts[3])))
         self.assertIn(f"a.parquet:2:{texts[1].index('9') + 1}:", done.err)
-        self.assertNotIn("json", self.run_fendex("check", "a.parquet", "--max-ply", "3", status=1).err)
+        self.refused("check", "a.parquet", "--max-ply", "3", saying="cannot act on a.parquet (a table)")
 
     def test_a_digest_is_that_of_the_json_lines(self):
         """So an index still knows the tables that an earlier release has put into it."""

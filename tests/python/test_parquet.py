@@ -165,7 +165,7 @@ class Parquet(ParquetCase):
         found = self.json_lines("lookup", "a.db", "e4", "d4 d5", "--format", "json")
         self.assertEqual([[game["white"] for game in each["top_games"]] for each in found], [["Cy", "Ann"], ["Bo"]])
         self.assertIn('[Date "2024.02.03"]', self.run_fendex("games", "a.db", "d4").out)
-        self.assertIn("cannot hold the comments", self.run_fendex("convert", "games.parquet", "--to", "pgn").err)
+        self.assertIn("[%eval 0.2]", self.run_fendex("convert", "games.parquet", "--to", "pgn").out)
         self.run_fendex("dedup", "games.parquet", "--take", "moves", "-o", "b.parquet")
         self.assertEqual(pq.read_table("b.parquet")["White"].to_pylist(), ["Ann", "Bo"])
         self.run_fendex("dedup", "games.parquet", "--take", "all", "-o", "c.parquet")

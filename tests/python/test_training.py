@@ -76,8 +76,7 @@ class Training(ParquetCase):
         for where, moves in [('player("Ann")', ["e4"]), (None, ["d4", "e4"])]:
             self.assertEqual([move["san"] for move in index.lookup("startpos", where=where)["moves"]], moves)
         self.assertRaises(fendex.UsageError, index.lookup, "e4", where="nonsense")
-        with self.assertWarnsRegex(fendex.DataWarning, "'year'"):
-            index.lookup("e4", where="year > 2000")
+        self.assertRaisesRegex(fendex.UsageError, "'year'", index.lookup, "e4", where="year > 2000")
 
     def check_joined(self, table):
         self.assertEqual(
@@ -85,7 +84,7 @@ class Training(ParquetCase):
             {
                 "score": [16, None],
                 "result": [1, 0],
-                "depth": [9, 7],
+                "depth": [None, 7],
                 "weight": [0.1 + 0.2, None],
                 "code": ["12", "007"],
                 "count": [2, 1],
@@ -100,14 +99,15 @@ class Training(ParquetCase):
         table = pa.table({**REPEATS, "struct": [{"a": 1}] * 3})
         self.assertEqual(fendex.dedup(table, columns="all"), table[:2])
         self.assertEqual(len(fendex.dedup(table, sample=1, per='field("depth")')), 2)
-        with self.assertWarnsRegex(fendex.DataWarning, "'struct' .* is not carried"):
-            fendex.dedup(table, fill=True)
+        self.assertEqual(fendex.dedup(table, fill=True)["struct"].to_pylist(), ['{"a":1}'] * 2)
 
     def test_parquet_joins_its_repeats(self):
         self.save("a.parquet", REPEATS)
         self.run_fendex("dedup", "a.parquet", "--keep", "mean", "--fill", "-o", "b.parquet")
         self.check_joined(pq.read_table("b.parquet"))
-        self.assertIn("without depth, weight, code", self.run_fendex("convert", "a.parquet", "-o", "c.parquet").err)
+        for options, names in [([], ["depth", "weight", "code"]), (["--columns", "none"], [])]:
+            self.run_fendex("convert", "a.parquet", "-o", "c.parquet", "--force", *options)
+            self.assertEqual(pq.read_schema("c.parquet").names[6:], names)
         rows = self.json_lines("convert", "a.parquet", "--to", "jsonl", "--columns", "all")
         self.assertEqual([(row["score"], row["depth"]) for row in rows], [(10, None), (None, 7), (21, 9)])
 

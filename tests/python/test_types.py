@@ -72,7 +72,7 @@ class Types(ParquetCase):
     def test_a_label_ranks_by_its_exact_value_and_stays_as_it_is(self):
         ranks = {"when": [MAY, MAY.replace(microsecond=1)], "price": [Decimal(LONG), Decimal(LONG + "1")]}
         self.save("a.parquet", {"fen": [ROOK] * 2, **ranks})
-        for label in ["when"]:
+        for label in ranks:
             (row,) = self.json_lines("dedup", "a.parquet", "--keep", "max", "--label", label)
             self.assertEqual(row, {"fen": ROOK, "when": "2024-05-01T00:00:00.000001", "price": LONG + "1"})
 
