@@ -90,7 +90,7 @@ decimal text_take_decimal(span *text, char point) {
 }
 
 void decimal_append(buffer *to, decimal number) {
-    BUFFER_ADD(uint64_t, to, __builtin_bswap64((uint64_t)number.exponent ^ (uint64_t)1 << 63));
+    BUFFER_PUSH(to, &(uint64_t){__builtin_bswap64((uint64_t)number.exponent ^ (uint64_t)1 << 63)});
     buffer_append(to, number.whole);
     buffer_append(to, number.fraction);
 }

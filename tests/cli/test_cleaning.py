@@ -290,7 +290,7 @@ class Arranging(Case):
             ("dedup a.pgn --keep mean --take game", "is for positions"),
             ("dedup a.pgn --keep mean --take end", "cannot hold the means"),
             ("dedup a.pgn --cut", "needs --max-ply"),
-            ("dedup a.pgn --cut --max-ply 2 --take all", "add --take end"),
+            ("dedup a.pgn --cut --max-ply 2 --take all", "--cut is for a game that is one record"),
             ("dedup a.csv --cut --max-ply 2 --moves moves --take end", "add --to pgn"),
             ("dedup a.pgn --per game", "needs --sample or --holdout"),
             ("dedup a.pgn --per pieces --holdout h", "needs --sample"),

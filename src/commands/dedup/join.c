@@ -147,7 +147,7 @@ static void offer_column(buffer *to, const record *of, listed_column head, span 
                               (reader_of(of)->options->rules.symmetry ? 0 : BOUND_TO_IMAGE));
     column_list_add(to, head, name, value);
     if (head.bonds)
-        BUFFER_ADD(uint64_t, to, seal_of(of, head.bonds));
+        BUFFER_PUSH(to, &(uint64_t){seal_of(of, head.bonds)});
     if (!to->failed)
         ((listed_column *)(to->data + start))->value_size += (uint32_t)seal_size(&head);
 }
