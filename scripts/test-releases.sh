@@ -2,7 +2,8 @@
 # Holds today's code to the promises made to users of each release. A release's own program, compiled
 # against its own header, must give its old answers on today's shared library, and today's program
 # must read the release's indexes whole. The same goes for its Python package, which needs micromamba.
-# The releases come from the git history.
+# The releases come from the git history. What docs/changelog.md lists as changed is asked for in the
+# words that give the old result, or not at all.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -46,7 +47,7 @@ views() {
     ! is_from_afbab56 || names+=(games game_positions names)
     for file in "$1"/*.db "$1"/shards/*.db; do
         for view in "${names[@]}"; do
-            sqlite3 "$file" "SELECT * FROM $view" | sort
+            sqlite3 "$file" "SELECT * FROM $view" | sed '/^build|/d' | sort
         done
     done
 }
@@ -64,9 +65,10 @@ served_answers() (
 
 # opening_answers PROGRAM INDEX
 opening_answers() {
-    "$1" games "$2" startpos --limit 30 --where 'result = 1' || echo "exit $?"
+    "$1" games "$2" startpos --limit 3 || echo "exit $?"
+    [[ $2 == */named.db ]] || "$1" games "$2" startpos --limit 30 --where 'result = 1' || echo "exit $?"
     "$1" export "$2" --to csv --where 'pieces > 30'
-    "$1" export "$2" --to polyglot --min-count 2 | od -An -tx1
+    [[ $2 != */named.db && $2 != */book.db ]] || "$1" export "$2" --to polyglot --min-count 2 | od -An -tx1
     served_answers "$1" "$2"
 }
 
@@ -74,24 +76,24 @@ opening_answers() {
 index_answers() {
     for index in "$2"/*; do
         "$1" verify "$index"
-        "$1" stats "$index" --format json
+        [[ $index == */named.db ]] || "$1" stats "$index" --format json
         "$1" export "$index"
         "$1" export "$index" --order count --limit 50
         "$1" lookup "$index" "1. e4" "1. d4 d5" --format json || test $? = 1
         for format in text json csv; do
             "$1" dupes "$index" --format "$format"
         done
-        "$1" dedup data/lines.epd --only "$index" --skip-bad --quiet
+        [[ $index == */book.db ]] || "$1" dedup data/lines.epd --only "$index" --skip-bad --quiet
         ! is_from_afbab56 || opening_answers "$1" "$index"
     done 2>/dev/null
 }
 
 text_answers() {
-    local jobs=("canon data" "dedup data/lines.epd --fix" "dedup data/games.pgn" "check data --format json"
+    local jobs=("canon data" "dedup data/lines.epd --fix" "check data --format json"
         "stats data --format json" "dupes data" "dupes data --symmetry all --format json"
         "dupes data --conflicts --label id")
     ! is_from_afbab56 || jobs+=("convert training.plain --to "{csv,jsonl,epd,texel,binpack,sfbin,marlin,viri,bullet}
-        "convert data/games.pgn --to fen --where ply<9" "dedup data/games.pgn --take moves"
+        "convert data/games.pgn --to fen --where ply<9" "dedup data/games.pgn --take "{end,moves}
         "dedup data/lines.epd --skip-bad --sample 10% --shuffle --seed 3"
         "dedup data/lines.epd --skip-bad --holdout held.epd --force -o /dev/null --summary -")
     for words in "${jobs[@]}"; do
