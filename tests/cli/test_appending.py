@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import itertools
 import os
 import shutil
 import signal
@@ -10,7 +11,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import BLOCK, E4, FENDEX, FIXTURES, KINGS, ROOK, START, Case, generated, lines
+from support import BLOCK, E4, FAULTY, FENDEX, FIXTURES, KINGS, ROOK, START, Case, generated, lines
 
 CONTENT_VIEWS = ["positions", "occurrences", "spellings", "moves", "rejects", "meta"]
 LINE = "1. d4 d5 2. c4 e6 3. Nc3 Nf6 4. Bg5 Be7 5. e3 O-O 6. Nf3 h6 7. Bh4 b6 8. cxd5 Nxd5 9. Bxe7 Qxe7 10. Nxd5 exd5"
@@ -149,6 +150,24 @@ class KnownGames(Appending):
         self.run_fendex("index", "c.pgn", "--places", 9, "-o", "i.db", "--force")
         self.stops("b.pgn", saying="--only-new")
 
+    def test_a_fault_leaves_the_shorter_copy_and_the_old_part(self):
+        short, long = (game(LINE + more, White="Ann", Black="Bo") for more in ["", " 11. Rc1"])
+        self.append(self.write("a.pgn", short))
+        self.write("a.pgn", short + long)
+        before = self.files()
+        for kind, step in [("alloc", 1), ("write", 1), ("sqlite", 97)]:
+            for number in itertools.count(1, step):
+                words = ["index", "a.pgn", "--append", "-o", "i.db", "-q"]
+                done = self.run_fendex(*words, program=FAULTY, env={"FENDEX_FAULT": f"{kind}:{number}"}, status=None)
+                if done.returncode:
+                    self.assertTrue((done.returncode, self.files()) == (2, before), f"{kind}:{number} {done.err}")
+                    continue
+                self.assertEqual(self.summary("verify", "i.db")["records"], 22)
+                self.write("i.db", before["i.db"])
+                if "fault struck" not in done.err:
+                    break
+            self.assertGreater(number, 5)
+
     def test_no_side_line_is_lost(self):
         texts = [LINE + " (10... Qd6)", LINE + " 11. a3", LINE + " (10... Qd8)"]
         for number, moves in enumerate(texts):
@@ -157,7 +176,8 @@ class KnownGames(Appending):
 
     def test_only_new_goes_by_position_where_a_game_is_one(self):
         for take, known, new in [("start", "1. d4", "1. Kd2"), ("end", "1. Nf3 e6 2. d4", "1. Kd2")]:
-            self.run_fendex("index", self.write("a.pgn", game("1. d4 e6 2. Nf3")), "--take", take, "-o", "i.db", "--force")
+            self.write("a.pgn", game("1. d4 e6 2. Nf3"))
+            self.run_fendex("index", "a.pgn", "--take", take, "-o", "i.db", "--force")
             self.write("b.pgn", game(known, White="Known") + game(new, White="New", FEN=ROOK + " 0 1"))
             done = self.append("b.pgn", "--take", take, "--only-new")
             self.assertEqual((done["known"], done["appended"]), (1, 1))

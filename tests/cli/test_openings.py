@@ -196,7 +196,8 @@ class Growing(Openings):
                     self.run_fendex("verify", name)
                     if name != "shards":
                         self.assert_same(self.views(name, ALL_VIEWS), self.views("whole.db", ALL_VIEWS))
-                    for words in [["lookup", "startpos", "e4", "--format", "json"], ["games", "startpos", "--limit", 3]]:
+                    games = ["games", "startpos", *["--limit", 3] * ("--places" in options)]
+                    for words in [["lookup", "startpos", "e4", "--format", "json"], games]:
                         self.assert_same(*(self.run_fendex(words[0], db, *words[1:]).out for db in [name, "whole.db"]))
 
     def test_replace_takes_a_grown_file_in_place_of_the_old(self):

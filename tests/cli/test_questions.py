@@ -2,13 +2,12 @@
 
 import csv
 import io
-import json
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
-from support import E4, FENDEX, FIXTURES, KINGS, ROOK, SANITIZE, START, Case, generated, lines
+from support import E4, FENDEX, FIXTURES, KINGS, SANITIZE, START, Case, generated, lines
 from test_openings import game
 
 CLUB = (
