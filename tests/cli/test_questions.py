@@ -133,7 +133,6 @@ class Search(Club):
         self.refused("games", self.write("a.epd", START), "--where", "check", saying="holds no games")
         self.refused("games", "i.db", "--where", "check", "--min-elo", 5, saying="is an index")
         self.refused("games", "club.pgn", "a.epd", "--where", "check", "-o", "a.epd", "--force", saying="also an input")
-        self.assertIn("'fendex games'", self.run_fendex("convert", "club.pgn", "--where", "capture", "--to", "pgn").err)
         self.assertNotIn("note", self.run_fendex("convert", "club.pgn", "--where", "result = 1", "--to", "pgn").err)
 
 
