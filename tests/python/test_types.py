@@ -6,12 +6,12 @@ import subprocess
 import sys
 import uuid
 from decimal import Decimal
-from pathlib import Path
 
 import fendex
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+from fendex import _parquet
 from support import E4, KINGS, ROOK, generated
 from test_parquet import ParquetCase
 
@@ -135,14 +135,8 @@ class Failures(ParquetCase):
                 self.assertRegex(err, rb"^fendex: error: .*a.parquet changed while it was being read\n$")
 
     def test_an_input_that_changes_between_its_two_readings(self):
-        os.mkfifo("later")
-        for columns in [{"fen": [KINGS, ROOK]}, {"fen": [KINGS], "more": [1]}]:
-            self.save("a.parquet", {"fen": [ROOK]})
-            words = [sys.executable, "-m", "fendex", "dedup", "a.parquet", "--exclude", "later", "-o", "b.parquet"]
-            with subprocess.Popen(words, stderr=subprocess.PIPE) as child:
-                with open("later", "w") as later:
-                    self.save("a.parquet", columns)
-                    later.write(E4)
-                _, err = child.communicate()
-            self.assertEqual(err, b"fendex: error: a.parquet changed while it was being read\n")
-            self.assertFalse(Path("b.parquet").exists())
+        for change in [lambda: self.save("a.parquet", {"other": [1, 2]}), lambda: os.remove("a.parquet")]:
+            inputs = _parquet.Inputs({0: os.fsencode(self.save("a.parquet", {"fen": [ROOK]}))})
+            change()
+            rows = inputs.take_in_order(iter([pa.table({"row": [0]})]))
+            self.assertRaisesRegex(fendex.Error, "a.parquet changed while", list, rows)
