@@ -191,6 +191,11 @@ static column_type type_of(column_value value) {
         return COLUMN_WHOLE;
     bool has_decimals = rest.size > 1 && rest.data[0] == '.' &&
                         text_leading_digits(span_from(rest, 1)) == rest.size - 1;
+    /* A double would lose what comes after 17 significant digits. */
+    while (has_decimals && text.size > 18 && (text.data[0] == '0' || text.data[0] == '.'))
+        text = span_from(text, 1);
+    if (has_decimals && text.size > 18)
+        return COLUMN_TEXT;
     return has_decimals || value.kind == CARRIED_LITERAL ? COLUMN_DECIMAL : COLUMN_TEXT;
 }
 

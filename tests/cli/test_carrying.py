@@ -20,6 +20,10 @@ class Writing(Case):
     def read(self, text, form):
         return self.json_lines("convert", "--from", form, "--to", "jsonl", *ALL, stdin=text)
 
+    def test_a_decimal_that_a_double_cannot_hold_is_text(self):
+        [row] = self.read(f"fen,x,y\n{KINGS},0.123456789012345678901,0.00012345678901234567\n", "csv")
+        self.assertEqual((row["x"], row["y"]), ("0.123456789012345678901", 0.00012345678901234567))
+
     def test_no_column_changes_what_a_record_means(self):
         values = {"Variant": "Atomic", "SetUp": "0", "FEN": E4, "epd": E4, "hmvc": "7", "fmvn": "9", "c9": "1-0"}
         values |= {name: "12" for name in ["ce", "dm", "cp", "eval", "evaluation", "score", "mate"]}
