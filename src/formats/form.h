@@ -96,9 +96,8 @@ typedef struct {
     bool label_is_name;     /* and no copy of the fields */
     label_shape labels;
     source_reading reading;
-    const char *cure;              /* for a source whose records have no FEN; may be NULL */
-    const char *unreadable_column; /* the name of one whose type has no text; may be NULL */
-    size_t preamble;               /* bytes of byte-order mark, title and header */
+    const char *cure;   /* for a source whose records have no FEN; may be NULL */
+    size_t preamble;    /* bytes of byte-order mark, title and header */
     uint64_t signature; /* equal for two sources of a form whose records fit in one file */
     buffer names;       /* the form's own too */
     uint64_t own[16];

@@ -9,7 +9,7 @@ static const char FIRST_TABLES[] =
     "CREATE TABLE fx_reject(source INTEGER, line INTEGER, code TEXT, message TEXT, text TEXT);"
     "CREATE TABLE fx_source(id INTEGER PRIMARY KEY, path TEXT, digest TEXT, records INTEGER,"
     " rejected INTEGER, ep_dropped INTEGER, castling_dropped INTEGER, chess960 INTEGER,"
-    " slice INTEGER, recipe INTEGER);"
+    " slice INTEGER, recipe);"
     "CREATE TABLE fx_largest(id INTEGER PRIMARY KEY);"
     "CREATE TABLE fx_meta(name TEXT, value);";
 

@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
-from support import BAD, E4, KINGS, ROOK
+from support import BAD, E4, KINGS, ROOK, generated
 from test_parquet import ParquetCase
 
 MOVES = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O 9. h3 Nb8 10. d4 Nbd7"
@@ -54,3 +54,9 @@ class Defaults(ParquetCase):
         ]:
             self.assertRaisesRegex(fendex.Error, saying, fendex.dedup, table, **options)
             self.assertRaisesRegex((fendex.Error, OSError), saying, lambda: pa.table(fendex.read(table, **options)))
+
+    def test_scores_in_two_units_are_not_copied_into_one_column(self):
+        fens = generated("fen", 200).decode().splitlines()
+        self.save("a.parquet", {"fen": fens[:100], "score": range(100, 200)})
+        self.save("b.parquet", {"fen": fens[100:], "score": [n / 100 for n in range(100, 200)]})
+        self.refused("dedup", "a.parquet", "b.parquet", "-o", "c.parquet", saying="--to")

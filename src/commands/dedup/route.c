@@ -191,13 +191,10 @@ bool flow_admit_source(flow *run, const source *next) {
     if (!check_previewed(run, next) ||
         (!shape->is_empty && !run->model && !take_as_model(run, next)))
         return false;
-    if (shape->unreadable_column && run->writing.has_all_columns &&
-        carries_from(&run->carried, shape))
-        return fail(error, FENDEX_BAD_INPUT,
-                    "the column '%s' of %s has no text to carry; name the others with --columns",
-                    shape->unreadable_column, next->in.name);
-    if (shape->is_empty || run->to_is_named || run->job->switches.row_numbers)
+    if (shape->is_empty || run->to_is_named)
         return true;
+    if (run->job->switches.row_numbers)
+        return check_reading(run, next);
     const layout *model = &run->model->shape;
     if (run->rewrites && form_like(shape) == run->to)
         return !run->writing.has_only_columns || is_puzzle_table(shape) ||
