@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(fendex VERSION 0.3.0 LANGUAGES C
+project(fendex VERSION 0.4.0 LANGUAGES C
         DESCRIPTION "Exact and fast indexer and deduplicator for chess positions")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" FENDEX_IS_TOP_LEVEL)

@@ -97,7 +97,8 @@ FENDEX_API fendex_status fendex_index_answer(fendex_index *index, const char *qu
                                              uint64_t places, fendex_text *json);
 
 /* From now on, moves, games, places and answers count only the games for which an expression of
- * --where holds. NULL ends that, and so does a failure. An index made with --places refuses it. */
+ * --where holds. NULL ends that, and so does a failure. An index made with --places refuses it.
+ * So does one in which no game has a term of it. */
 FENDEX_API fendex_status fendex_index_filter(fendex_index *index, const char *expression);
 
 /* Both are empty where the position has no name, and last until the next such call. */
@@ -119,7 +120,7 @@ typedef struct fendex_position_query {
     uint64_t min_count;
     uint64_t limit; /* 0 for all */
     bool by_count;  /* the most frequent first, and then by key; else by id */
-    bool conflicts; /* only positions whose labels disagree */
+    bool conflicts; /* only where fields or labels disagree; fails if the labels do not tell */
 } fendex_position_query;
 
 /* `query` may be NULL. */
