@@ -59,9 +59,6 @@ static inline void start_report(fendex_job *job) {
  * be added where the job `reads_text`. NULL on failure. */
 fendex_index *job_open_index(fendex_job *job, const char *path, bool reads_text);
 
-/* Tells what the index's filter has found doubtful. */
-void job_warn_of_filter(fendex_job *job, const fendex_index *index);
-
 /* The query that the job's options stand for. */
 fendex_position_query job_position_query(const fendex_job *job);
 

@@ -253,15 +253,6 @@ void job_notice(fendex_job *job, bool is_warning, const char *format, ...) {
         job->on_notice(job->notice_context, is_warning, message);
 }
 
-void job_warn_of_terms(fendex_job *job, const where *expression, const term_usage *usage,
-                       uint64_t *warned, const char *name) {
-    buffer doubts = {0};
-    where_append_doubts(expression, usage, warned, name, &doubts);
-    for (span left = buffer_span(&doubts); buffer_ok(&doubts, &job->error) && left.size;)
-        job_notice(job, true, "%s", take_terminated(&left).data);
-    buffer_free(&doubts);
-}
-
 void job_problem(fendex_job *job, const fendex_problem *found) {
     if (job->on_problem)
         job->on_problem(job->problem_context, found);

@@ -134,9 +134,5 @@ static inline void job_set_total(fendex_job *job, const char *name, uint64_t val
 void job_summarize_index(fendex_job *job, const catalog *contents);
 
 PRINTF_LIKE(3) void job_notice(fendex_job *job, bool is_warning, const char *format, ...);
-/* Warns of each term that never had a value in the source called `name`, and of each field that
- * never was a number. `warned` has a bit for each that had its warning. */
-void job_warn_of_terms(fendex_job *job, const where *expression, const term_usage *usage,
-                       uint64_t *warned, const char *name);
 void job_problem(fendex_job *job, const fendex_problem *found);
 void job_progress(fendex_job *job, const char *stage, uint64_t done, uint64_t total);

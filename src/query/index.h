@@ -118,11 +118,11 @@ bool index_has_names(fendex_index *index);
 /* As fendex_index_filter(), which also refuses a term that no stored game has. */
 fendex_status index_apply_filter(fendex_index *index, const char *expression, bool needs_terms);
 
-/* As where_append_doubts(), for the games that the filter has seen. */
-static inline void index_append_doubts(const fendex_index *index, buffer *to) {
-    if (index->filter.is_on)
-        where_append_doubts(index->filter.expression, &index->filter.maker.in.terms, &(uint64_t){0},
-                            index->path, to);
+/* As where_check_usage(), for the games that the filter has seen. */
+static inline bool index_check_terms(const fendex_index *index, failure *unmet) {
+    return !index->filter.is_on ||
+           where_check_usage(index->filter.expression, &index->filter.maker.in.terms, index->path,
+                             span_of(""), unmet);
 }
 
 /* Appends a key's ECO code and name, each with a terminator. */

@@ -118,44 +118,26 @@ uint64_t where_group(const where *expression, const record *of, term_usage *usag
     return isnan(number) ? 0 : (uint64_t)hash_of((span){(const char *)&number, sizeof number});
 }
 
-static void word_doubt(const where *expression, const node *doubted, const term_usage *usage,
-                       const char *name, span cell_names, char message[1024]) {
+static bool fail_for_term(const where *expression, const node *unmet, const term_usage *usage,
+                          const char *name, span cell_names, failure *error) {
     char shown[128];
-    bool is_field = doubted->kind == NODE_FIELD;
-    span asked = span_of(is_field ? doubted->argument.name : doubted->term->name);
+    bool is_field = unmet->kind == NODE_FIELD;
+    span asked = span_of(is_field ? unmet->argument.name : unmet->term->name);
     snprintf(shown, sizeof shown, is_field ? "field(\"%s\")" : "'%s'", excerpt_of(asked).text);
-    if (doubted->usage_bit & usage->found)
-        snprintf(message, 1024, "--%s takes %s for a number, which it never is in %s%s",
-                 expression->option, shown, name,
-                 span_is(asked, "TimeControl") ? "; the term 'seconds' is one" : "");
-    else
-        snprintf(message, 1024, "--%s asks for %s, which has no value in %s%s", expression->option,
-                 shown, name, hint_at_name(asked, cell_names).text);
-}
-
-void where_append_doubts(const where *expression, const term_usage *usage, uint64_t *warned,
-                         const char *name, buffer *to) {
-    for (const node *each = expression->nodes; each < expression->nodes + expression->count;
-         each++) {
-        char message[1024];
-        if (!(each->usage_bit & usage->asked & unmet_terms(expression, usage) & ~*warned))
-            continue;
-        *warned |= each->usage_bit;
-        word_doubt(expression, each, usage, name, span_of(""), message);
-        append_terminated(to, span_of(message));
-    }
+    if (unmet->usage_bit & usage->found)
+        return fail(error, FENDEX_BAD_USAGE,
+                    "--%s takes %s for a number, which it never is in %s%s", expression->option,
+                    shown, name,
+                    span_is(asked, "TimeControl") ? "; the term 'seconds' is one" : "");
+    return fail(error, FENDEX_BAD_USAGE, "--%s asks for %s, which has no value in %s%s",
+                expression->option, shown, name, hint_at_name(asked, cell_names).text);
 }
 
 bool where_check_usage(const where *expression, const term_usage *usage, const char *name,
                        span cell_names, failure *error) {
-    for (const node *each = expression->nodes; each < expression->nodes + expression->count;
-         each++) {
-        char message[1024];
-        if (!(each->usage_bit & usage->asked & unmet_terms(expression, usage)))
-            continue;
-        word_doubt(expression, each, usage, name, cell_names, message);
-        return fail(error, FENDEX_BAD_USAGE, "%s", message);
-    }
+    for (const node *each = expression->nodes; each < expression->nodes + expression->count; each++)
+        if (each->usage_bit & usage->asked & unmet_terms(expression, usage))
+            return fail_for_term(expression, each, usage, name, cell_names, error);
     return true;
 }
 

@@ -27,13 +27,9 @@ bool where_holds(const where *expression, const record *of, term_usage *usage);
 /* A number that is equal for records with an equal value, and for those without one. */
 uint64_t where_group(const where *expression, const record *of, term_usage *usage);
 
-/* Appends a warning, with a terminator, for each term that never had a value in the source called
- * `name`, and for each field that never was the number that it is compared with. `warned` has the
- * bits of those that had theirs. */
-void where_append_doubts(const where *expression, const term_usage *usage, uint64_t *warned,
-                         const char *name, buffer *to);
-
-/* Fails for the first of those. `cell_names` are what the records have, as hint_at_name() takes. */
+/* Fails for the first term that never had a value in the source called `name`, and for a field that
+ * never was the number that it is compared with. `cell_names` are what the records have, as
+ * hint_at_name() takes them. */
 bool where_check_usage(const where *expression, const term_usage *usage, const char *name,
                        span cell_names, failure *error);
 

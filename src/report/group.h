@@ -64,9 +64,5 @@ void json_text_member(printer *to, const char *start, span value);
 /* An opening's `eco` and `name`, each after a comma. */
 void json_name_members(printer *to, span eco, span name);
 
-/* Adds `warnings` to the object that was printed last, unless there are none. Each has a
- * terminator. */
-void json_add_warnings(printer *to, span warnings);
-
 /* The members of a JSON object, without its braces. */
 void json_game_members(printer *to, const fendex_game *game);

@@ -1,4 +1,4 @@
-/* A group of copied games as a table, which says of each why it goes. The first stays. */
+/* A group of copied games as a table, which says how each differs from the first, which stays. */
 #include "report/html.h"
 
 #include <inttypes.h>
@@ -74,7 +74,7 @@ static void begin_table(printer *to, const fendex_position *position, span notes
     html_board(to, last, 0, span_of("The end of the game that stays"));
     print(to, "<div>");
     html_group_heading(to, position, "game", last);
-    print(to, "</div><table><thead><tr><th>Fate<th>White<th>Black<th>Event<th>Date<th>Round"
+    print(to, "</div><table><thead><tr><th>Copy<th>White<th>Black<th>Event<th>Date<th>Round"
               "<th>Result<th>Plies<th>Place</thead>\n<tbody>");
 }
 

@@ -35,7 +35,7 @@ static void print_chart(printer *to, const html_page *page) {
     if (!largest)
         return;
     print_format(to, "<h2>%s</h2>\n<p class=\"note\">In %s",
-                 page->style->groups_are_games ? "Why the copies go"
+                 page->style->groups_are_games ? "How the copies differ"
                                                : "How the repeats are written",
                  page->charted < page->selected ? "the largest " : "");
     print_counted(to, page->charted, "group");

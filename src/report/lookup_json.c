@@ -20,15 +20,6 @@ static void rating_member(printer *to, const char *start, uint64_t rating) {
         print(to, "null");
 }
 
-void json_add_warnings(printer *to, span warnings) {
-    if (!warnings.size || !span_ends(buffer_span(&to->text), "}\n"))
-        return;
-    to->text.size -= 2;
-    for (const char *start = ",\"warnings\":["; warnings.size; start = ",")
-        json_text_member(to, start, take_terminated(&warnings));
-    print(to, "]}\n");
-}
-
 void json_name_members(printer *to, span eco, span name) {
     json_text_member(to, ",\"eco\":", eco);
     json_text_member(to, ",\"name\":", name);
@@ -137,11 +128,6 @@ fendex_status fendex_index_answer(fendex_index *index, const char *query, size_t
     buffer_reset(&index->answer.text);
     if (!failed(index->error))
         lookup_json(&index->answer, index, (span){query, size}, position, places);
-    buffer doubts = {0};
-    index_append_doubts(index, &doubts);
-    if (buffer_ok(&doubts, index->error))
-        json_add_warnings(&index->answer, buffer_span(&doubts));
-    buffer_free(&doubts);
     fendex_index_release(index);
     if (!buffer_ok(&index->answer.text, index->error) || failed(index->error))
         return failure_status(index->error);

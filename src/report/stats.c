@@ -87,8 +87,11 @@ static void print_ladder(printer *to, const total_list *totals) {
         print_total(to, totals, "black_wins", "won by Black");
     }
     print(to, "\nDistinct, from the strictest match to the loosest:\n");
-    print_total(to, totals, "strings", "whole strings");
-    print_total(to, totals, "without_clocks", "without clocks");
+    /* An index made with --places has not kept every spelling. */
+    if (total_of(totals, "strings") || !total_of(totals, "records")) {
+        print_total(to, totals, "strings", "whole strings");
+        print_total(to, totals, "without_clocks", "without clocks");
+    }
     print_total(to, totals, "positions", "positions");
     print_total(to, totals, "without_ep", "without en passant");
     print_total(to, totals, "without_castling", "without castling");

@@ -315,10 +315,18 @@ static void add_warnings(const fendex_index *index, const request *asked, const 
                      excerpt_of(name).text);
         buffer_append_byte(&warnings.text, '\0');
     }
-    index_append_doubts(index, &warnings.text);
+    failure unmet = {0};
+    if (!index_check_terms(index, &unmet))
+        append_terminated(&warnings.text, span_of(failure_message(&unmet)));
     into->body.text.failed |= warnings.text.failed;
-    if (strcmp(into->type, JSON_TYPE) == 0 && !warnings.text.failed)
-        json_add_warnings(&into->body, buffer_span(&warnings.text));
+    if (warnings.text.size && strcmp(into->type, JSON_TYPE) == 0 && !warnings.text.failed &&
+        span_ends(buffer_span(&into->body.text), "}\n")) {
+        into->body.text.size -= 2;
+        span left = buffer_span(&warnings.text);
+        for (const char *start = ",\"warnings\":["; left.size; start = ",")
+            json_text_member(&into->body, start, take_terminated(&left));
+        print(&into->body, "]}\n");
+    }
     buffer_free(&warnings.text);
 }
 

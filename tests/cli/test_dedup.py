@@ -152,7 +152,9 @@ class Dedup(Case):
         self.write("g.pgn", "1. e4 e5 *")
         table = self.run_fendex("dedup", "--exclude", "g.pgn", "--max-ply", "1", "--to", "fen", stdin="1. d4 *").out
         self.assertEqual(table.count("\n"), 1)
-        self.assertEqual(self.run_fendex("dedup", "--exclude", "g.pgn", "--take", "end", "--max-ply", 1, stdin=E4).out, "")
+        self.assertEqual(
+            self.run_fendex("dedup", "--exclude", "g.pgn", "--take", "end", "--max-ply", 1, stdin=E4).out, ""
+        )
         self.refused("dedup", "--exclude", "g.pgn", "--max-ply", "0", stdin=E4, saying="--max-ply cannot act")
 
     def test_compressed_output(self):

@@ -39,13 +39,17 @@ class WhatIsCompared(Case):
             self.assertEqual(events(done), ["a", "b"])
             self.assertRegex(done.err, "kept 2 of 3 games.*compared whole games.*--take start.*--take end")
         with open("g.pgn") as redirected:
-            self.assertEqual(subprocess.run([FENDEX, "dedup", "-q"], stdin=redirected, capture_output=True).stdout.count(b"#"), 2)
+            self.assertEqual(
+                subprocess.run([FENDEX, "dedup", "-q"], stdin=redirected, capture_output=True).stdout.count(b"#"), 2
+            )
         self.assertEqual(self.run_fendex("dedup", "g.pgn", "--to", "fen").out.count("\n"), 10)
         self.assertEqual(events(self.run_fendex("dedup", "g.pgn", "--cut", "--max-ply", 5)), ["a"])
 
     def test_a_long_pipe_is_read_whole_after_its_preview(self):
         text = generated("fen", 12000)
-        self.assert_same(self.run_fendex("dedup", stdin=text).stdout, self.run_fendex("dedup", self.write("f", text)).stdout)
+        self.assert_same(
+            self.run_fendex("dedup", stdin=text).stdout, self.run_fendex("dedup", self.write("f", text)).stdout
+        )
 
     def test_games_that_the_preview_cannot_see_stop_the_run(self):
         with zipfile.ZipFile("late.zip", "w") as archive:
@@ -90,7 +94,7 @@ class SideLines(Case):
         self.assertEqual(self.count("1. e4 " + "(1. e5) " * 300 + "*", status=1), 0)
 
     def test_a_game_too_large_for_the_memory_is_refused(self):
-        self.write("long.pgn", "[Event \"x\"]\n\n" + "Nf3 Nf6 Ng1 Ng8 " * 20000 + "*")
+        self.write("long.pgn", '[Event "x"]\n\n' + "Nf3 Nf6 Ng1 Ng8 " * 20000 + "*")
         self.refused("convert", "long.pgn", "-o", "o.fen", "--memory", "32M", saying="more need more --memory")
         self.assertEqual(self.summary("convert", "long.pgn", "-o", "o.fen", "--memory", "1G")["kept"], 80001)
 
@@ -104,7 +108,9 @@ class Filters(Case):
     def test_side_lines_count(self):
         self.write("f.pgn", game("f", STUDY))
         for options in [[], ["--no-variations"]]:
-            self.assertEqual(self.run_fendex("dedup", "--exclude", "f.pgn", *options, stdin=lines(SICILIAN, ROOK)).out, lines(ROOK))
+            self.assertEqual(
+                self.run_fendex("dedup", "--exclude", "f.pgn", *options, stdin=lines(SICILIAN, ROOK)).out, lines(ROOK)
+            )
         self.write("book.pgn", "1. e4 e5 (1... c5) *")
         done = self.run_fendex("dedup", "--only", "book.pgn", "--take", "end", stdin=lines(E4, SICILIAN))
         self.assertEqual(done.out, lines(SICILIAN))
@@ -121,9 +127,13 @@ class Filters(Case):
             main = chance.choice([each for each in games if len(each) > 20])[: chance.randrange(6, 24)]
             fork = chance.randrange(len(main) // 4) * 4
             side = line(3)[: chance.randrange(5, 12)]
-            self.write("f.pgn", f'[Event "f"]\n{" ".join(main[: fork + 1])} ({" ".join(side)}) {" ".join(main[fork + 1 :])} *')
+            self.write(
+                "f.pgn", f'[Event "f"]\n{" ".join(main[: fork + 1])} ({" ".join(side)}) {" ".join(main[fork + 1 :])} *'
+            )
             wanted = [
-                str(n) for n, each in enumerate(games) if any(each[: len(one)] == one for one in (main, main[:fork] + side))
+                str(n)
+                for n, each in enumerate(games)
+                if any(each[: len(one)] == one for one in (main, main[:fork] + side))
             ]
             text = "".join(game(n, " ".join(each), white=f"Player {n}") for n, each in enumerate(games))
             self.assertEqual(events(self.run_fendex("dedup", "--only", "f.pgn", stdin=text)), wanted)
@@ -137,7 +147,11 @@ class Filters(Case):
         self.write("typo.fen", lines(ROOK, BAD))
         self.write("none.fen", "# nothing\n")
         self.run_fendex("convert", "-o", "f.bf", stdin=TABLE)
-        for name, options in [("thin", ["--min-count", 2]), ("loose", ["--ignore", "castling"]), ("many", ["--shards", 2])]:
+        for name, options in [
+            ("thin", ["--min-count", 2]),
+            ("loose", ["--ignore", "castling"]),
+            ("many", ["--shards", 2]),
+        ]:
             self.run_fendex("index", "in.fen", *options, "-o", name)
         for name, saying in [
             ("typo.fen", "--skip-bad"),
@@ -155,7 +169,9 @@ class Filters(Case):
         self.run_fendex("index", self.write("f.fen", ROOK), "--ep", "written", "-o", "f.db")
         text = lines(E4, E4[:-1] + "e3", ROOK.replace("Q", "-"))
         self.assertEqual(self.summary("dedup", "--exclude", "f.db", stdin=text)["kept"], 2)
-        self.assertEqual(self.run_fendex("dedup", "--exclude", "f.db", "--ignore", "castling", stdin=text).out, lines(E4))
+        self.assertEqual(
+            self.run_fendex("dedup", "--exclude", "f.db", "--ignore", "castling", stdin=text).out, lines(E4)
+        )
 
 
 class Holdouts(Case):
@@ -252,7 +268,9 @@ class Stops(Case):
             self.run_fendex("dedup", "cp", self.write("alike", f"{E4} {rest}\n"))
 
     def test_rights_that_a_form_cannot_hold(self):
-        self.write("t.csv", lines("fen,score,result,move", "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w HFhf -,20,1-0,e2e4"))
+        self.write(
+            "t.csv", lines("fen,score,result,move", "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w HFhf -,20,1-0,e2e4")
+        )
         for form in ["plain", "binpack", "sfbin"]:
             self.refused("convert", "t.csv", "--to", form, "-o", "out", saying="--ignore castling")
             self.assertEqual(self.summary("convert", "t.csv", "--to", form, "--ignore", "castling")["altered"], 1)
@@ -311,9 +329,12 @@ class Writing(Case):
     def test_a_table_is_written_as_it_is_read(self):
         table = b"fen,depth\n" + generated("fen", 30000).replace(b"\n", b",7\n")
         for form in ["csv", "jsonl"]:
-            with open(form, "wb") as out, subprocess.Popen(
-                [FENDEX, "convert", "--to", form, "--threads", "1", "-q"], stdin=subprocess.PIPE, stdout=out
-            ) as running:
+            with (
+                open(form, "wb") as out,
+                subprocess.Popen(
+                    [FENDEX, "convert", "--to", form, "--threads", "1", "-q"], stdin=subprocess.PIPE, stdout=out
+                ) as running,
+            ):
                 running.stdin.write(table * 3)
                 # A pipe holds at most 1 MiB, so the program has read most of that by now.
                 self.assertGreater(Path(form).stat().st_size, len(table))

@@ -154,7 +154,9 @@ class Games(Case):
 
     def test_many_games_that_differ_only_in_one_fact(self):
         for tag, value in [("GameId", "{:x}"), ("Date", "{0}.01.01"), ("Site", "https://example.org/{}")]:
-            text = "".join(f'[White "A"]\n[{tag} "{value.format(1000 + n % 8000)}"]\n{OPENING}*\n\n' for n in range(9000))
+            text = "".join(
+                f'[White "A"]\n[{tag} "{value.format(1000 + n % 8000)}"]\n{OPENING}*\n\n' for n in range(9000)
+            )
             totals = self.summary("dedup", stdin=text)
             self.assertEqual((totals["kept"], totals["groups"]), (8000, 1000))
 
@@ -178,9 +180,7 @@ class Games(Case):
                 names = [" ".join(chance.sample(words, chance.randrange(3))) for _ in "wb"]
                 names[0] += f" {chance.randrange(numbers)}" * (chance.random() < 0.995)
                 names[1] += " z" + chance.choice("pqrstuvw") * chance.randrange(1, 3)
-                games.append(
-                    (moves.split(), "{x}" * chance.randrange(2), names, chance.choice(["2020", "2021"]))
-                )
+                games.append((moves.split(), "{x}" * chance.randrange(2), names, chance.choice(["2020", "2021"])))
             kept = {}
             for n in sorted(range(count), key=lambda n: (-len(games[n][0]), games[n][2].count(""), -len(games[n][1]))):
                 moves, _, names, year = games[n]

@@ -59,7 +59,8 @@ bool deferred_pack_chunk(const deferred *later, const judged_chunk *judged, buff
         return fail_memory(&later->job->error);
     char *to = span_copy(start + sizeof(chunk_head), strata);
     uint32_t end = 0;
-    for (const batch_place *each = judged->places; each < judged->places + judged->count; each++) {
+    for (size_t i = 0; i < judged->count; i++) {
+        const batch_place *each = &judged->places[i];
         uint32_t gap = each->size ? each->offset - end : 0;
         *to = (char)(each->fate | each->flags << FLAGS_SHIFT | (gap ? HAS_GAP : 0));
         to = varint_put(to + 1, each->size);

@@ -59,9 +59,6 @@ static bool check_index(fendex_job *job, const index_set *set) {
     const catalog *contents = &set->contents;
     const key_rules *own = &job->options.reading.rules;
     const key_rules *theirs = &contents->rules;
-    if (contents->shards > set->shards)
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "%s is one shard of an index; name its folder for all of it", set->path);
     if (contents->min_count > 1)
         return fail(&job->error, FENDEX_BAD_USAGE,
                     "the filter %s was made with --min-count, and lacks its rare positions; name "
