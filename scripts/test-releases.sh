@@ -8,7 +8,7 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-releases=(5e64aad afbab56)
+releases=(5e64aad afbab56 f183765)
 
 install_test_packages
 install_packages git zlib1g-dev curl python3-dev
