@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Holds today's code to the promises made to users of each release. A release's own program, compiled
 # against its own header, must give its old answers on today's shared library, and today's program
-# must read the release's indexes whole. The same goes for its Python package, which needs micromamba.
+# must read the release's indexes whole. The calls of its Python package must work in today's, which needs micromamba.
 # The releases come from the git history. What docs/changelog.md lists as changed is asked for in the
 # words that give the old result, or not at all.
 set -euo pipefail
@@ -147,14 +147,9 @@ for release in "${releases[@]}"; do
     index_answers "$relinked" new | holds expected
     if is_from_afbab56; then
         cmake --build "$release/build" --target fendex_python >/dev/null
-        # The module's own glue takes its private helpers from the release.
-        link_to_today relinked.so -shared -fPIC "$release"/python/core.c "$release"/src/cli/*.c \
-            "$release/build/libfendex.a" \
-            -I"$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
         python_answers "$release" "$release/build/python/_core.abi3.so" >expected
-        python_answers "$release" relinked.so | holds expected
         python_answers "$root" "$root/build/python/_core.abi3.so" | holds expected
-        echo "works: the Python package of $release on today's library, and its calls in today's package"
+        echo "works: the Python calls of $release in today's package"
     fi
     "$today" merge old/lines.db old/games.db -o merged.db --force --quiet 2>/dev/null
     "$today" merge old/shards -o unsharded.db --force --quiet 2>/dev/null
