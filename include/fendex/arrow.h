@@ -63,7 +63,7 @@ FENDEX_API fendex_status fendex_job_add_table(fendex_job *job, const char *optio
  *
  * With the option "row-numbers", `dedup` writes each row of its input tables as 8 bytes, in the
  * machine's order: its input's number times FENDEX_ROWS_MAX, plus its own. Both count from 0. It
- * then opens a table of games twice, since only its names show that all its columns are needed. */
+ * then opens a table with moves twice, since only its names show that it needs every column. */
 FENDEX_API bool fendex_job_needs_column(const fendex_job *job, const char *name);
 #define FENDEX_ROWS_MAX ((uint64_t)1 << 40)
 

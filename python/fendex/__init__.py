@@ -18,7 +18,7 @@ __all__ += ["bitboards", "dedup", "key", "keys", "read"]
 __version__: str = c.fendex_version().decode()
 
 _Data = TypeVar("_Data")
-_KEY_OPTIONS = frozenset(["ep", "chess960", "ignore", "symmetry", "threads"])
+_KEY_OPTIONS = frozenset(["ep", "chess960", "standard", "ignore", "symmetry", "threads"])
 _FOR_PROGRAM_ALONE = {
     "help",
     "version",
@@ -65,7 +65,7 @@ def keys(column: Any, **options: object) -> Any: ...
 def keys(column: Any, **options: object) -> Any:
     """The key of each FEN, or null where it is unreadable, in a column of the same kind.
 
-    It takes key()'s options, and `threads`.
+    It takes key()'s options, `standard` and `threads`.
     """
 
     if hasattr(column, "columns") or not (_frames.can_take_rows(column) or hasattr(column, "__arrow_c_stream__")):

@@ -56,6 +56,13 @@ static bool take_number(movetext *text, const board *position, span digits, int6
         text->offset = value - position->fullmove;
     text->has_offset = true;
     text->ahead = value - position->fullmove - text->offset;
+    /* Some programs number Black's move after a comment by the moves that are complete. */
+    if (text->ahead == -1 && dots > 1 && position->turn == BLACK) {
+        repair_add(text->repairs, digits.data, "Black's number is one too low");
+        text->number = digits;
+        text->named = NAMES_NO_SIDE;
+        return true;
+    }
     if (text->ahead && !dots)
         return refuse(found, digits, "is neither a move nor the next move's number");
     if (text->odd_number.size && text->ahead && (text->ahead < 0 || text->ahead != text->odd_by))
@@ -117,13 +124,24 @@ __attribute__((cold)) static word_kind take_after_piece(movetext *text, const bo
                                                                               : WORD_BAD;
 }
 
+__attribute__((cold)) static bool parse_foreign(const movetext *text, const board *position,
+                                                span word, move *played, const char **flaw,
+                                                problem *found) {
+    char room[TRANSLATED_MAX];
+    bool is_parsed = move_parse_flawed(position, move_in_english(word, text->letters, room), played,
+                                       flaw, found);
+    found->at = word.data;
+    return is_parsed;
+}
+
 static ALWAYS_INLINE word_kind take_move(movetext *text, const board *position, span word,
                                          move *played, problem *found) {
     const char *flaw;
     if (text->piece.size)
         return take_after_piece(text, position, word, played, found);
     if ((text->named && !check_side(text, position, found)) ||
-        !move_parse_flawed(position, word, played, &flaw, found))
+        !(text->letters ? parse_foreign(text, position, word, played, &flaw, found)
+                        : move_parse_flawed(position, word, played, &flaw, found)))
         return WORD_BAD;
     if (flaw)
         repair_add(text->repairs, word.data, flaw);
@@ -140,9 +158,15 @@ static bool is_glyph(span word) {
     return span_starts(word, "$") && text_to_count(without_signs(span_from(word, 1)), &number);
 }
 
+static bool is_diagram_mark(span word) {
+    return word.size == 1 && word.data[0] == 'D';
+}
+
 static bool is_annotation(span word) {
     span bare = without_signs(word);
-    return bare.size ? is_glyph(word) || text_is_any(bare, "e.p. e.p ep TN") : !is_null_move(word);
+    return bare.size
+               ? is_glyph(word) || is_diagram_mark(word) || text_is_any(bare, "e.p. e.p ep TN")
+               : !is_null_move(word);
 }
 
 static bool is_surely_move(span word) {
@@ -233,9 +257,8 @@ span moves_take_word(span *list) {
     return *list;
 }
 
-bool moves_play(board *position, span *list, uint64_t most, uint64_t *played, buffer *repairs,
+bool moves_play(board *position, span *list, uint64_t most, uint64_t *played, movetext text,
                 problem *found) {
-    movetext text = {.repairs = repairs};
     span word;
     for (*played = 0; *played < most && (word = take_list_word(list)).size;) {
         game_result result;
@@ -249,7 +272,7 @@ bool moves_play(board *position, span *list, uint64_t most, uint64_t *played, bu
         if (glued) {
             word.size -= glued;
             *list = span_between(span_end(word), span_end(*list));
-            repair_add(repairs, list->data, "the result is glued to the last move");
+            repair_add(text.repairs, list->data, "the result is glued to the last move");
         }
         word_kind kind = movetext_take(&text, position, word, &next, found);
         if (kind == WORD_BAD)

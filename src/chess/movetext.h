@@ -3,6 +3,7 @@
  * reading, and never shifts it to other positions. */
 #pragma once
 
+#include "chess/languages.h"
 #include "chess/notation.h"
 
 /* A flaw that allowed only one reading. */
@@ -11,10 +12,11 @@ typedef struct {
     const char *flaw;
 } repair;
 
-/* Zero it, and set `repairs` if they are wanted. */
+/* Zero it, and set the first two if they are wanted. */
 typedef struct {
     buffer *repairs;
-    bool is_annotated; /* a word was a sign, or ended in one */
+    const char *letters; /* of another language */
+    bool is_annotated;   /* a word was a sign, or ended in one */
     bool has_offset;
     int64_t offset; /* of the written numbers from the position's own */
     span number;    /* of the move that comes next */
@@ -44,6 +46,6 @@ void repair_add(buffer *repairs, const char *at, const char *flaw);
 /* Takes the next word that stands for a move, legal or not. Empty at the end. */
 span moves_take_word(span *list);
 
-/* Takes up to `most` moves off the list, and plays them. `repairs` may be NULL. */
-bool moves_play(board *position, span *list, uint64_t most, uint64_t *played, buffer *repairs,
+/* Takes up to `most` moves off the list, and plays them. */
+bool moves_play(board *position, span *list, uint64_t most, uint64_t *played, movetext text,
                 problem *found);

@@ -45,7 +45,7 @@ fendex_status fendex_check(fendex_job *job) {
     reading.strict = false;
     reading.switches.lists_illegal_moves = true;
     census_take(&state.taken, job, &reading,
-                (scan_sink){.accept = check_record, .lists_remarks = true});
+                (scan_sink){.accept = check_record, .shows_readings = true, .lists_remarks = true});
     uint64_t errors = 0;
     uint64_t warnings = 0;
     for (problem_code code = 0; code < PROBLEM_CODES; code++)

@@ -30,7 +30,16 @@ arrow_table *table_open(struct ArrowArrayStream source, const char *name,
 bool table_take_rows(arrow_table *from, size_t weight, table_rows *into);
 
 /* Finds the columns by their names and the first rows, before any chunk is made. */
-bool table_lay_out(arrow_table *table, const table_rows *first, layout *shape);
+bool table_lay_out(arrow_table *table, table_rows *first, layout *shape);
+
+/* Whether it has a column of moves that are not known to be those of puzzles. */
+bool table_may_have_games(const arrow_table *table);
+
+/* The layout that its first batch suggests. No row is taken. */
+bool table_peek(arrow_table *table, layout *shape);
+
+/* Hands a table that was only peeked at to its reader. */
+arrow_table *table_adopt(arrow_table *table, const char *name, const read_options *options);
 
 /* For any thread. The chunk lasts as long as the rows. */
 bool table_make_chunk(const arrow_table *table, table_rows *rows, chunk *made);

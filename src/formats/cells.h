@@ -3,7 +3,7 @@
  * them is the score, the result or the move, and how they are meant; see reading.h. */
 #pragma once
 
-#include "base/span.h"
+#include "record/value_notes.h"
 
 #define NO_COLUMN SIZE_MAX
 
@@ -57,6 +57,14 @@ typedef void cell_visitor(void *context, const named_cell *each);
 /* The numbers that a source gives a loss, a draw and a win. */
 typedef enum { RESULTS_0_TO_1, RESULTS_SIGNED, RESULTS_0_TO_2 } result_scale;
 
+/* Where a kind of comment differs from its convention. */
+typedef struct {
+    bool is_turned;
+    bool has_unclear_side;
+    bool is_in_centipawns;
+    bool counts_otherwise; /* its mates: moves for plies, or the reverse */
+} comment_reading;
+
 /* Cut short where it is longer. */
 typedef struct {
     char text[28];
@@ -73,19 +81,26 @@ typedef struct {
     bool has_bars;     /* so they are a score, a result and a move, unless their values object */
     /* What the values at the source's start show: */
     bool is_settled;
-    unsigned filled;     /* a bit for each role that has values */
-    unsigned telling;    /* and for each that has numbers other than 0, which a reading changes */
-    bool has_seen_cells; /* without names */
-    bool has_movers_score;
+    bool is_chess960;
+    bool has_lone_clocks; /* one number after four fields */
+    bool has_lone_cells;  /* the same, where one of them can be no clock */
+    unsigned filled;      /* a bit for each role that has values */
+    unsigned telling;     /* and for each that has numbers other than 0, which a reading changes */
+    unsigned refused;     /* and for each whose cells hold something else */
+    bool has_seen_cells;  /* without names */
+    bool has_stray_numbers; /* in the first cell without a name, which got no role */
+    bool has_movers_score;  /* by its form's habit */
+    unsigned turned;        /* HAS_SCORE and HAS_RESULT, where the boards overrule that habit */
     bool is_in_pawns;
+    bool overrules_unit; /* that its name and its spelling suggest */
     bool has_decimals;
     bool has_fractions;
-    bool has_few_decimals;
-    bool has_stray_numbers; /* in the first cell without a name, which got no role */
-    bool may_hold_results;  /* in the place of the score */
     result_scale results;
     bool takes_fractions; /* as results */
-    unsigned refused;     /* a bit for each role whose cells hold something else */
+    doubt_cause score_doubt;
+    doubt_cause result_doubt;
+    comment_reading comments[COMMENT_KINDS];
+    evidence at_start; /* each part as it was before the verdict on it */
 } source_reading;
 
 static inline void cell_name_set(cell_name *to, span name) {

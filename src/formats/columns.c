@@ -1,7 +1,7 @@
 #include "formats/columns.h"
 
 #include "base/text.h"
-#include "formats/reader.h"
+#include "formats/pgn/game.h"
 
 void column_list_add(buffer *list, listed_column head, span name, span value) {
     name = name.size > COLUMN_NAME_MAX ? text_head(name, COLUMN_NAME_MAX) : name;
@@ -105,7 +105,8 @@ static bool had_meaning(const listing *l, const named_cell *each) {
         return shape->has_variants || !shape->form->each_cell ||
                l->of->cache->details->named_field != shape->form->details.named_field;
     if (each->role == ROLE_COUNT)
-        return is_clock(each);
+        return is_clock(each) || ((shape->form->traits & FORM_HAS_COLUMNS) &&
+                                  text_is_any(each->name, "pgn movetext rules"));
     return !each->makes_position && (each->role != ROLE_MOVES || !l->how->writer->writes_move_sets);
 }
 
@@ -160,7 +161,7 @@ void columns_list(const carry_rule *how, const record *of, buffer *list) {
     if (how->wanted)
         memset(l.found, 0, sizeof l.found);
     /* A row with a whole game in one cell has that game's tags too. */
-    if (shape->form->each_cell && details->append_tags == shape->form->details.append_tags)
+    if (shape->form->each_cell && !(reader_of(of)->game && reader_of(of)->game->has_own_tags))
         shape->form->each_cell(of, list_cell, &l);
     else if (details->append_tags)
         list_tags(&l);

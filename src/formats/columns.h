@@ -9,7 +9,7 @@
 #define COLUMN_NAME_MAX 255
 #define FIELD_COLUMN_NAMES "fen score mate result move label"
 /* In a table, the columns above come first, and so leave the other names of their fields free. */
-#define MEANINGFUL_COLUMN_NAMES "Variant winner line solution moves"
+#define MEANINGFUL_COLUMN_NAMES "Variant rules winner line solution moves pgn movetext"
 
 /* What a value is true of, so that --fill takes it only for a record that has the same. */
 enum {

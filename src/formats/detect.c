@@ -1,6 +1,6 @@
 /* Tells a source's form from its start. */
 #include "formats/line_text.h"
-#include "formats/reading.h"
+#include "formats/row.h"
 #include "io/inputs.h"
 
 #define BINARY_SAMPLE (4 * KIB)
@@ -116,6 +116,36 @@ static bool names_openings(span header) {
     return has_eco && has_name;
 }
 
+/* Reads the start as a table with a column of moves under each name that it may have. */
+static bool offer_with_moves(const source_start *start, layout *shape) {
+    const read_options *given = start->options;
+    read_options options = *given;
+    for (size_t i = 0; (options.moves = moves_name_at(i, given)); i++) {
+        failure ignored = {0};
+        source_start tried = *start;
+        tried.options = &options;
+        tried.error = given->moves ? start->error : &ignored;
+        if (!given->moves && !has_name_near_start(start->content, options.moves))
+            continue;
+        bool fits = offer_all(&tried, given->from, false, shape) && !failed(tried.error);
+        if (fits && (shape->form->traits & FORM_HAS_COLUMNS)) {
+            chunk rows = {span_from(start->sample, shape->preamble), {.line = 1}};
+            if (start->sample.size >= SAMPLE_MIN - 3)
+                rows.text.size = shape->form->cut(shape, rows.text, false, &(chunk_place){0});
+            fits = rows_settle(shape, rows, given, options.moves, start->error);
+        } else {
+            fits &= given->moves != NULL;
+        }
+        if (fits)
+            return true;
+        if (failure_status(&ignored) == FENDEX_NO_MEMORY)
+            fail_memory(start->error);
+        layout_free(shape);
+        *shape = (layout){0};
+    }
+    return false;
+}
+
 bool layout_detect(span sample, const char *name, const read_options *options, layout *shape,
                    failure *error) {
     *shape = (layout){.is_empty = !sample.size};
@@ -133,7 +163,8 @@ bool layout_detect(span sample, const char *name, const read_options *options, l
     start.content = span_between(take_content_line(&left).data, span_end(sample));
     /* To prose, a comment is a line like any other. */
     bool is_empty = !start.content.size && !(options->from && strcmp(options->from, "text") == 0);
-    if (!offer_all(&start, is_empty ? "lines" : options->from, false, shape))
+    if ((is_empty || !offer_with_moves(&start, shape)) &&
+        !offer_all(&start, is_empty ? "lines" : options->from, false, shape))
         fail(error, FENDEX_BAD_INPUT, "%s is not %s", name, options->from);
     shape->is_empty = is_empty;
     shape->has_opening_names = names_openings(span_head(first_line(start.content), KIB));

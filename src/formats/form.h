@@ -29,6 +29,7 @@ typedef enum { USES_FIELDS, USES_RESULTS_OF_GAMES, USES_NO_FIELDS } field_use;
 /* What a command asks of the readers. No user sets these. */
 typedef struct {
     unsigned field_use;
+    unsigned spared_fields; /* HAS_SCORE and HAS_RESULT, where it uses the others alone */
     bool lists_illegal_moves;
     bool needs_no_text; /* of the key of a board. Never with --strict, or where has_least_image() */
     bool needs_bytes;   /* to copy or digest, which for an Arrow table must be printed first */
@@ -37,7 +38,7 @@ typedef struct {
     bool keeps_all_moves; /* of a game, also past --max-ply */
     /* Among the steps of a game that is one record. Under --take end, each line's end is one. */
     bool keeps_side_lines;
-    bool guesses_moves;     /* a table without FENs may have a column of them */
+    bool guesses_moves;     /* also under the names that tables of openings give them */
     bool yields_passings;   /* a game that is one record is followed by its positions */
     bool hashes_chains;     /* see the reader's `chain_hash` */
     bool compares_readings; /* of its sources, so it needs them even if it uses no field */
@@ -48,12 +49,13 @@ typedef struct {
 typedef struct {
     key_rules rules;
     const kernel *simd;
-    const char *from; /* this and the next five are NULL unless given */
+    const char *from; /* this and the next six are NULL unless given */
     const char *column;
     const char *label;
     const char *moves;
     const char *score;
     const char *result;
+    const char *letters;
     const where *filter;
     fields assumed;
     unsigned pov;
@@ -67,9 +69,19 @@ typedef struct {
     bool variations;
     bool no_variations;
     bool strict;
+    bool is_standard; /* and no Chess960, whatever the boards say */
     bool no_labels;
     read_switches switches;
 } read_options;
+
+/* HAS_SCORE and HAS_RESULT, as far as a doubt about them would make the job's result wrong. */
+static inline unsigned fields_in_use(const read_options *options) {
+    unsigned used = options->switches.field_use == USES_FIELDS             ? HAS_SCORE | HAS_RESULT
+                    : options->switches.field_use == USES_RESULTS_OF_GAMES ? HAS_RESULT
+                                                                           : 0U;
+    return (used & ~options->switches.spared_fields) |
+           (options->filter ? where_fields(options->filter) : 0U);
+}
 
 static inline bool takes_whole_games(const read_options *options) {
     return options->take >= TAKE_MOVES;
@@ -317,7 +329,10 @@ const form *form_of_path(const char *path);
 /* The form that writes records most like those of a source. NULL where there is none. */
 const form *form_like(const layout *shape);
 
-/* `sample` is the start of the source called `name`. Call layout_free() whatever the result. */
+#define SAMPLE_MIN (32 * KIB)
+
+/* `sample` is the start of the source called `name`, and all of it if it is shorter than that. Call
+ * layout_free() whatever the result. */
 bool layout_detect(span sample, const char *name, const read_options *options, layout *shape,
                    failure *error);
 void layout_free(layout *freed);

@@ -6,7 +6,8 @@
 static bool tell_fields(const layout *shape, const read_options *options) {
     const source_reading *reading = &shape->reading;
     if (options->score || options->result || options->pov || options->unit ||
-        options->assumed.has || shape->has_games || shape->has_puzzles || options->moves)
+        options->assumed.has || reading->turned || reading->overrules_unit ||
+        reading->has_lone_cells || shape->has_games || shape->has_puzzles || options->moves)
         return false;
     if (!(shape->form->traits & FORM_HAS_COLUMNS))
         return shape->form == &LINES_READER || shape->form == &TEXT_READER;

@@ -49,7 +49,7 @@ static bool take_entry(reader *in, span *text, record *entry, uint64_t *lines) {
 
 static void read_entries(reader *in, const chunk *piece) {
     span text = piece->text;
-    for (uint64_t number = piece->place.line; text.size; number++) {
+    for (uint64_t number = piece->place.line; text.size && !in->has_enough; number++) {
         record entry = {.line = number};
         span line = take_raw_line(in->options->simd, &text, &entry.raw);
         span rest;
@@ -153,7 +153,7 @@ static void fill_fields(const record *of, fields *into) {
         into->has ^= HAS_SCORE | IS_SKIPPED;
         into->score = 0;
     }
-    reader_orient(of, into, HAS_SCORE | HAS_RESULT, HAS_SCORE | HAS_RESULT);
+    reader_orient(of, into, record_board(of)->turn, HAS_SCORE | HAS_RESULT, HAS_SCORE | HAS_RESULT);
     reading_take_move(of, into);
 }
 

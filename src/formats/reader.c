@@ -7,6 +7,7 @@ void reader_init(reader *in, const read_options *options, record_sink sink) {
     *in = (reader){.options = options,
                    .layout = &NO_LAYOUT,
                    .sink = sink,
+                   .is_chess960 = options->rules.chess960,
                    .cache = {.simd = options->simd,
                              .rules = &options->rules,
                              .reader = in,
@@ -15,6 +16,7 @@ void reader_init(reader *in, const read_options *options, record_sink sink) {
 
 void reader_read(reader *in, const layout *shape, const chunk *piece) {
     in->layout = shape;
+    in->is_chess960 = in->options->rules.chess960 || shape->reading.is_chess960;
     in->cache.details = &shape->form->details;
     shape->form->read(in, piece);
 }
@@ -188,7 +190,8 @@ bool reader_play(reader *in, record *read, span *moves, uint64_t usually, proble
     uint64_t played;
     in->after_moves = *record_board(read);
     in->repairs.size = 0;
-    if (!moves_play(&in->after_moves, moves, most, &played, in->sink.remark ? &in->repairs : NULL,
+    if (!moves_play(&in->after_moves, moves, most, &played,
+                    (movetext){in->sink.remark ? &in->repairs : NULL, in->options->letters},
                     found)) {
         explain_lost_rights(read->dropped, found);
         return false;
@@ -203,8 +206,7 @@ bool reader_identify_slowly(reader *in, record *read, span moves, bool is_keyed,
         return false;
     span text = read->written;
     problem found;
-    if ((in->options->moves || in->options->switches.guesses_moves) && moves.data &&
-        !span_trim(text).size) {
+    if (moves.data && !in->layout->has_puzzles && !span_trim(text).size) {
         read->written.size = 0;
         text = span_of(START_FEN);
     }
@@ -224,14 +226,6 @@ bool reader_identify_slowly(reader *in, record *read, span moves, bool is_keyed,
     in->cache.unplayed =
         moves_take_word(&(span){moves.data, moves.size}).size ? span_trim(moves) : (span){0};
     return true;
-}
-
-void reader_orient(const record *of, fields *oriented, unsigned movers_by_habit,
-                   unsigned turnable) {
-    unsigned pov = reader_of(of)->options->pov;
-    unsigned movers = pov == POV_OF_FORM ? movers_by_habit : pov == POV_MOVER ? turnable : 0;
-    if (movers && record_board(of)->turn == BLACK)
-        fields_turn_round(oriented, movers);
 }
 
 bool reader_ok(const reader *in, failure *error) {

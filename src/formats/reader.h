@@ -25,7 +25,10 @@ struct reader {
     board after_moves;
     position_key exact;
     term_usage terms;
-    struct game *game;   /* whose positions are being handed over */
+    bool is_chess960;              /* by the option, or by the source's reading */
+    bool has_enough;               /* a survey has, so the rest of the chunk may be left */
+    struct row_survey *row_survey; /* takes the rows that have moves, if set */
+    struct game *game;             /* whose positions are being handed over */
     uint64_t chain;      /* in a chained form, the number of the first record of the current one */
     uint64_t chain_hash; /* its line_hash, where a switch asks for that */
     span filled_name;    /* what a record without a name has taken from a repeat */
@@ -33,6 +36,7 @@ struct reader {
         struct {
             buffer items; /* cells or strings, as the form likes */
             buffer tags;
+            buffer row_tags;
             buffer repairs;
             buffer steps;
             buffer main_line;
@@ -50,7 +54,7 @@ struct reader {
             buffer cell_rooms[ROLE_COUNT]; /* one for each, so that no cell moves when the next is
                                               found */
         };
-        buffer buffers[16 + ROLE_COUNT];
+        buffer buffers[17 + ROLE_COUNT];
     };
 };
 
@@ -98,7 +102,7 @@ static ALWAYS_INLINE bool reader_identify(reader *in, record *read, span text, s
                                           span *rest) {
     const read_options *options = in->options;
     read->written = text;
-    read->chess960 = options->rules.chess960;
+    read->chess960 = in->is_chess960;
     bool is_keyed =
         options->simd && options->simd->key_tidy_fen(text, &options->rules, &in->cache.keyed);
     *rest = in->cache.keyed.rest;
@@ -166,6 +170,12 @@ void reader_report_repairs(reader *in, const record *of);
 /* Adds the cure to a bad move where the record lost rights that would hold in Chess960. */
 void explain_lost_rights(unsigned dropped, problem *found);
 
-/* Turns those of the `turnable` fields that a text form gives for the mover, by its own habit or by
- * --pov, to White's view. */
-void reader_orient(const record *of, fields *oriented, unsigned movers_by_habit, unsigned turnable);
+/* Turns those of the `turnable` fields that are the `mover`'s, by the reading or by --pov, to
+ * White's view. */
+static inline void reader_orient(const record *of, fields *oriented, int mover,
+                                 unsigned movers_by_reading, unsigned turnable) {
+    unsigned pov = reader_of(of)->options->pov;
+    unsigned movers = pov == POV_OF_FORM ? movers_by_reading : pov == POV_MOVER ? ~0U : 0;
+    if ((movers & turnable) && mover == BLACK)
+        fields_turn_round(oriented, movers & turnable);
+}

@@ -6,6 +6,9 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Of a chunk, only so many records add to the evidence, which takes time. */
+#define WEIGHED_RECORDS 512
+
 #define LICHESS_DRAWS "draw stalemate outoftime timeout insufficientMaterialClaim"
 
 bool is_missing_text(span text) {
@@ -43,7 +46,8 @@ void reading_find_cells(const record *of, field_cell found[ROLE_COUNT]) {
     }
 }
 
-static void doubt_cell(const record *of, doubt_kind kind, unsigned cause, const field_cell *value) {
+static void doubt_cell(const record *of, doubt_kind kind, doubt_cause cause,
+                       const field_cell *value) {
     char digits[32] = "";
     if (!value->text.size && !of->cache->notes.doubts[kind].count)
         snprintf(digits, sizeof digits, "%g", value->number);
@@ -60,33 +64,41 @@ bool has_ambiguous_comma(span number) {
     return first < comma && comma - first <= 3 && *first != '0';
 }
 
+static bool is_weighed(const record *of) {
+    return of->cache->notes.asked < WEIGHED_RECORDS && !of->cache->is_counted;
+}
+
+/* A value that is unlike all those at the start may show that they were misread. */
+static doubt_cause doubt_of_unit(const source_reading *reading, const field_cell *score) {
+    double size = fabs(score->number);
+    if (size >= SCORE_MAX)
+        return FOR_NO_CAUSE;
+    if (reading->is_in_pawns)
+        return size >= 100 && judge_unit(&reading->at_start.unit) != ARE_PAWNS ? FOR_UNIT : 0;
+    bool is_whole = size == (double)(int32_t)size;
+    return score->kind == CELL_DECIMAL &&
+                   (is_whole ? size > 0 && size < PAWNS_MOST && !reading->has_decimals
+                             : !reading->has_fractions)
+               ? FOR_DECIMALS
+               : FOR_NO_CAUSE;
+}
+
 static void take_number(const record *of, const field_cell *score, fields *into) {
     const source_reading *reading = &reader_of(of)->layout->reading;
     unsigned unit = reader_of(of)->options->unit;
-    double number = score->number;
-    double size = fabs(number);
-    bool is_whole = size >= SCORE_MAX || number == (double)(int32_t)number;
-    if (score->kind == CELL_DECIMAL && has_ambiguous_comma(score->text)) {
-        if (!unit) {
-            doubt_cell(of, UNREAD_SCORE, FOR_COMMA, score);
-            return;
-        }
-        number *= unit == UNIT_CP ? 1000 : 1;
-    } else if (score->kind == CELL_DECIMAL && !reading->is_in_pawns && unit != UNIT_CP) {
-        if (is_whole ? size > 0 && size < PAWNS_MOST && !reading->has_decimals
-                     : !reading->has_fractions) {
-            doubt_cell(of, UNREAD_SCORE, FOR_DECIMALS, score);
-            return;
-        }
-        if (!is_whole)
-            doubt_cell(of, DOUBT_OF_UNIT, FOR_DECIMALS, score);
-    }
-    if (reading->is_in_pawns && !unit && size < SCORE_MAX &&
-        (size >= 100 || (reading->has_few_decimals && !is_whole)))
-        doubt_cell(of, DOUBT_OF_UNIT, 0, score);
-    if (reading->may_hold_results && size <= 1)
-        doubt_cell(of, DOUBT_OF_ROLE, 0, score);
-    fields_set_score(into, reading->is_in_pawns ? number * 100 : number);
+    bool has_comma = score->kind == CELL_DECIMAL && has_ambiguous_comma(score->text);
+    if (!unit && !has_comma && is_weighed(of) && fabs(score->number) < SCORE_MAX)
+        note_number(&of->cache->notes.found_by_boards.unit, score->number,
+                    score->kind == CELL_DECIMAL, material_of(record_board(of)),
+                    record_board(of)->turn);
+    doubt_cause cause = reading->score_doubt ? reading->score_doubt
+                        : unit               ? FOR_NO_CAUSE
+                        : has_comma          ? FOR_COMMA
+                                             : doubt_of_unit(reading, score);
+    if (cause)
+        doubt_cell(of, DOUBTFUL_SCORE, cause, score);
+    else
+        fields_set_score(into, score->number * (reading->is_in_pawns ? 100 : has_comma ? 1000 : 1));
 }
 
 static void take_score(const record *of, const field_cell *score, const field_cell *mate,
@@ -96,7 +108,8 @@ static void take_score(const record *of, const field_cell *score, const field_ce
     else if (score->kind && !fields_read_score(into, score->text, false))
         doubt_cell(of, UNREAD_SCORE, 0, score);
     int32_t size = into->has & HAS_SCORE ? MAX(into->score, -into->score) : 0;
-    if (size > EPD_SCORE_MAX && size <= EPD_MATE && score->is_movers) {
+    if (size > EPD_SCORE_MAX && size <= EPD_MATE && score->is_movers &&
+        !reader_of(of)->layout->reading.is_in_pawns) {
         into->has ^= HAS_SCORE | HAS_MATE;
         into->mate = (EPD_MATE - size + 1) / 2 * (into->score < 0 ? -1 : 1);
         into->score = 0;
@@ -128,12 +141,15 @@ static void take_result_number(const record *of, const field_cell *result, field
     double points = reading->results == RESULTS_SIGNED   ? (number + 1) / 2
                     : reading->results == RESULTS_0_TO_2 ? number / 2
                                                          : number;
-    if (points == 0 || points == 0.5 || points == 1 ||
-        (reading->takes_fractions && points > 0 && points < 1))
+    if (reading->result_doubt)
+        doubt_cell(of, DOUBTFUL_RESULT, reading->result_doubt, result);
+    else if (points == 0 || points == 0.5 || points == 1 ||
+             (reading->takes_fractions && points > 0 && points < 1))
         fields_set_points(into, points);
+    else if (number == -1 || number == 2 || number == 0.5)
+        doubt_cell(of, DOUBTFUL_RESULT, FOR_SCALE, result);
     else
-        doubt_cell(of, UNREAD_RESULT, number == -1 || number == 2 || number == 0.5 ? FOR_SCALE : 0,
-                   result);
+        doubt_cell(of, UNREAD_RESULT, 0, result);
 }
 
 bool reading_take_result(const record *of, field_cell found[ROLE_COUNT], fields *into) {
@@ -149,7 +165,7 @@ bool reading_take_result(const record *of, field_cell found[ROLE_COUNT], fields 
     else if (!result->kind && found[ROLE_STATUS].kind && !(reading->refused >> ROLE_STATUS & 1) &&
              text_is_any(found[ROLE_STATUS].text, LICHESS_DRAWS))
         fields_set_points(into, 0.5);
-    return result->kind == CELL_TEXT && is_letter(result->text.data[0]);
+    return result->kind < CELL_WHOLE;
 }
 
 /* Engines write these where they have no move. */
@@ -207,18 +223,58 @@ static void take_moves(const record *of, field_cell found[ROLE_COUNT], fields *i
         *(refused == &found[ROLE_MOVE] ? &into->best_text : &into->avoid_text) = refused->text;
 }
 
+/* `weighed` are those of its fields whose side is open to question. */
+static void weigh_sides(const record *of, const fields *known, unsigned weighed) {
+    evidence *found = &of->cache->notes.found_by_boards;
+    const board *position = record_board(of);
+    int material = material_of(position);
+    int32_t score = fields_number(known, WHITE, position->turn);
+    if ((weighed & HAS_SCORE) && (score >= 100 || score <= -100))
+        note_side(&found->scores, score, material, position->turn);
+    if (!(weighed & known->has & HAS_RESULT))
+        return;
+    note_side(&found->results, result_sign(known->result, WHITE), material, position->turn);
+    note_order(&found->order, known->result, material);
+}
+
 void reading_fill_fields(const record *of, fields *into) {
+    const layout *shape = reader_of(of)->layout;
     field_cell found[ROLE_COUNT];
     reading_find_cells(of, found);
     take_score(of, &found[ROLE_SCORE], &found[ROLE_MATE], into);
     unsigned turnable = reading_take_result(of, found, into) ? HAS_SCORE : HAS_SCORE | HAS_RESULT;
     const field_cell *score = &found[found[ROLE_SCORE].kind ? ROLE_SCORE : ROLE_MATE];
-    reader_orient(of, into, score->kind && score->is_movers ? HAS_SCORE : 0, turnable);
+    unsigned movers = score->kind && score->is_movers ? HAS_SCORE : 0;
+    /* EPD's `dm` is the mover's whatever its `ce` is. */
+    unsigned weighed = movers && score == &found[ROLE_MATE] ? turnable & HAS_RESULT : turnable;
+    if (into->has & (HAS_SCORE | HAS_MATE | HAS_RESULT)) {
+        reader_orient(of, into, record_board(of)->turn, movers ^ (shape->reading.turned & weighed),
+                      turnable);
+        if (is_weighed(of))
+            weigh_sides(of, into, weighed);
+    }
     take_moves(of, found, into);
-    const layout *shape = reader_of(of)->layout;
     if (shape->reading.has_stray_numbers && !into->has) {
         field_cell stray = shape->form->cell_at(of, shape->reading.fen_column == 0);
         if (stray.kind)
             doubt_cell(of, UNREAD_SCORE, FOR_NO_NAME, &stray);
     }
+}
+
+span lone_number_of(const record *of) {
+    const fen *parsed = record_fen(of);
+    if (!parsed || parsed->fields[FIELD_FULLMOVE].size || of->played)
+        return span_of("");
+    if (parsed->fields[FIELD_HALFMOVE].size)
+        return parsed->fields[FIELD_HALFMOVE];
+    span word = text_take_word((span[]){parsed->rest});
+    word = text_take_part(&word, ";");
+    return word.size && !is_letter(word.data[0]) && fields_read_score(&(fields){0}, word, false)
+               ? word
+               : span_of("");
+}
+
+bool can_be_clock(span number) {
+    uint64_t count;
+    return text_to_count(number, &count) && count <= 150;
 }

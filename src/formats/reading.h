@@ -1,13 +1,15 @@
 /* The one way from cells to fields. A source's start settles its reading: which cell has which
- * role, the unit of its scores, the scale of its results, and whether its moves are legal. Every
- * record is then read by that, and a value that does not fit is counted as unread. */
+ * role, whose its scores and results are, their unit and scale, and whether it is Chess960. Names
+ * and spellings suggest that, and the boards have the last word (record/evidence.h). Every record
+ * is then read by it. A value that does not fit is unread, and one that could be meant in two ways
+ * is doubtful. */
 #pragma once
 
 #include "formats/reader.h"
 
 #define SCORE_LABELS "score cp ce eval evaluation"
 #define FEN_NAMES "fen epd"
-#define MOVES_NAMES "moves movetext pgn san uci an mainline game"
+#define MOVES_NAMES "moves movetext pgn san uci an mainline game" /* likely ones, for a hint */
 /* Beside moves, the names of the position before and after them. */
 #define START_NAMES "initialFen initial_fen startFen start_fen initial_setup"
 #define END_NAMES "lastFen last_fen finalFen final_fen endFen end_fen"
@@ -36,6 +38,14 @@ const char *puzzle_id_name(span name);
 /* Settles the layout's reading by the records of `start`. */
 bool reading_settle(layout *shape, chunk start, const read_options *options, failure *error);
 
+/* The words for where the boards have overruled a convention, each with a terminator. */
+void reading_list_overruled(printer *to, const source_reading *reading);
+
+/* Where all of a source's records show its reading to be wrong, the cause and the words to add.
+ * Else NULL. */
+const char *reading_refuted(const layout *shape, const read_options *options,
+                            const evidence *found);
+
 /* A line for each field, as in "  score: column Eval, pawns, White's". */
 void reading_describe(printer *to, const layout *shape, const read_options *options,
                       const value_notes *notes);
@@ -57,7 +67,11 @@ void reading_find_cells(const record *of, field_cell found[ROLE_COUNT]);
 /* The `fill_fields` of every form that has cells. */
 void reading_fill_fields(const record *of, fields *into);
 
-/* The result as it is written. Returns whether it names a side, which no point of view changes. */
+/* The number that follows a FEN of four fields; empty where there is none. */
+span lone_number_of(const record *of);
+bool can_be_clock(span number);
+
+/* The result as it is written. Returns whether it is no number, and so White's in any source. */
 bool reading_take_result(const record *of, field_cell found[ROLE_COUNT], fields *into);
 
 /* Takes the first move of `best_text`, or else of `line_text`. */

@@ -8,7 +8,7 @@ static span copy_field(const record *of, const char *name, char room[TAG_ROOM]) 
     return span_between(room, span_copy(room, span_head(record_field(of, name), TAG_ROOM)));
 }
 
-/* ---- A cell that is a whole PGN game. Its tags come before the row's other cells. ---- */
+/* ---- A game's tags: those in its cell and those of row_tags.c, and then the row's cells ---- */
 
 static span tag_or_cell(const record *of, const char *name) {
     reader *in = reader_of(of);
@@ -23,7 +23,7 @@ static void append_tags_and_cells(const record *of, buffer *to) {
     for (span left = span_from(buffer_span(to), kept); left.size && !to->failed;) {
         span name = take_terminated(&left);
         size_t size = name.size + take_terminated(&left).size + 2;
-        if (!text_is_any(name, "FEN Result") &&
+        if (!(in->game && in->game->has_own_tags && text_is_any(name, "FEN Result")) &&
             !tags_find(&in->tags, name.data, &in->field_room).data) {
             memmove(to->data + kept, name.data, size);
             kept += size;
@@ -66,10 +66,11 @@ static game_result result_in_cells(reader *in, const record *row) {
 static void read_as_game(reader *in, const record *read, span fen_text, span moves, span variant) {
     game g = {in, *read, span_trim(fen_text)};
     pgn_lexer lexer = pgn_begin(moves, true);
-    g.cell = lexer;
+    g.words = lexer;
     pgn_token first = {PGN_END};
     span comments = {0};
-    bool has_tags = pgn_starts_tag(span_trim(moves));
+    bool has_tags = g.has_own_tags = pgn_starts_tag(span_trim(moves));
+    in->tags.size = 0;
     g.read.game.number = read->game.number ? read->game.number : read->line;
     in->cache.has_tag_numbers = false;
     if (has_tags) {
@@ -81,16 +82,23 @@ static void read_as_game(reader *in, const record *read, span fen_text, span mov
         if (!read->label.size && !in->layout->label_joins_cells)
             g.read.label = tags_label(&in->tags, in->options, &in->label_room);
     }
+    if (in->layout->has_games && !in->layout->has_puzzles)
+        row_add_tags(in, read);
     if (in->layout->has_games && in->options->min_elo && record_elo(read) < in->options->min_elo) {
         in->sink.set_aside(in->sink.context, read, ASIDE_LOW_RATED);
         return;
     }
     bool is_sound = game_set_up(&g, variant);
+    if (is_sound && !has_tags && g.fen_text.size && !in->layout->has_puzzles &&
+        !in->options->has_play && row_starts_as_usual(in, &g.start, moves)) {
+        g.fen_text.size = g.read.escaped.size = 0;
+        is_sound = game_set_up(&g, variant);
+    }
     if (is_sound && !has_tags && (is_sound = reader_play(in, &g.read, &moves, 0, &g.fault))) {
         g.start = g.line.now = in->after_moves;
         lexer = pgn_begin(moves, true);
         lexer.is_list = true;
-        g.cell = lexer;
+        g.words = lexer;
         first = pgn_next(&lexer);
     }
     if (is_sound && in->layout->has_games && !g.whole.result)
@@ -112,16 +120,21 @@ void row_read_slowly(reader *in, record *read, span fen_text, span moves) {
     char room[TAG_ROOM];
     read->cache = &in->cache;
     span variant = in->layout->has_variants ? copy_field(read, "Variant", room) : span_of("");
+    variant = in->layout->has_variants && !variant.size ? copy_field(read, "rules", room) : variant;
     if (moves.data && (is_missing_text(fen_text) || span_is(span_trim(fen_text), "startpos")))
         fen_text = span_head(read->raw, 0);
     if (moves.data && is_missing_text(moves))
         moves.size = 0;
+    if (in->row_survey && moves.data) {
+        row_survey_add(in, read, fen_text, moves);
+        return;
+    }
     bool has_tags = moves.data && pgn_starts_tag(span_trim(moves));
     if (has_tags || (in->layout->has_games && (moves.data || read->game.number != NO_GAME))) {
         const record_details *of_form = in->cache.details;
         record_details with_tags = {fill_with_games_result, tag_or_cell, of_form->escaped_place,
                                     append_tags_and_cells, of_form->column_of};
-        in->cache.details = has_tags ? &with_tags : of_form;
+        in->cache.details = &with_tags;
         if (reader_check_size(in, read))
             read_as_game(in, read, fen_text, moves.data ? moves : span_head(read->raw, 0), variant);
         in->cache.details = of_form;
@@ -131,7 +144,7 @@ void row_read_slowly(reader *in, record *read, span fen_text, span moves) {
     span rest;
     read->game.number = 0;
     read->written = fen_text;
-    read->chess960 = in->options->rules.chess960;
+    read->chess960 = in->is_chess960;
     if (!variant_apply(variant, span_trim(fen_text).size > 0, &read->chess960, &found))
         reader_reject(in, read, &found);
     else if (reader_identify_slowly(in, read, moves, false, &rest))

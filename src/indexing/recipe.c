@@ -55,6 +55,8 @@ static void add_options(printer *to, const source *of, const read_options *readi
     add_text(to, "--pov", (const char *[]){NULL, "white", "mover"}[reading->pov]);
     add_text(to, "--unit", (const char *[]){NULL, "pawns", "cp"}[reading->unit]);
     add_assumed(to, &reading->assumed);
+    add_text(to, "--letters", reading->letters);
+    add_text(to, "--standard", reading->is_standard ? "yes" : NULL);
     add_text(to, "--strict", reading->strict ? "yes" : NULL);
 }
 

@@ -38,8 +38,7 @@ void fendex_job_free(fendex_job *job) {
             close(job->first.in.fd);
         free(job->first.in.name);
     }
-    if (job->first.table.release)
-        job->first.table.release(&job->first.table);
+    table_close(job->first.table);
     input_list_free(&job->options.excluded);
     input_list_free(&job->options.only);
     input_list_free(&job->options.names);
@@ -164,8 +163,8 @@ const char *job_index_input(fendex_job *job, bool takes_filter) {
         fail(&job->error, FENDEX_BAD_USAGE,
              "--near needs the original files: %s is an index, which keeps no solutions", path);
     if (r->from || r->column || r->label || r->no_labels || r->moves || r->has_play ||
-        r->variations || r->no_variations || r->strict || r->has_take ||
-        (r->filter && !takes_filter) || r->score || r->result || r->pov || r->unit ||
+        r->variations || r->no_variations || r->strict || r->letters || r->is_standard ||
+        r->has_take || (r->filter && !takes_filter) || r->score || r->result || r->pov || r->unit ||
         r->assumed.has || r->min_elo || r->max_ply != UNLIMITED || job->options.rejects)
         fail(
             &job->error, FENDEX_BAD_USAGE,

@@ -7,18 +7,18 @@
  * has failed commits nothing. */
 #pragma once
 
+#include "formats/arrow.h"
 #include "io/file.h"
 #include "io/output.h"
 #include "job/budget.h"
 #include "job/options.h"
 #include "store/target.h"
 
-#include <fendex/arrow.h>
-
 /* What the starts of the inputs show (pipeline/preview.h). */
 typedef struct {
     bool is_done;
     bool has_games; /* other than the rows of puzzles */
+    bool has_moves; /* in a column of a table, whose rows may therefore be games */
     bool has_chains;
     bool has_puzzles;
     bool has_unlike_puzzles; /* every input is a table of puzzles, and their columns differ */
@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     input_walk walk;
     input in; /* without a name where there is none */
-    struct ArrowArrayStream table;
+    arrow_table *table;
 } opened_input;
 
 struct fendex_job {

@@ -65,16 +65,20 @@ static const option OPTIONS[] = {
      TEXT, AT(reading.score), .scope = FOR_READERS},
     {{"result", "NAME|N", "the one with the result", READING},
      TEXT, AT(reading.result), .scope = FOR_READERS},
-    {{"pov", "form|white|mover", "whose score and result text gives (default: the form's habit)", READING},
+    {{"pov", "form|white|mover", "whose score and result text gives (default: told from the boards)", READING},
      CHOICE, AT(reading.pov), .scope = FOR_READERS},
-    {{"unit", "auto|pawns|cp", "of the scores in text (default: told from the values)", READING},
+    {{"unit", "auto|pawns|cp", "of the scores in text (default: told from the boards)", READING},
      CHOICE, AT(reading.unit), .scope = FOR_READERS},
     {{"assume", "FIELD=VALUE,...", "for a record that lacks one: result=0.5, score=0, move=quiet", READING},
      ASSUMPTION, AT(reading.assumed), .scope = FOR_READERS},
-    {{"moves", "COLUMN", "play this column's UCI or SAN moves", READING},
+    {{"moves", "COLUMN", "the column of moves, unless it is called pgn, movetext or moves", READING},
      TEXT, AT(reading.moves), .scope = FOR_READERS},
     {{"play", "N|all", "how many of them (default all; 1 for Lichess puzzles)", READING},
      NUMBER, AT(reading.play), .scope = FOR_READERS},
+    {{"letters", "KQRBN", "the king, queen, rook, bishop and knight of another language", READING},
+     TEXT, AT(reading.letters), .scope = FOR_READERS},
+    {{"standard", NULL, "it is no Chess960, whatever its castling rights suggest", READING},
+     FLAG, AT(reading.is_standard), .scope = FOR_READERS},
     {{"strict", NULL, "reject what check calls an error", READING},
      FLAG, AT(reading.strict), .scope = FOR_READERS},
     {{"rejects", "FILE", "write the rejected records here, byte for byte", READING, true},
@@ -379,6 +383,12 @@ fendex_status fendex_job_set(fendex_job *job, const char *name, const char *valu
     reading->has_play |= strcmp(name, "play") == 0;
     if (reading->variations && reading->no_variations)
         fail(&job->error, FENDEX_BAD_USAGE, "give --variations or --no-variations, and not both");
+    if (reading->is_standard && reading->rules.chess960)
+        fail(&job->error, FENDEX_BAD_USAGE, "give --chess960 or --standard, and not both");
+    if (reading->letters && !are_piece_letters(reading->letters))
+        fail(&job->error, FENDEX_BAD_USAGE,
+             "--letters takes five different ones, as in KDTLS, with commas between them if one is "
+             "longer");
     job->options.has_keep |= strcmp(name, "keep") == 0;
     if (strcmp(name, "label") == 0 && (reading->no_labels = strcmp(text.data, "none") == 0))
         reading->label = NULL;

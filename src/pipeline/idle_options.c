@@ -13,8 +13,8 @@ typedef struct {
 enum { OPTION_USES = 7 };
 
 static void list_uses(const scan *state, const source *from, option_use all[OPTION_USES]) {
-    static const char FOR_GAMES[] =
-        "games, which are PGN, or a table's rows with --moves and --take";
+    static const char FOR_GAMES[] = "games: PGN, rows with moves and players or a result, or other "
+                                    "rows with moves under --take";
     const read_options *given = &state->reading;
     bool has_games = from->shape.has_games;
     bool has_columns = has_trait(from, FORM_HAS_COLUMNS);
@@ -112,9 +112,10 @@ bool scan_check_fields(const scan *state) {
     if (!values->asked || !reads_all_inputs(state))
         return true;
     if (given->score && !(values->found & (HAS_SCORE | HAS_MATE)) &&
-        !values->doubts[UNREAD_SCORE].count)
+        !values->doubts[UNREAD_SCORE].count && !values->doubts[DOUBTFUL_SCORE].count)
         return scan_refuse_name(state, "score", span_of(given->score));
     return !given->result || (values->found & HAS_RESULT) || values->doubts[UNREAD_RESULT].count ||
+           values->doubts[DOUBTFUL_RESULT].count ||
            scan_refuse_name(state, "result", span_of(given->result));
 }
 

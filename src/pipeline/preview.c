@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define SMALLEST_DATABASE_PAGE 512
-#define PREVIEWED_BYTES (32 * KIB)
+#define PREVIEWED_BYTES SAMPLE_MIN
 /* The usual bytes of a record, and what compression makes of them. */
 enum { RECORD = 48, DENSE_RECORD = 3, PACKING = 4 };
 #define BY_MOVER_OPTIONS "--symmetry mover --ignore ep,castling"
@@ -61,8 +61,9 @@ static void note_layout(previewer *p, const layout *shape) {
 
 static void preview_table(previewer *p, const char *name, bool is_first) {
     fendex_job *job = p->job;
-    layout shape = {form_for_writing("jsonl")->reader, .signature = p->sources};
-    shape.has_games = is_first && job_preview_table(job, p->reading, name);
+    layout shape = {form_for_writing("jsonl")->reader};
+    if (is_first && !job_preview_table(job, p->reading, name, &shape))
+        return;
     note_layout(p, &shape);
 }
 

@@ -139,6 +139,15 @@ static void reject(void *context, const rejection *rejected) {
                  has_trait(worker->current.from, FORM_IS_BINARY) ? span_of("") : start_of(raw));
 }
 
+static rights_evidence *rights_met(scan_worker *worker) {
+    return &worker->records.cache.notes.found_by_boards.rights;
+}
+
+/* Rights are counted only where they may matter: from a chunk's first that needs Chess960 on. */
+static bool counts_rights(scan_worker *worker) {
+    return rights_met(worker)->kept || worker->current.from->shape.reading.is_chess960;
+}
+
 static void accept(void *context, const record *accepted) {
     scan_worker *worker = context;
     const scan_sink *sink = &worker->owner->sink;
@@ -147,6 +156,10 @@ static void accept(void *context, const record *accepted) {
         worker->counts.ep_dropped += (accepted->dropped & DROPPED_EP) != 0;
         worker->counts.castling_dropped += (accepted->dropped & DROPPED_CASTLING) != 0;
         worker->notes.chess960_like += (accepted->dropped & DROPPED_CHESS960) != 0;
+        if (((accepted->dropped & DROPPED_CASTLING) || counts_rights(worker)) &&
+            accepted->written.size &&
+            (!accepted->game.whole || worker->current.from->shape.has_puzzles))
+            note_rights(rights_met(worker), record_fen(accepted));
         worker->notes.labelled += accepted->label.size > 0;
         worker->notes.played += accepted->played;
         if (worker->names_to_note)
@@ -164,6 +177,11 @@ static void accept_lines(void *context, size_t count, uint64_t line) {
     worker->counts.records += count;
     worker->counts.ep_dropped += tidy->ep_dropped;
     worker->counts.castling_dropped += tidy->castling_dropped;
+    rights_met(worker)->stripped += tidy->castling_dropped;
+    rights_met(worker)->with_right += tidy->castling_dropped;
+    for (size_t i = counts_rights(worker) ? count : 0; i; i--)
+        rights_met(worker)->with_right +=
+            (uint16_t)batch_keys(tidy)[batch_count(tidy) - i].key.state != 0;
     tidy->ep_dropped = tidy->castling_dropped = 0;
     if (worker->owner->sink.accept_lines)
         worker->owner->sink.accept_lines(worker, count, line);
@@ -215,6 +233,7 @@ static void read_piece(scan_worker *worker) {
 static void announce(const scan *state, const source *from) {
     if (!from->shape.is_empty)
         preview_check(state->job, from->in.name, has_trait(from, FORM_IS_BY_MOVER));
+    scan_tell_reading(state, from);
     if (from->shape.is_guessed)
         job_notice(state->job, false,
                    "%s fits no other form, so its FENs are taken from its text (--from text)",
@@ -288,6 +307,7 @@ static void add_counts(scan_worker *worker) {
 }
 
 void scan_add_values(scan *state, source *from, const value_notes *more) {
+    scan_check_values(state, from, more);
     pthread_mutex_lock(&state->finishing);
     value_notes_add(&from->notes.values, more);
     value_notes_add(&state->notes.values, more);
@@ -321,6 +341,8 @@ static bool work_on_chunk(scan_worker *worker) {
     scan *state = worker->owner;
     if (!state->sink.skips_records)
         read_piece(worker);
+    if (!scan_check_values(state, worker->current.from, &worker->records.cache.notes))
+        return false;
     if (state->sink.end_chunk && reader_ok(&worker->records, error_of(state)))
         state->sink.end_chunk(worker);
     if (!write_held(worker, false) || (takes_turn(worker) && !commit(worker)))
@@ -350,7 +372,12 @@ static void work(void *context, size_t number) {
 
 static bool start_source(void *context, const source *next) {
     scan *state = context;
+    /* The verdicts on the start's values are in its reading, and only that on its rights may stop.
+     */
     return scan_match_options(state, next) &&
+           (state->sink.shows_readings ||
+            scan_check_reading(state, next,
+                               &(evidence){.rights = next->shape.reading.at_start.rights})) &&
            (!state->sink.start_source || state->sink.start_source(state->sink.context, next));
 }
 

@@ -70,8 +70,9 @@ typedef struct {
     size_t chunks_a_step;    /* for scan_step(), where that is more than one */
     bool wants_branches;
     bool takes_whole_games;
-    bool lists_remarks; /* as problems, and not in one warning */
-    bool skips_records; /* only the chunks matter */
+    bool shows_readings; /* so a doubt about one is a warning, and stops nothing */
+    bool lists_remarks;  /* as problems, and not in one warning */
+    bool skips_records;  /* only the chunks matter */
 } scan_sink;
 
 struct scan {
@@ -149,6 +150,13 @@ static inline span scan_cell_names(const scan *state) {
 
 /* Notes what any thread has found on reading a source's records again. */
 void scan_add_values(scan *state, source *from, const value_notes *more);
+
+/* These fail the job for a value that is in doubt, and for evidence against a source's reading. */
+bool scan_check_values(const scan *state, const source *from, const value_notes *notes);
+bool scan_check_reading(const scan *state, const source *from, const evidence *found);
+
+/* Says where the boards have overruled a convention. */
+void scan_tell_reading(const scan *state, const source *from);
 
 /* The totals and warnings on scores, results and moves. */
 void scan_conclude_values(const scan *state);

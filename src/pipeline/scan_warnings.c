@@ -75,13 +75,12 @@ void scan_warn_of_space(const scan *state, uint64_t records, uint64_t bytes) {
 
 void scan_warn(const scan *state) {
     uint64_t count = state->notes.chess960_like;
-    if (count)
+    if (count && !state->reading.is_standard)
         job_notice(state->job, true,
-                   "%" PRIu64 " record%s lost castling rights that would hold in Chess960%s; if "
-                   "this is Chess960 data, use --chess960",
-                   count, plural(count),
-                   state->job->options.fix ? ", and --fix writes the FEN without those rights"
-                                           : "");
+                   "%" PRIu64
+                   " record%s lost stale castling rights, too few to be a sign of Chess960; "
+                   "--chess960 would keep them",
+                   count, plural(count));
     for (remark_kind kind = 0; kind < REMARK_KINDS; kind++)
         warn_of_remarks(state, kind);
     if (!state->sink.reads_values_later)

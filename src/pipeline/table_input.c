@@ -15,7 +15,7 @@ bool fendex_job_needs_column(const fendex_job *job, const char *name) {
     span own = span_of(name);
     field_role role = role_of(own, reading);
     if (!job->switches.row_numbers || job->options.rejects || job->options.per ||
-        reading->has_take || job->previewed.has_games || table_depends_on(own, reading) ||
+        reading->has_take || job->previewed.has_moves || table_depends_on(own, reading) ||
         role == ROLE_RESULT)
         return true;
     /* The scores of several files must be in one unit. */
@@ -32,31 +32,26 @@ bool fendex_job_needs_column(const fendex_job *job, const char *name) {
            (role == ROLE_SCORE || role == ROLE_MATE || text_is_any(own, "id label"));
 }
 
-bool job_preview_table(fendex_job *job, const read_options *reading, const char *name) {
-    struct ArrowArrayStream *table = &job->first.table;
-    struct ArrowSchema schema = {0};
-    job->on_table(job->table_context, name, table);
-    if (!table->release || table->get_schema(table, &schema) != 0)
-        return false;
-    bool has_games = reading->moves && reading->has_take;
-    for (int64_t i = 0; i < schema.n_children && !reading->column && !reading->moves; i++)
-        has_games |=
-            schema.children[i]->name && span_is(span_of(schema.children[i]->name), "movetext");
-    schema.release(&schema);
+bool job_preview_table(fendex_job *job, const read_options *reading, const char *name,
+                       layout *shape) {
+    arrow_table *opened = job_open_table(job, reading, name);
     /* It was opened with only the columns that positions need. */
-    if (has_games && job->switches.row_numbers && !reading->has_take)
-        table->release(table);
-    return has_games;
+    if (opened && table_may_have_games(opened) && job->switches.row_numbers && !reading->has_take) {
+        job->previewed.has_moves = true;
+        table_close(opened);
+        opened = job_open_table(job, reading, name);
+    }
+    return (job->first.table = opened) && table_peek(opened, shape);
 }
 
 arrow_table *job_open_table(fendex_job *job, const read_options *reading, const char *name) {
-    struct ArrowArrayStream source = {0};
-    if (job->first.table.release && strcmp(name, path_at(&job->files.names, 0)) == 0) {
-        source = job->first.table;
-        job->first.table.release = NULL;
-    } else {
-        job->on_table(job->table_context, name, &source);
+    arrow_table *previewed = job->first.table;
+    if (previewed && strcmp(name, path_at(&job->files.names, 0)) == 0) {
+        job->first.table = NULL;
+        return table_adopt(previewed, name, reading);
     }
+    struct ArrowArrayStream source = {0};
+    job->on_table(job->table_context, name, &source);
     if (!source.release)
         fail(&job->error, FENDEX_BAD_INPUT, "cannot open %s", name);
     return table_open(source, name, reading, keeps_by_value(&job->options), &job->error);

@@ -5,8 +5,9 @@
 #include "formats/arrow.h"
 #include "job/job.h"
 
-/* Opens the job's first input, which stays open. Returns whether its columns are those of games. */
-bool job_preview_table(fendex_job *job, const read_options *reading, const char *name);
+/* Opens the job's first input, which stays open, and tells its layout by its first rows. */
+bool job_preview_table(fendex_job *job, const read_options *reading, const char *name,
+                       layout *shape);
 
 /* NULL on failure. */
 arrow_table *job_open_table(fendex_job *job, const read_options *reading, const char *name);

@@ -7,93 +7,115 @@
 /* More would bury the report under a folder's many files. */
 #define READINGS_SHOWN 8
 
-static const char *advice_on(doubt_kind kind, unsigned causes) {
-    /* The first that fits is given. */
-    static const struct {
-        doubt_kind kind;
-        unsigned cause;
-        const char *advice;
-    } ADVICE[] = {
-        {UNREAD_SCORE, FOR_DECIMALS,
-         "the start has no such decimals; say what the scores are with --unit pawns or --unit cp"},
-        {UNREAD_SCORE, FOR_COMMA,
-         "a comma may mark thousands or decimals; say which with --unit cp or --unit pawns"},
-        {UNREAD_SCORE, FOR_UNIT, "with its decimals it is in pawns, against --unit cp"},
-        {UNREAD_SCORE, FOR_RIVAL, "it is a mate beside a score, which is taken; keep one of them"},
-        {UNREAD_SCORE, FOR_NO_NAME,
-         "nothing says what this number is; --score and --result take a cell by its number"},
-        {UNREAD_SCORE, 0, "--score picks another cell"},
-        {UNREAD_RESULT, FOR_SCALE,
-         "the start shows another scale of results, so earlier rows may be misread; write them as "
-         "1, 0.5 and 0, or pick another cell with --result"},
-        {UNREAD_RESULT, FOR_RIVAL,
-         "it ends the moves of a game whose tag has another, which is taken"},
-        {UNREAD_RESULT, 0, "--result picks another cell"},
-        {UNREAD_MOVE, FOR_WHOLE_COLUMN,
-         "most at the start are illegal, so this is no column of moves, and none is taken; --moves "
-         "plays a column's moves, and Chess960 needs --chess960"},
-        {UNREAD_MOVE, 0, "a move must be legal in its position; for Chess960, use --chess960"},
-        {DOUBT_OF_UNIT, FOR_DECIMALS,
-         "decimals are rounded as centipawns; --unit pawns or --unit cp settles it"},
-        {DOUBT_OF_UNIT, 0,
-         "decimals stand beside values of 100 or more, or among whole numbers, and all are read as "
-         "pawns; --unit pawns or --unit cp settles it"},
-        {DOUBT_OF_ROLE, 0,
-         "only 1 and 0 are there, so they may be results; --result 1 or --score 1 settles it"}};
-    size_t i = 0;
-    while (ADVICE[i].kind != kind || (ADVICE[i].cause & ~causes))
-        i++;
-    return ADVICE[i].advice;
+static const char *advice_on(doubt_kind kind, doubt_cause cause) {
+    static const char *const ADVICE[] = {
+        [FOR_WHOLE_COLUMN] =
+            "most at the start are illegal, so this is no column of moves, and none "
+            "is taken; --moves plays a column's moves",
+        [FOR_NO_NAME] = "nothing says what this number is; --score and --result take a cell by its "
+                        "number",
+        [FOR_PARITY] = "the mates at the start count plies, and this one cannot",
+        [FOR_DECIMALS] =
+            "the start has no such decimals; say what the scores are with --unit pawns "
+            "or --unit cp",
+        [FOR_COMMA] = "a comma may mark thousands or decimals; say which with --unit cp or --unit "
+                      "pawns",
+        [FOR_UNIT] =
+            "the scores could be pawns or centipawns; say which with --unit pawns or --unit "
+            "cp, or name a cell of results with --result",
+        [FOR_CHANCES] = "all lie within 1 of 0, as chances of winning do; take them as such with "
+                        "--result, or as scores with --unit pawns",
+        [FOR_ROLE] = "only 1 and 0 are there, so they may be results; say which with --result 1 or "
+                     "--score 1",
+        [FOR_NO_CLOCK] = "the lone numbers at the start were read as clocks, and this can be none; "
+                         "--score 1 reads them all as scores",
+        [FOR_SIDE] =
+            "the comments fit neither White's side nor the mover's; say whose they are with "
+            "--pov white or --pov mover",
+        [FOR_SCALE] = "the start shows another scale of results; write them as 1, 0.5 and 0, or "
+                      "pick another cell with --result",
+        [FOR_ORDER] = "2, 1 and 0 do not follow the material as a win, a draw and a loss would; "
+                      "write the results as 1-0 and its like, or confirm them with --pov white"};
+    if (cause == FOR_RIVAL)
+        return kind == UNREAD_SCORE
+                   ? "it is a mate beside a score, which is taken; keep one of them"
+                   : "it ends the moves of a game whose tag has another, which is taken";
+    return cause                  ? ADVICE[cause]
+           : kind == UNREAD_MOVE  ? "a move must be legal in its position"
+           : kind == UNREAD_SCORE ? "it is left out; --score picks another cell"
+                                  : "it is left out; --result picks another cell";
+}
+
+static const char *noun_of(doubt_kind kind) {
+    return (const char *[]){"score", "result", "move", "score", "result"}[kind];
+}
+
+static bool is_in_use(const scan *state, doubt_kind kind) {
+    return kind < DOUBTFUL_SCORE ||
+           (fields_in_use(&state->reading) & (kind == DOUBTFUL_SCORE ? HAS_SCORE : HAS_RESULT));
+}
+
+bool scan_check_values(const scan *state, const source *from, const value_notes *notes) {
+    for (doubt_kind kind = DOUBTFUL_SCORE; kind < DOUBT_KINDS; kind++) {
+        const doubt *first = &notes->doubts[kind];
+        if (first->count && is_in_use(state, kind) && !state->sink.shows_readings)
+            return fail(&state->job->error, FENDEX_BAD_INPUT,
+                        "%s:%" PRIu64 ": the %s '%s' is in doubt: %s", shown_name(from),
+                        first->first_line, noun_of(kind), first->first_value.text,
+                        advice_on(kind, first->first_cause));
+    }
+    return true;
+}
+
+bool scan_check_reading(const scan *state, const source *from, const evidence *found) {
+    const char *cause = reading_refuted(&from->shape, &state->reading, found);
+    if (cause && state->sink.shows_readings)
+        job_notice(state->job, true, "%s: %s", shown_name(from), cause);
+    return !cause || state->sink.shows_readings ||
+           fail(&state->job->error, FENDEX_BAD_INPUT, "%s: %s", shown_name(from), cause);
+}
+
+void scan_tell_reading(const scan *state, const source *from) {
+    printer notes = {0};
+    if (!state->sink.shows_readings)
+        reading_list_overruled(&notes, &from->shape.reading);
+    for (span left = buffer_span(&notes.text);
+         buffer_ok(&notes.text, &state->job->error) && left.size;)
+        job_notice(state->job, false, "%s is read %s", shown_name(from),
+                   take_terminated(&left).data);
+    buffer_free(&notes.text);
 }
 
 static void warn_of_doubt(const scan *state, doubt_kind kind) {
-    static const char *const NOUNS[] = {"score", "result", "move", "score", "score"};
     const doubt *all = &state->notes.values.doubts[kind];
-    for (uint64_t number = 1; all->count; number++) {
+    for (uint64_t number = 1; all->count && is_in_use(state, kind); number++) {
         const source *from = chunker_source(&state->chunks, number);
         const doubt *first = &from->notes.values.doubts[kind];
         if (!first->count)
             continue;
-        job_notice(state->job, true, "%s:%" PRIu64 "%s: %" PRIu64 " %s%s %s, %s '%s': %s",
+        job_notice(state->job, true, "%s:%" PRIu64 "%s: %" PRIu64 " %s%s unread, %s '%s': %s",
                    from->in.name, first->first_line, all->count > 1 ? " and later" : "", all->count,
-                   NOUNS[kind], all->count > 1 ? "s are" : " is",
-                   kind < DOUBT_OF_UNIT ? "unread" : "in doubt",
+                   noun_of(kind), all->count > 1 ? "s are" : " is",
                    all->count > 1 ? "the first" : "namely", first->first_value.text,
-                   kind == UNREAD_MOVE || from->shape.form->cell_noun || all->causes
-                       ? advice_on(kind, all->causes)
+                   from->shape.form->cell_noun || first->first_cause
+                       ? advice_on(kind, first->first_cause)
                        : "it is left out of its record");
         return;
     }
 }
 
-static void warn_of_contradiction(const scan *state) {
+void scan_conclude_values(const scan *state) {
     for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++) {
         const source *from = chunker_source(&state->chunks, number);
-        evidence sides = from->notes.values.of_sides;
-        evidence mates = from->notes.values.of_mates;
-        bool swings = sides.contradicting > sides.agreeing;
-        /* Mates that are read at half their length still fall rightly every other time. */
-        if (!swings && 3 * mates.contradicting <= 2 * mates.agreeing)
-            continue;
-        job_notice(state->job, true, "the games of %s contradict how their comments are read: %s",
-                   from->in.name,
-                   swings
-                       ? "the scores swing by their whole size every ply; say whose they are with "
-                         "--pov white or --pov mover"
-                       : "the mates do not fall by one with each move, so they may count moves "
-                         "and not plies, or the reverse");
-        return;
+        if (!scan_check_reading(state, from, &from->notes.values.found_by_boards))
+            return;
     }
-}
-
-void scan_conclude_values(const scan *state) {
     if (value_notes_unread(&state->notes.values) && !state->is_of_filters)
         job_set_total(state->job, "unread", value_notes_unread(&state->notes.values));
     if (state->reading.assumed.has && !state->is_of_filters)
         job_set_total(state->job, "assumed", state->notes.values.assumed);
     for (doubt_kind kind = 0; kind < DOUBT_KINDS; kind++)
         warn_of_doubt(state, kind);
-    warn_of_contradiction(state);
     scan_check_fields(state);
 }
 

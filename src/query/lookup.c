@@ -62,7 +62,7 @@ static bool identify(fendex_index *index, span query, record *read) {
     uint64_t played;
     problem found;
     span moves = skip_start_words(query);
-    if (!moves_play(position, &moves, UNLIMITED, &played, NULL, &found))
+    if (!moves_play(position, &moves, UNLIMITED, &played, (movetext){0}, &found))
         return reader_reject(in, read, &found);
     if (!played && skip_start_words(query).data == query.data)
         return reader_reject_as(in, read, PROBLEM_NOT_FEN, query.data, "expected a FEN or moves");

@@ -162,7 +162,7 @@ const fields *record_fields(const record *of);
 void record_fields_again(const record *of);
 
 /* A position that a game only passes is no record, and so has no value to lose. */
-static inline void record_doubt(const record *of, doubt_kind kind, unsigned cause, span value) {
+static inline void record_doubt(const record *of, doubt_kind kind, doubt_cause cause, span value) {
     if (of->game.kind == STEP_RECORD && !of->cache->is_counted)
         value_notes_doubt(&of->cache->notes, kind, cause, of->line, value);
 }

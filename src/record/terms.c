@@ -18,12 +18,7 @@ TERM(pawn_count) {
 }
 
 TERM(material) {
-    static const int VALUES[KING] = {1, 3, 3, 5, 9};
-    int sum = 0;
-    for (int kind = PAWN; kind < KING; kind++)
-        sum += VALUES[kind] * (count_squares(pieces(record_board(of), WHITE, kind)) -
-                               count_squares(pieces(record_board(of), BLACK, kind)));
-    return sum;
+    return material_of(record_board(of));
 }
 
 TERM(ply) {

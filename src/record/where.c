@@ -141,6 +141,16 @@ bool where_check_usage(const where *expression, const term_usage *usage, const c
     return true;
 }
 
+unsigned where_fields(const where *expression) {
+    unsigned used = 0;
+    for (const node *each = expression->nodes; each < expression->nodes + expression->count; each++)
+        if (each->term)
+            used |= text_is_any(span_of(each->term->name), "score mate") ? HAS_SCORE
+                    : strcmp(each->term->name, "result") == 0            ? HAS_RESULT
+                                                                         : 0U;
+    return used;
+}
+
 const char *where_sided_term(const where *expression) {
     for (const node *each = expression->nodes; each < expression->nodes + expression->count; each++)
         if (each->term && each->term->is_sided)

@@ -33,6 +33,9 @@ uint64_t where_group(const where *expression, const record *of, term_usage *usag
 bool where_check_usage(const where *expression, const term_usage *usage, const char *name,
                        span cell_names, failure *error);
 
+/* HAS_SCORE and HAS_RESULT, as far as it looks at those. */
+unsigned where_fields(const where *expression);
+
 /* The name of a term that another image of a position would change, or NULL. */
 const char *where_sided_term(const where *expression);
 

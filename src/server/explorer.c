@@ -166,7 +166,7 @@ static void answer_line(explorer *site, const request *asked, reply *into) {
     uint64_t played;
     problem found;
     buffer_assign(&moves, buffer_span(&index->asked_moves));
-    if (!moves_play(&end, &more, UNLIMITED, &played, NULL, &found))
+    if (!moves_play(&end, &more, UNLIMITED, &played, (movetext){0}, &found))
         reply_refuse(into, BAD_REQUEST, found.message);
     else
         line_parse(&index->asked, asked->parameter(asked->context, "moves"), &moves);

@@ -1,7 +1,7 @@
 /* The keys, or the bitboards, of an Arrow column of FENs. The caller's thread takes the rows of a
  * batch for each worker, and they make those batches side by side. */
 #include "base/workers.h"
-#include "formats/reader.h"
+#include "formats/reading.h"
 #include "io/arrow/batch_reader.h"
 #include "io/arrow/batch_writer.h"
 #include "io/arrow/cells.h"
@@ -15,6 +15,7 @@ typedef struct {
     buffer runs;
     column_builder keys;
     size_t first_row;
+    rights_evidence rights;
     cache_gap gap;
 } key_batch;
 
@@ -27,6 +28,8 @@ typedef struct {
     size_t rows;
     uint64_t *boards; /* where set, these are made and no keys */
     size_t rows_most;
+    layout shape; /* for its reading alone */
+    rights_evidence rights;
 } key_batches;
 
 /* False if there is no row left. */
@@ -60,7 +63,9 @@ static void make_batch(void *context, size_t worker, size_t number) {
     buffer padded = {0}; /* a kernel reads past the end of its text */
     reader in;
     reader_init(&in, &own->job->options.reading, (record_sink){0});
+    in.is_chess960 |= own->shape.reading.is_chess960;
     size_t next_row = made->first_row;
+    made->rights = (rights_evidence){0};
     if (!own->boards)
         buffer_reserve(&made->keys.text, (size_t)BATCH_ROWS * 64);
     FOR_EACH_ROW (row, &made->runs) {
@@ -68,6 +73,9 @@ static void make_batch(void *context, size_t worker, size_t number) {
         record read = {.raw = buffer_assign(&padded, text)};
         span rest;
         bool is_read = read.raw.size && reader_identify(&in, &read, read.raw, (span){0}, &rest);
+        if (is_read && ((read.dropped & DROPPED_CASTLING) || made->rights.kept ||
+                        own->shape.reading.is_chess960))
+            note_rights(&made->rights, record_fen(&read));
         if (own->boards)
             store_bitboards(own->boards + FENDEX_BITBOARDS * next_row++,
                             is_read ? record_board(&read) : NULL);
@@ -79,6 +87,32 @@ static void make_batch(void *context, size_t worker, size_t number) {
     reader_free(&in);
 }
 
+/* As the start of any other source, the first batch tells whether it is Chess960. Its keys are then
+ * made again. */
+static bool settle_rules(key_batches *own) {
+    const read_options *options = &own->job->options.reading;
+    if (own->batches[0].first_row || own->boards || options->is_standard ||
+        options->rules.chess960 || own->shape.reading.is_chess960 ||
+        judge_standard(&own->batches[0].rights) != OVERRULED)
+        return false;
+    for (size_t i = 0; i < own->made; i++) {
+        column_free(&own->batches[i].keys);
+        own->batches[i].keys = (column_builder){0};
+    }
+    return own->shape.reading.is_chess960 = true;
+}
+
+static bool check_rules(key_batches *own) {
+    evidence all = {.rights = own->rights};
+    for (size_t i = 0; i < own->made; i++)
+        evidence_add(&all, &(evidence){.rights = own->batches[i].rights});
+    own->rights = all.rights;
+    const char *cause = own->made || own->boards
+                            ? NULL
+                            : reading_refuted(&own->shape, &own->job->options.reading, &all);
+    return !cause || fail(&own->job->error, FENDEX_BAD_INPUT, NAME ": %s", cause);
+}
+
 /* One for each thread. False at the end. */
 static bool make_batches(key_batches *own) {
     size_t threads = own->job->options.threads;
@@ -86,6 +120,9 @@ static bool make_batches(key_batches *own) {
     while (own->made < threads && take_rows(own, &own->batches[own->made]))
         own->made++;
     bool done = workers_for(threads, own->made, make_batch, own, &own->job->error);
+    if (done && own->made && settle_rules(own))
+        done = workers_for(threads, own->made, make_batch, own, &own->job->error);
+    done = done && check_rules(own);
     for (size_t i = 0; i < own->made; i++)
         runs_clear(&own->batches[i].runs);
     return done && own->made;

@@ -93,9 +93,7 @@ class Dedup(Case):
         self.refused("dedup", "t.jsonl", "--moves", "line", "-o", "out", saying="in 'line' for --moves")
         for options in [["--moves", "pv"], ["--moves", "pv", "--play", "0"], ["--play", "0"]]:
             self.assertEqual(self.run_fendex("dedup", "t.jsonl", "--quiet", *options).err, "")
-        self.assertIn(
-            "--fix writes the FEN without", self.run_fendex("dedup", "--fix", stdin="4k3/8/8/8/8/8/8/RK6 w Q -").err
-        )
+        self.assertIn("stale castling rights", self.run_fendex("dedup", "--fix", stdin="4k3/8/8/8/8/8/8/RK6 w Q -").err)
 
     def test_tables_keep_one_header(self):
         self.write("a.csv", f"Title\nid,fen\n1,{ROOK}\nid,fen\n2,{KINGS}")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from support import E4, KINGS, ROOK, START, Case, generated, lines
 
+STOP = object()
 ODDS = START.replace("RNBQ", "R1BQ")
 LADDER = '[FEN "8/8/8/7k/R7/1R6/8/K7 w - - 0 1"]\n'
 LADDER_MOVES = "Rb5+ Kg6 Ra6+ Kf7 Rb7+ Ke8 Ra8#".split()
@@ -35,8 +36,11 @@ class Fields(Case):
         for text in [
             table([["fen", name], *([ROOK, value] for value in values)], ";"),
             lines(*(json.dumps({"fen": ROOK, name: value}) for value in values)),
-            lines(*(f"{ROOK} | {value} | 1-0" if name == "score" else f"{ROOK} | 7 | {value}" for value in values)),
+            lines(*(f"{ROOK} | {value} | 1-0" if name == "score" else f"{ROOK} | 70 | {value}" for value in values)),
         ]:
+            if wanted is STOP:
+                self.assertRegex(self.run_fendex("convert", "--to", "csv", *options, stdin=text, status=2).err, saying)
+                continue
             self.assertEqual(self.read(text, name, *options), wanted, text[:200])
             warnings = re.findall("warning: .*", self.done.err)
             self.assertEqual(len(warnings), saying is not None, warnings)
@@ -57,7 +61,7 @@ class Fields(Case):
                     score, mate = None, chance.choice([-3, 2, 11])
                     cells[0] = chance.choice(["#{}", "mate {}", "#{:+}"]).format(sign * mate)
                 cells[1] = SCALES[scale][halves]
-                halves = halves if sign == 1 or scale == "sides" else 2 - halves
+                halves = halves if sign == 1 or scale in ("sides", "pgn") else 2 - halves
                 values = [(score, mate), halves / 2, move]
                 if number > 2 and chance.random() < 0.15:
                     column, is_spoilt = chance.randrange(3), chance.randrange(2)
@@ -85,13 +89,13 @@ class Fields(Case):
         self.cells("score", ["3", "-1"], [300, -100], "--unit", "pawns")
         self.cells("score", ["12.5", "-1.0"], [13, -1], "--unit", "cp")
         self.cells("score", ["0,35", "inf", "\\N", "NaN"], [35, 10**9, None, None])
-        self.cells("score", ["0.5", "250"], [50, 25000], saying="1 score is in doubt, namely '250'.*--unit")
-        self.cells("score", ["1,250", "35"], [None, 35], saying="unread.*'1,250'.*thousands.*--unit")
+        self.cells("score", ["0.5", "250"], STOP, saying="pawns or centipawns.*--unit")
+        self.cells("score", ["1,250", "35"], STOP, saying="'1,250'.*thousands.*--unit")
         self.cells("score", ["1,250"], [1250], "--unit", "cp")
         self.cells("score", ["e4", "1", "1"], [None, 1, 1], saying="1 score is unread, namely 'e4'")
         late = [""] * 12000 + ["1.5", "1.0", "35"]
-        self.cells("score", late, [None] * 12002 + [35], saying=":1200.* 2 scores are unread, the first '1.5'.*--unit")
-        self.assertEqual(self.read(f"fen,cp\n{ROOK},3", "score", "--unit", "pawns"), [3])
+        self.cells("score", late, STOP, saying=":1200.*'1.5'.*--unit")
+        self.assertEqual(self.read(f"fen,cp\n{ROOK},3", "score", "--unit", "pawns"), [300])
         self.assertEqual(self.read(f"{ROOK} ce 0.35;", "score", "--unit", "pawns"), [35])
         text = lines("fen,score", f"{ROOK},5", f"{ROOK},inf", f"{ROOK},1e12")
         self.assertEqual(self.run_fendex("dedup", "--keep", "max", stdin=text).out, lines("fen,score", f"{ROOK},inf"))
@@ -101,7 +105,7 @@ class Fields(Case):
         self.cells("result", ["½-½", "White"], [0.5, 1])
         self.cells("result", ["0.62", "1", "*"], [0.62, 1, None])
         self.cells("result", ["0.62", "1", "35"], [None, 1, None], saying="2 results are unread")
-        self.cells("result", ["1", "0"] * 5000 + ["-1"], [1, 0] * 5000 + [None], saying="earlier rows may be misread")
+        self.cells("result", ["1", "0"] * 5000 + ["-1"], STOP, saying="another scale")
         self.assertEqual(self.read(f"{E4} [0.62]", "result", "--pov", "mover"), [0.38])
         for form, back, altered in [("texel", 0.8, 0), ("csv", 0.8, 0), ("marlin", 1, 1), ("epd", 1, 1)]:
             done = self.run_fendex("convert", "--to", form, stdin=f"{ROOK} | 1 | 0.8")
@@ -109,8 +113,8 @@ class Fields(Case):
             self.assertEqual(done.err.count("cannot hold a result that is a fraction"), altered)
         games = [{"winner": "black", "status": "mate"}, {"status": "outoftime"}, {"status": "aborted"}]
         text = lines(*(json.dumps({"moves": "e4", **game}) for game in games))
-        for options in [[], ["--result", "winner"], ["--take", "end"]]:
-            self.assertEqual(self.read(text, "result", "--moves", "moves", *options), [0, 0.5, None])
+        for options in [[], ["--result", "winner"]]:
+            self.assertEqual(self.read(text, "result", "--take", "end", *options), [0, 0.5, None])
         for text in [f'{ROOK} c9 "a1a8 a1a7";', f"fen,winner\n{ROOK},Ann", f"{ROOK} [mate in 3]"]:
             self.assertEqual((self.read(text, "result"), self.totals["unread"]), ([None], 0))
         self.assertEqual((self.read('[Result "1-O"]\n1. e4', "result"), self.totals["unread"]), ([None] * 2, 1))
@@ -122,8 +126,7 @@ class Fields(Case):
                 self.assertEqual(self.read(text, "score result"), [(48, 1), (-7, 0.5), (1, 0)], text)
         self.assertEqual(self.read(lines(f"{ROOK} | a1a8 | 45 | 1"), "move score result"), [("a1a8", 45, 1)])
         self.assertEqual(self.read(lines(f"{ROOK} 0 1 0.5", f"{ROOK} 0 1 -2.5"), "result"), [None, None])
-        self.read(lines(f"{ROOK} | 1.0", f"{ROOK} | 0.0"), "score")
-        self.assertIn("they may be results; --result 1", self.done.err)
+        self.refused("convert", "--to", "csv", stdin=lines(f"{ROOK} | 1.0", f"{ROOK} | 0.0"), saying="--result 1")
         self.assertEqual(self.read(f"{ROOK} | 1.0", "score result", "--result", "1"), [(None, 1)])
 
     def test_moves(self):
@@ -171,9 +174,10 @@ class Fields(Case):
         self.assertIn("1 result is unread, namely '0-1'", self.done.err)
 
     def test_numbers_that_nothing_explains_are_named(self):
-        self.assertEqual(self.read(lines(f"{ROOK},327,2", f"{START},-4,0"), "score"), [None, None])
+        self.assertEqual(self.read(lines(f"{ROOK},327,2", f"{START},-4,0"), "score"), [327, -4])
+        self.assertEqual(self.read(lines(f"{ROOK},327,2", f"{START},4,0"), "score"), [None, None])
         self.assertRegex(self.done.err, "2 scores are unread, the first '327': .*--score")
-        self.cells("score", ["35", "12", "0.5", "-20"], [3500, 1200, 50, -2000], saying="among whole numbers")
+        self.cells("score", ["35", "12", "0.5", "-20"], STOP, saying="--unit")
         self.assertEqual(self.read(lines(f"{ROOK} | 1 | 7", f"{ROOK} | 480 | 9"), "result", "--score", 2), [None] * 2)
 
     def test_comments_with_a_clock_or_a_decimal_comma(self):
@@ -199,23 +203,19 @@ class Fields(Case):
             ("{sign}M{plies} 14/22 410 90210", []),
             ("(a line) {sign}M{moves}/9 1", []),
             ("{sign}#{moves}/9", []),
-            ("d=9, wv=M{plies}, R50=50", ["--pov", "mover", "--unit", "cp"]),
+            ("d=9, wv=M{plies}, R50=50", ["--unit", "cp"]),
+            ("{sign}M{moves}/20", []),
+            ("(a line) {sign}M{plies}/20", []),
             ("+M{plies}/20", ["--pov", "white"]),
             ("{sign}M{plies}", ["--unit", "pawns"]),
         ]:
             self.assertEqual(self.read(game(comment), "mate", *options), [4, 3, 3, 2, 2, 1, 1, None], comment)
             self.assertNotIn("warning", self.done.err)
-        for comment, saying in [
-            ("{sign}M{moves}/20", "mates do not fall"),
-            ("(a line) {sign}M{plies}/20", "mates do not fall"),
-            ("+{plies}0.00/20", "swing by their whole size"),
-        ]:
-            self.read(game(comment), "mate")
-            self.assertIn(saying, self.done.err)
 
     def test_scores_in_comments(self):
         for text, options, wanted in [
-            ("1. e4 {[%eval 0.21/14]} e6 {[%eval #-3/15]}", ["--pov", "mover", "--unit", "cp"], [None, 21, None]),
+            ("1. e4 {[%eval 0.21/14]} e6 {[%eval #-3/15]}", [], [None, 21, None]),
+            ("1. e4 {[%eval 21]} e6 {[%eval 30]}", ["--pov", "mover", "--unit", "cp"], [None, 21, -30]),
             ("1. e4 {0.60} e6 {24/12}", [], [None, None, None]),
             ("1. e4 {0.60} e6 {1/2-1/2}", ["--unit", "pawns"], [60, None, None]),
             ("1. e4 {24/12} e6 {-31/9 1s}", ["--unit", "cp"], [24, 31, None]),
@@ -261,7 +261,7 @@ class Fields(Case):
         row = {"fen": E4, "pgn": pgn, "White": "Bob", "Result": "1-0", "url": "u"}
         for text in [json.dumps(row), json.dumps({"games": [row]}), table([row, row.values()])]:
             self.assertEqual(self.read(text, "score result", "--moves", "pgn", "--take", "all"), [(None, 0), (50, 0)])
-            [(fen, result)] = self.read(text, "fen result", "--moves", "pgn")
+            [(fen, result)] = self.read(text, "fen result", "--take", "end")
             self.assertEqual((fen[35:], result), ("1RBQKBNR b Kkq - 1 1", 0))
             written = self.run_fendex("convert", "--moves", "pgn", "--to", "pgn", stdin=text).out
             self.assertEqual(re.findall(r'(?:White|url) "(\w+)"', written), ["Ann", "u"])

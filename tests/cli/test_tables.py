@@ -70,6 +70,8 @@ class Csv(Case):
         text = lines("name\tpgn", "King's Pawn\t1. e4", "Wrong\t1. e5")
         self.assertEqual(self.records(text, "--moves", "pgn", status=1), [(2, E4, "King's Pawn")])
         self.assertEqual(self.records(text, "--moves", "2", "--play", "0")[0], (2, START, "King's Pawn"))
+        self.assertEqual(self.records(text, status=1), [(2, E4, "King's Pawn")])
+        self.write("input", text.replace("pgn", "opening"))
         self.refused("index", "input", "-o", "x.db", saying="--moves")
 
 

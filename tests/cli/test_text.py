@@ -56,8 +56,8 @@ class Text(Case):
             (f"{ROOK}; {E4}", [], "1 line with a second FEN"),
             (ROOK + " 1", [], "use --label 1"),
             ('["e4"]', [], "holds no position"),
-            ("White,Moves\nA,1. e4 e5", ["--skip-bad"], "with --moves"),
-            ('{"moves":"e4 e5"}\n{"moves":"d4"}', ["--skip-bad"], "with --moves"),
+            ("White,san\nA,1. e4 e5", ["--skip-bad"], "with --moves"),
+            ('{"san":"e4 e5"}\n{"san":"d4"}', ["--skip-bad"], "with --moves"),
             (f"Title\n{ROOK}", ["--skip-bad"], "--from text"),
             ('[FEN "4k3/8/8/8/8/8/8/5KR1 w K -"]\n1. O-O', ["--skip-bad"], "use --chess960"),
         ]:

@@ -211,7 +211,8 @@ void check_san(span input) {
         input = parsed.rest;
     }
     uint64_t played;
-    moves_play(&(board[]){position}[0], (span[]){input}, UINT64_MAX, &played, NULL, &found);
+    moves_play(&(board[]){position}[0], (span[]){input}, UINT64_MAX, &played, (movetext){0},
+               &found);
     placement_cache cache = {0};
     for (span word; (word = text_take_word(&input)).size;) {
         move next;

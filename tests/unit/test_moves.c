@@ -100,8 +100,8 @@ TEST(random_games_survive_both_notations) {
         board replayed = board_start();
         uint64_t played;
         problem found;
-        assert_true(
-            moves_play(&replayed, (span[]){buffer_span(&text)}, UINT64_MAX, &played, NULL, &found));
+        assert_true(moves_play(&replayed, (span[]){buffer_span(&text)}, UINT64_MAX, &played,
+                               (movetext){0}, &found));
         assert_memory_equal(replayed.letters, position.letters, 64);
     }
     buffer_free(&text);

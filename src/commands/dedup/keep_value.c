@@ -300,9 +300,9 @@ score_kind keep_value(const record *of, ranked_value *value) {
         find_in_operations(&f, of->label);
     if (f.is_ambiguous)
         return SCORE_AMBIGUOUS;
-    bool is_for_mover = flips || shape->labels.is_movers ||
-                        (f.count && !name && shape->reading.has_movers_score) ||
-                        (name && span_is(span_of(name), "ce"));
+    bool is_ce = name ? span_is(span_of(name), "ce") : f.count && shape->reading.has_movers_score;
+    bool is_for_mover =
+        flips || shape->labels.is_movers || (is_ce && !(shape->reading.turned & HAS_SCORE));
     if (!f.count || (f.count == 2 && !name && has_score_and_mate(of))) {
         /* A mate may have a column of its own, beside the score's. */
         unsigned wanted = !name                             ? HAS_MATE | HAS_SCORE | HAS_RESULT

@@ -41,6 +41,18 @@ static void settle_holdout(flow *run) {
     run->reading.switches.keeps_all_moves = run->reading.switches.hashes_chains = run->splits_games;
 }
 
+/* A record that is copied keeps its values, whatever they mean. */
+static unsigned fields_needed(const flow *run) {
+    const form_writer *writer = run->to ? run->to->writer : NULL;
+    bool has_games = run->job->previewed.has_games;
+    unsigned needed = run->per ? where_fields(run->per) : 0;
+    if (has_games && run->reading.take != TAKE_ALL && (!writer || writer->keeps_games))
+        return needed | HAS_RESULT;
+    if (writer && !writer->own_columns)
+        return needed | writer->needs;
+    return writer || run->rewrites || has_games ? HAS_SCORE | HAS_RESULT : needed;
+}
+
 /* Labels and fields cost time, and are read only where something looks at them. */
 static void settle_reading(flow *run) {
     const fendex_job *job = run->job;
@@ -54,6 +66,7 @@ static void settle_reading(flow *run) {
     if (!run->to && !run->rewrites && !options->per && !keeps_by_value(options) &&
         !(has_games && reading->take == TAKE_ALL))
         reading->switches.field_use = USES_NO_FIELDS;
+    reading->switches.spared_fields = (HAS_SCORE | HAS_RESULT) & ~fields_needed(run);
     reading->switches.compares_readings = !run->to && job->previewed.has_many_sources;
 }
 
@@ -81,8 +94,8 @@ bool flow_plan(flow *run) {
     run->rewrites |= job->previewed.has_unlike_puzzles && !run->to && !options->fix &&
                      !takes_whole_games(&run->reading) &&
                      !(run->reading.has_take && run->reading.take == TAKE_ALL);
-    settle_reading(run);
     if (options->per && !is_per_game_asked(options))
         run->per = where_parse(options->per, "per", &job->error);
+    settle_reading(run);
     return !failed(&job->error) && carrying_init(&run->carried, job) && flow_check_options(run);
 }

@@ -146,9 +146,10 @@ static bool check_reading(flow *run, const source *next) {
         const source *model = run->field_models[field] ? run->field_models[field] : next;
         const source_reading *other = &model->shape.reading;
         run->field_models[field] = model;
-        if (field ? own->results != other->results
+        unsigned turned = own->turned ^ other->turned;
+        if (field ? own->results != other->results || (turned & HAS_RESULT)
                   : own->is_in_pawns != other->is_in_pawns ||
-                        own->has_movers_score != other->has_movers_score)
+                        (own->has_movers_score != other->has_movers_score) != (turned & HAS_SCORE))
             return fail(&run->job->error, FENDEX_BAD_INPUT,
                         "%s and %s have their %s from different sides or in different units, so "
                         "their records cannot be copied into one file; --to writes them alike",
@@ -186,8 +187,8 @@ bool flow_admit_source(flow *run, const source *next) {
     if (!run->to && !run->rewrites && has_trait(next, FORM_IS_ONE_PIECE))
         return fail(error, FENDEX_BAD_INPUT,
                     "%s is a JSON document, which dedup cannot cut records from; name a form to "
-                    "write, such as --to jsonl",
-                    next->in.name);
+                    "write, such as --to %s",
+                    next->in.name, shape->has_games ? "pgn" : "jsonl");
     if (!check_previewed(run, next) ||
         (!shape->is_empty && !run->model && !take_as_model(run, next)))
         return false;

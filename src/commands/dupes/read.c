@@ -138,6 +138,7 @@ bool read_for_report(dupes *d) {
     if (!job->options.conflicts && options.take != TAKE_START)
         options.switches.field_use =
             takes_whole_games(&options) ? USES_RESULTS_OF_GAMES : USES_NO_FIELDS;
+    options.switches.spared_fields = job->options.conflicts ? 0 : HAS_SCORE | HAS_RESULT;
     bool takes_lines = options.switches.field_use == USES_NO_FIELDS && !d->style.columns;
     return draft_scan(&d->draft, &options,
                       (scan_sink){.accept = takes_whole_games(&options) ? add_game : add_position,

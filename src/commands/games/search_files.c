@@ -42,6 +42,7 @@ uint64_t search_files(fendex_job *job, printer *to) {
     read_options reading = job->options.reading;
     reading.take = TAKE_GAME;
     reading.has_take = true;
+    reading.switches.spared_fields = HAS_SCORE;
     search run = {job, to, form_for_writing("pgn")->writer,
                   allocate(job->options.threads, sizeof(searcher), &job->error)};
     scan state = {0};

@@ -96,11 +96,13 @@ static bool read_files(stats *s) {
     reading.no_labels = true;
     reading.label = NULL;
     scan state = {0};
-    bool done =
-        source_list_init(&s->numbered, s->job, &s->read) &&
-        scan_inputs(&state, s->job, &reading,
-                    &(scan_sink){.accept = add_record, .context = s, .takes_digests = true}) &&
-        scan_check_any_accepted(&state);
+    bool done = source_list_init(&s->numbered, s->job, &s->read) &&
+                scan_inputs(&state, s->job, &reading,
+                            &(scan_sink){.accept = add_record,
+                                         .context = s,
+                                         .takes_digests = true,
+                                         .shows_readings = true}) &&
+                scan_check_any_accepted(&state);
     for (uint64_t number = 1; done && number <= chunker_source_count(&state.chunks); number++) {
         const source_info *info = &chunker_source(&state.chunks, number)->info;
         done = source_list_add(&s->numbered, info);

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "formats/arrow/table.h"
 #include "formats/pgn/game.h"
+#include "formats/row.h"
 
 #include <stdlib.h>
 
@@ -12,7 +13,7 @@ static bool is_named(span name, const char *option) {
 }
 
 bool table_depends_on(span name, const read_options *options) {
-    return text_is_any(name, FEN_NAMES " moves movetext variant " START_NAMES) ||
+    return text_is_any(name, FEN_NAMES " moves movetext pgn " VARIANT_NAMES " " START_NAMES) ||
            puzzle_id_name(name) || is_named(name, options->column) ||
            is_named(name, options->moves) || is_named(name, options->label) ||
            is_named(name, options->score) || is_named(name, options->result);
@@ -90,36 +91,49 @@ static table_column *puzzle_id_column(const arrow_table *table) {
     return NULL;
 }
 
-static bool has_movetext(const arrow_table *table) {
-    return !table->options->column && !table->options->moves &&
-           table_column_named(table, "movetext");
+/* The first column that may hold moves to play, from this one of their names on. */
+static const char *moves_name(const arrow_table *table, size_t *number) {
+    const char *name;
+    while ((name = moves_name_at((*number)++, table->options)) && !table_column_named(table, name))
+        continue;
+    return puzzle_id_column(table) && !table->options->moves ? NULL : name;
+}
+
+bool table_may_have_games(const arrow_table *table) {
+    return moves_name(table, &(size_t){0});
 }
 
 static const char *label_name(const arrow_table *table) {
-    if (table->options->label || has_movetext(table))
-        return table->options->label ? table->options->label : "Site";
+    if (table->options->label)
+        return table->options->label;
     if (puzzle_id_column(table))
         return puzzle_id_column(table)->name.data;
-    bool is_as_convert_writes = table->fen == table->columns && table_column_named(table, "move") &&
-                                !table_column_named(table, "id");
-    return is_as_convert_writes ? "label" : "id";
+    if (table_column_named(table, "id"))
+        return "id";
+    return table->moves                                                        ? "Site"
+           : table->fen == table->columns && table_column_named(table, "move") ? "label"
+                                                                               : "id";
 }
 
-static void choose_by_names(arrow_table *table) {
+/* `moves` is NULL where none are played but those of puzzles. */
+static void choose_by_names(arrow_table *table, const char *moves) {
     const read_options *options = table->options;
     table->fen = table_column_named(table, options->column ? options->column : "fen");
-    if (!table->fen && (table->fen = table_column_named(table, "epd")) && !options->moves)
+    if (!table->fen && (table->fen = table_column_named(table, "epd")) && !moves)
         table->fen->name = span_of("fen");
-    table->moves = table_column_named(table, options->moves            ? options->moves
-                                             : has_movetext(table)     ? "movetext"
+    table->moves = table_column_named(table, moves                     ? moves
                                              : puzzle_id_column(table) ? "Moves"
                                                                        : NULL);
-    bool may_have_start = has_movetext(table) || (options->moves && !options->column);
-    for (size_t i = table->count; may_have_start && i--;)
+    table->start = NULL;
+    for (size_t i = table->count; moves && !options->column && i--;)
         if (text_is_any(table->columns[i].name, START_NAMES))
             table->start = &table->columns[i];
     table->label = table_column_named(table, label_name(table));
-    table->seeks_fen = !table->fen && !table->start && !has_movetext(table);
+    table->label_style = table->label ? table->label->style : AS_IT_IS;
+    if (table->ranks_by_label && options->label && table->label->kind == CELLS_PRINTED &&
+        table->label_style != AS_SCORE)
+        table->label_style = AS_RANK;
+    table->seeks_fen = !table->fen && !table->start;
     for (table_column *each = table->columns; each < table->columns + table->count; each++)
         each->is_weighed |= each == table->label || (table->seeks_fen && each->kind == CELLS_TEXT);
 }
@@ -131,18 +145,18 @@ arrow_table *table_open(struct ArrowArrayStream source, const char *name,
         batches_end(&(batch_reader){source});
         return NULL;
     }
-    *table = (arrow_table){{source}, name, options, error};
+    *table = (arrow_table){{source}, name, options, error, .ranks_by_label = ranks_by_label};
     if (!batches_begin(&table->batches, name, error) || !list_columns(table)) {
         table_close(table);
         return NULL;
     }
-    choose_by_names(table);
-    if (table->label)
-        table->label_style = ranks_by_label && options->label &&
-                                     table->label->kind == CELLS_PRINTED &&
-                                     table->label->style != AS_SCORE
-                                 ? AS_RANK
-                                 : table->label->style;
+    choose_by_names(table, moves_name(table, &(size_t){0}));
+    return table;
+}
+
+arrow_table *table_adopt(arrow_table *table, const char *name, const read_options *options) {
+    table->name = name;
+    table->options = options;
     return table;
 }
 
@@ -185,18 +199,20 @@ static bool find_fen_by_content(arrow_table *table, const table_rows *first) {
 /* In a table of openings, a `Variant` is a variation. */
 static bool names_variants(const arrow_table *table, const table_rows *first) {
     const table_column *column = table_column_named(table, "Variant");
+    column = column ? column : table_column_named(table, "rules");
     size_t filled = 0;
     return column && is_text_kind(column->kind) &&
            (count_fitting(column, first, SIZE_MAX, is_variant_name, &filled) || !filled);
 }
 
-bool table_lay_out(arrow_table *table, const table_rows *first, layout *shape) {
+static bool lay_out(arrow_table *table, const table_rows *first, const char *moves, layout *shape) {
     const read_options *options = table->options;
+    choose_by_names(table, moves);
     if (table->seeks_fen && !find_fen_by_content(table, first))
         return false;
     *shape = (layout){.form = &ARROW_READER,
                       .is_empty = !first->runs.size,
-                      .has_games = has_movetext(table) || (options->has_take && table->moves),
+                      .has_games = options->has_take && table->moves,
                       .has_puzzles = puzzle_id_column(table),
                       .has_variants = names_variants(table, first),
                       .label_is_name = true,
@@ -217,4 +233,32 @@ bool table_lay_out(arrow_table *table, const table_rows *first, layout *shape) {
     if (table->moves)
         cell_name_set(&shape->reading.played_name, table->moves->name);
     return true;
+}
+
+bool table_lay_out(arrow_table *table, table_rows *first, layout *shape) {
+    size_t number = 0;
+    for (const char *moves; (moves = moves_name(table, &number));) {
+        chunk start;
+        if (!lay_out(table, first, moves, shape) || !table_make_chunk(table, first, &start))
+            return false;
+        bool are_played = rows_settle(shape, start, table->options, moves, table->error);
+        first->text.text.size = 0;
+        if (are_played || (shape->is_empty && !table->fen))
+            return !failed(table->error);
+    }
+    return lay_out(table, first, NULL, shape);
+}
+
+bool table_peek(arrow_table *table, layout *shape) {
+    table_rows first = {0};
+    if (buffer_reserve(&first.runs, sizeof(row_run)) &&
+        batches_have_row(&table->batches, table->name, table->error)) {
+        row_run taken = batches_take(&table->batches, ROWS_SAMPLED);
+        table->batches.left.first = taken.first;
+        BUFFER_PUSH(&first.runs, &taken);
+    }
+    bool done = buffer_ok(&first.runs, table->error) && !failed(table->error) &&
+                table_lay_out(table, &first, shape);
+    table_rows_free(&first);
+    return done;
 }

@@ -253,6 +253,8 @@ static void read_rows(reader *in, const chunk *piece) {
     const char *at = piece->text.data;
     uint64_t line = piece->place.line;
     FOR_EACH_ROW (row, &rows->runs) {
+        if (in->has_enough)
+            return;
         record read = {span_between(at, piece->text.data + place->end), line++};
         at = span_end(read.raw);
         read_row(in, &read, row, piece->text.data + place++->fen_start);

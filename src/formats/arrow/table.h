@@ -29,6 +29,7 @@ struct arrow_table {
     /* Any of these may be NULL. `start` is the position before the moves. */
     table_column *fen, *start, *moves, *label;
     cell_style label_style;
+    bool ranks_by_label;
     bool has_nested;
     bool seeks_fen; /* by the content of the first rows */
 };

@@ -145,7 +145,7 @@ static void encode_count(printer *to, const record *of, uint64_t count,
 }
 
 static const form_writer PACKED_WRITER = {.own_columns = FIELD_COLUMN_NAMES,
-                                          .meaningful_columns = MEANINGFUL_COLUMN_NAMES " movetext",
+                                          .meaningful_columns = MEANINGFUL_COLUMN_NAMES,
                                           .writes_label = true,
                                           .begin = begin,
                                           .encode = encode,

@@ -285,6 +285,7 @@ static bool pick_field_columns(detector *d, const csv_row *header, layout *shape
 /* In a table of openings, a `Variant` is a variation. */
 static bool names_variants(detector *d, const layout *shape) {
     size_t column = csv_find_column(shape, "Variant");
+    column = column == NO_COLUMN ? csv_find_column(shape, "rules") : column;
     bool has_values = false;
     for (span text = span_from(d->sample, shape->preamble); column != NO_COLUMN && text.size;) {
         csv_row row = take_row(d, &text, OWN(const csv_layout, shape)->separator);
@@ -383,26 +384,8 @@ static bool has_quoted_cell(span text) {
     return false;
 }
 
-static const char *moves_column_in(span text) {
-    static const char *const NAMES[] = {"pgn", "moves", "uci", "san"};
-    for (int lines = 0; text.size && lines < LINES_PROBED; lines++) {
-        span line = take_content_line(&text);
-        for (size_t begin = 0, end = 0; begin < line.size; begin = ++end) {
-            while (end < line.size && !is_one_of(line.data[end], ",;|\t\""))
-                end++;
-            for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-                if (span_is(span_trim((span){line.data + begin, end - begin}), NAMES[i]))
-                    return NAMES[i];
-        }
-    }
-    return NULL;
-}
-
 fit csv_probe(const source_start *start, layout *shape) {
-    read_options guessed = *start->options;
-    if (guessed.switches.guesses_moves && !prose_find_placement(start->content).size)
-        guessed.moves = moves_column_in(start->content);
-    const read_options *options = &guessed;
+    const read_options *options = start->options;
     bool is_table =
         start->is_named || options->moves || (options->column && is_digit(options->column[0]));
     bool is_like_lines = !is_table && starts_like_placement(first_line(start->content)) &&

@@ -174,7 +174,7 @@ static void read_values(reader *in, const chunk *piece) {
     find_records(&w, piece);
     const char *counted = piece->text.data;
     uint64_t line = piece->place.line;
-    for (size_t i = 0; i < BUFFER_COUNT(finding, &in->items); i++) {
+    for (size_t i = 0; i < BUFFER_COUNT(finding, &in->items) && !in->has_enough; i++) {
         const finding *found = &BUFFER_ITEMS(finding, &in->items)[i];
         bool is_fault = found->fault.kind != JSON_STRING;
         span rest = span_head(found->fault.text, KIB);

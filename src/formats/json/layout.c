@@ -72,7 +72,7 @@ static void survey_members(const source_start *start, layout *shape) {
     json_members_walk walk = {.left = start->content, .state = {.lax = true}};
     span name;
     for (json_token token; (token = json_next_member(&walk, &name)).kind != JSON_END;) {
-        shape->has_variants |= span_is(name, "Variant") && is_variant_name(token.text);
+        shape->has_variants |= text_is_any(name, VARIANT_NAMES) && is_variant_name(token.text);
         if (!own->moves_member && text_is_any(name, MOVES_NAMES))
             shape->cure = GAMES_CURE;
     }

@@ -61,17 +61,17 @@ static void read_line(reader *in, record *read, span line, const wanted_member *
                             wanted[WANTED_MOVES].value, line};
     if (json_layout_of(in)->seeks_start && members.moves.data)
         members.fen = start_of_game(line, members.fen);
+    bool has_own_moves = json_layout_of(in)->moves_member && !in->layout->has_puzzles;
     problem found;
     if (end.kind != JSON_CLOSE) {
         json_reject_token(in, read, end);
-    } else if (members.fen.data ||
-               ((in->options->moves || in->layout->has_games) && members.moves.data)) {
+    } else if (members.fen.data || (has_own_moves && members.moves.data)) {
         json_read_record(in, read, &members);
     } else {
         problem_set(&found, PROBLEM_NOT_FEN, line.data,
                     "the line has no member '%s' (%s names another)",
-                    excerpt_of(sought[in->options->moves ? WANTED_MOVES : WANTED_FEN].name).text,
-                    in->options->moves ? "--moves" : "--column");
+                    excerpt_of(sought[has_own_moves ? WANTED_MOVES : WANTED_FEN].name).text,
+                    has_own_moves ? "--moves" : "--column");
         reader_reject(in, read, &found);
     }
 }
@@ -83,7 +83,7 @@ static void read_lines(reader *in, const chunk *piece) {
     wanted_member sought[WANTED_MEMBERS];
     for (size_t i = 0; i < WANTED_MEMBERS; i++)
         sought[i] = (wanted_member){names[i] ? span_of(names[i]) : (span){0}, {0}, UNLIMITED};
-    for (uint64_t number = piece->place.line; text.size; number++) {
+    for (uint64_t number = piece->place.line; text.size && !in->has_enough; number++) {
         record read = {.line = number};
         span line = skip_gaps(take_raw_line(in->options->simd, &text, &read.raw));
         if (!is_blank_or_comment(line) && reader_check_size(in, &read))

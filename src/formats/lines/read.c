@@ -67,7 +67,9 @@ static field_cell cell_in(span rest, size_t column) {
 static field_cell cell_at(const record *of, size_t column) {
     const reader *in = reader_of(of);
     span rest = rest_of(of);
-    bool is_alike = has_bars(rest) == in->layout->reading.has_bars;
+    /* An operation such as `cp 12;` has a name, and that says nothing of its side. */
+    bool is_alike = has_bars(rest) == in->layout->reading.has_bars &&
+                    !(rest.size && is_letter(rest.data[0]) && span_ends(rest, ";"));
     return is_alike || in->options->score || in->options->result ? cell_in(rest, column)
                                                                  : (field_cell){0};
 }
@@ -187,6 +189,9 @@ static void read_clocks(reader *in, const record *read, span operations) {
 
 static void fill_fields(const record *of, fields *into) {
     span rest = rest_of(of);
+    span lone = reader_of(of)->layout->reading.has_lone_clocks ? lone_number_of(of) : (span){0};
+    if (lone.size && !can_be_clock(lone))
+        record_doubt(of, DOUBTFUL_SCORE, FOR_NO_CLOCK, lone);
     if (!rest.size)
         return;
     reading_fill_fields(of, into);
@@ -207,11 +212,16 @@ static void weigh_what_follows(reader *in, record *read, span *rest) {
     const read_options *options = in->options;
     span number = lone_number(in);
     const char *wanted[] = {options->label, options->score, options->result};
+    bool is_cell = in->layout->reading.has_lone_cells;
     for (size_t i = 0; number.size && i < COUNT_OF(wanted); i++)
-        if (wanted[i] && strcmp(wanted[i], "1") == 0 && !span_trim(*rest).size)
-            *rest = number;
-    if (number.size && rest->data != number.data)
+        is_cell |= wanted[i] && strcmp(wanted[i], "1") == 0 && !span_trim(*rest).size;
+    if (number.size && is_cell && !read->played) {
+        *rest = span_between(number.data, span_end(*rest));
+        read->spelling = fen_without_clocks(&in->cache.parsed);
+        in->cache.parsed.fields[FIELD_HALFMOVE].size = in->cache.parsed.position.halfmove = 0;
+    } else if (number.size) {
         reader_remark(in, read, PROBLEM_CLOCK, number.data, "a lone number");
+    }
     span other = rest->size >= PLACEMENT_MIN ? prose_find_placement(*rest) : (span){0};
     if (other.size)
         reader_remark(in, read, PROBLEM_SECOND_FEN, other.data,
@@ -241,7 +251,7 @@ static void read_lines(reader *in, const chunk *piece) {
     record read = {.line = piece->place.line};
     span rest;
     in->current = &rest;
-    for (; text.size; read.line++) {
+    for (; text.size && !in->has_enough; read.line++) {
         read.line += has_batch ? read_tidy_lines(in, &text, read.line) : 0;
         if (!text.size)
             break;

@@ -29,10 +29,11 @@ typedef struct {
     bool is_past_limit; /* it is on the first move past --max-ply */
 } game_comment;
 
-/* The engines' last two scores in a game's main line. It starts zeroed. */
+/* The last score in a game's main line. It starts zeroed. */
 typedef struct {
     uint32_t next_ply;
-    fields last[2];
+    comment_kind kind;
+    int32_t score;
 } score_trail;
 
 typedef struct game {
@@ -40,12 +41,13 @@ typedef struct game {
     record read;
     span fen_text;
     span result_tag;
-    pgn_lexer cell; /* for a table's game: at the start of its moves */
+    pgn_lexer words; /* as it was at the game's start */
     board start;
     board end;
     whole_game whole;
     line_of_play line;
     movetext text;
+    bool has_own_tags; /* in a table's cell */
     bool reads_side_lines;
     bool awaits_result; /* which may yet show that its side lines are only annotation */
     size_t depth;
@@ -103,6 +105,9 @@ static ALWAYS_INLINE void game_advance(game *g, move played) {
  * those that follow the last tag. */
 pgn_token tags_read(reader *in, pgn_lexer *lexer, span *comments);
 
+/* The spans must last as long as the game. */
+void tags_add(buffer *all, span name, span value);
+
 /* The last of that name, as it is written; without data where there is none. */
 span tag_written(const buffer *all, const char *name);
 
@@ -114,15 +119,16 @@ span tags_skip(const buffer *all, span game_text);
 bool tags_reach_elo(const buffer *all, uint64_t least);
 span tags_label(const buffer *all, const read_options *options, buffer *room);
 
-/* The scores that comments hold. Both functions leave `into` alone where there is none, or where it
- * has one already. */
+/* The scores that comments hold. Both functions give the kind of comment that they have read, or
+ * COMMENT_KINDS where there is no score in it. */
 
 /* `[%eval 0.17]`, `[%eval 0.17/20]` or `[%eval 17,20]`, which is about the position after the move.
  */
-void comment_read_eval(const record *of, span comment, fields *into);
+comment_kind comment_read_eval(const record *of, span comment, fields *into);
 
 /* `+0.31/15`, `-M5/20`, `+0.31 14/22` or `wv=0.31`, which is about the position before the move. */
-void comment_read_engine(const record *of, span comment, fields *into);
+comment_kind comment_read_engine(const record *of, span comment, fields *into);
 
-/* Notes whether a position's score goes on from those before it as chess says. */
-void score_trail_follow(score_trail *trail, const record *of, const fields *known);
+/* Notes whether a position's score has the sign of the one before it. */
+void score_trail_follow(score_trail *trail, const record *of, comment_kind kind,
+                        const fields *known);

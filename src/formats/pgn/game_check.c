@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "formats/pgn/game.h"
 
+#include <stdio.h>
+
 /* With more, a game is rejected whole: each takes a pass over its text to locate. */
 #define BAD_LINES_MAX 256
 
@@ -43,12 +45,18 @@ bool game_set_up(game *g, span variant) {
     reader *in = g->in;
     in->steps.size = in->main_line.size = in->comments.size = in->boards.size = 0;
     in->bad_lines.size = 0;
-    g->text.repairs = &in->repairs;
-    g->read.chess960 = in->options->rules.chess960;
+    g->text = (movetext){&in->repairs, in->options->letters};
+    g->read.chess960 = in->is_chess960;
     result_parse(g->result_tag, &g->whole.result);
     if (!variant_apply(variant, g->fen_text.size > 0, &g->read.chess960, &g->fault) ||
         !reader_parse(in, &g->read, g->fen_text, &g->fault))
         return false;
+    if ((g->read.dropped & DROPPED_CHESS960) && !in->options->is_standard) {
+        rights_evidence own = {0};
+        note_rights(&own, record_fen(&g->read));
+        if ((g->read.chess960 = judge_standard(&own) == OVERRULED))
+            reader_parse(in, &g->read, g->fen_text, &g->fault);
+    }
     g->start = g->line.now = *record_board(&g->read);
     return true;
 }
@@ -254,6 +262,37 @@ static ALWAYS_INLINE bool take_token(game *g, const pgn_lexer *lexer, const pgn_
     }
 }
 
+static bool main_line_plays(const game *g, const char *letters) {
+    pgn_lexer lexer = g->words;
+    movetext text = {.letters = letters};
+    board position = g->start;
+    move played = NULL_MOVE;
+    for (pgn_token token; (token = pgn_next(&lexer)).kind != PGN_END;) {
+        word_kind kind = token.kind == PGN_WORD && !lexer.depth
+                             ? movetext_take(&text, &position, token.text, &played, &(problem){0})
+                             : WORD_SKIPPED;
+        if (kind == WORD_BAD)
+            return false;
+        if (kind == WORD_MOVE)
+            move_play(&position, played);
+    }
+    return true;
+}
+
+static void explain_fault(game *g) {
+    problem *fault = &g->fault;
+    explain_lost_rights(g->read.dropped, fault);
+    for (size_t i = 0;
+         fault->code == PROBLEM_MOVE && !g->depth && !g->text.letters && usual_letters(i); i++) {
+        size_t size = strlen(fault->message);
+        if (main_line_plays(g, usual_letters(i))) {
+            snprintf(fault->message + size, sizeof fault->message - size,
+                     "; --letters %s would read the game", usual_letters(i));
+            return;
+        }
+    }
+}
+
 static bool has_use_for_side_lines(const reader *in) {
     const read_options *options = in->options;
     return in->layout->has_games &&
@@ -274,6 +313,6 @@ bool game_check_moves(game *g, pgn_lexer *lexer, pgn_token first) {
         return false;
     }
     if (!going)
-        explain_lost_rights(g->read.dropped, &g->fault);
+        explain_fault(g);
     return going && (g->line.moves_past_limit || movetext_end(&g->text, &g->fault));
 }

@@ -24,18 +24,18 @@ static void read_comments(game *g, const record *of, fields *into) {
         BUFFER_ITEMS(game_comment, comments) + BUFFER_COUNT(game_comment, comments);
     size_t before = g->line.steps_before;
     const game_comment *each = comment_from(comments, before);
+    comment_kind kind = COMMENT_KINDS;
     for (; each < end && each->steps_before == before && !each->is_past_limit; each++)
-        comment_read_eval(of, each->text, into);
-    if (into->has & (HAS_SCORE | HAS_MATE))
-        return;
+        kind = kind == COMMENT_KINDS ? comment_read_eval(of, each->text, into) : kind;
     bool is_last = g->step == SIZE_MAX;
-    for (each = is_last ? each : comment_from(comments, g->step + 1);
-         each < end && each->steps_before == (is_last ? before : g->step + 1) &&
-         each->is_past_limit == is_last;
+    if (!is_last && kind == COMMENT_KINDS)
+        each = comment_from(comments, g->step + 1);
+    for (; kind == COMMENT_KINDS && each < end &&
+           each->steps_before == (is_last ? before : g->step + 1) && each->is_past_limit == is_last;
          each++)
-        comment_read_engine(of, each->text, into);
-    if (!of->game.in_side_line)
-        score_trail_follow(&g->scores, of, into);
+        kind = comment_read_engine(of, each->text, into);
+    if (kind != COMMENT_KINDS && !of->game.in_side_line)
+        score_trail_follow(&g->scores, of, kind, into);
 }
 
 static void fill_fields(const record *of, fields *into) {

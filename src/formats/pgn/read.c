@@ -22,8 +22,9 @@ static size_t cut_games(const layout *shape, span text, bool give_up, chunk_plac
 
 static void read_game(reader *in, pgn_lexer *lexer, record *previous) {
     span comments = {0};
+    pgn_lexer start = *lexer;
     pgn_token token = tags_read(in, lexer, &comments);
-    game g = {in, .fen_text = tag_written(&in->tags, "FEN"),
+    game g = {in, .words = start, .fen_text = tag_written(&in->tags, "FEN"),
               .result_tag = tag_written(&in->tags, "Result")};
     bool is_low_rated = in->options->min_elo && !tags_reach_elo(&in->tags, in->options->min_elo);
     bool is_set_up = !is_low_rated && game_set_up(&g, tag_written(&in->tags, "Variant"));
@@ -54,7 +55,7 @@ static void read_game(reader *in, pgn_lexer *lexer, record *previous) {
 static void read_games(reader *in, const chunk *piece) {
     record previous = {
         .raw = piece->text, .line = piece->place.line, .game = {.number = piece->place.games}};
-    for (pgn_lexer lexer = pgn_begin(piece->text, true); lexer.at < lexer.end;
+    for (pgn_lexer lexer = pgn_begin(piece->text, true); lexer.at < lexer.end && !in->has_enough;
          pgn_next_game(&lexer))
         read_game(in, &lexer, &previous);
 }
@@ -92,7 +93,8 @@ static bool starts_movetext(span line) {
     board start = board_start();
     uint64_t played;
     problem found;
-    return span_starts(line, "1.") && moves_play(&start, &line, 1, &played, NULL, &found) && played;
+    return span_starts(line, "1.") &&
+           moves_play(&start, &line, 1, &played, (movetext){0}, &found) && played;
 }
 
 static bool looks_like_pgn(span text) {

@@ -15,6 +15,10 @@ span tag_written(const buffer *all, const char *name) {
     return (span){0};
 }
 
+void tags_add(buffer *all, span name, span value) {
+    BUFFER_ADD(tag_pair, all, name, value);
+}
+
 pgn_token tags_read(reader *in, pgn_lexer *lexer, span *comments) {
     pgn_token token;
     in->tags.size = in->repairs.size = 0;
@@ -23,7 +27,7 @@ pgn_token tags_read(reader *in, pgn_lexer *lexer, span *comments) {
         if (token.flaw)
             repair_add(&in->repairs, token.text.data, token.flaw);
         if (token.kind == PGN_TAG)
-            BUFFER_ADD(tag_pair, &in->tags, token.text, span_trim(token.value));
+            tags_add(&in->tags, token.text, span_trim(token.value));
         if (token.kind == PGN_COMMENT)
             *comments = span_between(comments->size ? comments->data : token.text.data,
                                      span_end(token.text));

@@ -150,9 +150,10 @@ static void gather_tags(const record *of, const write_options *options, bool is_
     tags->size = kept;
 }
 
-/* The moves of a cell as they are written, with their comments and side lines. */
-static void print_cell(printer *to, pgn_lexer lexer, game_result result) {
+/* A game's moves word by word, with their comments and side lines, and in English. */
+static void print_words(printer *to, pgn_lexer lexer, const char *letters, game_result result) {
     size_t column = 0;
+    char room[TRANSLATED_MAX];
     for (pgn_token token; (token = pgn_next(&lexer)).kind != PGN_END;) {
         if (token.kind == PGN_TAG || token.kind == PGN_STRAY ||
             (token.kind == PGN_RESULT && !lexer.depth))
@@ -160,7 +161,9 @@ static void print_cell(printer *to, pgn_lexer lexer, game_result result) {
         bool lacks_braces = token.kind == PGN_COMMENT && !span_starts(token.text, "{");
         bool ends_line = lacks_braces && span_starts(token.text, ";");
         print(to, lacks_braces && !ends_line ? " {" : "");
-        print_wrapped(to, &column, token.text);
+        bool is_foreign = letters && token.kind == PGN_WORD && token.text.size > 2;
+        print_wrapped(to, &column,
+                      is_foreign ? move_in_english(token.text, letters, room) : token.text);
         print(to, ends_line ? "\n" : lacks_braces ? "}" : "");
         column = ends_line ? 0 : column;
     }
@@ -171,7 +174,8 @@ static void print_cell(printer *to, pgn_lexer lexer, game_result result) {
 static write_outcome print_whole(printer *to, const record *of, const write_options *options,
                                  buffer *tags) {
     const reader *in = reader_of(of);
-    bool has_text = in->layout->form == &PGN_READER && !options->cuts_games;
+    bool has_text =
+        in->layout->form == &PGN_READER && !options->cuts_games && !in->options->letters;
     if (has_text && !options->is_filled) {
         print_span(to, span_trim(of->raw));
         print(to, span_ends(of->raw, "\r\n") ? "\r\n\r\n" : "\n\n");
@@ -193,7 +197,7 @@ static write_outcome print_whole(printer *to, const record *of, const write_opti
     print_set_up(to, buffer_span(tags), whole.start, options->castling);
     print(to, "\n");
     if (!has_text) {
-        print_cell(to, in->game->cell, whole.result);
+        print_words(to, in->game->words, in->options->letters, whole.result);
         return WRITTEN;
     }
     span moves = span_trim(tags_skip(&in->tags, of->raw));
