@@ -120,6 +120,8 @@ static bool names_openings(span header) {
 static bool offer_with_moves(const source_start *start, layout *shape) {
     const read_options *given = start->options;
     read_options options = *given;
+    if (!given->moves && starts_like_placement(start->content))
+        return false;
     for (size_t i = 0; (options.moves = moves_name_at(i, given)); i++) {
         failure ignored = {0};
         source_start tried = *start;

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* Of a chunk, only so many records add to the evidence, which takes time. */
-#define WEIGHED_RECORDS 512
+#define WEIGHED_RECORDS 256
 
 #define LICHESS_DRAWS "draw stalemate outoftime timeout insufficientMaterialClaim"
 

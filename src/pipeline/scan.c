@@ -148,22 +148,29 @@ static bool counts_rights(scan_worker *worker) {
     return rights_met(worker)->kept || worker->current.from->shape.reading.is_chess960;
 }
 
+/* Kept apart, since most records need none of it. */
+static __attribute__((noinline)) void look_closer(scan_worker *worker, const record *accepted) {
+    worker->counts.ep_dropped += (accepted->dropped & DROPPED_EP) != 0;
+    worker->counts.castling_dropped += (accepted->dropped & DROPPED_CASTLING) != 0;
+    worker->notes.chess960_like += (accepted->dropped & DROPPED_CHESS960) != 0;
+    if (((accepted->dropped & DROPPED_CASTLING) || counts_rights(worker)) &&
+        accepted->written.size &&
+        (!accepted->game.whole || worker->current.from->shape.has_puzzles))
+        note_rights(rights_met(worker), record_fen(accepted));
+    if (worker->names_to_note)
+        scan_note_names(worker, accepted);
+    worker->looks_closer = worker->names_to_note || counts_rights(worker);
+}
+
 static void accept(void *context, const record *accepted) {
     scan_worker *worker = context;
     const scan_sink *sink = &worker->owner->sink;
     if (accepted->game.kind == STEP_RECORD) {
         worker->counts.records++;
-        worker->counts.ep_dropped += (accepted->dropped & DROPPED_EP) != 0;
-        worker->counts.castling_dropped += (accepted->dropped & DROPPED_CASTLING) != 0;
-        worker->notes.chess960_like += (accepted->dropped & DROPPED_CHESS960) != 0;
-        if (((accepted->dropped & DROPPED_CASTLING) || counts_rights(worker)) &&
-            accepted->written.size &&
-            (!accepted->game.whole || worker->current.from->shape.has_puzzles))
-            note_rights(rights_met(worker), record_fen(accepted));
+        if (accepted->dropped || worker->looks_closer)
+            look_closer(worker, accepted);
         worker->notes.labelled += accepted->label.size > 0;
         worker->notes.played += accepted->played;
-        if (worker->names_to_note)
-            scan_note_names(worker, accepted);
     } else if (accepted->game.kind == STEP_BRANCH && !sink->wants_branches) {
         return;
     }
@@ -219,6 +226,7 @@ static void read_piece(scan_worker *worker) {
     const piece *current = &worker->current;
     worker->next_order = record_order(current->ticket, 0);
     worker->names_to_note = current->ticket ? 0 : RECORDS_FOR_NAMES;
+    worker->looks_closer = true;
     if (worker->owner->sink.start_chunk)
         worker->owner->sink.start_chunk(worker);
     if (current->preamble.size)

@@ -43,6 +43,7 @@ typedef struct {
     source_counts counts;
     reading_notes notes;
     size_t names_to_note; /* of how many more records */
+    bool looks_closer;    /* at every record, for names or for castling rights */
     buffer problems;
     buffer rejected_bytes;
     cache_gap gap;

@@ -71,9 +71,10 @@ static void append_value(buffer *to, span value) {
 }
 
 span tags_find(const buffer *all, const char *name, buffer *room) {
+    size_t size = strlen(name);
     for (size_t i = BUFFER_COUNT(tag_pair, all); i-- > 0;) {
         const tag_pair *each = &BUFFER_ITEMS(tag_pair, all)[i];
-        if (span_is(each->name, name) && each->value.size) {
+        if (each->name.size == size && span_is(each->name, name) && each->value.size) {
             room->size = 0;
             append_value(room, each->value);
             return buffer_span(room);
