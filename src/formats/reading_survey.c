@@ -311,6 +311,8 @@ static void settle_unit(survey *seen) {
     const unit_evidence *found = &reading->at_start.unit;
     reading->at_start.unit = read_start(seen, weigh_record).unit;
     unit_verdict unit = judge_unit(found);
+    if (unit == ARE_PAWNS && !reading->is_in_pawns && found->numbers < TELLING_RECORDS)
+        unit = UNIT_UNTOLD;
     bool has_few_decimals = 3 * scores->decimals + scores->ones_and_zeros < scores->numbers;
     bool is_mixed = names_centipawns(reading)
                         ? reading->has_fractions

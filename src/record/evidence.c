@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Decimals are pawns by habit, and fewer records can bear that out than overrule it. */
+#define FEW_RECORDS 10
+
 void evidence_add(evidence *to, const evidence *more) {
     uint64_t sums[sizeof *to / sizeof(uint64_t)];
     uint64_t added[COUNT_OF(sums)];
@@ -82,6 +85,8 @@ void note_order(order_evidence *to, game_result result, int material) {
     size_t outcome = result - RESULT_WHITE;
     to->telling += abs(material) >= TELLING_MATERIAL;
     to->records[outcome]++;
+    to->runs[outcome] += to->last_result != result;
+    to->last_result = result;
     to->sums[outcome] += (uint64_t)(int64_t)material;
     to->squares[outcome] += (uint64_t)(material * material);
 }
@@ -93,10 +98,11 @@ static bool is_out_of_order(const order_evidence *found, size_t better, size_t w
     for (size_t i = 0; i < 2; i++) {
         size_t outcome = i ? worse : better;
         double count = (double)found->records[outcome];
-        if (count < 10)
+        double runs = (double)found->runs[outcome];
+        if (runs < 5)
             return false;
         means[i] = (double)(int64_t)found->sums[outcome] / count;
-        variance += ((double)found->squares[outcome] / count - means[i] * means[i]) / count;
+        variance += ((double)found->squares[outcome] / count - means[i] * means[i]) / runs;
     }
     double excess = means[1] - means[0];
     return excess > 1 && excess * excess > 3 * 3 * variance;
@@ -154,8 +160,8 @@ static bool are_like_chances(const unit_evidence *found) {
                                               : quarters[0] && quarters[3]);
 }
 
-static bool are_most(uint64_t part, uint64_t all) {
-    return all >= TELLING_RECORDS && 2 * part > all;
+static bool are_most(uint64_t part, uint64_t all, uint64_t enough) {
+    return all >= enough && 2 * part > all;
 }
 
 unit_verdict judge_unit(const unit_evidence *found) {
@@ -169,13 +175,13 @@ unit_verdict judge_unit(const unit_evidence *found) {
         return MAY_BE_CHANCES;
     /* Level positions tell where the ratio cannot: an engine may score a lead as next to nothing,
      * and a won ending as hundreds of pawns. */
-    bool has_small_level = are_most(found->level_below_3, found->level);
+    bool has_small_level = are_most(found->level_below_3, found->level, FEW_RECORDS);
     if (telling >= TELLING_RECORDS && 4 * found->ratio_from_40 >= 3 * telling)
         return has_small_level ? UNIT_UNCLEAR : ARE_CENTIPAWNS;
-    if (are_most(found->level_from_12, found->level))
+    if (are_most(found->level_from_12, found->level, TELLING_RECORDS))
         return ARE_CENTIPAWNS;
-    if (has_small_level || are_most(found->ratio_to_20, telling) ||
-        are_most(found->below_8, found->numbers))
+    if (has_small_level || are_most(found->ratio_to_20, telling, FEW_RECORDS) ||
+        are_most(found->below_8, found->numbers, FEW_RECORDS))
         return ARE_PAWNS;
     return telling >= TELLING_RECORDS ? UNIT_UNCLEAR : UNIT_UNTOLD;
 }

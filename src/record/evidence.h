@@ -42,6 +42,8 @@ typedef struct {
 typedef struct {
     uint64_t telling;
     uint64_t records[3];
+    uint64_t runs[3]; /* of equal results; the positions of one game say much the same */
+    uint64_t last_result;
     uint64_t sums[3];
     uint64_t squares[3];
 } order_evidence;

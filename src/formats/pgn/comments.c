@@ -56,7 +56,7 @@ static comment_kind take_score(const record *of, span score, comment_kind kind, 
                   HAS_SCORE);
     if (reading->has_unclear_side || (has_decimals && reading->is_in_centipawns)) {
         record_doubt(of, DOUBTFUL_SCORE, reading->has_unclear_side ? FOR_SIDE : FOR_DECIMALS,
-                     score);
+                     span_trim(score));
         return COMMENT_KINDS;
     }
     if ((read.has & HAS_MATE) && kind != COMMENT_EVAL && span_find(score, 'M') &&
