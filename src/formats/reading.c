@@ -54,14 +54,14 @@ static void doubt_cell(const record *of, doubt_kind kind, doubt_cause cause,
     record_doubt(of, kind, cause, value->text.size ? value->text : span_of(digits));
 }
 
-bool has_ambiguous_comma(span number) {
-    const char *comma = span_find(number, ',');
-    if (!comma || span_end(number) - comma != 4)
+bool may_mark_thousands(span number, char mark) {
+    const char *at = span_find(number, mark);
+    if (!at || span_end(number) - at != 4)
         return false;
-    const char *first = comma;
+    const char *first = at;
     while (first > number.data && is_digit(first[-1]))
         first--;
-    return first < comma && comma - first <= 3 && *first != '0';
+    return first < at && at - first <= 3 && *first != '0';
 }
 
 static bool is_weighed(const record *of) {
@@ -86,7 +86,7 @@ static doubt_cause doubt_of_unit(const source_reading *reading, const field_cell
 static void take_number(const record *of, const field_cell *score, fields *into) {
     const source_reading *reading = &reader_of(of)->layout->reading;
     unsigned unit = reader_of(of)->options->unit;
-    bool has_comma = score->kind == CELL_DECIMAL && has_ambiguous_comma(score->text);
+    bool has_comma = score->kind == CELL_DECIMAL && may_mark_thousands(score->text, ',');
     if (!unit && !has_comma && is_weighed(of) && fabs(score->number) < SCORE_MAX)
         note_number(&of->cache->notes.found_by_boards.unit, score->number,
                     score->kind == CELL_DECIMAL, material_of(record_board(of)),

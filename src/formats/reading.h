@@ -55,8 +55,8 @@ void reading_describe(printer *to, const layout *shape, const read_options *opti
 /* True for nothing, and for the words that programs write for it, such as NA. */
 bool is_missing_text(span text);
 
-/* As 18,768, whose comma may mark thousands or decimals. */
-bool has_ambiguous_comma(span number);
+/* As in 18,768, where the mark may be one of decimals too. */
+bool may_mark_thousands(span number, char mark);
 
 /* Makes text that is a number one, and text that stands for nothing missing. */
 void cell_parse(field_cell *parsed);

@@ -20,9 +20,10 @@ typedef struct {
     size_t filled;
     size_t numbers;
     size_t decimals;
-    size_t fractions; /* 35.0 is a decimal, and no fraction */
-    size_t large;     /* too large for pawns */
-    size_t outside;   /* of 0 to 1 */
+    size_t fractions;           /* 35.0 is a decimal, and no fraction */
+    size_t points_of_thousands; /* or so they may be */
+    size_t large;               /* too large for pawns */
+    size_t outside;             /* of 0 to 1 */
     size_t zeros;
     size_t signs; /* or mates, other than the -1 of a result */
     size_t halves;
@@ -53,10 +54,11 @@ static bool names_centipawns(const source_reading *reading) {
 static void tally_number(value_tally *tally, const field_cell *value) {
     double number = value->number;
     tally->numbers++;
-    if (fabs(number) >= SCORE_MAX || has_ambiguous_comma(value->text))
+    if (fabs(number) >= SCORE_MAX || may_mark_thousands(value->text, ','))
         return;
     tally->decimals += value->kind == CELL_DECIMAL;
     tally->fractions += number != (double)(int32_t)number;
+    tally->points_of_thousands += may_mark_thousands(value->text, '.');
     tally->large += fabs(number) >= PAWNS_MOST;
     tally->outside += number < 0 || number > 1;
     tally->zeros += number == 0;
@@ -319,7 +321,9 @@ static void settle_unit(survey *seen) {
                         : reading->is_in_pawns && (found->from_100 || has_few_decimals);
     if (names_centipawns(reading) && !reading->has_fractions)
         return;
-    if (unit == ARE_PAWNS || unit == ARE_CENTIPAWNS) {
+    if (has_few_decimals && scores->decimals && scores->points_of_thousands == scores->decimals) {
+        reading->score_doubt = FOR_POINT;
+    } else if (unit == ARE_PAWNS || unit == ARE_CENTIPAWNS) {
         reading->overrules_unit = reading->is_in_pawns != (unit == ARE_PAWNS);
         reading->is_in_pawns = unit == ARE_PAWNS;
     } else if (unit != UNIT_UNTOLD || is_mixed) {

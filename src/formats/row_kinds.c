@@ -119,7 +119,7 @@ bool rows_settle(layout *shape, chunk start, const read_options *options, const 
     reader_read(&in, shape, &start);
     reader_ok(&in, error);
     reader_free(&in);
-    bool are_moves = 2 * seen.playing > seen.rows;
+    bool are_moves = seen.playing && 2 * seen.playing >= seen.rows;
     if (seen.mates && seen.even == seen.rows && span_is(span_of(name), "moves"))
         shape->has_puzzles = true;
     else if ((are_moves || options->moves) && seen.of_games && !seen.scored)

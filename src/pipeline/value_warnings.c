@@ -18,6 +18,8 @@ static const char *advice_on(doubt_kind kind, doubt_cause cause) {
         [FOR_DECIMALS] =
             "the start has no such decimals; say what the scores are with --unit pawns "
             "or --unit cp",
+        [FOR_POINT] = "the few points among these scores may mark thousands; take them out, or say "
+                      "with --unit that they mark decimals",
         [FOR_COMMA] = "a comma may mark thousands or decimals; say which with --unit cp or --unit "
                       "pawns",
         [FOR_UNIT] =

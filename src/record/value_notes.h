@@ -22,6 +22,7 @@ typedef enum {
     FOR_NO_NAME,
     FOR_PARITY,
     FOR_DECIMALS,
+    FOR_POINT,
     FOR_COMMA,
     FOR_UNIT,
     FOR_CHANCES,

@@ -137,6 +137,7 @@ class Values(Readings):
         for header, value, saying in [
             ("score", lambda score, points: round(max(-3000, min(score, 3000)) / 100), "--unit"),
             ("score", lambda score, points: round(1 / (1 + 10 ** (-score / 400)), 3), "--result"),
+            ("score", lambda score, points: f"{score:,}".replace(",", "."), "thousands"),
             ("result", lambda score, points: {0: 1, 0.5: 0, 1: 2}[points], "2, 1 and 0"),
         ]:
             text = lines(f"fen,{header}", *(f"{fen},{value(*rest)}" for fen, *rest in truth))
@@ -257,6 +258,10 @@ class Rows(Case):
             self.assertEqual(self.sql("a.db", "SELECT white, date FROM games"), [("Ann", "2020.05.01")])
         text = lines(*(json.dumps(chess_com | {"moves": "e4", "rules": rules}) for rules in ["chess", "bughouse"]))
         self.assertIn("[variant]", self.run_fendex("canon", stdin=text, status=1).err)
+
+    def test_a_game_without_moves_turns_no_table(self):
+        rows = [{"white": "a", "fen": E4, "pgn": "1. e4"}, {"white": "b", "fen": ROOK, "pgn": ""}]
+        self.assertEqual(self.keys(rows), [START, E4, ROOK])
 
     def test_copies_among_rows_go_and_games_that_end_alike_stay(self):
         rows = ["white,black,moves", "a,b,Nf3 Nf6 Nc3", "a,b,Nc3 Nf6 Nf3", "a,b,Nf3 Nf6 Nc3"]
