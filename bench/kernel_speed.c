@@ -1,7 +1,7 @@
 /* Parse, key and hash on one thread, for each kernel. Prints "NAME NANOSECONDS-A-LINE CHECKSUM". */
 #include "base/hash.h"
-#include "formats/line_text.h"
-#include "formats/reader.h"
+#include "forms/line_text.h"
+#include "forms/reader.h"
 
 #include <stdio.h>
 #include <time.h>

@@ -2,7 +2,7 @@
  * everything else in this file's library through ctypes. */
 #include "lent_stream.h"
 
-#include "formats/arrow.h"
+#include "forms/arrow.h"
 #include "io/arrow/batch_reader.h"
 #include "io/arrow/cells.h"
 #include "io/stream.h"

@@ -5,9 +5,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS base/*.c chess/*.c io/*.c record/*.c formats/*.c
-     group/*.c store/*.c job/*.c pipeline/*.c indexing/*.c streams/*.c query/*.c report/*.c server/*.c
-     commands/*.c)
+file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS *.c)
+list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/(kernel|cli|sqlite)/[^/]*$")
 list(APPEND LIBRARY_SOURCES kernel/kernel.c kernel/keyer.c kernel/scalar.c)
 # Only a kernel's own file is compiled for its instruction set, so the program runs on any CPU.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -24,7 +23,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND LIBRARY_SOURCES kernel/neon.c)
 endif()
 
-file(GLOB ASSETS CONFIGURE_DEPENDS report/assets/* server/assets/*)
+file(GLOB ASSETS CONFIGURE_DEPENDS */assets/*)
 foreach(asset ${ASSETS})
   get_filename_component(name ${asset} NAME)
   add_custom_command(OUTPUT ${name}.c DEPENDS ${asset} ${PROJECT_SOURCE_DIR}/scripts/embed.cmake

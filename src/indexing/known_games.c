@@ -1,6 +1,6 @@
 #include "indexing/known_games.h"
 
-#include "formats/reading.h"
+#include "forms/field_map.h"
 #include "pipeline/games/occasion.h"
 
 #include <stdlib.h>

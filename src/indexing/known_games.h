@@ -6,7 +6,7 @@
  * bring no side lines; and where it is longer than the stored game, it takes that one's place. */
 #pragma once
 
-#include "formats/record_maker.h"
+#include "forms/record_maker.h"
 #include "pipeline/games/copies.h"
 #include "store/games.h"
 

@@ -7,7 +7,7 @@
  * has failed commits nothing. */
 #pragma once
 
-#include "formats/arrow.h"
+#include "forms/arrow.h"
 #include "io/file.h"
 #include "io/output.h"
 #include "job/budget.h"

@@ -1,8 +1,8 @@
 /* What a user has asked for. A row of option_table.c names the member that it sets. The options for
- * reading are in `reading` (formats/form.h). */
+ * reading are in `reading` (forms/form.h). */
 #pragma once
 
-#include "formats/form.h"
+#include "forms/form.h"
 #include "io/inputs.h"
 
 #define NO_SHARD UINT64_MAX

@@ -1,8 +1,8 @@
 #include "pipeline/chunker.h"
 
 #include "base/text.h"
-#include "formats/label_shape.h"
-#include "formats/reading.h"
+#include "forms/field_map.h"
+#include "forms/label_shape.h"
 #include "io/file.h"
 #include "pipeline/slice.h"
 #include "pipeline/table_input.h"

@@ -1,7 +1,7 @@
 /* An output of records, which are either copied or were encoded by a form's writer. */
 #pragma once
 
-#include "formats/form.h"
+#include "forms/form.h"
 #include "io/ordered.h"
 
 typedef struct {

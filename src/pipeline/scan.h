@@ -12,7 +12,7 @@
  * Whatever the thread count and the memory, the chunks are the same, and so is every result. */
 #pragma once
 
-#include "formats/reader.h"
+#include "forms/reader.h"
 #include "io/ordered.h"
 #include "pipeline/chunker.h"
 

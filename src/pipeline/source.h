@@ -1,7 +1,7 @@
 /* A source is one input that is being read: a file, a member of an archive, a pipe or a table. */
 #pragma once
 
-#include "formats/arrow.h"
+#include "forms/arrow.h"
 #include "io/inputs.h"
 #include "store/catalog.h"
 

@@ -1,7 +1,7 @@
 #include "pipeline/table_input.h"
 
 #include "base/text.h"
-#include "formats/reading.h"
+#include "forms/field_map.h"
 
 void fendex_job_on_table(fendex_job *job, fendex_table_fn *call, void *context) {
     job->on_table = call;

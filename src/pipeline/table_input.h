@@ -2,7 +2,7 @@
  * may ask fendex_job_needs_column() which columns to supply. */
 #pragma once
 
-#include "formats/arrow.h"
+#include "forms/arrow.h"
 #include "job/job.h"
 
 /* Opens the job's first input, which stays open, and tells its layout by its first rows. */

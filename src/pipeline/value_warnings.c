@@ -1,5 +1,5 @@
 /* What a scan has to say about the values beside the keys. */
-#include "formats/reading.h"
+#include "forms/field_map.h"
 #include "pipeline/scan.h"
 
 #include <inttypes.h>

@@ -4,7 +4,7 @@
  * first reaches the position. */
 #pragma once
 
-#include "formats/record_maker.h"
+#include "forms/record_maker.h"
 #include "store/games.h"
 #include "store/index_set.h"
 

@@ -1,6 +1,6 @@
 #include "query/games.h"
 
-#include "formats/writing.h"
+#include "forms/writing.h"
 #include "store/games.h"
 
 #include <stdlib.h>

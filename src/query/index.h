@@ -7,7 +7,7 @@
  * games (game_filter.h). */
 #pragma once
 
-#include "formats/reader.h"
+#include "forms/reader.h"
 #include "query/game_filter.h"
 #include "query/place_list.h"
 #include "store/summary.h"

@@ -1,6 +1,6 @@
 /* The calls that need neither a job nor an index. */
 #include "base/hash.h"
-#include "formats/reader.h"
+#include "forms/reader.h"
 
 #include <stdio.h>
 

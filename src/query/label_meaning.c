@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "chess/fen_text.h"
-#include "formats/reading.h"
+#include "forms/field_map.h"
 
 typedef enum { AS_WRITTEN, WHITES_SCORE, WHITES_RESULT } part_kind;
 

@@ -1,6 +1,6 @@
 #include "query/notes.h"
 
-#include "formats/writing.h"
+#include "forms/writing.h"
 
 static void print_solution(printer *to, span moves, span fen_text, bool chess960) {
     fen parsed;

@@ -1,7 +1,7 @@
 #include "query/pasted.h"
 
-#include "formats/line_text.h"
-#include "formats/reader.h"
+#include "forms/line_text.h"
+#include "forms/reader.h"
 
 span query_in_address(span query, buffer *room) {
     static const char MOVES_PATH[] = "/pgn/";

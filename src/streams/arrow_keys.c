@@ -1,7 +1,7 @@
 /* The keys, or the bitboards, of an Arrow column of FENs. The caller's thread takes the rows of a
  * batch for each worker, and they make those batches side by side. */
 #include "base/workers.h"
-#include "formats/reading.h"
+#include "forms/field_map.h"
 #include "io/arrow/batch_reader.h"
 #include "io/arrow/batch_writer.h"
 #include "io/arrow/cells.h"

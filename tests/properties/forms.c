@@ -1,5 +1,5 @@
 /* Reading a text in two chunks, wherever the form cuts it, gives what reading it whole does. */
-#include "formats/reader.h"
+#include "forms/reader.h"
 #include "properties/properties.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* What both kinds of comparison ask of the index about a node. */
 #include "commands/compare/compare.h"
 
-#include "formats/writing.h"
+#include "forms/writing.h"
 
 span compare_key(comparer *own, const tree_node *node, int *image) {
     record read = {0};

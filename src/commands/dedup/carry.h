@@ -1,4 +1,4 @@
-/* The other columns (formats/columns.h) on their way through the flow. Where the output has a
+/* The other columns (forms/columns.h) on their way through the flow. Where the output has a
  * header that depends on all records, their columns are surveyed as they are read, and nothing is
  * written until the end. Otherwise the start of the input settles the columns, and a record that
  * has more adds them for itself alone. */

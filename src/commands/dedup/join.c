@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "chess/notation.h"
-#include "formats/writing.h"
+#include "forms/writing.h"
 
 #define HAS_VALUE (HAS_SCORE | HAS_MATE)
 /* These tags describe one game's moves, and so are false of another's. */

@@ -4,7 +4,7 @@
  * offer. */
 #pragma once
 
-#include "formats/columns.h"
+#include "forms/columns.h"
 #include "job/job.h"
 
 /* An offer is this, and under --fill a column list. There a value with bonds ends with a hash of

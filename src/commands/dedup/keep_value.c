@@ -1,7 +1,7 @@
 #include "commands/dedup/keep_value.h"
 
 #include "chess/fen_text.h"
-#include "formats/columns.h"
+#include "forms/columns.h"
 
 /* A head is a number's exponent above its first digits. Mates lie above those, and then `inf`. */
 #define HEAD_DIGITS 15

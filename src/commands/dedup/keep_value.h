@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "formats/reader.h"
+#include "forms/reader.h"
 
 typedef enum {
     SCORE_NONE,

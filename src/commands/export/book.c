@@ -1,5 +1,5 @@
 #include "commands/export/export.h"
-#include "formats/polyglot.h"
+#include "forms/polyglot.h"
 #include "pipeline/grouping.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "pipeline/games/copies.h"
 
 #include "base/letters.h"
-#include "formats/reading.h"
+#include "forms/field_map.h"
 #include "pipeline/games/occasion.h"
 
 #include <stdlib.h>

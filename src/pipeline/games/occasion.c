@@ -1,7 +1,7 @@
 #include "pipeline/games/occasion.h"
 
 #include "base/hash.h"
-#include "formats/reading.h"
+#include "forms/field_map.h"
 
 #define FIRST_FIELD(game, ...) first_field_of(game, (const char *[]){__VA_ARGS__, NULL})
 

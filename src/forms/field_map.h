@@ -1,0 +1,78 @@
+/* The one way from cells to fields. A source's start settles its reading: which cell has which
+ * role, whose its scores and results are, their unit and scale, and whether it is Chess960. Names
+ * and spellings suggest that, and the boards have the last word (record/evidence.h). Every record
+ * is then read by it. A value that does not fit is unread, and one that could be meant in two ways
+ * is doubtful. */
+#pragma once
+
+#include "forms/reader.h"
+
+#define SCORE_LABELS "score cp ce eval evaluation"
+#define FEN_NAMES "fen epd"
+#define MOVES_NAMES "moves movetext pgn san uci an mainline game" /* likely ones, for a hint */
+/* Beside moves, the names of the position before and after them. */
+#define START_NAMES "initialFen initial_fen startFen start_fen initial_setup"
+#define END_NAMES "lastFen last_fen finalFen final_fen endFen end_fen"
+#define GAMES_CURE                                                                                 \
+    "seems to be a table of games; name the column or member of their moves with --moves"
+
+/* ---- For a form's probe ---- */
+
+source_reading reading_new(void);
+
+/* ROLE_COUNT for a name that stands for no field. */
+field_role role_of(span name, const read_options *options);
+
+/* Gives a table's column the role that its name means, unless an earlier column has it. */
+void reading_name_column(source_reading *reading, size_t column, span name,
+                         const read_options *options);
+
+/* Notes that the part of the label with this number, from 1, is the value of a field. */
+void label_note_part(label_shape *labels, size_t part, field_role role);
+
+/* The spelling of `PuzzleId` that a column or member has, or NULL. */
+const char *puzzle_id_name(span name);
+
+/* ---- For each source ---- */
+
+/* Settles the layout's reading by the records of `start`. */
+bool reading_settle(layout *shape, chunk start, const read_options *options, failure *error);
+
+/* The words for where the boards have overruled a convention, each with a terminator. */
+void reading_list_overruled(printer *to, const source_reading *reading);
+
+/* Where all of a source's records show its reading to be wrong, the cause and the words to add.
+ * Else NULL. */
+const char *reading_refuted(const layout *shape, const read_options *options,
+                            const evidence *found);
+
+/* A line for each field, as in "  score: column Eval, pawns, White's". */
+void reading_describe(printer *to, const layout *shape, const read_options *options,
+                      const value_notes *notes);
+
+/* ---- For each record ---- */
+
+/* True for nothing, and for the words that programs write for it, such as NA. */
+bool is_missing_text(span text);
+
+/* As in 18,768, where the mark may be one of decimals too. */
+bool may_mark_thousands(span number, char mark);
+
+/* Makes text that is a number one, and text that stands for nothing missing. */
+void cell_parse(field_cell *parsed);
+
+/* The record's cells, by their roles. */
+void reading_find_cells(const record *of, field_cell found[ROLE_COUNT]);
+
+/* The `fill_fields` of every form that has cells. */
+void reading_fill_fields(const record *of, fields *into);
+
+/* The number that follows a FEN of four fields; empty where there is none. */
+span lone_number_of(const record *of);
+bool can_be_clock(span number);
+
+/* The result as it is written. Returns whether it is no number, and so White's in any source. */
+bool reading_take_result(const record *of, field_cell found[ROLE_COUNT], fields *into);
+
+/* Takes the first move of `best_text`, or else of `line_text`. */
+void reading_take_move(const record *of, fields *into);

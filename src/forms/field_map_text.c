@@ -1,0 +1,190 @@
+/* A source's reading in words, with the evidence for it. */
+#include "forms/field_map.h"
+
+#include <inttypes.h>
+
+static const char *const COMMENT_NAMES[COMMENT_KINDS] = {"[%eval]", "wv=", "an engine's comment",
+                                                         "Arena's comment"};
+
+static void print_share(printer *to, uint64_t part, uint64_t all) {
+    print_format(to, "%" PRIu64 "%% of ", all ? (100 * part + all / 2) / all : 0);
+    print_count(to, all, 0);
+}
+
+/* As the convention would have it. */
+static void print_side_evidence(printer *to, const side_evidence *found) {
+    print(to, "the sign follows the material in ");
+    print_share(to, side_following(found, WHITE), side_records(found, WHITE));
+    print(to, " records with White to move, and in ");
+    print_share(to, side_following(found, BLACK), side_records(found, BLACK));
+    print(to, " with Black");
+}
+
+static void print_unit_evidence(printer *to, const unit_evidence *found) {
+    print(to, "the score is 40 times the lead or more in ");
+    print_share(to, found->ratio_from_40, found->numbers - found->level);
+    print(to, " records, and under 3 in ");
+    print_share(to, found->level_below_3, found->level);
+    print(to, " level ones");
+}
+
+static void print_comment_evidence(printer *to, const comment_evidence *found) {
+    print(to, "the sign changes in ");
+    print_share(to, found->sign_changes, found->pairs);
+    print(to, " pairs of plies");
+}
+
+static void print_rights_evidence(printer *to, const rights_evidence *found) {
+    print_share(to, found->kept, found->stripped);
+    print(to, " records that would lose a castling right keep all theirs in Chess960");
+}
+
+void reading_list_overruled(printer *to, const source_reading *reading) {
+    const evidence *found = &reading->at_start;
+    if (reading->is_chess960) {
+        print(to, "as Chess960: ");
+        print_rights_evidence(to, &found->rights);
+        append_terminated(&to->text, span_of("; --standard says no"));
+    }
+    if (reading->overrules_unit) {
+        print_format(to, "with scores in %s: ", reading->is_in_pawns ? "pawns" : "centipawns");
+        print_unit_evidence(to, &found->unit);
+        append_terminated(&to->text, span_of("; --unit overrules that"));
+    }
+    for (unsigned field = HAS_SCORE; field <= HAS_RESULT; field *= HAS_RESULT) {
+        if (!(reading->turned & field))
+            continue;
+        print_format(to, "with %s %s: taken the other way, ",
+                     field == HAS_SCORE && reading->has_movers_score ? "White's" : "the mover's",
+                     field == HAS_SCORE ? "scores" : "results");
+        print_side_evidence(to, field == HAS_SCORE ? &found->scores : &found->results);
+        append_terminated(&to->text, span_of("; --pov overrules that"));
+    }
+    for (comment_kind kind = 0; kind < COMMENT_KINDS; kind++) {
+        const comment_reading *own = &reading->comments[kind];
+        if (own->is_turned) {
+            print_format(to, "with %s score in %s: taken the other way, ",
+                         kind < COMMENT_ENGINE ? "the mover's" : "White's", COMMENT_NAMES[kind]);
+            print_comment_evidence(to, &found->comments[kind]);
+            append_terminated(&to->text, span_of("; --pov overrules that"));
+        }
+        if (own->is_in_centipawns) {
+            print_format(to, "with centipawns in %s", COMMENT_NAMES[kind]);
+            append_terminated(&to->text, span_of(", which has no decimals; --unit overrules that"));
+        }
+        if (own->counts_otherwise) {
+            print_format(to, "with the mates of %s in %s", COMMENT_NAMES[kind],
+                         kind == COMMENT_ARENA ? "plies" : "moves");
+            append_terminated(&to->text, span_of(", by which of them are odd"));
+        }
+    }
+}
+
+static void describe_side(printer *to, const side_evidence *found, bool is_turned) {
+    if (judge_side(found) == TOO_LITTLE)
+        return;
+    print(to, is_turned ? "    taken the other way, " : "    ");
+    print_side_evidence(to, found);
+    print(to, "\n");
+}
+
+static const char *side_for(const read_options *options, bool is_movers_by_habit) {
+    return (options->pov ? options->pov == POV_MOVER : is_movers_by_habit) ? "the mover's"
+                                                                           : "White's";
+}
+
+/* Begins a line, unless there is no such cell. */
+static bool print_cell(printer *to, const layout *shape, const char *field, const cell_name *name,
+                       size_t column) {
+    if (!name->text[0] && column == NO_COLUMN)
+        return false;
+    print_format(to, "  %s: %s ", field, name->text[0] ? shape->form->cell_noun : "cell");
+    if (name->text[0])
+        print_visible(to, span_of(name->text));
+    else
+        print_number(to, column + 1);
+    return true;
+}
+
+static bool print_role(printer *to, const layout *shape, const char *field, field_role role) {
+    const source_reading *reading = &shape->reading;
+    return print_cell(to, shape, field, &reading->names[role],
+                      reading->filled >> role & 1 ? reading->columns[role] : NO_COLUMN);
+}
+
+static void describe_cells(printer *to, const layout *shape, const read_options *options) {
+    static const char *const SCALES[] = {"1, 0.5 and 0", "1, 0 and -1", "2, 1 and 0"};
+    static const char *const MOVES[] = {"move", "line", "line", "moves to avoid"};
+    const source_reading *reading = &shape->reading;
+    const char *side =
+        side_for(options, reading->has_movers_score != (reading->turned & HAS_SCORE));
+    if (print_cell(to, shape, "FEN", &reading->fen_name, reading->fen_column))
+        print(to, "\n");
+    if (print_cell(to, shape, "moves", &reading->played_name, NO_COLUMN))
+        print(to, shape->has_games ? ", a game\n" : ", played\n");
+    if (print_role(to, shape, "score", ROLE_SCORE))
+        print_format(to, ", %s, %s\n",
+                     reading->score_doubt   ? "of a unit that is in doubt"
+                     : reading->is_in_pawns ? "pawns"
+                                            : "centipawns",
+                     side);
+    if (reading->at_start.unit.fractions && judge_unit(&reading->at_start.unit) != UNIT_UNTOLD) {
+        print(to, "    ");
+        print_unit_evidence(to, &reading->at_start.unit);
+        print(to, "\n");
+    }
+    describe_side(to, &reading->at_start.scores, reading->turned & HAS_SCORE);
+    if (print_role(to, shape, "mate", ROLE_MATE))
+        print_format(to, ", in moves, %s\n", side);
+    if (print_role(to, shape, "result", ROLE_RESULT) ||
+        (!(reading->refused >> ROLE_LIKELY_RESULT & 1) &&
+         print_role(to, shape, "result", ROLE_LIKELY_RESULT)))
+        print_format(to, ", %s, %s\n", SCALES[reading->results],
+                     side_for(options, reading->turned & HAS_RESULT));
+    describe_side(to, &reading->at_start.results, reading->turned & HAS_RESULT);
+    for (field_role role = ROLE_MOVE; role < ROLE_COUNT; role++)
+        if ((role != ROLE_MOVES ||
+             strcmp(reading->names[role].text, reading->played_name.text) != 0) &&
+            print_role(to, shape, MOVES[role - ROLE_MOVE], role))
+            print(to, reading->refused >> role & 1 ? ", not taken: most are illegal\n" : "\n");
+}
+
+static void describe_comments(printer *to, const source_reading *reading, comment_kind kind,
+                              const read_options *options) {
+    const comment_reading *own = &reading->comments[kind];
+    bool is_in_cp = options->unit ? options->unit == UNIT_CP : own->is_in_centipawns;
+    bool counts_plies =
+        (kind == COMMENT_ENGINE || kind == COMMENT_WHITE_VALUE) != own->counts_otherwise;
+    print_format(to, "  score: %s %s the move, %s%s, mates in %s\n", COMMENT_NAMES[kind],
+                 kind == COMMENT_EVAL ? "after" : "before",
+                 is_in_cp               ? "centipawns, "
+                 : kind == COMMENT_EVAL ? ""
+                                        : "pawns, ",
+                 own->has_unclear_side
+                     ? "of a side that is in doubt"
+                     : side_for(options, (kind >= COMMENT_ENGINE) != own->is_turned),
+                 counts_plies ? "plies" : "moves");
+    if (judge_comment_side(&reading->at_start.comments[kind]) == TOO_LITTLE)
+        return;
+    print(to, own->is_turned ? "    taken the other way, " : "    ");
+    print_comment_evidence(to, &reading->at_start.comments[kind]);
+    print(to, "\n");
+}
+
+void reading_describe(printer *to, const layout *shape, const read_options *options,
+                      const value_notes *notes) {
+    if (shape->form->cell_noun)
+        describe_cells(to, shape, options);
+    else if (!shape->has_games && shape->form->details.fill_fields)
+        print_format(to, "  score and result: the form's own, unscaled, %s\n",
+                     shape->labels.is_movers ? "the mover's" : "White's");
+    for (comment_kind kind = 0; kind < COMMENT_KINDS; kind++)
+        if (notes->found_by_boards.comments[kind].scores)
+            describe_comments(to, &shape->reading, kind, options);
+    if (judge_standard(&shape->reading.at_start.rights) == TOO_LITTLE)
+        return;
+    print_format(to, "  rules: %s\n    ",
+                 shape->reading.is_chess960 || options->rules.chess960 ? "Chess960" : "standard");
+    print_rights_evidence(to, &shape->reading.at_start.rights);
+    print(to, "\n");
+}

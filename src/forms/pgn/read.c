@@ -1,0 +1,126 @@
+/* PGN as a form: its games, each with its tags. */
+#include "forms/line_text.h"
+#include "forms/pgn/game.h"
+
+/* A boundary this close to the end of a cut may rest on half a word. */
+#define CUT_MARGIN 64
+
+static size_t cut_games(const layout *shape, span text, bool give_up, chunk_place *place) {
+    (void)shape;
+    size_t size = 0;
+    pgn_lexer lexer = pgn_begin(text, give_up);
+    for (lexer.skims = true;; pgn_next_game(&lexer)) {
+        while (pgn_next(&lexer).kind != PGN_END)
+            continue;
+        if (lexer.end - lexer.at < CUT_MARGIN)
+            return size;
+        size = (size_t)(lexer.at - text.data);
+        place->games++;
+        lexer.is_all = false;
+    }
+}
+
+static void read_game(reader *in, pgn_lexer *lexer, record *previous) {
+    span comments = {0};
+    pgn_lexer start = *lexer;
+    pgn_token token = tags_read(in, lexer, &comments);
+    game g = {in, .words = start, .fen_text = tag_written(&in->tags, "FEN"),
+              .result_tag = tag_written(&in->tags, "Result")};
+    bool is_low_rated = in->options->min_elo && !tags_reach_elo(&in->tags, in->options->min_elo);
+    bool is_set_up = !is_low_rated && game_set_up(&g, tag_written(&in->tags, "Variant"));
+    if (is_set_up && comments.size)
+        game_take_comment(&g, comments);
+    bool is_sound = is_set_up && game_check_moves(&g, lexer, token);
+    while (!is_set_up && token.kind != PGN_END)
+        token = pgn_next(lexer);
+    if (!lexer->game)
+        return;
+    g.read.raw = span_between(lexer->game, lexer->at);
+    g.read.line =
+        previous->line + in->options->simd->count_line_ends(previous->raw.data, lexer->game);
+    g.read.game.number = previous->game.number + 1;
+    *previous = g.read;
+    if (!reader_check_size(in, &g.read))
+        return;
+    if (is_low_rated) {
+        in->sink.set_aside(in->sink.context, &g.read, ASIDE_LOW_RATED);
+    } else if (!is_sound) {
+        reader_reject(in, &g.read, &g.fault);
+    } else {
+        g.read.label = tags_label(&in->tags, in->options, &in->label_room);
+        game_yield(&g);
+    }
+}
+
+static void read_games(reader *in, const chunk *piece) {
+    record previous = {
+        .raw = piece->text, .line = piece->place.line, .game = {.number = piece->place.games}};
+    for (pgn_lexer lexer = pgn_begin(piece->text, true); lexer.at < lexer.end && !in->has_enough;
+         pgn_next_game(&lexer))
+        read_game(in, &lexer, &previous);
+}
+
+static span named_field(const record *of, const char *name) {
+    return tags_find(&reader_of(of)->tags, name, &reader_of(of)->field_room);
+}
+
+static void append_tags(const record *of, buffer *to) {
+    tags_append_all(&reader_of(of)->tags, to);
+}
+
+enum { IN_TAGS, IN_MOVES, AFTER_MOVES };
+
+/* The next game starts at a tag after moves, or at a first move after those and an empty line. */
+static bool resumes_at(span line, chunk_place *place) {
+    line = span_trim(line);
+    if (pgn_starts_tag(line))
+        return place->skip_state != IN_TAGS || span_starts(line, "[Event ");
+    if (place->skip_state == AFTER_MOVES && span_starts(line, "1.") && !span_starts(line, "1.."))
+        return true;
+    if (line.size || place->skip_state != IN_TAGS)
+        place->skip_state = line.size ? IN_MOVES : AFTER_MOVES;
+    return false;
+}
+
+static size_t skip_game(const kernel *simd, span text, bool is_last, chunk_place *place) {
+    /* A game without tags starts with its moves. */
+    if (text.size > RECORD_MAX && !pgn_starts_tag(span_trim(span_head(text, KIB))))
+        place->skip_state = IN_MOVES;
+    return skip_lines(simd, text, is_last, place, resumes_at);
+}
+
+static bool starts_movetext(span line) {
+    board start = board_start();
+    uint64_t played;
+    problem found;
+    return span_starts(line, "1.") &&
+           moves_play(&start, &line, 1, &played, (movetext){0}, &found) && played;
+}
+
+static bool looks_like_pgn(span text) {
+    for (int lines = 0; text.size && lines < LINES_PROBED; lines++) {
+        span line = take_content_line(&text);
+        line = span_trim(span_from(line, pgn_wrapper_size(line)));
+        if (pgn_starts_tag(span_between(line.data, line.size ? span_end(text) : line.data)) ||
+            starts_movetext(line))
+            return true;
+        if (span_find(line, '/') && starts_like_placement(line))
+            return false;
+    }
+    return false;
+}
+
+static fit probe(const source_start *start, layout *shape) {
+    shape->has_games = shape->label_is_name = true;
+    if (start->is_named || pgn_starts_tag(start->content))
+        return FITS_SURELY;
+    return looks_like_pgn(start->content) ? FITS_LIKELY : FITS_NOT;
+}
+
+const form_reader PGN_READER = {.description = "pgn",
+                                .probe = probe,
+                                .cut = cut_games,
+                                .read = read_games,
+                                .skip = skip_game,
+                                .details = {.named_field = named_field, .append_tags = append_tags},
+                                .rewriter = &PGN_WRITER};

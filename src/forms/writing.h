@@ -1,0 +1,48 @@
+/* What the writers of text forms share. */
+#pragma once
+
+#include "forms/columns.h"
+#include "forms/reader.h"
+
+void print_fen(printer *to, const record *of, const write_options *options);
+void print_uci(printer *to, const board *position, move played);
+void print_san(printer *to, const board *position, move played);
+
+/* Legal moves from a position, with spaces between them. */
+void print_line(printer *to, board position, const buffer *moves,
+                void (*print_move)(printer *to, const board *position, move played));
+
+/* The legal start of the record's solution, as an array that lasts as long as the record. */
+const buffer *solution_of(const record *of);
+
+/* The label, unless it only repeats the fields. */
+span name_of(const record *of);
+
+/* Where all columns are carried, a label that only joins them would say nothing more. */
+span label_to_write(const record *of, const write_options *options);
+
+/* As 1.0, 0.5 or 0.62; nothing where there is none. */
+void print_points(printer *to, const fields *known);
+
+/* Stockfish's forms cannot say Chess960 castling. As its own generator does, this clears such
+ * rights, and leaves out a record whose move uses one. */
+static inline write_outcome drop_chess960(board *position, move played) {
+    if (!position->castling || !castling_has_file_letter(position))
+        return WRITTEN;
+    position->castling = 0;
+    return move_is_castling(position, played) ? LEFT_FOR_CASTLING : LOST_RIGHTS;
+}
+
+/* A score as the trainers' forms hold it. */
+static inline int32_t in_16_bits(int32_t score, write_outcome *losses) {
+    int32_t fitted = MAX(MIN(score, INT16_MAX), INT16_MIN);
+    *losses |= fitted != score ? LOST_SCORE : 0;
+    return fitted;
+}
+
+/* A game as PGN. `tags` are as append_tags() gives them. `comment` may be NULL. */
+void print_game(printer *to, span tags, const whole_game *whole, castling_style style,
+                const char *comment);
+
+/* Of such tags; empty where there is none. */
+span tag_value(span tags, const char *name);
