@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "commands/command.h"
-#include "pipeline/census.h"
+#include "sort/census.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "commands/command.h"
-#include "pipeline/census.h"
 #include "report/problems.h"
+#include "sort/census.h"
 
 typedef struct {
     census taken;

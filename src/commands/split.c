@@ -1,6 +1,6 @@
 #include "commands/command.h"
-#include "pipeline/scan.h"
-#include "pipeline/slice.h"
+#include "scan/scan.h"
+#include "scan/slice.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -9,11 +9,11 @@
 #pragma once
 
 #include "chess/board_key.h"
+#include "index/build/source_list.h"
 #include "indexing/growth.h"
 #include "indexing/known_games.h"
 #include "indexing/opening_names.h"
-#include "pipeline/grouping.h"
-#include "pipeline/source_list.h"
+#include "sort/grouping.h"
 
 typedef struct {
     fendex_job *job;

@@ -3,8 +3,8 @@
  * is read depends on the start. */
 #pragma once
 
-#include "pipeline/scan.h"
-#include "pipeline/source_list.h"
+#include "index/build/source_list.h"
+#include "scan/scan.h"
 
 typedef struct {
     bool is_start; /* of the file */

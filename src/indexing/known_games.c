@@ -1,7 +1,7 @@
 #include "indexing/known_games.h"
 
 #include "forms/field_map.h"
-#include "pipeline/games/occasion.h"
+#include "games/occasion.h"
 
 #include <stdlib.h>
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "forms/record_maker.h"
-#include "pipeline/games/copies.h"
+#include "games/copies.h"
 #include "store/games.h"
 
 /* It starts zeroed, and then knows no game. */

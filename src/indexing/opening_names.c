@@ -1,6 +1,6 @@
 #include "indexing/opening_names.h"
 
-#include "pipeline/scan.h"
+#include "scan/scan.h"
 #include "store/rows.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "job/job.h"
-#include "pipeline/source.h"
+#include "scan/source.h"
 
 /* Sets the recipe of a source, whose form must be known, and what else says how it is read. Call
  * free() on the recipe. */

@@ -14,7 +14,7 @@
 #include "job/options.h"
 #include "store/target.h"
 
-/* What the starts of the inputs show (pipeline/preview.h). */
+/* What the starts of the inputs show (scan/preview.h). */
 typedef struct {
     bool is_done;
     bool has_games; /* other than the rows of puzzles */
@@ -54,7 +54,7 @@ struct fendex_job {
     input_preview previewed;
     opened_input first; /* of the inputs, where the preview could not put it back */
     unsigned forms_met;
-    unsigned acting_options; /* on an input or a filter; see pipeline/idle_options.c */
+    unsigned acting_options; /* on an input or a filter; see scan/idle_options.c */
     bool has_played_moves;   /* the same */
     buffer outputs;
     index_target target;

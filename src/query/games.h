@@ -1,8 +1,8 @@
 /* The games that an index stores. */
 #pragma once
 
-#include "group/sorter.h"
 #include "query/index.h"
+#include "sort/sorter.h"
 
 /* Zero it. */
 typedef struct {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "chess/difference.h"
-#include "group/sorter.h"
 #include "query/notes.h"
+#include "sort/sorter.h"
 #include "store/catalog.h"
 #include "store/occurrence.h"
 

@@ -1,8 +1,8 @@
 /* The cursor over an index's positions, by id or by count. */
-#include "group/rank.h"
-#include "group/sorter.h"
 #include "query/conflicts.h"
 #include "query/index.h"
+#include "sort/rank.h"
+#include "sort/sorter.h"
 
 #include <stdlib.h>
 

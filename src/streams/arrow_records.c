@@ -1,6 +1,6 @@
 /* A job's records as an Arrow table. Workers pack their chunks' records side by side, and add them
  * to the batch in turn. */
-#include "pipeline/scan.h"
+#include "scan/scan.h"
 
 #include <stdlib.h>
 

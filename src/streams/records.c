@@ -3,7 +3,7 @@
  *
  * This file is the record iterator: a scan that goes on by one chunk whenever the last is used up.
  */
-#include "pipeline/scan.h"
+#include "scan/scan.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 
 #include "base/machine.h"
 #include "commands/dedup/seen.h"
-#include "group/partitions.h"
 #include "properties/properties.h"
+#include "sort/partitions.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

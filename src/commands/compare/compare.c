@@ -1,6 +1,6 @@
 #include "commands/compare/compare.h"
 
-#include "pipeline/scan.h"
+#include "scan/scan.h"
 
 #include <stdlib.h>
 

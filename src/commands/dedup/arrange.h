@@ -3,8 +3,8 @@
 #pragma once
 
 #include "commands/dedup/strata.h"
-#include "pipeline/grouping.h"
-#include "pipeline/record_output.h"
+#include "scan/record_output.h"
+#include "sort/grouping.h"
 
 enum { TO_KEPT, TO_HOLDOUT, DESTINATIONS };
 

@@ -6,8 +6,8 @@
 #include "commands/dedup/index_filters.h"
 #include "commands/dedup/keep_value.h"
 #include "commands/dedup/seen.h"
-#include "pipeline/games/copies.h"
-#include "pipeline/games/lines.h"
+#include "games/copies.h"
+#include "games/lines.h"
 
 /* An entry's order: the filters sort before the records, whose order is their chunk's number and
  * their own in its batch. */

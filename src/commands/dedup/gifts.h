@@ -3,7 +3,7 @@
 #pragma once
 
 #include "commands/dedup/join.h"
-#include "pipeline/grouping.h"
+#include "sort/grouping.h"
 
 typedef struct {
     fendex_job *job;

@@ -1,7 +1,7 @@
 /* The defaults of `dedup` and `convert` that depend on what the inputs are: the output's form, what
  * a game yields, which copy stays, and how a holdout is split. */
 #include "commands/dedup/flow.h"
-#include "pipeline/preview.h"
+#include "scan/preview.h"
 
 /* `dedup` copies records, unless the output's name means another kind of form than theirs. */
 static void settle_form(flow *run, const form *named) {

@@ -4,8 +4,8 @@
 
 #include "commands/command.h"
 #include "indexing/draft.h"
-#include "pipeline/ranking.h"
 #include "report/html.h"
+#include "sort/ranking.h"
 
 typedef struct {
     fendex_job *job;

@@ -2,9 +2,9 @@
  * boards that are nearly equal. Under --symmetry a puzzle is first turned by its solution, and not
  * as its key is: two boards that differ on one square may have keys that face opposite ways. */
 #include "commands/dupes/dupes.h"
-#include "group/neighbours.h"
 #include "io/scratch.h"
 #include "report/pair.h"
+#include "sort/neighbours.h"
 
 #include <stdlib.h>
 

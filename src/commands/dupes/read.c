@@ -1,7 +1,7 @@
 /* Reads files for a report, with the notes that it shows on puzzles and games. */
 #include "base/text.h"
 #include "commands/dupes/dupes.h"
-#include "pipeline/games/copies.h"
+#include "games/copies.h"
 #include "query/conflicts.h"
 
 /* What a worker's scratch buffers hold. */

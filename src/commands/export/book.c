@@ -1,6 +1,6 @@
 #include "commands/export/export.h"
 #include "forms/polyglot.h"
-#include "pipeline/grouping.h"
+#include "sort/grouping.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

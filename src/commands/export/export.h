@@ -2,8 +2,8 @@
 #pragma once
 
 #include "commands/command.h"
-#include "pipeline/scan.h"
 #include "query/games.h"
+#include "scan/scan.h"
 
 typedef struct {
     index_reader reader;

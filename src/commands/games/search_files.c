@@ -1,7 +1,7 @@
 #include "commands/games/search_files.h"
 
 #include "commands/limited_output.h"
-#include "pipeline/scan.h"
+#include "scan/scan.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "commands/command.h"
 #include "commands/stats/ladder.h"
-#include "pipeline/grouping.h"
-#include "pipeline/source_list.h"
+#include "index/build/source_list.h"
+#include "sort/grouping.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * they are grouped by game, and each game is then played once. */
 #pragma once
 
-#include "pipeline/grouping.h"
+#include "sort/grouping.h"
 #include "store/games.h"
 
 /* For an occurrence on the main line of a stored game. */

@@ -1,0 +1,88 @@
+/* The second half of every pipeline: entries that were scattered by hash come back partition by
+ * partition, sorted. */
+#pragma once
+
+#include "scan/scan.h"
+#include "sort/partitions.h"
+
+typedef struct {
+    sorter entries;
+    cache_gap gap;
+} group_worker;
+
+typedef struct grouping grouping;
+
+struct grouping {
+    fendex_job *job;
+    size_t memory;
+    partitions scattered;
+    group_worker *workers;
+    size_t worker_memory; /* what each may use beside its sorter, once closed */
+    /* Fills a sorter in place of `scattered`, if set. */
+    bool (*load)(void *context, size_t worker, size_t part, sorter *into);
+    void *load_context;
+    key_order *keys;
+    bool is_quiet;    /* its visit shows no progress */
+    bool keeps_parts; /* for another visit */
+    atomic_size_t parts_done;
+};
+
+typedef void partition_fn(void *context, size_t worker, size_t part, sorter *sorted);
+
+/* Call grouping_free() whatever the result. */
+bool grouping_init(grouping *groups, fendex_job *job, size_t parts, size_t memory);
+
+/* How many partitions suit the job's inputs, once those are previewed. */
+size_t grouping_parts_for(const fendex_job *job, size_t memory);
+
+static inline void grouping_add(grouping *groups, size_t worker, int64_t sort_code, uint64_t order,
+                                span key, span payload) {
+    open_entry opened;
+    char *to = partitions_start_entry(&groups->scattered, worker, sort_code, order, key,
+                                      payload.size, &opened);
+    if (to && payload.size)
+        memcpy(to, payload.data, payload.size);
+    if (to)
+        partitions_end_entry(&opened, to + payload.size);
+}
+
+/* Ends the adding, and shares what is left of the memory among the sorters. */
+bool grouping_close(grouping *groups);
+
+/* Partitions start in order, on `threads` workers. */
+bool grouping_visit(grouping *groups, size_t first, size_t count, size_t threads,
+                    partition_fn *visit, void *context);
+
+/* Counts the entries and their distinct keys. */
+bool grouping_tally(grouping *groups, tally *totals);
+void grouping_free(grouping *groups);
+
+static inline const board_key *entry_board_key(const entry *of) {
+    return (const board_key *)entry_key(of).data;
+}
+
+/* A `code_of` for entries of board keys that go by the hash of their text. Its context is a kernel.
+ */
+int64_t code_by_text(const void *simd, const entry *of);
+
+/* Tells where one key's entries end and the next one's begin. */
+typedef struct {
+    int64_t hash;
+    size_t size;
+    char key[FENDEX_KEY_CAPACITY];
+} key_tracker;
+
+static inline bool has_tracked_key(const key_tracker *last, const entry *next) {
+    return next->sort_code == last->hash &&
+           span_equal(entry_key(next), (span){last->key, last->size});
+}
+
+static inline bool starts_new_key(key_tracker *last, const entry *next) {
+    span key = entry_key(next);
+    if (has_tracked_key(last, next))
+        return false;
+    last->hash = next->sort_code;
+    last->size = key.size;
+    span_copy(last->key, key);
+    return true;
+}
