@@ -1,4 +1,4 @@
-/* LEB128 numbers for memory and spill files. SQLite's own varint is in store/pages/cell.h. */
+/* LEB128 numbers for memory and spill files. SQLite's own varint is in index/store/pages/cell.h. */
 #pragma once
 
 #include <stdint.h>

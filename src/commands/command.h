@@ -6,8 +6,8 @@
  * outputs, sets the job's totals, and fails the job where it cannot go on. */
 #pragma once
 
+#include "index/query/games.h"
 #include "job/job.h"
-#include "query/games.h"
 #include "report/group.h"
 
 typedef struct {

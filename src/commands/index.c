@@ -1,6 +1,6 @@
-#include "query/index.h"
+#include "index/query/index.h"
 #include "commands/command.h"
-#include "indexing/draft.h"
+#include "index/build/draft.h"
 #include "report/totals.h"
 
 #define GROUPS_SHOWN 3

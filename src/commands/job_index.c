@@ -1,7 +1,7 @@
 /* An index that is opened through a job, and the calls that read it with callbacks. */
 #include "commands/command.h"
-#include "indexing/draft.h"
-#include "query/index.h"
+#include "index/build/draft.h"
+#include "index/query/index.h"
 
 #include <unistd.h>
 

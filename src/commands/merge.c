@@ -1,8 +1,8 @@
 /* `merge`. A large input stays open, and each worker reads from it the range of the hash that it is
  * about to write. Small inputs, and those past a number, are read once and grouped like records. */
 #include "commands/command.h"
-#include "indexing/draft.h"
-#include "query/place_list.h"
+#include "index/build/draft.h"
+#include "index/query/place_list.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "commands/command.h"
-#include "server/explorers.h"
+#include "web/pool.h"
 
 static void announce(void *context, unsigned port) {
     printer *to = context;

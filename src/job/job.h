@@ -8,11 +8,11 @@
 #pragma once
 
 #include "forms/arrow.h"
+#include "index/store/target.h"
 #include "io/file.h"
 #include "io/output.h"
 #include "job/budget.h"
 #include "job/options.h"
-#include "store/target.h"
 
 /* What the starts of the inputs show (scan/preview.h). */
 typedef struct {

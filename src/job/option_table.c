@@ -1,8 +1,8 @@
 /* The one table of options. Parsing, help, the manual page and completion all come from it. */
 #include "base/text.h"
 #include "base/workers.h"
+#include "index/store/thinning.h"
 #include "job/job.h"
-#include "store/thinning.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

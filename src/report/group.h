@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/printer.h"
-#include "query/place_list.h"
+#include "index/query/place_list.h"
 
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_HTML } report_format;
 

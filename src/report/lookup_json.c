@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "query/index.h"
+#include "index/query/index.h"
 #include "report/group.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "query/index.h"
+#include "index/query/index.h"
 #include "report/group.h"
 
 #include <inttypes.h>

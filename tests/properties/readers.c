@@ -1,6 +1,6 @@
 /* The page reader against SQL, and on damaged pages. */
+#include "index/store/table_cursor.h"
 #include "properties/properties.h"
-#include "store/table_cursor.h"
 
 static const table_shape *const TABLES[] = {&POSITION_TABLE, &REPEAT_TABLE};
 

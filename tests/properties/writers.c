@@ -1,7 +1,7 @@
 /* The bulk writer against the SQL writer. */
+#include "index/store/pages/bulk.h"
+#include "index/store/sql_writer.h"
 #include "properties/properties.h"
-#include "store/pages/bulk.h"
-#include "store/sql_writer.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

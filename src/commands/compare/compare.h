@@ -6,7 +6,7 @@
 #include "commands/command.h"
 #include "commands/compare/tree.h"
 #include "commands/limited_output.h"
-#include "query/id_sieve.h"
+#include "index/query/id_sieve.h"
 #include "report/findings.h"
 
 /* One thread's state. */

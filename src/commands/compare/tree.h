@@ -1,7 +1,7 @@
 /* The lines of games as a tree. A node is a position, and comes after the one that it follows. */
 #pragma once
 
-#include "query/index.h"
+#include "index/query/index.h"
 
 #define NO_NODE UINT32_MAX
 

@@ -1,6 +1,6 @@
 /* Reads --exclude and --only. */
 #include "commands/dedup/deferred.h"
-#include "store/walk.h"
+#include "index/store/walk.h"
 
 typedef struct {
     deferred *later;

@@ -2,7 +2,7 @@
 
 #include "base/workers.h"
 #include "chess/board_key.h"
-#include "store/walk.h"
+#include "index/store/walk.h"
 
 #include <stdlib.h>
 

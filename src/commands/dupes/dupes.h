@@ -3,7 +3,7 @@
 #pragma once
 
 #include "commands/command.h"
-#include "indexing/draft.h"
+#include "index/build/draft.h"
 #include "report/html.h"
 #include "sort/ranking.h"
 

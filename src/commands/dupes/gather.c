@@ -1,6 +1,6 @@
 #include "commands/dupes/dupes.h"
-#include "query/conflicts.h"
-#include "query/index.h"
+#include "index/query/conflicts.h"
+#include "index/query/index.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "commands/dupes/dupes.h"
 #include "games/copies.h"
-#include "query/conflicts.h"
+#include "index/query/conflicts.h"
 
 /* What a worker's scratch buffers hold. */
 enum { NOTES, ROOM, EXTRA };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "commands/command.h"
-#include "query/games.h"
+#include "index/query/games.h"
 #include "scan/scan.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "query/games.h"
+#include "index/query/games.h"
 #include "commands/command.h"
 #include "commands/games/search_files.h"
 

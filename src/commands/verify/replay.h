@@ -2,8 +2,8 @@
  * they are grouped by game, and each game is then played once. */
 #pragma once
 
+#include "index/store/games.h"
 #include "sort/grouping.h"
-#include "store/games.h"
 
 /* For an occurrence on the main line of a stored game. */
 void replay_note(grouping *places, size_t worker, span key, const occurrence *found);

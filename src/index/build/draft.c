@@ -1,0 +1,234 @@
+#include "index/build/draft.h"
+
+#include "index/store/games.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Enough partitions in a shard that is built alone to keep its workers busy. */
+#define LONE_SHARD_PARTS_MIN 32
+
+/* From this size of input, a partition would no longer fit a core's cache. */
+#define LARGE_INPUT (256 * MIB)
+
+static size_t parts_per_shard(const fendex_job *job) {
+    const job_options *options = &job->options;
+    size_t shards = MAX(options->shards, 1);
+    size_t all = inputs_size(&job->files) >= LARGE_INPUT ? 4 * PARTITIONS : PARTITIONS;
+    size_t parts = (all + shards - 1) / shards;
+    return options->shard == NO_SHARD ? parts : MAX(parts, LONE_SHARD_PARTS_MIN);
+}
+
+bool draft_init(index_draft *draft, fendex_job *job, memory_use use) {
+    *draft = (index_draft){.job = job};
+    if (!job_prepare(job))
+        return false;
+    draft->writes_briefly = !job->options.shards && !job->options.is_part;
+    draft->rejects = spill_new(job->options.tmp, &job->error);
+    draft->parts_per_shard = parts_per_shard(job);
+    size_t parts = draft->parts_per_shard * MAX(job->options.shards, 1);
+    bool done = source_list_init(&draft->sources, job, &draft->contents) &&
+                grouping_init(&draft->groups, job, parts, job_budget(job, use) / 16 * 15) &&
+                grouping_init(&draft->games, job, 1, job_budget(job, use) / 16);
+    /* A thinned index is a small part of what it spills. */
+    draft->games.scattered.compresses = draft->groups.scattered.compresses =
+        job->options.min_count > 1 || job->options.places;
+    if (takes_whole_games(&job->options.reading))
+        return done;
+    /* Keys with one hash get their ids in the order of their texts. */
+    draft->groups.keys = board_keys_compare;
+    draft->groups.scattered.code_of = code_by_text;
+    draft->groups.scattered.code_context = job_kernel(job);
+    return done;
+}
+
+typedef struct draft_worker {
+    int64_t last_game;
+    uint16_t rating;
+    cache_gap gap;
+} draft_worker;
+
+static void add_game(index_draft *draft, scan_worker *worker, const record *first) {
+    buffer *tags = &worker->scratch[0];
+    buffer *row = &worker->scratch[1];
+    buffer *room = &worker->scratch[2];
+    draft_worker *own = &draft->workers[worker->number];
+    const whole_game *whole = first->game.whole;
+    failure *error = &draft->job->error;
+    if (first->game.number >> GAME_NUMBER_BITS)
+        fail(error, FENDEX_BAD_INPUT, "%s has more than 4 billion games; split it",
+             worker->current.from->in.name);
+    tags->size = row->size = 0;
+    first->cache->details->append_tags(first, tags);
+    if (!buffer_ok(tags, error))
+        return;
+    game_to_store game = {first->line,  first->label,     buffer_span(tags), whole->start,
+                          whole->moves, whole->all_plies, whole->result};
+    sql_value values[GAME_COLUMNS];
+    position_key start;
+    game_fill_row(values, &game, room, &start);
+    values_append(row, values, GAME_COLUMNS);
+    own->rating = game_rating(values);
+    if (draft->known.job && buffer_ok(room, error))
+        known_games_add(&draft->known, worker->number, own->last_game, values, whole);
+    if (buffer_ok(row, error) && buffer_ok(room, error))
+        grouping_add(&draft->games, worker->number, own->last_game, worker->current.from->number,
+                     span_of(""), buffer_span(row));
+}
+
+static void add_record(scan_worker *worker, const record *added) {
+    index_draft *draft = scan_context(worker);
+    occurrence found;
+    occurrence_fill(&found, worker, added);
+    if (added->game.whole) {
+        draft_worker *own = &draft->workers[worker->number];
+        int64_t id = game_id(found.source, found.game);
+        if (id != own->last_game) {
+            own->last_game = id;
+            add_game(draft, worker, added);
+        }
+        found.counts_move = added->game.has_move;
+        found.result = (uint8_t)added->game.result;
+        found.next = added->game.next;
+        found.rating = own->rating;
+        if ((found.is_brief = draft->writes_briefly))
+            found.label.size = 0;
+    }
+    draft_add_record(draft, worker, added, &found);
+}
+
+static void add_lines(scan_worker *worker, size_t count, uint64_t line) {
+    draft_add_lines(scan_context(worker), worker, count, line);
+}
+
+static bool is_listed(const input_list *list, const char *name) {
+    for (size_t i = 0; i < input_count(list); i++)
+        if (strcmp(path_at(&list->names, i), name) == 0)
+            return true;
+    return false;
+}
+
+static bool check_source(void *context, const source *next) {
+    index_draft *draft = context;
+    const input_list *names = &draft->job->options.names;
+    /* In `--names a.tsv b.tsv`, the second table is an input. */
+    if (next->shape.has_opening_names && input_count(names) &&
+        (next->shape.cure || !is_listed(names, next->in.name)))
+        return fail(&draft->job->error, FENDEX_BAD_USAGE,
+                    "%s is a table of opening names, but stands among the inputs; put --names "
+                    "before each table",
+                    next->in.name);
+    return draft_check_source(draft, next, draft->reading);
+}
+
+static growth *growth_of(const scan_worker *worker) {
+    return &((index_draft *)scan_context(worker))->grown;
+}
+
+static void watch_chunk(scan_worker *worker) {
+    worker->records.batch = NULL;
+    if (!growth_start_chunk(growth_of(worker), worker))
+        draft_take_lines(worker);
+}
+
+static void watch_record(scan_worker *worker, const record *added) {
+    growth_see_record(growth_of(worker), worker, added);
+    add_record(worker, added);
+}
+
+static void watch_rejection(scan_worker *worker, const rejection *rejected) {
+    growth_see_rejection(growth_of(worker), worker, rejected);
+}
+
+static void watch_aside(scan_worker *worker, const record *of, aside_kind kind) {
+    (void)kind;
+    growth_see_aside(growth_of(worker), worker, of);
+}
+
+static void watch_commit(scan_worker *worker) {
+    growth_commit(growth_of(worker), worker);
+}
+
+bool draft_read_inputs(index_draft *draft) {
+    fendex_job *job = draft->job;
+    read_options reading = job->options.reading;
+    reading.switches.keeps_all_moves = true;
+    reading.switches.field_use = USES_RESULTS_OF_GAMES;
+    draft->reading = &reading;
+    scan_sink sink = {.accept = add_record,
+                      .start_source = check_source,
+                      .start_chunk = draft_take_lines,
+                      .accept_lines = add_lines,
+                      .context = draft,
+                      .reject_log = &draft->rejects,
+                      .wants_branches = true};
+    if (draft->grown.sources) {
+        sink.start_chunk = watch_chunk;
+        sink.accept = watch_record;
+        sink.reject = watch_rejection;
+        sink.set_aside = watch_aside;
+        sink.commit = watch_commit;
+    }
+    draft->workers = allocate(job->options.threads, sizeof *draft->workers, &job->error);
+    bool done = draft->workers && draft_scan(draft, &reading, sink);
+    draft->reading = NULL;
+    free(draft->workers);
+    draft->workers = NULL;
+    return done && opening_names_read(&draft->names, job);
+}
+
+void draft_take_lines(scan_worker *worker) {
+    worker->records.batch = &worker->lines;
+    worker->lines.text = worker->current.records.text.data;
+    worker->lines.hashes_text = true;
+}
+
+void draft_add_lines(index_draft *draft, scan_worker *worker, size_t count, uint64_t line) {
+    const batch_place *places = batch_places(&worker->lines);
+    const batch_key *keys = batch_keys(&worker->lines);
+    bool has_labels = !worker->owner->reading.no_labels;
+    for (size_t i = 0; i < count; i++) {
+        batch_place place = places[i];
+        span text = {worker->lines.text + place.offset, place.size};
+        occurrence found = {.source = worker->current.from->number,
+                            .line = line + i,
+                            .cut = (uint64_t)(place.key_size - place.common_size),
+                            .tail =
+                                span_from(span_head(text, place.spelling_size), place.common_size)};
+        if (place.size > place.spelling_size + 1U || !is_line_end(span_end(text)[-1]))
+            found.label =
+                has_labels ? span_trim(span_from(text, place.spelling_size)) : found.label;
+        draft_add(draft, worker->number, keys[i].hash, worker->next_order + i, &keys[i].key,
+                  &found);
+    }
+    batch_clear(&worker->lines);
+}
+
+bool draft_scan(index_draft *draft, const read_options *reading, scan_sink sink) {
+    fendex_job *job = draft->job;
+    scan state;
+    /* Without an index to write, a digest only shows that one file is a copy of another. */
+    sink.takes_digests = draft->target || input_count(&job->files) > 1 || !job->command;
+    sink.spill_a_record = 40;
+    bool done = scan_inputs(&state, job, reading, &sink) && scan_check_any_accepted(&state);
+    if (!draft->target || !draft->target->appended.connection)
+        draft->contents.rules = state.reading.rules;
+    done = done && draft_admit_sources(draft, &state.chunks);
+    if (state.notes.low_rated)
+        job_notice(job, false, "--min-elo left out %" PRIu64 " game%s", state.notes.low_rated,
+                   state.notes.low_rated == 1 ? "" : "s");
+    scan_free(&state);
+    return done;
+}
+
+void draft_free(index_draft *draft) {
+    grouping_free(&draft->groups);
+    grouping_free(&draft->games);
+    known_games_free(&draft->known);
+    growth_free(&draft->grown);
+    opening_names_free(&draft->names);
+    buffer_free(&draft->replaced);
+    catalog_free(&draft->contents);
+    spill_free(&draft->rejects);
+    source_list_free(&draft->sources);
+}

@@ -1,0 +1,169 @@
+#include "index/query/games.h"
+
+#include "forms/writing.h"
+#include "index/store/games.h"
+
+#include <stdlib.h>
+
+bool game_load(fendex_index *index, int64_t id, bool is_listed, stored_game *into) {
+    const catalog *contents = &index->set.contents;
+    database *db = index_reader_shard(&index->set.reader, 0);
+    sql_value row[GAME_COLUMNS];
+    if (!db || !(is_listed ? game_read : game_find)(db, id, GAME_HEADING_COLUMNS, row) ||
+        !game_check_heading(db, contents, row))
+        return false;
+    into->tags.size = 0;
+    game_append_tags(row, &into->tags);
+    if (!buffer_ok(&into->tags, index->error))
+        return false;
+    span tags = buffer_span(&into->tags);
+    into->whole = (whole_game){.result = RESULT_UNKNOWN};
+    result_parse(row[GAME_RESULT].bytes, &into->whole.result);
+    into->about = (fendex_game){.id = id,
+                                .plies = (uint64_t)row[GAME_PLIES].number,
+                                .source = catalog_source(contents, game_source(id))->path,
+                                .line = (uint64_t)row[GAME_LINE].number,
+                                .white = tag_value(tags, "White"),
+                                .black = tag_value(tags, "Black"),
+                                .date = tag_value(tags, "Date"),
+                                .event = tag_value(tags, "Event"),
+                                .white_elo = (uint64_t)row[GAME_WHITE_ELO].number,
+                                .black_elo = (uint64_t)row[GAME_BLACK_ELO].number,
+                                .result = result_text(into->whole.result)};
+    return true;
+}
+
+bool game_load_moves(fendex_index *index, stored_game *into) {
+    database *db = index_reader_shard(&index->set.reader, 0);
+    sql_value row[GAME_COLUMNS];
+    if (!db || !game_read(db, into->about.id, GAME_COLUMNS, row) ||
+        !game_read_moves(db, row, &into->start, &into->moves))
+        return false;
+    into->whole.start = &into->start;
+    into->whole.moves = BUFFER_ITEMS(move, &into->moves);
+    into->whole.plies = into->whole.all_plies = (uint32_t)BUFFER_COUNT(move, &into->moves);
+    return true;
+}
+
+board game_board(const stored_game *of, uint64_t ply) {
+    board position = of->start;
+    for (size_t i = 0; i < MIN(ply, of->whole.plies); i++)
+        move_play(&position, of->whole.moves[i]);
+    return position;
+}
+
+void game_print(printer *to, const stored_game *game) {
+    print_game(to, buffer_span(&game->tags), &game->whole, CASTLING_XFEN, NULL);
+}
+
+void game_free(stored_game *freed) {
+    buffer_free(&freed->tags);
+    buffer_free(&freed->moves);
+}
+
+const record *record_of_stored_key(record_maker *maker, fendex_index *index, span key) {
+    const record *made = record_of_key(maker, key);
+    if (!made)
+        fail(index->error, FENDEX_BAD_INDEX, "%s is damaged: a key is no position", index->path);
+    return made;
+}
+
+static void rank_all(fendex_game_cursor *cursor, const fendex_position *position) {
+    fendex_index *index = cursor->index;
+    index_walk walk;
+    if (index_walk_position(index, position, &walk)) {
+        for (const occurrence *found; (found = index_next_occurrence(index, &walk));) {
+            if (!is_in_stored_game(&index->set.contents, found))
+                continue;
+            top_game game = {game_id(found->source, found->game), (uint32_t)found->ply,
+                             found->rating};
+            /* By rating, source, number and ply. */
+            if (!sorter_add(&cursor->ranked,
+                            (int64_t)(RATING_MAX - game.rating) << 51 | game.id >> 32,
+                            (uint64_t)game.id << 32 | game.ply, span_of(""),
+                            (span){(const char *)&game, sizeof game}))
+                break;
+        }
+    }
+    walk_end(&walk);
+    sorter_sort(&cursor->ranked);
+}
+
+static void find_games(fendex_game_cursor *cursor, const fendex_position *position) {
+    if (cursor->left > TOP_GAMES &&
+        listed_count(&cursor->index->set.contents, position->count) > TOP_GAMES) {
+        rank_all(cursor, position);
+        return;
+    }
+    const position_summary *summary = index_summary(cursor->index, position);
+    if (summary) {
+        cursor->top_count = summary->top_count;
+        memcpy(cursor->top, summary->top, sizeof cursor->top);
+    }
+}
+
+fendex_status fendex_games_open(fendex_index *index, const fendex_position *position,
+                                uint64_t limit, fendex_game_cursor **cursor) {
+    *cursor = NULL;
+    fendex_game_cursor *opened = index_enter_cursor(index, sizeof *opened);
+    if (!opened)
+        return failure_status(index->error);
+    opened->index = index;
+    opened->left = limit ? limit : UNLIMITED;
+    opened->ranked = sorter_new(MAX(index->memory / 3, 2 * HUGE_PAGE), index->tmp, index->error);
+    if (index_set_stores_games(&index->set))
+        find_games(opened, position);
+    if (failed(index->error))
+        fendex_games_close(opened);
+    else
+        *cursor = opened;
+    return failure_status(index->error);
+}
+
+static bool take_next(fendex_game_cursor *cursor, top_game *next) {
+    if (cursor->next_top < cursor->top_count) {
+        *next = cursor->top[cursor->next_top++];
+        return true;
+    }
+    for (const entry *ranked; (ranked = sorter_next(&cursor->ranked));) {
+        memcpy(next, entry_payload(ranked).data, sizeof *next);
+        if (next->id != cursor->current.about.id)
+            return true;
+    }
+    return false;
+}
+
+fendex_status fendex_games_next(fendex_game_cursor *cursor, const fendex_game **next) {
+    fendex_index *index = cursor->index;
+    top_game game;
+    *next = NULL;
+    if (index_step(index, cursor->status) && cursor->left && take_next(cursor, &game) &&
+        game_load(index, game.id, true, &cursor->current)) {
+        cursor->left--;
+        cursor->current.about.ply = game.ply;
+        *next = &cursor->current.about;
+    }
+    return cursor->status = index_end_step(index, cursor->status, *next);
+}
+
+fendex_status fendex_games_pgn(fendex_game_cursor *cursor, fendex_text *pgn) {
+    fendex_index *index = cursor->index;
+    cursor->pgn.text.size = 0;
+    if (cursor->status == FENDEX_OK && !cursor->current.about.id)
+        fail(index->error, FENDEX_BAD_USAGE, "take a game from the cursor first");
+    else if (index_step(index, cursor->status) && game_load_moves(index, &cursor->current))
+        game_print(&cursor->pgn, &cursor->current);
+    buffer_ok(&cursor->pgn.text, index->error);
+    *pgn = buffer_span(&cursor->pgn.text);
+    return cursor->status == FENDEX_OK ? failure_status(index->error) : cursor->status;
+}
+
+void fendex_games_close(fendex_game_cursor *cursor) {
+    if (!cursor)
+        return;
+    sorter_free(&cursor->ranked);
+    game_free(&cursor->current);
+    buffer_free(&cursor->pgn.text);
+    fendex_index_release(cursor->index);
+    free(cursor);
+}

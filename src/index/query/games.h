@@ -1,0 +1,40 @@
+/* The games that an index stores. */
+#pragma once
+
+#include "index/query/index.h"
+#include "sort/sorter.h"
+
+/* Zero it. */
+typedef struct {
+    fendex_game about;
+    buffer tags; /* as append_tags() gives them */
+    buffer moves;
+    board start;
+    whole_game whole;
+} stored_game;
+
+/* False on failure, and where there is no such game. That is damage where `is_listed`. */
+bool game_load(fendex_index *index, int64_t id, bool is_listed, stored_game *into);
+
+/* Of the game that was loaded last: sets `start`, `moves` and `whole`. */
+bool game_load_moves(fendex_index *index, stored_game *into);
+
+/* After that, its board at a ply. */
+board game_board(const stored_game *of, uint64_t ply);
+void game_print(printer *to, const stored_game *game);
+void game_free(stored_game *freed);
+
+struct fendex_game_cursor {
+    fendex_index *index;
+    fendex_status status;
+    uint64_t left;
+    size_t top_count; /* 0 where `ranked` has them */
+    size_t next_top;
+    top_game top[TOP_GAMES];
+    sorter ranked; /* each payload is a top_game */
+    stored_game current;
+    printer pgn;
+};
+
+/* As record_of_key(), but a key that is no FEN fails the index. */
+const record *record_of_stored_key(record_maker *maker, fendex_index *index, span key);

@@ -1,0 +1,135 @@
+/* Opening, locking and closing an index. */
+#include "base/arena.h"
+#include "base/machine.h"
+#include "index/query/index.h"
+#include "io/path.h"
+
+#include <stdlib.h>
+
+fendex_index *index_new(const char *path, const char *tmp, size_t memory, failure *error) {
+    fendex_index *index = calloc(1, sizeof *index);
+    if (!index)
+        return NULL;
+    index->error = error ? error : &index->own_error;
+    index->path = allocate_text(index->error, "%s", path);
+    index->tmp = allocate_text(index->error, "%s", tmp);
+    index->memory = memory;
+    const kernel *simd = kernel_choose();
+    index->reading.simd = simd ? simd : &SCALAR_KERNEL;
+    if (index->path && index->tmp)
+        return index;
+    fendex_index_close(index);
+    return NULL;
+}
+
+static bool settle(fendex_index *index) {
+    index_set *set = &index->set;
+    index->reading.rules = set->contents.rules;
+    index->reading.rules.chess960 |= index->adds_chess960;
+    /* Enough for the interior pages; leaves come faster from the system's cache than from fresh
+     * memory. */
+    set->reader.cache = MIN(index->memory / 8, 8 * MIB) / MIN(set->shards, 64);
+    database *db = index_reader_shard(&set->reader, set->shards - 1);
+    if (db)
+        database_limit_cache(db, set->reader.cache);
+    return index->is_open = !failed(index->error);
+}
+
+bool index_read_scratch(fendex_index *index) {
+    database *db = index_reader_shard(&index->set.reader, 0);
+    index->holds++; /* nobody else can reach it */
+    return db && catalog_read(&index->set.contents, db) && settle(index);
+}
+
+static void forget_error(fendex_index *index) {
+    index->unreadable.code = NULL;
+    index->own_error.status = FENDEX_OK;
+    index->own_error.message[0] = '\0';
+}
+
+static bool refresh(fendex_index *index) {
+    if (index->is_open && index_set_is_current(&index->set))
+        return true;
+    if (failed(index->error))
+        return false;
+    index->is_open = false;
+    index->openings++;
+    game_filter_forget(&index->filter);
+    index->summarized_key[0] = '\0';
+    index_set_close(&index->set);
+    return index_set_open(&index->set, index->path, index->error) && settle(index);
+}
+
+bool index_enter(fendex_index *index) {
+    forget_error(index);
+    if (failed(index->error))
+        return false;
+    if (index->holds++ || refresh(index))
+        return true;
+    fendex_index_release(index);
+    return false;
+}
+
+void *index_enter_cursor(fendex_index *index, size_t size) {
+    if (!index_enter(index))
+        return NULL;
+    void *cursor = allocate(1, size, index->error);
+    if (!cursor)
+        fendex_index_release(index);
+    return cursor;
+}
+
+bool index_step(fendex_index *index, fendex_status status) {
+    if (status == FENDEX_OK)
+        forget_error(index);
+    return status == FENDEX_OK && !failed(index->error);
+}
+
+fendex_status fendex_index_hold(fendex_index *index) {
+    index_enter(index);
+    return failure_status(index->error);
+}
+
+void fendex_index_release(fendex_index *index) {
+    if (index->holds && !--index->holds)
+        index_reader_pause(&index->set.reader);
+}
+
+fendex_status fendex_index_connect(const char *path, fendex_index **index) {
+    uint64_t memory = machine_memory() / 8;
+    *index = index_new(path, system_tmp(), MAX(memory, 8 * HUGE_PAGE), NULL);
+    if (!*index)
+        return FENDEX_NO_MEMORY;
+    if (index_enter(*index))
+        fendex_index_release(*index);
+    return failure_status((*index)->error);
+}
+
+const char *fendex_index_error(const fendex_index *index) {
+    return index->unreadable.code ? index->unreadable.message : failure_message(index->error);
+}
+
+uint64_t fendex_index_total(const fendex_index *index, const char *name) {
+    total_list summary = {0};
+    source_counts counts = catalog_counts(&index->set.contents);
+    summarize(&summary, &index->set.contents.totals, &counts);
+    return total_of(&summary, name);
+}
+
+void fendex_index_close(fendex_index *index) {
+    if (!index)
+        return;
+    index_set_close(&index->set);
+    place_cursor_free(index->spare_places);
+    reader_free(&index->queries);
+    game_filter_free(&index->filter);
+    buffer_free(&index->query_text);
+    buffer_free(&index->asked_moves);
+    buffer_free(&index->address_text);
+    buffer_free(&index->summary.moves);
+    buffer_free(&index->name_text);
+    buffer_free(&index->answer.text);
+    free(index->path);
+    free(index->tmp);
+    free(index);
+}

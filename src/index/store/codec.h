@@ -1,0 +1,50 @@
+/* How each format version lays out its tables and rows. docs/index-format.md explains them. */
+#pragma once
+
+#include "index/store/occurrence.h"
+#include "index/store/pages/cell.h"
+#include "index/store/values.h"
+
+#define TABLE_COLUMNS_MAX 14
+
+typedef struct {
+    int64_t number; /* 0 for anything but an integer */
+    span bytes;     /* empty for anything but text or a blob */
+} stored_value;
+
+typedef struct {
+    const char *name;
+    const char *definition;  /* as sqlite_master keeps it */
+    const char *range_query; /* every column, of the rows whose first lies between two values */
+    const char *insertion;
+    bool is_index; /* WITHOUT ROWID, and keyed by its first two columns */
+    size_t columns;
+    unsigned text_columns; /* a bit for each */
+} table_shape;
+
+/* A position's row starts with these, and a repeat's with those. An occurrence follows. */
+enum { POSITION_ID, POSITION_KEY, POSITION_COUNT, POSITION_OCCURRENCE };
+enum { REPEAT_ID, REPEAT_NUMBER, REPEAT_OCCURRENCE };
+
+#define CLOCKS_ROOM 48
+
+extern const table_shape POSITION_TABLE, REPEAT_TABLE, GAME_TABLE;
+
+/* These write an SQLite record, and return its end. */
+char *layout_write_position(char *to, span key, uint64_t count, const occurrence *first);
+char *layout_write_repeat(char *to, int64_t id, uint64_t number, const occurrence *repeat);
+
+/* The same columns for an insertion. `values` start as NULL. */
+void layout_occurrence_values(const occurrence *of, sql_value *values);
+
+/* A brief row has its clocks as numbers, whose text goes into `room`. */
+void layout_read_occurrence(const stored_value *values, occurrence *read, char room[CLOCKS_ROOM]);
+
+/* For an empty database. */
+bool schema_create(database *db);
+
+/* Brings an index to the newest version, within the transaction that is open. */
+bool schema_upgrade(database *db);
+
+/* The number of its first page; 0 where there is no such table. */
+uint32_t table_root(database *db, const char *name_or_definition);

@@ -1,0 +1,99 @@
+#include "index/store/thinning.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    size_t offset;
+    size_t size;
+    uint16_t rating;
+} held_place;
+
+static int earliest_first(const void *first, const void *second) {
+    const held_place *a = first;
+    const held_place *b = second;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static int best_first(const void *first, const void *second) {
+    int difference = ((const held_place *)second)->rating - ((const held_place *)first)->rating;
+    return difference ? difference : earliest_first(first, second);
+}
+
+static occurrence held_at(const thinner *of, size_t number) {
+    const held_place *place = &BUFFER_ITEMS(held_place, &of->directory)[number];
+    occurrence found;
+    occurrence_unpack((span){of->held.data + place->offset, place->size}, &found);
+    return found;
+}
+
+static void drop(thinner *of, const occurrence *dropped) {
+    summary_add_move(&of->dropped, dropped);
+    of->dropped.has_unlisted = true;
+    of->unlisted += occurrence_records(dropped);
+}
+
+static void keep_best(thinner *of) {
+    held_place *places = BUFFER_ITEMS(held_place, &of->directory);
+    size_t count = BUFFER_COUNT(held_place, &of->directory);
+    if (!of->places || count <= of->places)
+        return;
+    qsort(places, count, sizeof *places, best_first);
+    for (size_t i = of->places; i < count; i++)
+        drop(of, (occurrence[]){held_at(of, i)});
+    qsort(places, of->places, sizeof *places, earliest_first);
+    of->directory.size = of->places * sizeof *places;
+    of->held.size = 0;
+    for (held_place *each = places; each < places + of->places; each++) {
+        memmove(of->held.data + of->held.size, of->held.data + each->offset, each->size);
+        each->offset = of->held.size;
+        of->held.size += each->size;
+    }
+}
+
+static bool pass_on_held(thinner *of) {
+    bool done = true;
+    for (size_t i = 0; done && i < BUFFER_COUNT(held_place, &of->directory); i++)
+        done = of->pass_on(of->context, (occurrence[]){held_at(of, i)});
+    of->held.size = of->directory.size = 0;
+    return done;
+}
+
+bool thinner_add(thinner *of, const occurrence *added, failure *error) {
+    of->records += occurrence_records(added);
+    if (of->is_passing)
+        return of->pass_on(of->context, added);
+    if (of->places && !is_record(added)) {
+        drop(of, added);
+        return true;
+    }
+    char *room = buffer_reserve(&of->held, occurrence_packed_most(added));
+    size_t size = room ? (size_t)(occurrence_pack(room, added) - room) : 0;
+    BUFFER_ADD(held_place, &of->directory, of->held.size, size, added->rating);
+    of->held.size += size;
+    if (!buffer_ok(&of->held, error) || !buffer_ok(&of->directory, error))
+        return false;
+    if (BUFFER_COUNT(held_place, &of->directory) > 2 * of->places + 8)
+        keep_best(of);
+    of->is_passing = !of->places && of->records >= of->min_count;
+    return !of->is_passing || pass_on_held(of);
+}
+
+bool thinner_end_position(thinner *of, failure *error) {
+    keep_best(of);
+    bool done = buffer_ok(&of->dropped.moves, error) &&
+                (of->records < MAX(of->min_count, 1) ||
+                 (pass_on_held(of) &&
+                  (!of->dropped.has_unlisted ||
+                   of->pass_on(of->context,
+                               (occurrence[]){summary_as_unlisted(&of->dropped, of->unlisted)}))));
+    of->records = of->unlisted = of->held.size = of->directory.size = 0;
+    of->is_passing = false;
+    summary_reset(&of->dropped);
+    return done;
+}
+
+void thinner_free(thinner *freed) {
+    buffer_free(&freed->held);
+    buffer_free(&freed->directory);
+    buffer_free(&freed->dropped.moves);
+}

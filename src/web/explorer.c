@@ -1,0 +1,357 @@
+#include "web/explorer.h"
+
+#include "base/text.h"
+#include "chess/attacks.h"
+#include "index/query/games.h"
+#include "index/query/index.h"
+#include "report/group.h"
+#include "report/html.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define JSON_TYPE "application/json"
+#define PGN_TYPE "application/x-chess-pgn"
+#define USUAL_LIMIT 1000
+#define LIMIT_MAX 10000
+#define GROUPS_ON_PAGE 20
+#define PLACES_OF_GROUP 100
+
+enum { OK = 200, BAD_REQUEST = 400, NOT_FOUND = 404, SERVER_ERROR = 500, UNAVAILABLE = 503 };
+
+/* Boards and moves are sent worked out, so that the page needs no rules of chess. */
+static void print_fen_member(printer *to, const fendex_index *index, board position) {
+    position_key room;
+    ep_mode mode = index->reading.rules.ep == EP_WRITTEN ? EP_WRITTEN : EP_PSEUDO;
+    print(to, "\"fen\":");
+    print_json_string(to, whole_fen_of(position, mode, CASTLING_AS_KEY, &room));
+}
+
+/* Plays the move, and leaves its object open. `image` takes the position to its key. */
+static void print_move(printer *to, const fendex_index *index, board *position, move played,
+                       int image) {
+    char san[MOVE_TEXT_ROOM];
+    char uci[MOVE_TEXT_ROOM];
+    char in_index[MOVE_TEXT_ROOM];
+    char to_rook[MOVE_TEXT_ROOM];
+    move_write_san(position, played, san);
+    move_write_uci(move_for_key(position, played, IMAGE_SAME), uci);
+    move_write_uci(move_for_key(position, played, image), in_index);
+    move_write_uci(played, to_rook);
+    print_format(to, "{\"san\":\"%s\",\"uci\":\"%s\",\"uci960\":\"%s\",\"indexed\":\"%s\",", san,
+                 uci, to_rook, in_index);
+    move_play(position, played);
+    print_fen_member(to, index, *position);
+}
+
+static void end_with_name(printer *to, fendex_index *index, const board *position) {
+    position_key key;
+    span eco = {0};
+    span name = {0};
+    key_make(position, &index->reading.rules, &key);
+    key.text[key.size] = '\0';
+    if (!failed(index->error))
+        fendex_index_name(index, &(fendex_position){.key = key.text}, &eco, &name);
+    json_name_members(to, eco, name);
+    print(to, "}");
+}
+
+/* Ends an object with each position, its name, and the move that led to it. */
+static void end_with_line(printer *to, fendex_index *index, board position, const buffer *moves) {
+    print(to, "\"line_of_play\":[{");
+    print_fen_member(to, index, position);
+    end_with_name(to, index, &position);
+    for (size_t i = 0; i < BUFFER_COUNT(move, moves); i++) {
+        print(to, ",");
+        print_move(to, index, &position, BUFFER_ITEMS(move, moves)[i], IMAGE_SAME);
+        end_with_name(to, index, &position);
+    }
+    print(to, "]}\n");
+}
+
+void reply_refuse(reply *into, unsigned status, const char *message) {
+    into->status = status;
+    into->type = JSON_TYPE;
+    into->is_refusal = true;
+    into->body.text.size = 0;
+    print(&into->body, "{\"error\":");
+    print_json_string(&into->body, span_of(message));
+    print(&into->body, "}\n");
+}
+
+/* False after a refusal. `number` stays where the parameter is missing. */
+static bool take_number(const request *asked, const char *name, uint64_t most, uint64_t *number,
+                        reply *into) {
+    span text = asked->parameter(asked->context, name);
+    if (!text.size || (text_to_count(text, number) && *number <= most))
+        return true;
+    char message[96];
+    snprintf(message, sizeof message, "%s takes a whole number up to %" PRIu64, name, most);
+    reply_refuse(into, BAD_REQUEST, message);
+    return false;
+}
+
+/* NULL after a refusal, and on failure. */
+static const fendex_position *take_position(fendex_index *index, const request *asked,
+                                            reply *into) {
+    span query = asked->parameter(asked->context, "q");
+    const fendex_position *position;
+    if (fendex_index_lookup(index, query.data, query.size, &position) == FENDEX_UNREADABLE)
+        reply_refuse(into, BAD_REQUEST, fendex_index_error(index));
+    return position;
+}
+
+static void answer_index(explorer *site, const request *asked, reply *into) {
+    (void)asked;
+    const tally *totals = &site->index->set.contents.totals;
+    print(&into->body, "{\"path\":");
+    print_json_string(&into->body, span_of(site->index->path));
+    print_format(&into->body,
+                 ",\"records\":%" PRIu64 ",\"positions\":%" PRIu64 ",\"groups\":%" PRIu64
+                 ",\"places\":%" PRIu64 ",\"has_games\":%s}\n",
+                 totals->records, totals->positions, totals->groups,
+                 site->index->set.contents.places,
+                 index_set_stores_games(&site->index->set) ? "true" : "false");
+}
+
+static void answer_position(explorer *site, const request *asked, reply *into) {
+    span query = asked->parameter(asked->context, "q");
+    uint64_t limit = USUAL_LIMIT;
+    const fendex_position *position;
+    if (!take_number(asked, "limit", LIMIT_MAX, &limit, into))
+        return;
+    if (fendex_index_lookup(site->index, query.data, query.size, &position) == FENDEX_UNREADABLE)
+        into->status = BAD_REQUEST;
+    if (!failed(site->index->error))
+        lookup_json(&into->body, site->index, query, position, limit);
+}
+
+static bool take_board(fendex_index *index, const request *asked, reply *into) {
+    const fendex_position *position = take_position(index, asked, into);
+    if (position && !position->key[0])
+        reply_refuse(into, NOT_FOUND, "the index has no position with that id");
+    return position && position->key[0];
+}
+
+/* The FEN, and each legal move with the FEN that it leads to and its name in the index. */
+static void answer_board(explorer *site, const request *asked, reply *into) {
+    if (!take_board(site->index, asked, into))
+        return;
+    printer *to = &into->body;
+    const board *position = &site->index->asked;
+    position_key key;
+    key_make(position, &site->index->reading.rules, &key);
+    move legal[MOVES_MAX];
+    size_t count = legal_moves(position, legal);
+    print(to, "{");
+    print_fen_member(to, site->index, *position);
+    print_format(to, ",\"check\":%s,\"moves\":[",
+                 checkers(position, position->turn) ? "true" : "false");
+    for (size_t i = 0; i < count; i++) {
+        board after = *position;
+        print(to, i ? "," : "");
+        print_move(to, site->index, &after, legal[i], key.image);
+        print(to, "}");
+    }
+    print_format(to, "],\"flipped\":%s}\n", key.image & IMAGE_FLIP ? "true" : "false");
+}
+
+static void answer_line(explorer *site, const request *asked, reply *into) {
+    fendex_index *index = site->index;
+    if (!take_board(index, asked, into))
+        return;
+    buffer moves = {0};
+    board end = index->asked;
+    span more = asked->parameter(asked->context, "moves");
+    uint64_t played;
+    problem found;
+    buffer_assign(&moves, buffer_span(&index->asked_moves));
+    if (!moves_play(&end, &more, UNLIMITED, &played, (movetext){0}, &found))
+        reply_refuse(into, BAD_REQUEST, found.message);
+    else
+        line_parse(&index->asked, asked->parameter(asked->context, "moves"), &moves);
+    if (into->status == OK && buffer_ok(&moves, index->error)) {
+        print(&into->body, "{");
+        end_with_line(&into->body, index,
+                      index->asked_moves.size ? index->asked_start : index->asked, &moves);
+    }
+    buffer_free(&moves);
+}
+
+static void print_game_json(printer *to, fendex_index *index, const stored_game *game) {
+    print(to, "{");
+    json_game_members(to, &game->about);
+    print(to, ",");
+    end_with_line(to, index, game->start, &game->moves);
+}
+
+static void answer_game(explorer *site, const request *asked, reply *into) {
+    uint64_t id = 0;
+    if (!take_number(asked, "id", INT64_MAX, &id, into))
+        return;
+    stored_game game = {0};
+    if (!index_set_stores_games(&site->index->set) ||
+        !game_load(site->index, (int64_t)id, false, &game))
+        reply_refuse(into, NOT_FOUND, "the index has no game with that id");
+    else if (game_load_moves(site->index, &game) && strcmp(into->type, PGN_TYPE) == 0)
+        game_print(&into->body, &game);
+    else if (!failed(site->index->error))
+        print_game_json(&into->body, site->index, &game);
+    game_free(&game);
+}
+
+static void answer_games_pgn(explorer *site, const request *asked, reply *into) {
+    uint64_t limit = USUAL_LIMIT;
+    const fendex_position *position = take_position(site->index, asked, into);
+    fendex_game_cursor *games;
+    if (!position || !take_number(asked, "limit", LIMIT_MAX, &limit, into) || !limit ||
+        fendex_games_open(site->index, position, limit, &games) != FENDEX_OK)
+        return;
+    for (const fendex_game *next; fendex_games_next(games, &next) == FENDEX_OK &&
+                                  game_load_moves(site->index, &games->current);) {
+        game_print(&into->body, &games->current);
+        printer_relieve(&into->body);
+    }
+    fendex_games_close(games);
+}
+
+/* Ranking takes a walk over the whole index, so it is done once for each state of it. */
+static bool rank_groups(explorer *site) {
+    if (site->groups_opening == site->index->openings)
+        return true;
+    buffer_free(&site->group_ids);
+    fendex_position_query query = {sizeof query, .min_count = 2, .by_count = true};
+    fendex_position_cursor *groups;
+    if (fendex_positions_open(site->index, &query, &groups) == FENDEX_OK)
+        for (const fendex_position *next; fendex_positions_next(groups, &next) == FENDEX_OK;)
+            BUFFER_ADD(int64_t, &site->group_ids, next->id);
+    fendex_positions_close(groups);
+    bool is_whole = buffer_ok(&site->group_ids, site->index->error) && !failed(site->index->error);
+    site->groups_opening = is_whole ? site->index->openings : 0;
+    return is_whole;
+}
+
+static void print_group(fendex_index *index, int64_t id, printer *to) {
+    ranked_position found;
+    fendex_place_cursor *places;
+    if (!index_find_id(index, id, &found))
+        return;
+    fendex_position position = {found.id, found.key, found.count};
+    if (places_open(index, &position, PLACES_OF_GROUP, &places) != FENDEX_OK)
+        return;
+    print(to, "{");
+    json_group_members(to, &position, &places->list, &(json_source){0});
+    print(to, "}");
+    fendex_places_close(places);
+}
+
+static void answer_duplicates(explorer *site, const request *asked, reply *into) {
+    uint64_t page = 0;
+    if (!take_number(asked, "page", UINT32_MAX, &page, into) || !rank_groups(site))
+        return;
+    size_t count = BUFFER_COUNT(int64_t, &site->group_ids);
+    print_format(&into->body, "{\"total\":%zu,\"pages\":%zu,\"groups\":[", count,
+                 (count + GROUPS_ON_PAGE - 1) / GROUPS_ON_PAGE);
+    size_t first = page * GROUPS_ON_PAGE;
+    for (size_t i = first; i < MIN(count, first + GROUPS_ON_PAGE) && !failed(site->index->error);
+         i++) {
+        print(&into->body, i > first ? "," : "");
+        print_group(site->index, BUFFER_ITEMS(int64_t, &site->group_ids)[i], &into->body);
+    }
+    print(&into->body, "]}\n");
+}
+
+static const struct {
+    const char *path;
+    const char *type;
+    const char *texts[5];
+    void (*answer)(explorer *site, const request *asked, reply *into);
+    const char *parameters;
+} ROUTES[] = {
+    {"/", "text/html; charset=utf-8", {EXPLORER_HTML}},
+    {"/explorer.css", "text/css; charset=utf-8", {PAGE_CSS, EXPLORER_CSS}},
+    {"/explorer.js",
+     "text/javascript; charset=utf-8",
+     {BOARD_JS, PANELS_JS, STATE_JS, VIEWS_JS, EXPLORER_JS}},
+    {"/pieces.svg", "text/plain; charset=utf-8", {PIECES_SVG}},
+    {"/api/index", JSON_TYPE, .answer = answer_index, ""},
+    {"/api/position", JSON_TYPE, .answer = answer_position, "q limit where"},
+    {"/api/board", JSON_TYPE, .answer = answer_board, "q"},
+    {"/api/line", JSON_TYPE, .answer = answer_line, "q moves"},
+    {"/api/game", JSON_TYPE, .answer = answer_game, "id"},
+    {"/api/game.pgn", PGN_TYPE, .answer = answer_game, "id"},
+    {"/api/games.pgn", PGN_TYPE, .answer = answer_games_pgn, "q limit where"},
+    {"/api/duplicates", JSON_TYPE, .answer = answer_duplicates, "page"},
+};
+
+static size_t route_of_path(const char *path) {
+    size_t number = 0;
+    while (number < COUNT_OF(ROUTES) && strcmp(ROUTES[number].path, path) != 0)
+        number++;
+    return number;
+}
+
+bool explorer_answer_without_index(const request *asked, reply *into) {
+    size_t number = route_of_path(asked->path);
+    if (number == COUNT_OF(ROUTES)) {
+        reply_refuse(into, NOT_FOUND, "there is no such page");
+        return true;
+    }
+    into->status = OK;
+    into->type = ROUTES[number].type;
+    for (size_t i = 0; i < COUNT_OF(ROUTES->texts) && ROUTES[number].texts[i]; i++)
+        print(&into->body, ROUTES[number].texts[i]);
+    return !ROUTES[number].answer;
+}
+
+static void add_warnings(const fendex_index *index, const request *asked, const char *parameters,
+                         reply *into) {
+    printer warnings = {0};
+    for (span left = asked->names; left.size;) {
+        span name = take_terminated(&left);
+        if (!name.size || text_is_any(name, parameters))
+            continue;
+        print_format(&warnings, "the parameter '%s' is unknown here, and was ignored",
+                     excerpt_of(name).text);
+        buffer_append_byte(&warnings.text, '\0');
+    }
+    failure unmet = {0};
+    if (!index_check_terms(index, &unmet))
+        append_terminated(&warnings.text, span_of(failure_message(&unmet)));
+    into->body.text.failed |= warnings.text.failed;
+    if (warnings.text.size && strcmp(into->type, JSON_TYPE) == 0 && !warnings.text.failed &&
+        span_ends(buffer_span(&into->body.text), "}\n")) {
+        into->body.text.size -= 2;
+        span left = buffer_span(&warnings.text);
+        for (const char *start = ",\"warnings\":["; left.size; start = ",")
+            json_text_member(&into->body, start, take_terminated(&left));
+        print(&into->body, "]}\n");
+    }
+    buffer_free(&warnings.text);
+}
+
+void explorer_answer(explorer *site, const request *asked, reply *into) {
+    size_t number = route_of_path(asked->path);
+    span filter = asked->parameter(asked->context, "where");
+    bool has_filter =
+        span_trim(filter).size && text_is_any(span_of("where"), ROUTES[number].parameters);
+    failure *error = site->index->error;
+    if (index_enter(site->index)) {
+        if (index_apply_filter(site->index, has_filter ? filter.data : NULL, false) == FENDEX_OK)
+            ROUTES[number].answer(site, asked, into);
+        fendex_index_release(site->index);
+    }
+    fendex_status status = failure_status(error);
+    if (failed(error))
+        reply_refuse(into,
+                     status == FENDEX_BUSY        ? UNAVAILABLE
+                     : status == FENDEX_BAD_USAGE ? BAD_REQUEST
+                                                  : SERVER_ERROR,
+                     failure_message(error));
+    add_warnings(site->index, asked, ROUTES[number].parameters, into);
+}
+
+void explorer_free(explorer *freed) {
+    fendex_index_close(freed->index);
+    buffer_free(&freed->group_ids);
+}
