@@ -1,4 +1,4 @@
-#include "commands/dedup/flow.h"
+#include "dedup/run.h"
 
 static fendex_status convert(fendex_job *job) {
     flow_run(&(flow){job, .keeps_repeats = true});

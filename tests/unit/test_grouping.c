@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/machine.h"
-#include "commands/dedup/seen.h"
+#include "dedup/seen.h"
 #include "properties/properties.h"
 #include "sort/partitions.h"
 

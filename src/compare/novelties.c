@@ -1,0 +1,48 @@
+/* A line may come back to the index by a transposition, so it is searched from its end. */
+#include "compare/compare.h"
+
+void report_if_new(comparer *own, const tree_node *node, bool is_shown) {
+    uint32_t parent = node->parent;
+    move played = node->played;
+    const board *position = &tree_at(&own->lines, parent)->position;
+    finding what = {FINDING_NEW};
+    char uci[MOVE_TEXT_ROOM];
+    if (!compare_list_moves(own, tree_at(&own->lines, parent)))
+        return;
+    move_write_uci(move_for_key(position, played, IMAGE_SAME), uci);
+    what.known = BUFFER_ITEMS(fendex_move, &own->moves);
+    what.known_count = BUFFER_COUNT(fendex_move, &own->moves);
+    uint64_t games = 0;
+    for (size_t i = 0; i < what.known_count; i++) {
+        if (strcmp(what.known[i].uci, uci) == 0)
+            return;
+        games += what.known[i].games;
+    }
+    if (games < MAX(own->job->options.min_count, 1))
+        return;
+    own->found++;
+    if (!is_shown)
+        return;
+    move_write_san(position, played, what.played.san);
+    compare_print(own, &own->findings.text, parent, &what);
+    items_end_one(&own->findings);
+}
+
+/* Whether the index has the position. This asks for its summary, which the index caches, because
+ * its moves are wanted next. */
+static bool is_held(comparer *own, id_sieve *sieve, const tree_node *node) {
+    span key = compare_key(own, node, &(int){0});
+    return id_sieve_may_have(sieve, own->index, hash_of(key)) &&
+           index_summary_of_key(own->index, key);
+}
+
+void mark_unknown_lines(comparer *own, id_sieve *sieve) {
+    const tree *lines = &own->lines;
+    for (size_t i = tree_size(lines); i--;) {
+        tree_node *node = tree_at(lines, i);
+        node->is_unknown =
+            (node->has_unknown_line || !node->has_children) && !is_held(own, sieve, node);
+        if (node->is_unknown && node->parent != NO_NODE)
+            tree_at(lines, node->parent)->has_unknown_line = true;
+    }
+}

@@ -1,0 +1,264 @@
+/* --near: puzzles are grouped by their side to move and solution, and each group is searched for
+ * boards that are nearly equal. Under --symmetry a puzzle is first turned by its solution, and not
+ * as its key is: two boards that differ on one square may have keys that face opposite ways. */
+#include "dupes/dupes.h"
+#include "io/scratch.h"
+#include "report/pair.h"
+#include "sort/neighbours.h"
+
+#include <stdlib.h>
+
+/* An entry's key is the size of the solution, its side and moves, the position's packed key, and
+ * its `facing`. The payload is its sketch's planes and its occurrence. */
+#define PLANES_SIZE sizeof((sketch *)0)->planes
+
+typedef uint32_t solution_size;
+
+typedef struct {
+    dupes *d;
+    size_t number;
+    buffer solution;
+    buffer sketches;
+    scratch entries; /* a sketch's id is where its entry lies */
+    buffer pair;
+    uint64_t pairs;
+    cache_gap gap;
+} near_worker;
+
+typedef struct {
+    uint8_t to_key;    /* the image that takes the written board to its key */
+    uint8_t to_sketch; /* and to the board that is compared */
+    bool has_rights;   /* to castle, so it has no mirror image of its own */
+} facing;
+
+/* White is to move, and the solution starts on the queen's side, as far as the symmetries allow. */
+static int image_by_solution(const key_rules *rules, int turn, const move *moves, size_t count) {
+    size_t first = 0;
+    while (first + 1 < count && moves[first] == NULL_MOVE)
+        first++;
+    bool flips = (rules->symmetry & (SYMMETRY_FLIP | SYMMETRY_MOVER)) && turn == BLACK;
+    bool mirrors = (rules->symmetry & SYMMETRY_MIRROR) && file_of(move_from(moves[first])) > FILE_D;
+    return (flips ? IMAGE_FLIP : 0) | (mirrors ? IMAGE_MIRROR : 0);
+}
+
+void near_add(dupes *d, const scan_worker *worker, buffer *room, const record *read,
+              const occurrence *place) {
+    const key_rules *rules = &worker->owner->reading.rules;
+    const board *position = record_board(read);
+    size_t moves_at = sizeof(solution_size) + sizeof(move);
+    room->size = 0;
+    buffer_extend(room, moves_at);
+    line_parse(position, note_find(place->notes, NOTE_SOLUTION), room);
+    size_t size = room->size;
+    if (size == moves_at || room->failed)
+        return;
+    move *moves = BUFFER_ITEMS(move, room) + moves_at / sizeof(move);
+    size_t count = (size - moves_at) / sizeof(move);
+    int image = image_by_solution(rules, position->turn, moves, count);
+    moves[-1] = (move)(position->turn ^ ((image & IMAGE_FLIP) != 0));
+    for (size_t i = 0; i < count; i++)
+        moves[i] = move_image(moves[i], image);
+    memcpy(room->data, &(solution_size){(solution_size)size}, sizeof(solution_size));
+    board_key packed;
+    buffer_append(room, record_board_key(read, &packed));
+    BUFFER_ADD(facing, room, (uint8_t)record_image(read), (uint8_t)image,
+               position->castling && !(rules->ignore & IGNORE_CASTLING));
+    size_t key_size = room->size;
+    bitboard planes[4];
+    board_planes(image ? (board[]){board_image(position, image)} : position, planes);
+    BUFFER_PUSH(room, &planes);
+    char *to = buffer_reserve(room, occurrence_packed_most(place));
+    if (to)
+        grouping_add(&d->puzzles, worker->number, hash_of((span){room->data, size}),
+                     worker->next_order, (span){room->data, key_size},
+                     span_between(room->data + key_size, occurrence_pack(to, place)));
+}
+
+static span solution_in(const entry *of) {
+    solution_size size;
+    memcpy(&size, entry_key(of).data, sizeof size);
+    return span_head(entry_key(of), size);
+}
+
+static const facing *facing_of(const entry *of) {
+    return (const facing *)span_end(entry_key(of)) - 1;
+}
+
+static span packed_key_in(const entry *of) {
+    return span_between(span_end(solution_in(of)), (const char *)facing_of(of));
+}
+
+/* One position, or one position and its image, is a group of the report already. */
+static bool is_pair(const entry *a, const entry *b, bitboard differing) {
+    const facing *one = facing_of(a);
+    const facing *other = facing_of(b);
+    if (one->has_rights && other->has_rights &&
+        ((one->to_sketch ^ other->to_sketch) & IMAGE_MIRROR))
+        return false;
+    return !span_equal(packed_key_in(a), packed_key_in(b)) ||
+           (differing && one->to_key != other->to_key);
+}
+
+static uint64_t append_entry(near_worker *own, uint64_t place) {
+    entry head;
+    scratch_read(&own->entries, place, &head, sizeof head);
+    char *room = buffer_extend(&own->pair, entry_size(&head));
+    if (room)
+        scratch_read(&own->entries, place, room, entry_size(&head));
+    return head.order;
+}
+
+/* Pairs come in the order of their distance, and then of the input. A payload is both entries. */
+static bool add_pair(void *context, const sketch *a, const sketch *b) {
+    near_worker *own = context;
+    entry heads[2];
+    scratch_read(&own->entries, a->id, &heads[0], sizeof heads[0]);
+    scratch_read(&own->entries, b->id, &heads[1], sizeof heads[1]);
+    bool is_in_order = heads[0].order < heads[1].order;
+    own->pair.size = 0;
+    uint64_t first = append_entry(own, is_in_order ? a->id : b->id);
+    uint64_t second = append_entry(own, is_in_order ? b->id : a->id);
+    uint64_t rank = (uint64_t)count_squares(sketches_differ(a, b)) << 61 | first;
+    if (!buffer_ok(&own->pair, &own->d->job->error) || failed(&own->d->job->error))
+        return false;
+    const entry *one = (const entry *)own->pair.data;
+    if (is_pair(one, (const entry *)span_end(entry_bytes(one)), sketches_differ(a, b))) {
+        grouping_add(&own->d->pairs, own->number, (int64_t)hash_rank((int64_t)rank), second,
+                     span_of(""), buffer_span(&own->pair));
+        own->pairs++;
+    }
+    return true;
+}
+
+static void search_group(near_worker *own) {
+    fendex_job *job = own->d->job;
+    if (buffer_ok(&own->sketches, &job->error) && buffer_ok(&own->solution, &job->error) &&
+        !failed(&job->error))
+        find_neighbours(BUFFER_ITEMS(sketch, &own->sketches), BUFFER_COUNT(sketch, &own->sketches),
+                        (int)job->options.near, add_pair, own);
+    own->sketches.size = 0;
+    scratch_clear(&own->entries);
+}
+
+/* Equal positions are a group of the report already, so their first stands for them. */
+static void search_partition(void *context, size_t worker, size_t part, sorter *sorted) {
+    (void)part;
+    near_worker *own = &((near_worker *)context)[worker];
+    fendex_job *job = own->d->job;
+    own->solution.size = 0;
+    for (const entry *next; (next = sorter_next(sorted));) {
+        span payload = entry_payload(next);
+        if (!source_list_ids(
+                &own->d->draft.sources)[varint_take(&(const char *){payload.data + PLANES_SIZE})])
+            continue;
+        size_t shared = span_common_prefix(entry_key(next), buffer_span(&own->solution));
+        if (shared == next->key_size && shared == own->solution.size)
+            continue;
+        if (shared < solution_in(next).size)
+            search_group(own);
+        buffer_assign(&own->solution, entry_key(next));
+        if (!own->sketches.size && !sorter_may_repeat(sorted, next))
+            continue;
+        sketch added = {.id = own->entries.size};
+        memcpy(added.planes, payload.data, PLANES_SIZE);
+        BUFFER_PUSH(&own->sketches, &added);
+        scratch_write(&own->entries, added.id, next, entry_size(next));
+        if (own->sketches.size > job_budget(job, MOST_FOR_NEAR_SKETCHES)) {
+            fail(&job->error, FENDEX_NO_MEMORY,
+                 "--near needs 160 bytes of --memory for each puzzle of the most common solution; "
+                 "give it more");
+            return;
+        }
+    }
+    search_group(own);
+}
+
+bool near_find_pairs(dupes *d) {
+    fendex_job *job = d->job;
+    size_t threads = job->options.threads;
+    near_worker *workers = allocate(threads, sizeof *workers, &job->error);
+    for (size_t i = 0; workers && i < threads; i++)
+        workers[i] =
+            (near_worker){d, i,
+                          .entries = scratch_new(job_budget(job, FOR_NEAR_CANDIDATES) / threads,
+                                                 job->options.tmp, &job->error)};
+    if (workers && grouping_init(&d->pairs, job, PARTITIONS, job_budget(job, FOR_NEAR_PAIRS)) &&
+        grouping_close(&d->puzzles))
+        grouping_visit(&d->puzzles, 0, PARTITIONS, threads, search_partition, workers);
+    for (size_t i = 0; workers && i < threads; i++) {
+        d->pair_count += workers[i].pairs;
+        buffer_free(&workers[i].solution);
+        buffer_free(&workers[i].sketches);
+        buffer_free(&workers[i].pair);
+        scratch_free(&workers[i].entries);
+    }
+    free(workers);
+    grouping_free(&d->puzzles);
+    job_set_total(job, "near_pairs", d->pair_count);
+    return !failed(&job->error);
+}
+
+typedef struct {
+    dupes *d;
+    printer *to;
+    uint64_t left;
+    buffer spellings[2];
+    printer notes[2];
+} pair_printing;
+
+static bitboard squares_image(bitboard squares, int image) {
+    bitboard turned = 0;
+    while (squares)
+        turned |= bit(take_square(&squares) ^ image);
+    return turned;
+}
+
+static void print_pair(pair_printing *plan, const entry *stored) {
+    const dupes *d = plan->d;
+    near_pair pair;
+    sketch boards[2];
+    char keys[2][KEY_ROOM];
+    facing faces[2];
+    for (size_t i = 0; i < 2; i++, stored = (const entry *)span_end(entry_bytes(stored))) {
+        occurrence found;
+        memcpy(boards[i].planes, entry_payload(stored).data, PLANES_SIZE);
+        occurrence_unpack(span_from(entry_payload(stored), PLANES_SIZE), &found);
+        const source_info *from =
+            catalog_source(d->contents, source_list_ids(&d->draft.sources)[found.source]);
+        near_puzzle *own = &pair.puzzles[i];
+        own->key = board_key_text((const board_key *)packed_key_in(stored).data, keys[i]);
+        faces[i] = *facing_of(stored);
+        own->fen = occurrence_spelling(&found, own->key, &plan->spellings[i]);
+        own->place = (fendex_place){from->path, found.line, found.label,
+                                    found.game, found.ply,  found.played};
+        own->notes = notes_in_san(found.notes, own->fen, from->chess960, &plan->notes[i]);
+    }
+    for (size_t i = 0; i < 2; i++)
+        pair.puzzles[i].squares =
+            squares_image(sketches_differ(&boards[0], &boards[1]), faces[i].to_sketch);
+    pair.squares = squares_image(pair.puzzles[0].squares, faces[0].to_key);
+    pair.image = faces[0].to_sketch ^ faces[1].to_sketch;
+    pair_print(plan->to, d->job->options.format, &pair, &d->style);
+    printer_relieve(plan->to);
+}
+
+static void print_partition(void *context, size_t worker, size_t part, sorter *sorted) {
+    (void)worker, (void)part;
+    pair_printing *plan = context;
+    for (const entry *next;
+         plan->left && !failed(&plan->d->job->error) && (next = sorter_next(sorted)); plan->left--)
+        print_pair(plan, (const entry *)entry_payload(next).data);
+}
+
+void print_pairs(dupes *d, printer *to, uint64_t most) {
+    pair_printing plan = {d, to, most};
+    d->pairs.is_quiet = true;
+    if (grouping_close(&d->pairs))
+        grouping_visit(&d->pairs, 0, PARTITIONS, 1, print_partition, &plan);
+    for (size_t i = 0; i < 2; i++) {
+        buffer_ok(&plan.spellings[i], &d->job->error);
+        buffer_ok(&plan.notes[i].text, &d->job->error);
+        buffer_free(&plan.spellings[i]);
+        buffer_free(&plan.notes[i].text);
+    }
+}

@@ -1,0 +1,192 @@
+/* Reads files for a report, with the notes that it shows on puzzles and games. */
+#include "base/text.h"
+#include "dupes/dupes.h"
+#include "games/copies.h"
+#include "index/query/conflicts.h"
+
+/* What a worker's scratch buffers hold. */
+enum { NOTES, ROOM, EXTRA };
+
+/* A label that is asked for is all that --conflicts compares, but `am` belongs with `bm`. */
+static void begin_notes(scan_worker *worker, const record *read, unsigned compared) {
+    const read_options *options = &worker->owner->reading;
+    worker->scratch[NOTES].size = 0;
+    if (options->label)
+        compared &= span_is(span_of(options->label), "bm") ? COMPARES_MOVES : 0U;
+    if (worker->owner->job->options.conflicts && compared && !options->no_labels)
+        conflicts_note_fields(&worker->scratch[NOTES], read, compared);
+}
+
+static void add_puzzle_notes(buffer *own, const record *read) {
+    if (read->played && read->written.size)
+        note_add(&own[NOTES], NOTE_WRITTEN, read->cache->keyed.spelling);
+    note_add(&own[NOTES], NOTE_SOLUTION, record_solution(read, &own[ROOM]));
+    if (read->game.whole)
+        note_add(&own[NOTES], NOTE_EVENT, record_field(read, "Event"));
+}
+
+static void add_column_notes(dupes *d, buffer *own, const record *read) {
+    span names = span_of(d->style.columns ? d->style.columns : "");
+    for (uint64_t bit_of_name = 1; names.size; bit_of_name <<= 1) {
+        span name = text_take_part(&names, ",");
+        own[ROOM].size = 0;
+        append_terminated(&own[ROOM], name);
+        span value = own[ROOM].failed ? (span){0} : record_field(read, own[ROOM].data);
+        if (!value.size)
+            continue;
+        if (!(d->columns_found & bit_of_name))
+            d->columns_found |= bit_of_name;
+        own[ROOM].data[own[ROOM].size - 1] = COLUMN_SEPARATOR;
+        buffer_append(&own[ROOM], value);
+        note_add(&own[NOTES], NOTE_COLUMN, buffer_span(&own[ROOM]));
+    }
+}
+
+static bool check_columns(void *context, const scan *state) {
+    const dupes *d = context;
+    span names = span_of(d->style.columns && state->counts.records ? d->style.columns : "");
+    for (uint64_t bit_of_name = 1; names.size && bit_of_name; bit_of_name <<= 1) {
+        span name = text_take_part(&names, ",");
+        if (!(d->columns_found & bit_of_name))
+            return scan_refuse_name(state, "columns", name);
+    }
+    return true;
+}
+
+static void add_number_note(buffer *notes, note_kind kind, uint64_t number) {
+    char digits[24];
+    note_add(notes, kind, span_between(digits, text_write_count(digits, number)));
+}
+
+/* What only the page shows of a game. */
+static void add_page_notes(buffer *notes, const record *read, const key_rules *rules) {
+    const whole_game *whole = read->game.whole;
+    board end = whole ? *whole->end : *record_board(read);
+    position_key room;
+    note_add(notes, NOTE_LAST_FEN, whole_fen_of(end, rules->ep, CASTLING_AS_KEY, &room));
+    add_number_note(notes, NOTE_ANNOTATION, whole ? whole->annotation : 0);
+    add_number_note(notes, NOTE_IMAGE, (uint64_t)record_image(read));
+}
+
+static void add_position(scan_worker *worker, const record *read) {
+    dupes *d = scan_context(worker);
+    buffer *own = worker->scratch;
+    occurrence found;
+    occurrence_fill(&found, worker, read);
+    begin_notes(worker, read, COMPARES_SCORE | COMPARES_RESULT | COMPARES_MOVES);
+    if (worker->owner->reading.take == TAKE_START ||
+        (worker->current.from->shape.has_puzzles && !read->game.whole))
+        add_puzzle_notes(own, read);
+    add_column_notes(d, own, read);
+    found.notes = own[NOTES].failed ? span_of("") : buffer_span(&own[NOTES]);
+    draft_add_record(&d->draft, worker, read, &found);
+    conflicts_take_fields(&found);
+    if (d->job->options.near)
+        near_add(d, worker, &own[ROOM], read, &found);
+}
+
+static void add_lines(scan_worker *worker, size_t count, uint64_t line) {
+    draft_add_lines(&((dupes *)scan_context(worker))->draft, worker, count, line);
+}
+
+static void add_game(scan_worker *worker, const record *read) {
+    static const char *const TAGS[] = {"Event", "White", "Black", "Date"};
+    dupes *d = scan_context(worker);
+    buffer *own = worker->scratch;
+    const whole_game *whole = read->game.whole;
+    const read_options *options = &worker->owner->reading;
+    occurrence found = {.source = worker->current.from->number,
+                        .line = read->line,
+                        .label = read->label,
+                        .game = read->game.number,
+                        .ply = whole ? whole->plies : 0};
+    own[EXTRA].size = 0;
+    begin_notes(worker, read, COMPARES_RESULT);
+    for (size_t i = 0; whole && i < COUNT_OF(TAGS); i++)
+        note_add(&own[NOTES], (note_kind)(NOTE_EVENT + i), record_field(read, TAGS[i]));
+    add_number_note(&own[NOTES], NOTE_PLIES, found.ply);
+    if (whole) {
+        note_add(&own[NOTES], NOTE_ROUND, record_field(read, "Round"));
+        note_add(&own[NOTES], NOTE_RESULT, span_of(result_text(whole->result)));
+    }
+    add_column_notes(d, own, read);
+    if (d->job->options.format == FORMAT_HTML)
+        add_page_notes(&own[NOTES], read, &options->rules);
+    found.notes = buffer_span(&own[NOTES]);
+    position_key last;
+    key_make(whole ? whole->end : record_board(read), &options->rules, &last);
+    buffer_append_byte(&own[EXTRA], (char)last.size);
+    buffer_append(&own[EXTRA], key_span(&last));
+    char *room = buffer_reserve(&own[EXTRA], occurrence_packed_most(&found));
+    if (room && !own[NOTES].failed)
+        game_entry_add(&d->draft.groups, worker->number, &own[ROOM], read, options->take,
+                       options->take == TAKE_GAME ? rank_by_annotation(read) : 0,
+                       worker->next_order,
+                       span_between(own[EXTRA].data, occurrence_pack(room, &found)));
+}
+
+bool read_for_report(dupes *d) {
+    fendex_job *job = d->job;
+    read_options options = job->options.reading;
+    if (job->options.near && options.has_take && options.take != TAKE_START)
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "--near compares puzzles, and so goes only with --take start");
+    if (job->options.near) {
+        options.take = TAKE_START;
+        options.has_take = true;
+    }
+    if (!job->options.conflicts && options.take != TAKE_START)
+        options.switches.field_use =
+            takes_whole_games(&options) ? USES_RESULTS_OF_GAMES : USES_NO_FIELDS;
+    options.switches.spared_fields = job->options.conflicts ? 0 : HAS_SCORE | HAS_RESULT;
+    bool takes_lines = options.switches.field_use == USES_NO_FIELDS && !d->style.columns;
+    return draft_scan(&d->draft, &options,
+                      (scan_sink){.accept = takes_whole_games(&options) ? add_game : add_position,
+                                  .start_chunk = takes_lines ? draft_take_lines : NULL,
+                                  .accept_lines = add_lines,
+                                  .context = d,
+                                  .end = check_columns,
+                                  .takes_whole_games = true});
+}
+
+typedef struct {
+    dupes *d;
+    grouping *into;
+    game_walk *walks;
+} regrouping;
+
+static void regroup(void *context, size_t worker, size_t part, sorter *sorted) {
+    (void)part;
+    const regrouping *plan = context;
+    game_walk *walk = &plan->walks[worker];
+    game_walk_restart(walk);
+    for (const entry *next; (next = sorter_next(sorted));) {
+        span extra = game_entry_extra(next);
+        if (!source_list_ids(&plan->d->draft.sources)[varint_take(
+                &(const char *){extra.data + 1 + extra.data[0]})])
+            continue;
+        game_walk_step(walk, next);
+        original found = game_walk_find(walk, 0);
+        uint64_t kept = found.count ? found.id : next->order;
+        if (!found.count)
+            game_walk_list(walk, 0, kept);
+        else
+            game_walk_join(walk, 0, found);
+        span key = {(const char *)&kept, sizeof kept};
+        grouping_add(plan->into, worker, hash_of(key), kept == next->order ? 0 : next->order, key,
+                     extra);
+    }
+}
+
+bool group_copies(dupes *d, grouping *into) {
+    fendex_job *job = d->job;
+    regrouping plan = {d, into, game_walks_new(job, job_budget(job, FOR_GAMES_REPORT_PART))};
+    if (plan.walks &&
+        grouping_init(into, job, PARTITIONS, job_budget(job, FOR_GAMES_REPORT_PART)) &&
+        grouping_close(&d->draft.groups))
+        grouping_visit(&d->draft.groups, 0, d->draft.groups.scattered.count, job->options.threads,
+                       regroup, &plan);
+    game_walks_free(job, plan.walks);
+    grouping_free(&d->draft.groups);
+    return !failed(&job->error);
+}
