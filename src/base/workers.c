@@ -108,12 +108,12 @@ void turnstile_leave(turnstile *gate) {
     }
 }
 
-void errand_start(errand *started, void *(*run)(void *context), void *context) {
-    *started = (errand){run, context};
+void background_task_start(background_task *started, void *(*run)(void *context), void *context) {
+    *started = (background_task){run, context};
     started->has_thread = pthread_create(&started->thread, NULL, run, context) == 0;
 }
 
-void errand_wait(errand *of) {
+void background_task_wait(background_task *of) {
     if (of->run && of->has_thread)
         pthread_join(of->thread, NULL);
     else if (of->run)

@@ -46,7 +46,7 @@ typedef struct {
     void *context;
     pthread_t thread;
     bool has_thread;
-} errand;
+} background_task;
 
-void errand_start(errand *started, void *(*run)(void *context), void *context);
-void errand_wait(errand *of);
+void background_task_start(background_task *started, void *(*run)(void *context), void *context);
+void background_task_wait(background_task *of);

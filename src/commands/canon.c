@@ -49,7 +49,7 @@ static void set_aside(scan_worker *worker, const record *of, aside_kind kind) {
 }
 
 static void end_chunk(scan_worker *worker) {
-    span text = piece_text(&worker->current);
+    span text = claimed_text(&worker->current);
     align(worker, span_from(text, text.size));
     ((canon *)scan_context(worker))->workers[worker->number].aligned_to = NULL;
 }

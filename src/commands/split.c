@@ -7,7 +7,7 @@
 
 static void note_boundary(scan_worker *worker) {
     buffer *slices = scan_context(worker);
-    const piece *current = &worker->current;
+    const claimed_chunk *current = &worker->current;
     fendex_job *job = worker->owner->job;
     size_t count = BUFFER_COUNT(slice, slices);
     bool may_start = !current->oversize.size && current->records.text.size &&
@@ -20,7 +20,7 @@ static void note_boundary(scan_worker *worker) {
     }
     if (buffer_ok(slices, &job->error))
         BUFFER_ITEMS(slice, slices)
-    [BUFFER_COUNT(slice, slices) - 1].size += piece_text(current).size;
+    [BUFFER_COUNT(slice, slices) - 1].size += claimed_text(current).size;
 }
 
 static bool is_plain_file(fendex_job *job) {

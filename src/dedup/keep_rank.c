@@ -157,7 +157,7 @@ static bool has_value_fields(const finding *f) {
 
 static void find_in_cell(void *context, const named_cell *each) {
     finding *f = context;
-    const source_reading *reading = &reader_of(f->of)->layout->reading;
+    const field_map *reading = &reader_of(f->of)->layout->reading;
     bool has_role = each->role != ROLE_COUNT;
     if (each->makes_position || !each->value.size || (has_role && each->role >= ROLE_STATUS))
         return;

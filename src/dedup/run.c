@@ -22,14 +22,14 @@ static bool start_source(void *context, const source *next) {
 static void start_chunk(scan_worker *worker) {
     const flow *run = scan_context(worker);
     flow_worker *own = own_state(worker);
-    const piece *current = &worker->current;
+    const claimed_chunk *current = &worker->current;
     own->way = route_of(run, current->from);
     own->judged =
         (judged_chunk){current->from,
                        current->ticket,
                        current->offset,
                        own->way.encodes_at_once,
-                       piece_text(current),
+                       claimed_text(current),
                        current->records,
                        (size_t)(current->preamble.size > 0) + (current->oversize.size > 0)};
     own->strata.size = 0;

@@ -101,7 +101,7 @@ typedef struct {
     doubt_cause result_doubt;
     comment_reading comments[COMMENT_KINDS];
     evidence at_start; /* each part as it was before the verdict on it */
-} source_reading;
+} field_map;
 
 static inline void cell_name_set(cell_name *to, span name) {
     *span_copy(to->text, span_head(name, sizeof to->text - 1)) = '\0';

@@ -69,7 +69,7 @@ static bool is_weighed(const record *of) {
 }
 
 /* A value that is unlike all those at the start may show that they were misread. */
-static doubt_cause doubt_of_unit(const source_reading *reading, const field_cell *score) {
+static doubt_cause doubt_of_unit(const field_map *reading, const field_cell *score) {
     double size = fabs(score->number);
     if (size >= SCORE_MAX)
         return FOR_NO_CAUSE;
@@ -84,7 +84,7 @@ static doubt_cause doubt_of_unit(const source_reading *reading, const field_cell
 }
 
 static void take_number(const record *of, const field_cell *score, fields *into) {
-    const source_reading *reading = &reader_of(of)->layout->reading;
+    const field_map *reading = &reader_of(of)->layout->reading;
     unsigned unit = reader_of(of)->options->unit;
     bool has_comma = score->kind == CELL_DECIMAL && may_mark_thousands(score->text, ',');
     if (!unit && !has_comma && is_weighed(of) && fabs(score->number) < SCORE_MAX)
@@ -136,7 +136,7 @@ static void take_score(const record *of, const field_cell *score, const field_ce
 }
 
 static void take_result_number(const record *of, const field_cell *result, fields *into) {
-    const source_reading *reading = &reader_of(of)->layout->reading;
+    const field_map *reading = &reader_of(of)->layout->reading;
     double number = result->number;
     double points = reading->results == RESULTS_SIGNED   ? (number + 1) / 2
                     : reading->results == RESULTS_0_TO_2 ? number / 2
@@ -153,7 +153,7 @@ static void take_result_number(const record *of, const field_cell *result, field
 }
 
 bool reading_take_result(const record *of, field_cell found[ROLE_COUNT], fields *into) {
-    const source_reading *reading = &reader_of(of)->layout->reading;
+    const field_map *reading = &reader_of(of)->layout->reading;
     field_role role = found[ROLE_RESULT].kind || reading->refused >> ROLE_LIKELY_RESULT & 1
                           ? ROLE_RESULT
                           : ROLE_LIKELY_RESULT;

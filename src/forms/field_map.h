@@ -18,14 +18,13 @@
 
 /* ---- For a form's probe ---- */
 
-source_reading reading_new(void);
+field_map reading_new(void);
 
 /* ROLE_COUNT for a name that stands for no field. */
 field_role role_of(span name, const read_options *options);
 
 /* Gives a table's column the role that its name means, unless an earlier column has it. */
-void reading_name_column(source_reading *reading, size_t column, span name,
-                         const read_options *options);
+void reading_name_column(field_map *reading, size_t column, span name, const read_options *options);
 
 /* Notes that the part of the label with this number, from 1, is the value of a field. */
 void label_note_part(label_shape *labels, size_t part, field_role role);
@@ -39,7 +38,7 @@ const char *puzzle_id_name(span name);
 bool reading_settle(layout *shape, chunk start, const read_options *options, failure *error);
 
 /* The words for where the boards have overruled a convention, each with a terminator. */
-void reading_list_overruled(printer *to, const source_reading *reading);
+void reading_list_overruled(printer *to, const field_map *reading);
 
 /* Where all of a source's records show its reading to be wrong, the cause and the words to add.
  * Else NULL. */

@@ -39,7 +39,7 @@ static void print_rights_evidence(printer *to, const rights_evidence *found) {
     print(to, " records that would lose a castling right keep all theirs in Chess960");
 }
 
-void reading_list_overruled(printer *to, const source_reading *reading) {
+void reading_list_overruled(printer *to, const field_map *reading) {
     const evidence *found = &reading->at_start;
     if (reading->is_chess960) {
         print(to, "as Chess960: ");
@@ -107,7 +107,7 @@ static bool print_cell(printer *to, const layout *shape, const char *field, cons
 }
 
 static bool print_role(printer *to, const layout *shape, const char *field, field_role role) {
-    const source_reading *reading = &shape->reading;
+    const field_map *reading = &shape->reading;
     return print_cell(to, shape, field, &reading->names[role],
                       reading->filled >> role & 1 ? reading->columns[role] : NO_COLUMN);
 }
@@ -115,7 +115,7 @@ static bool print_role(printer *to, const layout *shape, const char *field, fiel
 static void describe_cells(printer *to, const layout *shape, const read_options *options) {
     static const char *const SCALES[] = {"1, 0.5 and 0", "1, 0 and -1", "2, 1 and 0"};
     static const char *const MOVES[] = {"move", "line", "line", "moves to avoid"};
-    const source_reading *reading = &shape->reading;
+    const field_map *reading = &shape->reading;
     const char *side =
         side_for(options, reading->has_movers_score != (reading->turned & HAS_SCORE));
     if (print_cell(to, shape, "FEN", &reading->fen_name, reading->fen_column))
@@ -149,7 +149,7 @@ static void describe_cells(printer *to, const layout *shape, const read_options 
             print(to, reading->refused >> role & 1 ? ", not taken: most are illegal\n" : "\n");
 }
 
-static void describe_comments(printer *to, const source_reading *reading, comment_kind kind,
+static void describe_comments(printer *to, const field_map *reading, comment_kind kind,
                               const read_options *options) {
     const comment_reading *own = &reading->comments[kind];
     bool is_in_cp = options->unit ? options->unit == UNIT_CP : own->is_in_centipawns;

@@ -1,8 +1,8 @@
 /* What the names of columns and members mean. */
 #include "forms/field_map.h"
 
-source_reading reading_new(void) {
-    source_reading reading = {.fen_column = NO_COLUMN, .takes_fractions = true};
+field_map reading_new(void) {
+    field_map reading = {.fen_column = NO_COLUMN, .takes_fractions = true};
     for (field_role role = 0; role < ROLE_COUNT; role++)
         reading.columns[role] = NO_COLUMN;
     return reading;
@@ -34,7 +34,7 @@ field_role role_of(span name, const read_options *options) {
     return ROLE_COUNT;
 }
 
-void reading_name_column(source_reading *reading, size_t column, span name,
+void reading_name_column(field_map *reading, size_t column, span name,
                          const read_options *options) {
     field_role role = role_of(name, options);
     if (role != ROLE_COUNT && reading->columns[role] == NO_COLUMN) {

@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     layout *shape;
-    source_reading *reading;
+    field_map *reading;
     chunk start;
     read_options options;
     failure *error;
@@ -47,7 +47,7 @@ typedef struct {
     value_tally unnamed[UNNAMED_MAX];
 } survey;
 
-static bool names_centipawns(const source_reading *reading) {
+static bool names_centipawns(const field_map *reading) {
     return text_is_any(span_of(reading->names[ROLE_SCORE].text), "cp ce");
 }
 
@@ -89,7 +89,7 @@ static void tally_cell(value_tally *tally, const record *of, field_cell value) {
 
 static void tally_record(void *context, const record *of) {
     survey *seen = context;
-    source_reading *reading = seen->reading;
+    field_map *reading = seen->reading;
     field_cell found[ROLE_COUNT];
     reader_of(of)->has_enough = ++seen->records >= seen->records_most;
     reading_find_cells(of, found);
@@ -135,7 +135,7 @@ static void look_at_fen(void *context, const record *of) {
 }
 
 static void settle_fens(survey *seen) {
-    source_reading *reading = seen->reading;
+    field_map *reading = seen->reading;
     /* Moves that castle as in Chess960 must not hide their FENs. */
     read_options usual = seen->options;
     seen->options.has_play = true;
@@ -211,7 +211,7 @@ static size_t first_free_column(const survey *seen) {
 }
 
 static void give_roles_to_unnamed(survey *seen, const read_options *options) {
-    source_reading *reading = seen->reading;
+    field_map *reading = seen->reading;
     for (size_t column = 0; column < UNNAMED_MAX; column++)
         reading->has_seen_cells |= seen->unnamed[column].filled > 0;
     if (!options->result)
@@ -249,7 +249,7 @@ static void give_roles_to_unnamed(survey *seen, const read_options *options) {
 }
 
 static void settle_results(survey *seen) {
-    source_reading *reading = seen->reading;
+    field_map *reading = seen->reading;
     const value_tally *likely = &seen->roles[ROLE_LIKELY_RESULT];
     size_t fitting = likely->result_words + likely->numbers - likely->outside + likely->minus_ones;
     bool is_winner = span_is(span_of(reading->names[ROLE_LIKELY_RESULT].text), "winner");
@@ -268,7 +268,7 @@ static void settle_results(survey *seen) {
 }
 
 static void settle_roles(survey *seen) {
-    source_reading *reading = seen->reading;
+    field_map *reading = seen->reading;
     const value_tally *scores = &seen->roles[ROLE_SCORE];
     read_start(seen, tally_record);
     reading->is_settled = true;
@@ -308,7 +308,7 @@ static void weigh_record(void *context, const record *of) {
 }
 
 static void settle_unit(survey *seen) {
-    source_reading *reading = seen->reading;
+    field_map *reading = seen->reading;
     const value_tally *scores = &seen->roles[ROLE_SCORE];
     const unit_evidence *found = &reading->at_start.unit;
     reading->at_start.unit = read_start(seen, weigh_record).unit;
@@ -332,7 +332,7 @@ static void settle_unit(survey *seen) {
 }
 
 static void settle_sides(survey *seen) {
-    source_reading *reading = seen->reading;
+    field_map *reading = seen->reading;
     evidence found = read_start(seen, weigh_record);
     reading->at_start.scores = found.scores;
     reading->at_start.results = found.results;
@@ -382,7 +382,7 @@ static void describe_labels(layout *shape) {
 }
 
 bool reading_settle(layout *shape, chunk start, const read_options *options, failure *error) {
-    source_reading *reading = &shape->reading;
+    field_map *reading = &shape->reading;
     bool has_columns = shape->form->traits & FORM_HAS_COLUMNS;
     bool uses_cells = options->switches.field_use == USES_FIELDS || options->filter ||
                       options->switches.compares_readings;
@@ -418,7 +418,7 @@ bool reading_settle(layout *shape, chunk start, const read_options *options, fai
 
 const char *reading_refuted(const layout *shape, const read_options *options,
                             const evidence *found) {
-    const source_reading *reading = &shape->reading;
+    const field_map *reading = &shape->reading;
     unsigned used = fields_in_use(options);
     verdict standard = judge_standard(&found->rights);
     if (!options->is_standard && !options->rules.chess960 &&

@@ -107,7 +107,7 @@ typedef struct {
     bool label_joins_cells; /* so its commas are no part of a number */
     bool label_is_name;     /* and no copy of the fields */
     label_shape labels;
-    source_reading reading;
+    field_map reading;
     const char *cure;   /* for a source whose records have no FEN; may be NULL */
     size_t preamble;    /* bytes of byte-order mark, title and header */
     uint64_t signature; /* equal for two sources of a form whose records fit in one file */
@@ -116,10 +116,10 @@ typedef struct {
 } layout;
 
 /* What a form has worked out about a block before its turn. Both arrays are the form's own. */
-typedef struct foresight {
+typedef struct decoded_ahead {
     buffer records;
     buffer details;
-} foresight;
+} decoded_ahead;
 
 /* Where a chunk starts in its source. */
 typedef struct {
@@ -127,8 +127,8 @@ typedef struct {
     uint64_t games;
     bool is_oversize;
     uint8_t skip_state;
-    uint64_t own[16];              /* a slice keeps only the first */
-    const struct foresight *ahead; /* of the block that is being cut and read; may be NULL */
+    uint64_t own[16];                  /* a slice keeps only the first */
+    const struct decoded_ahead *ahead; /* of the block that is being cut and read; may be NULL */
 } chunk_place;
 
 typedef struct {
@@ -185,9 +185,9 @@ struct form_reader {
 
     /* For a form whose cut is costly: does on all threads what cut() and read() will probably need,
      * without knowing where in the block a record starts. May be NULL. */
-    void (*look_ahead)(span block, foresight *into);
+    void (*look_ahead)(span block, decoded_ahead *into);
 
-    void (*read)(reader *in, const chunk *piece);
+    void (*read)(reader *in, const chunk *claimed);
 
     /* In a record that is too long to hold: how much of `text` still belongs to it. Clears
      * `place->is_oversize` at its end. NULL where nothing after such a record can be trusted. */

@@ -47,9 +47,9 @@ static bool take_entry(reader *in, span *text, record *entry, uint64_t *lines) {
     return false;
 }
 
-static void read_entries(reader *in, const chunk *piece) {
-    span text = piece->text;
-    for (uint64_t number = piece->place.line; text.size && !in->has_enough; number++) {
+static void read_entries(reader *in, const chunk *claimed) {
+    span text = claimed->text;
+    for (uint64_t number = claimed->place.line; text.size && !in->has_enough; number++) {
         record entry = {.line = number};
         span line = take_raw_line(in->options->simd, &text, &entry.raw);
         span rest;

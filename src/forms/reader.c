@@ -14,11 +14,11 @@ void reader_init(reader *in, const read_options *options, record_sink sink) {
                              .assumed = options->assumed.has ? &options->assumed : NULL}};
 }
 
-void reader_read(reader *in, const layout *shape, const chunk *piece) {
+void reader_read(reader *in, const layout *shape, const chunk *claimed) {
     in->layout = shape;
     in->is_chess960 = in->options->rules.chess960 || shape->reading.is_chess960;
     in->cache.details = &shape->form->details;
-    shape->form->read(in, piece);
+    shape->form->read(in, claimed);
 }
 
 bool reader_reject(reader *in, const record *bad, const problem *found) {

@@ -63,7 +63,7 @@ _Static_assert(sizeof(reader) == offsetof(reader, buffers) + sizeof((reader *)0)
 
 /* The reader must not move afterwards. */
 void reader_init(reader *in, const read_options *options, record_sink sink);
-void reader_read(reader *in, const layout *shape, const chunk *piece);
+void reader_read(reader *in, const layout *shape, const chunk *claimed);
 bool reader_ok(const reader *in, failure *error);
 void reader_free(reader *in);
 

@@ -105,10 +105,10 @@ static void read_line(reader *in, span raw, span line, uint64_t number, const ti
     }
 }
 
-static void read_lines(reader *in, const chunk *piece) {
-    title above = *OWN(const title, &piece->place);
-    span text = piece->text;
-    for (uint64_t number = piece->place.line; text.size && !in->has_enough; number++) {
+static void read_lines(reader *in, const chunk *claimed) {
+    title above = *OWN(const title, &claimed->place);
+    span text = claimed->text;
+    for (uint64_t number = claimed->place.line; text.size && !in->has_enough; number++) {
         span raw;
         span line = take_raw_line(in->options->simd, &text, &raw);
         if (!take_title(line, &above))

@@ -11,7 +11,7 @@
 #define STEP (256 * KIB)
 
 struct input_ahead {
-    errand unpacking;
+    background_task unpacking;
     failure error;
     input_walk walk;
     input first;
@@ -48,7 +48,7 @@ static void *unpack(void *context) {
 
 static void discard(input_ahead *own) {
     if (own->unpacking.run && own->unpacking.has_thread)
-        errand_wait(&own->unpacking);
+        background_task_wait(&own->unpacking);
     if (!own->walk.files)
         return;
     inputs_end(&own->walk);
@@ -82,7 +82,7 @@ void inputs_unpack_ahead(input_walk *walk) {
         own->walk =
             (input_walk){walk->files, &own->error,      number,
                          .fd = -1,    .is_ahead = true, .memory = walk->memory / walk->threads};
-        errand_start(&own->unpacking, unpack, own);
+        background_task_start(&own->unpacking, unpack, own);
     }
 }
 
@@ -90,7 +90,7 @@ bool inputs_take_ahead(input_walk *walk, size_t number, input *next) {
     input_ahead *own = walk->ahead ? &walk->ahead[number % walk->threads] : NULL;
     if (!own || !own->walk.files)
         return false;
-    errand_wait(&own->unpacking);
+    background_task_wait(&own->unpacking);
     begun_stream *begun = NULL;
     if (own->first.text && !failed(&own->error) && !own->text.failed)
         begun = allocate(1, sizeof *begun, walk->error);

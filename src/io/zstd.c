@@ -14,7 +14,7 @@
 
 /* One thread's whole frames, and as much of their text as its limit allows. */
 typedef struct {
-    errand unpacking;
+    background_task unpacking;
     ZSTD_DCtx *context;
     buffer packed;
     ZSTD_inBuffer input;
@@ -107,7 +107,7 @@ static bool start_lanes(zstd_stream *zstd) {
         if (!own->packed.size)
             break;
         own->input = (ZSTD_inBuffer){own->packed.data, own->packed.size};
-        errand_start(&own->unpacking, unpack_lane, own);
+        background_task_start(&own->unpacking, unpack_lane, own);
         zstd->lanes_busy++;
     }
     return true;
@@ -116,7 +116,7 @@ static bool start_lanes(zstd_stream *zstd) {
 static bool give_from_lanes(zstd_stream *zstd, char *into, size_t room, size_t *got) {
     while (!*got && zstd->lanes_busy) {
         lane *own = &zstd->lanes[zstd->next_lane];
-        errand_wait(&own->unpacking);
+        background_task_wait(&own->unpacking);
         span text = span_head(span_from(buffer_span(&own->text), own->given), room);
         own->given += *got = (size_t)(span_copy(into, text) - into);
         if (!buffer_ok(&own->text, zstd->base.error))
@@ -177,7 +177,7 @@ static bool fill(stream *self, char *into, size_t room, size_t *got) {
 }
 
 static void close_lane(lane *own) {
-    errand_wait(&own->unpacking);
+    background_task_wait(&own->unpacking);
     ZSTD_freeDCtx(own->context);
     buffer_free(&own->packed);
     buffer_free(&own->text);

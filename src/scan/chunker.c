@@ -119,19 +119,19 @@ static bool choose_block_size(chunker *c, source *from, char *block, size_t *siz
     return true;
 }
 
-static bool claim_rows(chunker *c, table_rows *rows, piece *next) {
+static bool claim_rows(chunker *c, table_rows *rows, claimed_chunk *next) {
     source *from = c->current;
     bool is_first = !from->block_size;
     from->block_size = BLOCK_SIZE;
     if (!table_take_rows(from->table, BLOCK_SIZE, rows) ||
         (is_first && !table_lay_out(from->table, rows, &from->shape)))
         return false;
-    *next = (piece){c->next_ticket++, from, is_first, .block_size = rows->weight};
+    *next = (claimed_chunk){c->next_ticket++, from, is_first, .block_size = rows->weight};
     c->current = rows->are_last ? NULL : from;
     return true;
 }
 
-static bool claim(chunker *c, piece_room *room, char *block, piece *next) {
+static bool claim(chunker *c, chunk_room *room, char *block, claimed_chunk *next) {
     if (failed(c->error) || (!c->current && !open_source(c, block)))
         return false;
     source *from = c->current;
@@ -145,13 +145,14 @@ static bool claim(chunker *c, piece_room *room, char *block, piece *next) {
         !stream_read(from->in.text, block + begun, from->block_size - begun, &size))
         return false;
     size += from->in.text ? begun : 0;
-    *next = (piece){.ticket = c->next_ticket++,
-                    .from = from,
-                    .starts_source = from->next_offset == 0,
-                    .offset = from->next_offset,
-                    .block_size = size,
-                    .records = {.ends_source = size < from->block_size,
-                                .ends_file = size < from->block_size && from->reaches_file_end}};
+    *next = (claimed_chunk){
+        .ticket = c->next_ticket++,
+        .from = from,
+        .starts_source = from->next_offset == 0,
+        .offset = from->next_offset,
+        .block_size = size,
+        .records = {.ends_source = size < from->block_size,
+                    .ends_file = size < from->block_size && from->reaches_file_end}};
     from->next_offset += size;
     if (next->records.ends_source)
         c->current = NULL;
@@ -176,7 +177,7 @@ static span take(source *from, const kernel *simd, span *text, size_t size) {
     return taken;
 }
 
-static bool cut_text(const kernel *simd, span *text, piece *next, failure *error) {
+static bool cut_text(const kernel *simd, span *text, claimed_chunk *next, failure *error) {
     source *from = next->from;
     bool is_last = next->records.ends_source;
     next->preamble = take(from, simd, text, next->starts_source ? from->shape.preamble : 0);
@@ -205,7 +206,7 @@ static bool cut_text(const kernel *simd, span *text, piece *next, failure *error
     return true;
 }
 
-static bool cut(chunker *c, piece_room *room, char *block, piece *next) {
+static bool cut(chunker *c, chunk_room *room, char *block, claimed_chunk *next) {
     source *from = next->from;
     span text = {block, next->block_size};
     if (next->starts_source && !detect(c, from, text))
@@ -223,8 +224,8 @@ static bool cut(chunker *c, piece_room *room, char *block, piece *next) {
     if (!cut_text(c->reading->simd, &text, next, c->error))
         return false;
     next->offset = from->cut_offset;
-    from->cut_offset += piece_text(next).size;
-    if (is_long && !piece_text(next).size) { /* the leftover is the next worker's to move */
+    from->cut_offset += claimed_text(next).size;
+    if (is_long && !claimed_text(next).size) { /* the leftover is the next worker's to move */
         next->preamble = next->oversize = next->records.text = (span){block, 0};
         return true;
     }
@@ -261,8 +262,8 @@ void digest_add(uint64_t sum[2], XXH128_hash_t hash) {
     sum[1] += hash.high64;
 }
 
-/* This and read_rows() enter the piece's turn, and stay in it. */
-static bool read_block(chunker *c, piece_room *room, char *block, piece *next) {
+/* This and read_rows() enter the chunk's turn, and stay in it. */
+static bool read_block(chunker *c, chunk_room *room, char *block, claimed_chunk *next) {
     source *from = next->from;
     if (!from->in.text &&
         !file_read(from->in.fd, block, next->block_size, next->offset, from->in.name, c->error))
@@ -282,7 +283,7 @@ static bool read_block(chunker *c, piece_room *room, char *block, piece *next) {
 }
 
 /* A table's digest is that of its rows as JSON Lines. Without those it equals no other. */
-static bool read_rows(chunker *c, piece_room *room, piece *next) {
+static bool read_rows(chunker *c, chunk_room *room, claimed_chunk *next) {
     source *from = next->from;
     if (!table_make_chunk(from->table, &room->rows, &next->records) ||
         !turnstile_enter(&c->cutting, next->ticket, c->error) ||
@@ -305,7 +306,7 @@ static bool read_rows(chunker *c, piece_room *room, piece *next) {
     return buffer_ok(&c->leftover, c->error);
 }
 
-bool chunker_next(chunker *from, piece_room *room, piece *next) {
+bool chunker_next(chunker *from, chunk_room *room, claimed_chunk *next) {
     buffer_free(&room->joined);
     table_rows_clear(&room->rows);
     if (!buffer_reserve(&room->block, HEADROOM + BLOCK_SIZE + 64))
@@ -323,7 +324,7 @@ bool chunker_next(chunker *from, piece_room *room, piece *next) {
     return true;
 }
 
-void piece_room_free(piece_room *freed) {
+void chunk_room_free(chunk_room *freed) {
     buffer_free(&freed->block);
     buffer_free(&freed->joined);
     buffer_free(&freed->ahead.records);

@@ -22,9 +22,9 @@ typedef struct {
     bool oversize_starts;
     uint64_t oversize_line;
     chunk records;
-} piece;
+} claimed_chunk;
 
-static inline span piece_text(const piece *of) {
+static inline span claimed_text(const claimed_chunk *of) {
     return span_between(of->preamble.data, of->records.text.data + of->records.text.size);
 }
 
@@ -36,11 +36,11 @@ void digest_write(const uint64_t sum[2], char text[DIGEST_DIGITS + 1]);
 typedef struct {
     buffer block;
     buffer joined;
-    foresight ahead;
+    decoded_ahead ahead;
     table_rows rows;
-} piece_room;
+} chunk_room;
 
-void piece_room_free(piece_room *freed);
+void chunk_room_free(chunk_room *freed);
 
 typedef struct {
     fendex_job *job;
@@ -67,7 +67,7 @@ chunker chunker_new(fendex_job *job, const input_list *files, const read_options
                     const char *slice);
 
 /* False at the end and on failure. */
-bool chunker_next(chunker *from, piece_room *room, piece *next);
+bool chunker_next(chunker *from, chunk_room *room, claimed_chunk *next);
 void chunker_free(chunker *freed);
 
 static inline size_t chunker_source_count(const chunker *of) {

@@ -222,8 +222,8 @@ static void remark(void *context, const record *of, const problem *found) {
     }
 }
 
-static void read_piece(scan_worker *worker) {
-    const piece *current = &worker->current;
+static void read_chunk(scan_worker *worker) {
+    const claimed_chunk *current = &worker->current;
     worker->next_order = record_order(current->ticket, 0);
     worker->names_to_note = current->ticket ? 0 : RECORDS_FOR_NAMES;
     worker->looks_closer = true;
@@ -322,7 +322,7 @@ void scan_add_values(scan *state, source *from, const value_notes *more) {
     pthread_mutex_unlock(&state->finishing);
 }
 
-static void finish_piece(scan_worker *worker) {
+static void finish_chunk(scan_worker *worker) {
     scan *state = worker->owner;
     pthread_mutex_lock(&state->finishing);
     add_counts(worker);
@@ -348,14 +348,14 @@ static bool take_chunk(scan_worker *worker) {
 static bool work_on_chunk(scan_worker *worker) {
     scan *state = worker->owner;
     if (!state->sink.skips_records)
-        read_piece(worker);
+        read_chunk(worker);
     if (!scan_check_values(state, worker->current.from, &worker->records.cache.notes))
         return false;
     if (state->sink.end_chunk && reader_ok(&worker->records, error_of(state)))
         state->sink.end_chunk(worker);
     if (!write_held(worker, false) || (takes_turn(worker) && !commit(worker)))
         return false;
-    finish_piece(worker);
+    finish_chunk(worker);
     return true;
 }
 
@@ -366,7 +366,7 @@ static void release_worker(scan_worker *worker) {
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         buffer_free(owned[i]);
     batch_free(&worker->lines);
-    piece_room_free(&worker->room);
+    chunk_room_free(&worker->room);
     reader_free(&worker->records);
 }
 

@@ -32,12 +32,12 @@ typedef struct scan scan;
 typedef struct {
     scan *owner;
     size_t number;
-    piece current;
+    claimed_chunk current;
     uint64_t next_order; /* rises through the inputs */
     buffer out;          /* goes to the sink's output in input order */
     buffer packed;
     buffer scratch[3]; /* the sink's; the scan frees them, and fails if one has */
-    piece_room room;
+    chunk_room room;
     reader records;
     record_batch lines; /* for a sink that takes tidy lines as they come */
     source_counts counts;

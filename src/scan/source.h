@@ -34,10 +34,10 @@ typedef struct {
     source_info info;
     reading_notes notes;
     bool reaches_file_end;
-    bool can_be_reopened; /* by its name, to find each piece's bytes at its offset */
+    bool can_be_reopened; /* by its name, to find each chunk's bytes at its offset */
     /* For whoever claims blocks: */
     uint64_t block_size;
-    void (*look_ahead)(span block, foresight *into);
+    void (*look_ahead)(span block, decoded_ahead *into);
     uint64_t next_offset;
     uint64_t end_offset;
     /* For whoever has the turn: */

@@ -113,7 +113,7 @@ static void find_operations(const read_options *options, span operations,
 /* Beside EPD's operations, these are the cells that say by their own look what they are. */
 static void named_cells(const record *of, field_cell found[ROLE_COUNT]) {
     const read_options *options = reader_of(of)->options;
-    const source_reading *reading = &reader_of(of)->layout->reading;
+    const field_map *reading = &reader_of(of)->layout->reading;
     span rest = rest_of(of);
     if (!rest.size || (has_bars(rest) && reading->has_bars))
         return;
@@ -160,7 +160,7 @@ static void each_cell(const record *of, cell_visitor *visit, void *context) {
 }
 
 static const form_writer *writer_like(const layout *shape) {
-    const source_reading *reading = &shape->reading;
+    const field_map *reading = &shape->reading;
     bool has_result = reading->filled & (1U << ROLE_RESULT | 1U << ROLE_LIKELY_RESULT);
     return reading->has_bars ? &PIPE_WRITER
            : has_result && !span_is(span_of(reading->names[ROLE_LIKELY_RESULT].text), "c9") &&
@@ -243,12 +243,12 @@ static uint64_t read_tidy_lines(reader *in, span *text, uint64_t line) {
     return all;
 }
 
-static void read_lines(reader *in, const chunk *piece) {
+static void read_lines(reader *in, const chunk *claimed) {
     const read_options *options = in->options;
     bool has_batch = in->batch && !options->filter && !options->strict && !options->label &&
                      !options->switches.reads_plainly;
-    span text = piece->text;
-    record read = {.line = piece->place.line};
+    span text = claimed->text;
+    record read = {.line = claimed->place.line};
     span rest;
     in->current = &rest;
     for (; text.size && !in->has_enough; read.line++) {

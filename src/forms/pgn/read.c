@@ -52,10 +52,11 @@ static void read_game(reader *in, pgn_lexer *lexer, record *previous) {
     }
 }
 
-static void read_games(reader *in, const chunk *piece) {
-    record previous = {
-        .raw = piece->text, .line = piece->place.line, .game = {.number = piece->place.games}};
-    for (pgn_lexer lexer = pgn_begin(piece->text, true); lexer.at < lexer.end && !in->has_enough;
+static void read_games(reader *in, const chunk *claimed) {
+    record previous = {.raw = claimed->text,
+                       .line = claimed->place.line,
+                       .game = {.number = claimed->place.games}};
+    for (pgn_lexer lexer = pgn_begin(claimed->text, true); lexer.at < lexer.end && !in->has_enough;
          pgn_next_game(&lexer))
         read_game(in, &lexer, &previous);
 }

@@ -150,7 +150,7 @@ CLONED static const char *decode_chain(span bytes, chain *into, buffer *steps) {
     return take_bits(&from, (unsigned)(-from.at % 8)) ? "the chain's bits run on" : NULL;
 }
 
-static void look_ahead(span block, foresight *into) {
+static void look_ahead(span block, decoded_ahead *into) {
     into->records.size = into->details.size = 0;
     /* The steps of wrong guesses count too, since a long one is as slow as many short ones. */
     for (size_t wasted = 0; block.size >= STEM_SIZE && wasted < GUESSES_MAX;) {
@@ -169,7 +169,7 @@ static void look_ahead(span block, foresight *into) {
 
 /* The foreseen chain that starts `bytes` and ends within them, if any. `*passed` counts those that
  * lie before. */
-static const chain *find_foreseen(const foresight *ahead, size_t *passed, span bytes) {
+static const chain *find_foreseen(const decoded_ahead *ahead, size_t *passed, span bytes) {
     for (; ahead && *passed < BUFFER_COUNT(chain, &ahead->records); ++*passed) {
         const chain *next = &BUFFER_ITEMS(chain, &ahead->records)[*passed];
         if ((uintptr_t)next->start >= (uintptr_t)bytes.data)
@@ -281,11 +281,11 @@ static size_t cut(const layout *shape, span text, bool give_up, chunk_place *pla
     return text.size - walk(NULL, text, place).size;
 }
 
-static void read_chunks(reader *in, const chunk *piece) {
-    chunk_place place = piece->place;
-    span left = walk(in, piece->text, &place);
+static void read_chunks(reader *in, const chunk *claimed) {
+    chunk_place place = claimed->place;
+    span left = walk(in, claimed->text, &place);
     uint64_t state = place.own[0];
-    if (left.size || (piece->ends_file && state && !(state & CHUNK_IS_DAMAGED)))
+    if (left.size || (claimed->ends_file && state && !(state & CHUNK_IS_DAMAGED)))
         training_reject(in, left, place.line,
                         left.size && state ? NEEDS_MORE : "the file ends inside a chunk");
 }

@@ -20,8 +20,8 @@ static ALWAYS_INLINE const char *decode(const kernel *simd, const char *bytes, b
     return NULL;
 }
 
-CLONED static void read_records(reader *in, const chunk *piece) {
-    read_fixed(in, piece, BULLET_SIZE, decode);
+CLONED static void read_records(reader *in, const chunk *claimed) {
+    read_fixed(in, claimed, BULLET_SIZE, decode);
 }
 
 const form_reader BULLET_READER = {.description = "bullet",

@@ -34,8 +34,8 @@ void marlin_append(buffer *to, training_record *of) {
     buffer_append(to, (span){bytes, sizeof bytes});
 }
 
-static void read_records(reader *in, const chunk *piece) {
-    read_fixed(in, piece, MARLIN_SIZE, marlin_decode);
+static void read_records(reader *in, const chunk *claimed) {
+    read_fixed(in, claimed, MARLIN_SIZE, marlin_decode);
 }
 
 const form_reader MARLIN_READER = {.description = "marlin",

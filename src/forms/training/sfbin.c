@@ -38,7 +38,7 @@ static const char *decode_pieces(bit_stream *from, board *position) {
             continue;
         char letter = "PNBRQ\0\0\0pnbrq\0\0"[take_bits(from, 4)];
         if (!letter)
-            return "a piece has an unknown code";
+            return "a claimed has an unknown code";
         board_put(position, square, letter);
     }
     return count_squares(occupied(position)) > PIECES_MAX ? "there are more than 32 pieces"
@@ -82,8 +82,8 @@ static const char *decode(const kernel *simd, const char *bytes, board *position
     return word && known->best == NULL_MOVE ? "the move is illegal" : NULL;
 }
 
-static void read_records(reader *in, const chunk *piece) {
-    read_fixed(in, piece, SFBIN_SIZE, decode);
+static void read_records(reader *in, const chunk *claimed) {
+    read_fixed(in, claimed, SFBIN_SIZE, decode);
 }
 
 const form_reader SFBIN_READER = {.description = "sfbin",

@@ -113,11 +113,11 @@ static ALWAYS_INLINE void training_fields(fields *known, int16_t score, int sign
 }
 
 /* Reads records of one size. `decode` returns what is wrong, or NULL. */
-static ALWAYS_INLINE void read_fixed(reader *in, const chunk *piece, size_t size,
+static ALWAYS_INLINE void read_fixed(reader *in, const chunk *claimed, size_t size,
                                      const char *(*decode)(const kernel *simd, const char *bytes,
                                                            board *position, fields *known)) {
-    uint64_t number = piece->place.line;
-    for (span text = piece->text; text.size; number++) {
+    uint64_t number = claimed->place.line;
+    for (span text = claimed->text; text.size; number++) {
         span raw = span_head(text, size);
         board position = {.ep = NO_SQUARE, .fullmove = 1};
         fields known;

@@ -58,9 +58,9 @@ static void read_game(reader *in, span raw, uint64_t number) {
     }
 }
 
-static void read_games(reader *in, const chunk *piece) {
-    uint64_t number = piece->place.line;
-    span text = piece->text;
+static void read_games(reader *in, const chunk *claimed) {
+    uint64_t number = claimed->place.line;
+    span text = claimed->text;
     for (size_t size; (size = game_size(text)); text = span_from(text, size)) {
         read_game(in, span_head(text, size), number);
         number += plies_in(size);

@@ -36,19 +36,19 @@ static void find_held(const source_list *sources, growth_worker *own) {
 
 bool growth_start_chunk(growth *all, const scan_worker *worker) {
     growth_worker *own = &all->workers[worker->number];
-    const piece *current = &worker->current;
+    const claimed_chunk *current = &worker->current;
     if (own->from != current->from) {
         own->from = current->from;
         find_held(all->sources, own);
     }
     own->seen = NO_PART;
     return own->straddles = own->held && current->offset < own->size &&
-                            current->offset + piece_text(current).size > own->size;
+                            current->offset + claimed_text(current).size > own->size;
 }
 
 /* Whether these bytes start in the held part. */
-static bool see(growth_worker *own, const piece *current, span raw) {
-    span text = piece_text(current);
+static bool see(growth_worker *own, const claimed_chunk *current, span raw) {
+    span text = claimed_text(current);
     uintptr_t held = own->size - current->offset;
     uintptr_t start = (uintptr_t)raw.data - (uintptr_t)text.data;
     while (raw.size && !has_trait(current->from, FORM_IS_BINARY) && is_space(span_end(raw)[-1]))
@@ -83,10 +83,10 @@ void growth_see_aside(growth *all, const scan_worker *worker, const record *asid
         see(own, &worker->current, aside->raw);
 }
 
-/* Adds a piece to the digest of the held part, and is true once that is whole and the same. */
-static bool digest_held(growth *all, const growth_worker *own, const piece *current) {
+/* Adds a chunk to the digest of the held part, and is true once that is whole and the same. */
+static bool digest_held(growth *all, const growth_worker *own, const claimed_chunk *current) {
     size_t block_size = current->from->block_size;
-    buffer_append(&all->block, span_head(piece_text(current), own->size - current->offset));
+    buffer_append(&all->block, span_head(claimed_text(current), own->size - current->offset));
     span left = buffer_span(&all->block);
     bool is_whole = all->digested + left.size == own->size;
     while (left.size >= (is_whole ? 1 : block_size)) {
@@ -103,7 +103,7 @@ static bool digest_held(growth *all, const growth_worker *own, const piece *curr
 
 void growth_commit(growth *all, const scan_worker *worker) {
     const growth_worker *own = &all->workers[worker->number];
-    const piece *current = &worker->current;
+    const claimed_chunk *current = &worker->current;
     failure *error = &all->sources->job->error;
     if (current->starts_source) {
         BUFFER_PUSH(&all->parts, &NO_PART);

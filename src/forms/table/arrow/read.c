@@ -226,7 +226,7 @@ static void printed_cells(const record *of, field_cell found[ROLE_COUNT]) {
 }
 
 /* For a job that comes back to a chunk when its batches are gone. */
-static void read_printed_rows(reader *in, const chunk *piece) {
+static void read_printed_rows(reader *in, const chunk *claimed) {
     const arrow_table *table = table_of(in);
     const layout *own = in->layout;
     layout printed = *own;
@@ -239,25 +239,25 @@ static void read_printed_rows(reader *in, const chunk *piece) {
         (json_layout){table->fen ? table->fen->name.data : "fen",
                       table->label && !in->options->no_labels ? table->label->name.data : NULL,
                       table->moves ? table->moves->name.data : NULL, table->start != NULL};
-    reader_read(in, &printed, piece);
+    reader_read(in, &printed, claimed);
     in->layout = own;
 }
 
-static void read_rows(reader *in, const chunk *piece) {
+static void read_rows(reader *in, const chunk *claimed) {
     if (in->options->switches.reads_again) {
-        read_printed_rows(in, piece);
+        read_printed_rows(in, claimed);
         return;
     }
-    const table_rows *rows = OWN(const own_pointer, &piece->place)->address;
+    const table_rows *rows = OWN(const own_pointer, &claimed->place)->address;
     const line_place *place = BUFFER_ITEMS(line_place, &rows->places);
-    const char *at = piece->text.data;
-    uint64_t line = piece->place.line;
+    const char *at = claimed->text.data;
+    uint64_t line = claimed->place.line;
     FOR_EACH_ROW (row, &rows->runs) {
         if (in->has_enough)
             return;
-        record read = {span_between(at, piece->text.data + place->end), line++};
+        record read = {span_between(at, claimed->text.data + place->end), line++};
         at = span_end(read.raw);
-        read_row(in, &read, row, piece->text.data + place++->fen_start);
+        read_row(in, &read, row, claimed->text.data + place++->fen_start);
     }
 }
 

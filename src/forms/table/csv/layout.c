@@ -263,7 +263,7 @@ static csv_row puzzle_header(detector *d) {
 
 static bool pick_field_columns(detector *d, const csv_row *header, layout *shape) {
     const csv_layout *table = OWN(const csv_layout, shape);
-    source_reading *reading = &shape->reading;
+    field_map *reading = &shape->reading;
     size_t *columns = reading->columns;
     reading->fen_column = MIN(table->start_column, table->fen_column);
     reading->has_unnamed_cells = !header->count;

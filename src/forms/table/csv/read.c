@@ -92,10 +92,10 @@ static void read_row(reader *in, const csv_row *row, uint64_t line) {
     }
 }
 
-static void read_rows(reader *in, const chunk *piece) {
+static void read_rows(reader *in, const chunk *claimed) {
     const kernel *simd = in->options->simd;
-    uint64_t line = piece->place.line;
-    for (span text = piece->text; text.size && !in->has_enough;) {
+    uint64_t line = claimed->place.line;
+    for (span text = claimed->text; text.size && !in->has_enough;) {
         csv_row row = csv_take_row(simd, &text, table_of(in)->separator, true, &in->items);
         read_row(in, &row, line);
         line += row.spans_lines ? simd->count_line_ends(row.raw.data, span_end(row.raw)) : 1;

@@ -126,10 +126,10 @@ static bool is_record(reader *in, json_token token, span name) {
            starts_like_placement(json_unescape(span_head(token.text, 256), &in->fen_room));
 }
 
-static void find_records(walk *w, const chunk *piece) {
+static void find_records(walk *w, const chunk *claimed) {
     reader *in = w->in;
-    json_state state = *OWN(const json_state, &piece->place);
-    span left = piece->text;
+    json_state state = *OWN(const json_state, &claimed->place);
+    span left = claimed->text;
     span name = {0};
     bool named_by_fen = false;
     json_token token;
@@ -161,19 +161,19 @@ static void find_records(walk *w, const chunk *piece) {
         named_by_fen = found && token.kind == JSON_NAME;
         name = token.kind == JSON_NAME ? token.text : (span){0};
     }
-    for (size_t i = 0; i <= (piece->ends_source ? 0 : w->open); i++)
+    for (size_t i = 0; i <= (claimed->ends_source ? 0 : w->open); i++)
         if (w->scopes[i].members.moves.data)
             BUFFER_PUSH(&in->items, (&(finding){.fault = {JSON_NAME, w->scopes[i].members.moves}}));
-    if (piece->ends_source && state.depth && !state.lax)
+    if (claimed->ends_source && state.depth && !state.lax)
         BUFFER_PUSH(&in->items, (&(finding){.fault = token}));
 }
 
-static void read_values(reader *in, const chunk *piece) {
-    walk w = {.in = in, .games = piece->place.games};
+static void read_values(reader *in, const chunk *claimed) {
+    walk w = {.in = in, .games = claimed->place.games};
     in->items.size = 0;
-    find_records(&w, piece);
-    const char *counted = piece->text.data;
-    uint64_t line = piece->place.line;
+    find_records(&w, claimed);
+    const char *counted = claimed->text.data;
+    uint64_t line = claimed->place.line;
     for (size_t i = 0; i < BUFFER_COUNT(finding, &in->items) && !in->has_enough; i++) {
         const finding *found = &BUFFER_ITEMS(finding, &in->items)[i];
         bool is_fault = found->fault.kind != JSON_STRING;

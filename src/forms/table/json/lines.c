@@ -76,14 +76,14 @@ static void read_line(reader *in, record *read, span line, const wanted_member *
     }
 }
 
-static void read_lines(reader *in, const chunk *piece) {
-    span text = piece->text;
+static void read_lines(reader *in, const chunk *claimed) {
+    span text = claimed->text;
     const json_layout *own = json_layout_of(in);
     const char *names[WANTED_MEMBERS] = {own->fen_member, own->label_member, own->moves_member};
     wanted_member sought[WANTED_MEMBERS];
     for (size_t i = 0; i < WANTED_MEMBERS; i++)
         sought[i] = (wanted_member){names[i] ? span_of(names[i]) : (span){0}, {0}, UNLIMITED};
-    for (uint64_t number = piece->place.line; text.size && !in->has_enough; number++) {
+    for (uint64_t number = claimed->place.line; text.size && !in->has_enough; number++) {
         record read = {.line = number};
         span line = skip_gaps(take_raw_line(in->options->simd, &text, &read.raw));
         if (!is_blank_or_comment(line) && reader_check_size(in, &read))

@@ -103,7 +103,7 @@ static bool emit_page(cell_queue *queue, int type, size_t count, cell_queue *par
     return queue_ok(parent, run);
 }
 
-void stretch_begin(stretch *leaves, const btree *of) {
+void leaf_run_begin(leaf_run *leaves, const btree *of) {
     leaves->is_index = of->is_index;
     leaves->filling = &leaves->head;
     queue_clear(&leaves->head);
@@ -129,7 +129,7 @@ static char *spill_overflow(char *record, size_t size, size_t local, page_run *r
     return record + local + POINTER_SIZE;
 }
 
-bool stretch_end_row(stretch *leaves, page_run *run, const char *end) {
+bool leaf_run_end_row(leaf_run *leaves, page_run *run, const char *end) {
     cell_queue *queue = leaves->filling;
     char *cell = queue->bytes.data + queue->bytes.size;
     size_t size = (size_t)(end - leaves->record);
@@ -186,7 +186,7 @@ static bool make_fit(btree *tree, size_t level, page_run *run) {
            (emit_level(tree, level, queue->fitting - 2, run) && settle(tree, run));
 }
 
-bool btree_join(btree *tree, stretch *leaves, page_run *run) {
+bool btree_join(btree *tree, leaf_run *leaves, page_run *run) {
     if (!append_cells(tree, 0, &leaves->head, run))
         return false;
     if (queue_count(&leaves->parents)) {
@@ -218,7 +218,7 @@ bool btree_finish(btree *tree, page_run *run, char root[PAGE_SIZE_BYTES]) {
     return false;
 }
 
-void stretch_free(stretch *freed) {
+void leaf_run_free(leaf_run *freed) {
     queue_free(&freed->head);
     queue_free(&freed->tail);
     queue_free(&freed->parents);

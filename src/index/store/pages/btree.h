@@ -1,8 +1,8 @@
 /* Builds an SQLite b-tree from rows in key order ("Database File Format", section 1.6).
  *
- * Workers build stretches of leaves side by side. A stretch holds back its first and last rows; in
+ * Workers build leaf runs of leaves side by side. A leaf run holds back its first and last rows; in
  * its turn they go to the shared tree, which packs them together with their neighbours'. So small
- * stretches waste no pages, and an index tree always has a row to stand between two leaves. */
+ * leaf runs waste no pages, and an index tree always has a row to stand between two leaves. */
 #pragma once
 
 #include "index/store/pages/cell.h"
@@ -30,13 +30,13 @@ typedef struct {
     cell_queue parents; /* with page numbers that count from the start of the run */
     cell_queue *filling;
     char *record;
-} stretch;
+} leaf_run;
 
-void stretch_begin(stretch *leaves, const btree *of);
+void leaf_run_begin(leaf_run *leaves, const btree *of);
 
 /* Room for a record of at most `most` bytes; NULL on failure. `rowid` counts only in a table. */
-static ALWAYS_INLINE char *stretch_start_row(stretch *leaves, int64_t rowid, size_t most,
-                                             failure *error) {
+static ALWAYS_INLINE char *leaf_run_start_row(leaf_run *leaves, int64_t rowid, size_t most,
+                                              failure *error) {
     char *cell =
         buffer_reserve(&leaves->filling->bytes, 2 * SQL_VARINT_MAX + most + sizeof(uint32_t));
     if (!cell) {
@@ -48,11 +48,11 @@ static ALWAYS_INLINE char *stretch_start_row(stretch *leaves, int64_t rowid, siz
     return leaves->record;
 }
 
-bool stretch_end_row(stretch *leaves, page_run *run, const char *end);
+bool leaf_run_end_row(leaf_run *leaves, page_run *run, const char *end);
 
 /* These two need the turn. */
-bool btree_join(btree *tree, stretch *leaves, page_run *run);
+bool btree_join(btree *tree, leaf_run *leaves, page_run *run);
 bool btree_finish(btree *tree, page_run *run, char root[PAGE_SIZE_BYTES]);
 
-void stretch_free(stretch *freed);
+void leaf_run_free(leaf_run *freed);
 void btree_free(btree *freed);

@@ -4,7 +4,7 @@
 
 /* Serial types, integers, and the bytes that a writer may store past the end. */
 #define ROW_OVERHEAD 160
-#define ROWS_PER_STRETCH 65536
+#define ROWS_PER_LEAF_RUN 65536
 /* With more, only the first shard lists them all. */
 #define SOURCES_IN_EVERY_SHARD 64
 
@@ -41,23 +41,24 @@ static ALWAYS_INLINE bool write_position(bulk_segment *segment, span key, const 
     tally_position(&segment->totals, segment->id, key, 0, segment->count);
     if (segment->writer->duplicates_only && segment->rows < 2)
         return true;
-    char *record = stretch_start_row(&segment->positions, segment->id,
-                                     ROW_OVERHEAD + key.size + first->tail.size + first->label.size,
-                                     segment->writer->file.error);
+    char *record =
+        leaf_run_start_row(&segment->positions, segment->id,
+                           ROW_OVERHEAD + key.size + first->tail.size + first->label.size,
+                           segment->writer->file.error);
     if (!record)
         return false;
-    return stretch_end_row(&segment->positions, &segment->run,
-                           layout_write_position(record, key, segment->count, first));
+    return leaf_run_end_row(&segment->positions, &segment->run,
+                            layout_write_position(record, key, segment->count, first));
 }
 
 static span held_key(const bulk_segment *segment) {
     return (span){segment->first_text.data, segment->key_size};
 }
 
-static bool write_values(stretch *leaves, page_run *run, int64_t id, const sql_value *row,
+static bool write_values(leaf_run *leaves, page_run *run, int64_t id, const sql_value *row,
                          size_t count) {
-    char *record = stretch_start_row(leaves, id, values_size_most(row, count), run->file->error);
-    return record && stretch_end_row(leaves, run, values_write(record, row, count));
+    char *record = leaf_run_start_row(leaves, id, values_size_most(row, count), run->file->error);
+    return record && leaf_run_end_row(leaves, run, values_write(record, row, count));
 }
 
 static bool write_summary(bulk_segment *segment) {
@@ -85,14 +86,14 @@ static bool write_repeat(bulk_segment *segment, const occurrence *added) {
         segment->count += added->line;
         return true;
     }
-    char *record =
-        stretch_start_row(&segment->repeats, 0, ROW_OVERHEAD + added->tail.size + added->label.size,
-                          segment->writer->file.error);
+    char *record = leaf_run_start_row(&segment->repeats, 0,
+                                      ROW_OVERHEAD + added->tail.size + added->label.size,
+                                      segment->writer->file.error);
     if (!record)
         return false;
     segment->count += is_record(added);
-    return stretch_end_row(&segment->repeats, &segment->run,
-                           layout_write_repeat(record, segment->id, segment->rows++, added));
+    return leaf_run_end_row(&segment->repeats, &segment->run,
+                            layout_write_repeat(record, segment->id, segment->rows++, added));
 }
 
 /* Collisions in earlier ranges can take ids from this one, though not more than there are entries.
@@ -122,9 +123,9 @@ void bulk_segment_begin(bulk_segment *segment, bulk_writer *writer, uint64_t num
     segment->totals = (tally){0};
     segment->rows = 0;
     page_run_begin(&segment->run, &writer->file, number);
-    stretch_begin(&segment->positions, &writer->trees[TREE_POSITIONS]);
-    stretch_begin(&segment->repeats, &writer->trees[TREE_REPEATS]);
-    stretch_begin(&segment->summaries, &writer->trees[TREE_SUMMARIES]);
+    leaf_run_begin(&segment->positions, &writer->trees[TREE_POSITIONS]);
+    leaf_run_begin(&segment->repeats, &writer->trees[TREE_REPEATS]);
+    leaf_run_begin(&segment->summaries, &writer->trees[TREE_SUMMARIES]);
 }
 
 bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occurrence *added,
@@ -180,9 +181,9 @@ bool bulk_segment_end(bulk_segment *segment) {
 void bulk_segment_free(bulk_segment *segment) {
     buffer_free(&segment->run.unwritten);
     buffer_free(&segment->first_text);
-    stretch_free(&segment->positions);
-    stretch_free(&segment->repeats);
-    stretch_free(&segment->summaries);
+    leaf_run_free(&segment->positions);
+    leaf_run_free(&segment->repeats);
+    leaf_run_free(&segment->summaries);
     buffer_free(&segment->summary.moves);
 }
 
@@ -190,19 +191,19 @@ void bulk_segment_free(bulk_segment *segment) {
 typedef struct {
     btree *tree;
     page_run run;
-    stretch leaves;
+    leaf_run leaves;
     int64_t rows;
 } table_writer;
 
 /* Joins the rows so far to their tree, and sends the next to `next`. */
 static bool go_on_in(table_writer *to, btree *next) {
     bool joined = btree_join(to->tree, &to->leaves, &to->run);
-    stretch_begin(&to->leaves, to->tree = next);
+    leaf_run_begin(&to->leaves, to->tree = next);
     return joined;
 }
 
 static bool count_row(table_writer *to) {
-    return ++to->rows % ROWS_PER_STRETCH != 0 || go_on_in(to, to->tree);
+    return ++to->rows % ROWS_PER_LEAF_RUN != 0 || go_on_in(to, to->tree);
 }
 
 static bool write_reject(void *context, const sql_value *row) {
@@ -227,8 +228,8 @@ static bool write_fed(table_writer *to, row_feed rows) {
     int64_t id;
     for (span record; rows.next && rows.next(rows.context, &id, &record);) {
         char *room =
-            stretch_start_row(&to->leaves, id, record.size + ROW_OVERHEAD, to->run.file->error);
-        if (!room || !stretch_end_row(&to->leaves, &to->run, span_copy(room, record)) ||
+            leaf_run_start_row(&to->leaves, id, record.size + ROW_OVERHEAD, to->run.file->error);
+        if (!room || !leaf_run_end_row(&to->leaves, &to->run, span_copy(room, record)) ||
             !count_row(to))
             return false;
     }
@@ -239,7 +240,7 @@ static bool finish_trees(bulk_writer *writer, const other_rows *others, char *im
     btree *trees = writer->trees;
     table_writer last = {.tree = &trees[TREE_REJECTS], .run = {.limit = 2 * MIB}};
     page_run_begin(&last.run, &writer->file, writer->file.gate.serving);
-    stretch_begin(&last.leaves, last.tree);
+    leaf_run_begin(&last.leaves, last.tree);
     bool done = page_run_take_turn(&last.run) && reject_log_replay(others, write_reject, &last) &&
                 go_on_in(&last, &trees[TREE_SOURCES]) && write_sources(&last, writer) &&
                 go_on_in(&last, &trees[TREE_GAMES]) && write_fed(&last, others->games) &&
@@ -249,7 +250,7 @@ static bool finish_trees(bulk_writer *writer, const other_rows *others, char *im
         done = btree_finish(tree, &last.run, image + (size_t)(tree->root - 1) * PAGE_SIZE_BYTES);
     done = done && page_run_end(&last.run);
     buffer_free(&last.run.unwritten);
-    stretch_free(&last.leaves);
+    leaf_run_free(&last.leaves);
     return done;
 }
 

@@ -34,9 +34,9 @@ typedef struct {
 typedef struct {
     bulk_writer *writer;
     page_run run;
-    stretch positions;
-    stretch repeats;
-    stretch summaries;
+    leaf_run positions;
+    leaf_run repeats;
+    leaf_run summaries;
     tally totals;
     hash_range range;
     /* The position being written: */
