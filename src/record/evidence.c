@@ -122,7 +122,7 @@ void note_number(unit_evidence *to, double number, bool is_decimal, int material
     double size = fabs(number);
     bool is_telling = abs(material) >= TELLING_MATERIAL;
     to->telling += is_telling;
-    if (!size)
+    if (size == 0)
         return;
     to->numbers++;
     to->decimals += is_decimal;

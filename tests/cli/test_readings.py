@@ -263,6 +263,10 @@ class Rows(Case):
         rows = [{"white": "a", "fen": E4, "pgn": "1. e4"}, {"white": "b", "fen": ROOK, "pgn": ""}]
         self.assertEqual(self.keys(rows), [START, E4, ROOK])
 
+    def test_lines_of_which_some_have_a_start_of_their_own(self):
+        rows = [{"initialFen": ROOK, "moves": "Ra2"}, {"initialFen": "", "moves": "e4"}]
+        self.assertEqual(self.keys(rows), ["4k3/8/8/8/8/8/R7/4K3 b - -", E4])
+
     def test_copies_among_rows_go_and_games_that_end_alike_stay(self):
         rows = ["white,black,moves", "a,b,Nf3 Nf6 Nc3", "a,b,Nc3 Nf6 Nf3", "a,b,Nf3 Nf6 Nc3"]
         self.run_fendex("dedup", self.write("a.csv", lines(*rows)), "-o", "b.csv")

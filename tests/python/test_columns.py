@@ -57,7 +57,13 @@ class Columns(ParquetCase):
             cells = zip(*([name, *texts] for name, texts, _ in columns))
             text = lines(*(",".join(cell or "" for cell in row) for row in cells))
             pov = chance.choice(["white", "mover"])
-            (found, doubts), (wanted, warned) = read(table, pov=pov), read(self.write("a.csv", text), pov=pov)
+            self.write("a.csv", text)
+            try:
+                wanted, warned = read("a.csv", pov=pov)
+            except OSError as stop:
+                self.assertRaisesRegex(OSError, str(stop).split("in doubt: ")[1], read, table, pov=pov)
+                continue
+            found, doubts = read(table, pov=pov)
             self.assertEqual(found.select(FIELDS).to_pylist(), wanted.select(FIELDS).to_pylist(), table)
             self.assertEqual(doubts, warned)
 

@@ -14,6 +14,7 @@ typedef struct row_survey {
     size_t rows;
     size_t playing;
     size_t elsewhere; /* with a FEN other than the usual start */
+    size_t fenless;   /* with moves, which start as usual */
     size_t even;      /* with an even number of moves that play from there */
     size_t mates;     /* of those */
     size_t of_games;  /* with a player or a result */
@@ -59,6 +60,7 @@ static void note_moves(row_survey *seen, const reader *in, span fen_text, span m
     if (!count)
         return;
     if (!is_elsewhere) {
+        seen->fenless += !span_find(fen_text, '/');
         span first = moves_take_word((span[]){moves});
         seen->playing +=
             looks_like_move(span_from(first, first.size == 3)) || looks_like_move(first);
@@ -125,7 +127,7 @@ bool rows_settle(layout *shape, chunk start, const read_options *options, const 
     else if ((are_moves || options->moves) && seen.of_games && !seen.scored)
         shape->has_games = true;
     else
-        return options->moves || (are_moves && !seen.elsewhere);
+        return options->moves || (are_moves && (!seen.elsewhere || seen.fenless));
     return true;
 }
 

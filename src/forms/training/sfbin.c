@@ -38,7 +38,7 @@ static const char *decode_pieces(bit_stream *from, board *position) {
             continue;
         char letter = "PNBRQ\0\0\0pnbrq\0\0"[take_bits(from, 4)];
         if (!letter)
-            return "a claimed has an unknown code";
+            return "a piece has an unknown code";
         board_put(position, square, letter);
     }
     return count_squares(occupied(position)) > PIECES_MAX ? "there are more than 32 pieces"
