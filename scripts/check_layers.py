@@ -3,43 +3,54 @@
 import re
 import sys
 from graphlib import CycleError, TopologicalSorter
+from os.path import dirname, splitext
 from pathlib import Path
+from typing import Callable
 
 ROOT = Path(__file__).resolve().parent.parent
 # What only some layers may use.
 RESERVED = {
     r"<\w*intrin\.h>|<arm_neon\.h>": {"kernel"},
-    r"\bsqlite3_\w+\(": {"store", "sqlite"},
+    r"\bsqlite3_\w+\(": {"index/store", "sqlite"},
     r"\b(f?printf|f?puts|perror|exit|abort)\(": {"cli"},
     # Nothing else asks which form it has.
-    r'\b[A-Z_]+_(READER|WRITER)\b|"formats/\w+/': {"formats"},
+    r'\b[A-Z_]+_(READER|WRITER)\b|"forms/\w+/': {"forms"},
 }
+SOURCES = {str(path.relative_to(ROOT / "src")): path.read_text() for path in sorted(ROOT.glob("src/*/**/*.[ch]"))}
+INCLUDES = {name: re.findall(r'#include "(.*)"', text) for name, text in SOURCES.items()}
 
 
 def allowed_layers() -> dict[str, set[str]]:
-    rows = re.findall(r"^\| `src/(\w+)` \|.*\| (.*) \|$", (ROOT / "docs/architecture.md").read_text(), re.M)
-    return {layer: {layer, *uses.split(", ")} for layer, uses in rows}
+    """A layer may also include what its own layers may."""
+    rows = re.findall(r"^\| `([\w/]+)/` \|.*\| (.*) \|$", (ROOT / "docs/architecture.md").read_text(), re.M)
+    allowed: dict[str, set[str]] = {"nothing": set()}
+    for layer, uses in rows:
+        allowed[layer] = {layer}.union(*(allowed[used] for used in uses.split(", ")))
+    return allowed
 
 
 def violations() -> list[str]:
     allowed = allowed_layers()
+
+    def layer_of(name: str) -> str:
+        return next((layer for layer in allowed if name.startswith(layer + "/")), name)
+
     found = []
-    for path in sorted(ROOT.glob("src/*/**/*.[ch]")):
-        layer, text = path.relative_to(ROOT).parts[1], path.read_text()
-        for used in set(re.findall(r'#include "(\w+)/', text)) - allowed.get(layer, set()):
-            found.append(f"{path.relative_to(ROOT)}: {layer} may not include {used}")
+    for name, text in SOURCES.items():
+        layer = layer_of(name)
+        for used in INCLUDES[name]:
+            if layer_of(used) not in allowed.get(layer, set()):
+                found.append(f"src/{name}: {layer} may not include {used}")
         for pattern, owners in RESERVED.items():
             if layer not in owners and (match := re.search(pattern, text)):
-                found.append(f"{path.relative_to(ROOT)}: {match[0]} belongs in {' or '.join(sorted(owners))}")
+                found.append(f"src/{name}: {match[0]} belongs in {' or '.join(sorted(owners))}")
     return found
 
 
-def circles() -> list[str]:
-    """A file and its header count as one module."""
+def circles(unit_of: Callable[[str], str]) -> list[str]:
     uses: dict[str, set[str]] = {}
-    for path in ROOT.glob("src/*/**/*.[ch]"):
-        module = str(path.relative_to(ROOT / "src").with_suffix(""))
-        uses.setdefault(module, set()).update(set(re.findall(r'#include "(.*)\.h"', path.read_text())) - {module})
+    for name, included in INCLUDES.items():
+        uses.setdefault(unit_of(name), set()).update(set(map(unit_of, included)) - {unit_of(name)})
     try:
         TopologicalSorter(uses).prepare()
     except CycleError as error:
@@ -48,4 +59,5 @@ def circles() -> list[str]:
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(violations() + circles()) or 0)
+    modules, folders = circles(lambda name: splitext(name)[0]), circles(dirname)
+    sys.exit("\n".join(violations() + modules + folders + circles(lambda name: name.split("/")[0])) or 0)
