@@ -25,8 +25,8 @@ cmake --build clone/build --parallel "$(nproc)" --target fendex_shared fendex_sq
 
 cmake --install clone/build --prefix "$scratch/prefix" >/dev/null
 finds_duplicates "cmake --install" prefix/bin/fendex index sample.epd -o installed.db
-library=$(find "$scratch/prefix" -name libfendex.so.0)
-readelf -d "$library" | grep -F 'soname: [libfendex.so.0]'
+library=$(find "$scratch/prefix" -name libfendex.so.1)
+readelf -d "$library" | grep -F 'soname: [libfendex.so.1]'
 diff <(nm -D --defined-only "$library" | awk '{print $3}' | sort) \
     <(cat prefix/include/fendex/*.h | tr '\n' ' ' | grep -oP 'FENDEX_API [^(#]*\b\Kfendex_\w+(?=\()' | sort)
 man --warnings -l prefix/share/man/man1/fendex.1 2>warnings | grep -e --min-count >/dev/null

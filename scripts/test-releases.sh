@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Holds today's code to the promises made to users of each release. A release's own program, compiled
-# against its own header, must give its old answers on today's shared library, and today's program
-# must read the release's indexes whole. The calls of its Python package must work in today's, which needs micromamba.
+# Holds today's code to the promises made to users of each release. Today's program must give the
+# release's answers, and read its indexes whole. The calls of its Python package must work in today's,
+# which needs micromamba.
 # The releases come from the git history. What docs/changelog.md lists as changed is asked for in the
 # words that give the old result, or not at all.
 set -euo pipefail
@@ -115,36 +115,25 @@ python_answers() {
     PYTHONPATH=$scratch/package "$python_tools/bin/python" -B "$root/scripts/release_calls.py"
 }
 
-# link_to_today OUTPUT CC-WORD...: compiles code of the release against its own header.
-link_to_today() {
-    cc -std=c11 -D_GNU_SOURCE -I"$release/include" -I"$release/src" -o "$1" \
-        -L"$root/build" -Wl,-rpath,"$root/build" -Wl,--no-as-needed -l:libfendex.so.0 "${@:2}"
-    readelf -d "$1" | grep -F '[libfendex.so.0]' >/dev/null
-}
-
 for release in "${releases[@]}"; do
     mkdir "$release"
     git -C "$root" archive "$release" | tar -x -C "$release"
     root=$scratch/$release build "$release/build" fendex -DFENDEX_TESTS=OFF -DCMAKE_C_FLAGS_RELEASE=-O1 \
         -DFENDEX_PYTHON=ON -DPython_EXECUTABLE="$python"
     old=$release/build/fendex
-    relinked=$release/relinked
-    link_to_today "$relinked" "$release"/src/cli/*.c
 
     rm -rf old new
     make_indexes "$old" old
-    make_indexes "$relinked" new
+    make_indexes "$today" new
     views old >expected
     views new | cmp - expected
     text_answers "$old" >expected
-    text_answers "$relinked" | holds expected
     text_answers "$today" | holds expected
-    echo "works: the program of $release on today's library"
+    echo "works: the commands of $release"
 
     index_answers "$old" old >expected
-    index_answers "$relinked" old | holds expected
     index_answers "$today" old | holds expected
-    index_answers "$relinked" new | holds expected
+    index_answers "$today" new | holds expected
     if is_from_afbab56; then
         cmake --build "$release/build" --target fendex_python >/dev/null
         python_answers "$release" "$release/build/python/_core.abi3.so" >expected

@@ -39,7 +39,7 @@ target_link_libraries(fendex_objects PRIVATE ${DEPENDENCIES})
 
 add_library(fendex_shared SHARED $<TARGET_OBJECTS:fendex_objects>)
 add_library(fendex_static STATIC $<TARGET_OBJECTS:fendex_objects>)
-set_target_properties(fendex_shared PROPERTIES EXPORT_NAME fendex VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(fendex_shared PROPERTIES EXPORT_NAME fendex VERSION ${PROJECT_VERSION} SOVERSION 1)
 set_target_properties(fendex_static PROPERTIES EXPORT_NAME static)
 foreach(library fendex_shared fendex_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME fendex)

@@ -154,31 +154,6 @@ FENDEX_API fendex_status fendex_games_next(fendex_game_cursor *cursor, const fen
 FENDEX_API fendex_status fendex_games_pgn(fendex_game_cursor *cursor, fendex_text *pgn);
 FENDEX_API void fendex_games_close(fendex_game_cursor *cursor);
 
-/* ---- The same through a job and callbacks ----
- * Such an index shares its job's failure, which sticks, and its problem callback. */
-
-/* An index file or a folder of shards. Sets the job's key options and totals. NULL on failure. */
-FENDEX_API fendex_index *fendex_index_open(fendex_job *job, const char *path);
-
-/* The job's one input if that is an index, else a temporary index of its inputs' duplicates. */
-FENDEX_API fendex_index *fendex_index_open_duplicates(fendex_job *job);
-
-/* A callback returns false to stop. */
-typedef bool fendex_position_fn(void *context, const fendex_position *position);
-typedef bool fendex_place_fn(void *context, const fendex_spelling *spelling,
-                             const fendex_place *place, uint64_t number);
-typedef bool fendex_move_fn(void *context, const fendex_move *move);
-
-/* Positions as the options "min-count", "limit", "conflicts" and "order" select them. */
-FENDEX_API fendex_status fendex_index_positions(fendex_index *index, fendex_position_fn *call,
-                                                void *context);
-
-/* `number` counts a spelling's places from 0. */
-FENDEX_API fendex_status fendex_index_places(fendex_index *index, const fendex_position *position,
-                                             fendex_place_fn *call, void *context);
-FENDEX_API fendex_status fendex_index_moves(fendex_index *index, const fendex_position *position,
-                                            fendex_move_fn *call, void *context);
-
 #ifdef __cplusplus
 }
 #endif

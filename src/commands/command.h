@@ -1,13 +1,13 @@
 /* A command is a description for help, the names of its options, and a function that does the
- * work on a prepared job. Each has a file or folder here, and a row in table.c. run.c does what
+ * work on a prepared job. Each has a file here, and a row in table.c. run.c does what
  * all have in common.
  *
  * A command words no exit status and prints nothing to a terminal. It writes to the job's
  * outputs, sets the job's totals, and fails the job where it cannot go on. */
 #pragma once
 
-#include "index/query/games.h"
-#include "job/job.h"
+#include "index/query/for_job.h"
+#include "job/report_sink.h"
 #include "report/group.h"
 
 typedef struct {
@@ -36,31 +36,6 @@ extern const char CLEANING[], FINDING[], INDEXING[], SCRIPTING[];
 extern const command INDEX_COMMAND, DUPES_COMMAND, CANON_COMMAND, DEDUP_COMMAND, CONVERT_COMMAND,
     CHECK_COMMAND, STATS_COMMAND, LOOKUP_COMMAND, GAMES_COMMAND, COMPARE_COMMAND, EXPORT_COMMAND,
     SERVE_COMMAND, MERGE_COMMAND, VERIFY_COMMAND, SPLIT_COMMAND, SEAL_COMMAND;
-
-/* The context of a report's printer. */
-typedef struct {
-    fendex_job *job;
-    output *out; /* NULL where the report goes nowhere */
-} report_sink;
-
-static inline output *report_output(const printer *to) {
-    return ((const report_sink *)to->context)->out;
-}
-
-/* For a reader who waits for the text so far. */
-void report_flush(printer *to);
-
-/* Tells whoever shows progress to take it off the screen. */
-static inline void start_report(fendex_job *job) {
-    job_progress(job, "", 0, 0);
-}
-
-/* An index that shares the job's failure, and gives it its key options and totals. --chess960 may
- * be added where the job `reads_text`. NULL on failure. */
-fendex_index *job_open_index(fendex_job *job, const char *path, bool reads_text);
-
-/* The query that the job's options stand for. */
-fendex_position_query job_position_query(const fendex_job *job);
 
 /* For `index` and `merge`: the summary and the largest groups. */
 void describe_index(fendex_job *job, printer *to);

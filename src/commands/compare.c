@@ -1,4 +1,5 @@
 #include "compare/compare.h"
+#include "commands/command.h"
 
 #include "scan/scan.h"
 

@@ -1,3 +1,4 @@
+#include "commands/command.h"
 #include "dedup/run.h"
 
 static fendex_status convert(fendex_job *job) {

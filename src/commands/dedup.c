@@ -1,3 +1,4 @@
+#include "commands/command.h"
 #include "dedup/run.h"
 
 fendex_status fendex_dedup(fendex_job *job) {

@@ -1,4 +1,5 @@
 #include "dupes/dupes.h"
+#include "commands/command.h"
 
 static report_style style_for(const job_options *options) {
     const unsigned of_games =

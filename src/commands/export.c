@@ -1,4 +1,5 @@
 #include "export/export.h"
+#include "commands/command.h"
 
 #include <stdlib.h>
 

@@ -31,12 +31,6 @@ static void drain_to_output(printer *self) {
     buffer_reset(&self->text);
 }
 
-void report_flush(printer *to) {
-    printer_flush(to);
-    if (report_output(to))
-        output_flush(report_output(to));
-}
-
 static void run_report(fendex_job *job, output *out, void (*report)(fendex_job *job, printer *to)) {
     printer to = {
         .drain = drain_to_output, .limit = 256 * KIB, .context = &(report_sink){job, out}};

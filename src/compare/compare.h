@@ -3,10 +3,12 @@
 #pragma once
 
 #include "base/workers.h"
-#include "commands/command.h"
 #include "compare/tree.h"
+#include "index/query/for_job.h"
 #include "index/query/id_sieve.h"
+#include "job/report_sink.h"
 #include "report/findings.h"
+#include "report/group.h"
 #include "report/limited_output.h"
 
 /* One thread's state. */

@@ -9,7 +9,6 @@
  * copied or encoded (encode.c), and handed to arrange.h, which writes them. */
 #pragma once
 
-#include "commands/command.h"
 #include "dedup/arrange.h"
 #include "dedup/carry.h"
 #include "dedup/second_pass.h"

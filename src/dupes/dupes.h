@@ -2,8 +2,10 @@
  */
 #pragma once
 
-#include "commands/command.h"
 #include "index/build/draft.h"
+#include "index/query/for_job.h"
+#include "job/report_sink.h"
+#include "report/group.h"
 #include "report/html.h"
 #include "sort/ranking.h"
 

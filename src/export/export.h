@@ -1,8 +1,10 @@
 /* `export`: workers share the index by ranges of its ids, and print side by side. */
 #pragma once
 
-#include "commands/command.h"
+#include "index/query/for_job.h"
 #include "index/query/games.h"
+#include "job/report_sink.h"
+#include "report/group.h"
 #include "scan/scan.h"
 
 typedef struct {

@@ -138,73 +138,30 @@ TEST(the_lock_of_a_host_program_survives) {
     sqlite3_close(host);
 }
 
-typedef struct {
-    fendex_index *index;
-    uint64_t places;
-} nested;
-
-static bool count_place(void *context, const fendex_spelling *spelling, const fendex_place *place,
-                        uint64_t number) {
-    assert_true(number < spelling->count && place->line > 0);
-    ((nested *)context)->places++;
-    return true;
-}
-
-static bool look_up_others(void *context, const fendex_position *position) {
-    nested *walk = context;
-    const fendex_position *found;
-    char other[FENDEX_KEY_CAPACITY];
-    snprintf(other, sizeof other, "%s", position->key);
-    strchr(other, ' ')[1] = 'b';
-    assert_int_equal(look_up(walk->index, other, &found), FENDEX_NOT_FOUND);
-    OK(fendex_index_places(walk->index, position, count_place, walk));
-    return true;
-}
-
-TEST(callbacks_may_query_an_index_of_many_shards) {
+TEST(a_cursor_lets_others_query_an_index_of_many_shards) {
     char *text = many_positions(2);
     make_index(text, "shards", "shards", "100");
     free(text);
-    fendex_job *job = fendex_job_new();
-    nested walk = {fendex_index_open(job, "shards"), 0};
-    OK(fendex_index_positions(walk.index, look_up_others, &walk));
-    assert_int_equal(walk.places, 6000);
-    fendex_index_close(walk.index);
-    fendex_job_free(job);
-}
-
-static bool keep_move(void *context, const fendex_move *played) {
-    *(fendex_move *)context = *played;
-    return false;
-}
-
-TEST(an_open_index_keeps_its_own_key_options) {
-    make_index(GAMES, "a.db", NULL, NULL);
-    fendex_job *job = fendex_job_new();
-    fendex_index *index = fendex_index_open(job, "a.db");
-    OK(fendex_job_set(job, "ep", "written"));
-    const fendex_position *found;
-    OK(look_up(index, AFTER_E4 "e3", &found));
-    fendex_move most_played = {0};
-    OK(fendex_index_moves(index, found, keep_move, &most_played));
-    assert_string_equal(most_played.san, "e5");
+    fendex_index *index = connect_to("shards");
+    fendex_position_cursor *positions;
+    OK(fendex_positions_open(index, NULL, &positions));
+    uint64_t count = 0;
+    for (const fendex_position *each; fendex_positions_next(positions, &each) == FENDEX_OK;) {
+        const fendex_position *found;
+        char other[FENDEX_KEY_CAPACITY];
+        snprintf(other, sizeof other, "%s", each->key);
+        strchr(other, ' ')[1] = 'b';
+        assert_int_equal(look_up(index, other, &found), FENDEX_NOT_FOUND);
+        fendex_place_cursor *places;
+        const fendex_spelling *spelling;
+        OK(fendex_places_open(index, each, &places));
+        for (const fendex_place *place; fendex_places_next(places, &spelling, &place) == FENDEX_OK;)
+            count += place->line > 0;
+        fendex_places_close(places);
+    }
+    assert_int_equal(count, 6000);
+    fendex_positions_close(positions);
     fendex_index_close(index);
-    fendex_job_free(job);
-}
-
-static bool add_count(void *context, const fendex_position *position) {
-    *(uint64_t *)context = *(uint64_t *)context * 10 + position->count;
-    return true;
-}
-
-TEST(the_duplicates_of_files_come_largest_first) {
-    fendex_job *job = job_on(GAMES, NULL);
-    fendex_index *index = fendex_index_open_duplicates(job);
-    uint64_t counts = 0;
-    OK(fendex_index_positions(index, add_count, &counts));
-    assert_int_equal(counts, 332);
-    fendex_index_close(index);
-    fendex_job_free(job);
 }
 
 TEST(games_names_and_whole_answers) {
@@ -260,8 +217,6 @@ int main(void) {
         RUN_IN_FOLDER(a_query_from_a_newer_header_works_if_it_asks_nothing_new),
         RUN_IN_FOLDER(an_idle_index_holds_no_lock_and_follows_changes),
         RUN_IN_FOLDER(the_lock_of_a_host_program_survives),
-        RUN_IN_FOLDER(callbacks_may_query_an_index_of_many_shards),
-        RUN_IN_FOLDER(an_open_index_keeps_its_own_key_options),
-        RUN_IN_FOLDER(the_duplicates_of_files_come_largest_first)};
+        RUN_IN_FOLDER(a_cursor_lets_others_query_an_index_of_many_shards)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -208,7 +208,7 @@ bool draft_scan(index_draft *draft, const read_options *reading, scan_sink sink)
     fendex_job *job = draft->job;
     scan state;
     /* Without an index to write, a digest only shows that one file is a copy of another. */
-    sink.takes_digests = draft->target || input_count(&job->files) > 1 || !job->command;
+    sink.takes_digests = draft->target || input_count(&job->files) > 1;
     sink.spill_a_record = 40;
     bool done = scan_inputs(&state, job, reading, &sink) && scan_check_any_accepted(&state);
     if (!draft->target || !draft->target->appended.connection)

@@ -76,9 +76,6 @@ bool fail_has_min_count(failure *error, const char *path);
 
 /* Writes the target and sets the job's totals. */
 bool draft_write(index_draft *draft);
-
-/* Writes a temporary index, without its rejects. */
-bool draft_write_scratch(index_draft *draft, int fd, bool duplicates_only);
 void draft_free(index_draft *draft);
 
 /* What an index keeps of a record. Its source is the number that the scan gave it. */

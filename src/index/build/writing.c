@@ -204,21 +204,18 @@ static other_rows others_for(index_draft *draft, size_t shard) {
     if (shard == 0 && grouping_close(&draft->games) &&
         partitions_load(&draft->games.scattered, 0, games) && sorter_sort(games))
         others.games = (row_feed){next_game, draft};
-    others.rejects = shard == 0 && draft->target ? &draft->rejects : NULL;
+    others.rejects = shard == 0 ? &draft->rejects : NULL;
     return others;
 }
 
-static bool write_file(index_draft *draft, int fd, size_t shard, bool duplicates_only) {
+static bool write_file(index_draft *draft, int fd, size_t shard) {
     fendex_job *job = draft->job;
     size_t parts = draft->parts_per_shard;
-    bool is_scratch = !draft->target;
-    const char *name = is_scratch ? "a temporary file" : job->options.output;
     file_plan plan = {.draft = draft, .first_part = shard * parts};
     draft->contents.shard = shard;
     plan.segments = allocate(job->options.threads, sizeof *plan.segments, &job->error);
-    if (plan.segments && bulk_begin(&plan.writer, fd, name, &draft->contents, &job->error)) {
-        plan.writer.duplicates_only = duplicates_only;
-        plan.writer.file.is_durable = !is_scratch;
+    if (plan.segments &&
+        bulk_begin(&plan.writer, fd, job->options.output, &draft->contents, &job->error)) {
         if (grouping_visit(&draft->groups, plan.first_part, parts, job->options.threads,
                            write_partition, &plan))
             bulk_finish(&plan.writer, (other_rows[]){others_for(draft, shard)});
@@ -240,10 +237,10 @@ static bool write_new(index_draft *draft) {
     draft->contents.shards = options->shards;
     draft->contents.build = catalog_build_id(&draft->contents);
     if (options->shard != NO_SHARD)
-        return write_file(draft, job->target.files[0].fd, options->shard, false);
+        return write_file(draft, job->target.files[0].fd, options->shard);
     tally all = {0};
     for (size_t shard = 0; shard < MAX(options->shards, 1); shard++) {
-        if (!write_file(draft, job->target.files[shard].fd, shard, false))
+        if (!write_file(draft, job->target.files[shard].fd, shard))
             return false;
         tally_add(&all, &draft->contents.totals);
     }
@@ -388,8 +385,4 @@ bool draft_write(index_draft *draft) {
         job_set_total(draft->job, "rare",
                       catalog_counts(&draft->contents).records - draft->contents.totals.records);
     return done;
-}
-
-bool draft_write_scratch(index_draft *draft, int fd, bool duplicates_only) {
-    return grouping_close(&draft->groups) && write_file(draft, fd, 0, duplicates_only);
 }

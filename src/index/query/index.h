@@ -47,15 +47,11 @@ struct fendex_index {
     /* For an index that was opened through a job: */
     fendex_job *job;
     void (*on_unreadable)(fendex_job *job, const fendex_problem *found);
-    bool is_for_duplicates;
 };
 
 /* An index that is not open yet. `error` is NULL for errors of each call. NULL when out of memory.
  */
 fendex_index *index_new(const char *path, const char *tmp, size_t memory, failure *error);
-
-/* Opens the index whose set is a scratch file, once that is written. */
-bool index_read_scratch(fendex_index *index);
 
 /* Starts a public call: forgets the last call's error, and holds the index. Unless it fails, call
  * fendex_index_release(). */

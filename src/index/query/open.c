@@ -35,12 +35,6 @@ static bool settle(fendex_index *index) {
     return index->is_open = !failed(index->error);
 }
 
-bool index_read_scratch(fendex_index *index) {
-    database *db = index_reader_shard(&index->set.reader, 0);
-    index->holds++; /* nobody else can reach it */
-    return db && catalog_read(&index->set.contents, db) && settle(index);
-}
-
 static void forget_error(fendex_index *index) {
     index->unreadable.code = NULL;
     index->own_error.status = FENDEX_OK;

@@ -186,20 +186,6 @@ bool database_open_memory(database *db, failure *error) {
     return connect(db, "the new index", ":memory:", SQLITE_OPEN_READWRITE, error);
 }
 
-bool database_open_scratch(database *db, const char *folder, int *fd, failure *error) {
-    *db = (database){0};
-    char *path = hidden_path(folder, error);
-    *fd = path ? file_open(path, O_CREAT | O_EXCL | O_RDWR) : -1;
-    if (*fd < 0) {
-        fail_errno(error, "create a file in", folder);
-    } else {
-        connect_file(db, path, error);
-        unlink(path);
-    }
-    free(path);
-    return !failed(error);
-}
-
 bool database_open_replaced(database *db, const char *path, failure *error) {
     *db = (database){0};
     if (database_kind_of(path, error) != NO_DATABASE && connect_file(db, path, error) &&

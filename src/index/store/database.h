@@ -61,9 +61,6 @@ bool database_exclude_readers(database *db);
  * would take the new file's journal for its own, and delete it (the same document, 2.4). */
 bool database_has_moved(const database *db);
 
-/* A new, nameless file in `folder`, to be written through `*fd` and then read through `db`. */
-bool database_open_scratch(database *db, const char *folder, int *fd, failure *error);
-
 /* Opens the database that a new index is to overwrite. False also where SQLite can write none at
  * `path`, such as a damaged one. That is no failure, and any journal that SQLite would replay over
  * a new file is then removed. */

@@ -102,12 +102,12 @@ static int64_t data_version(index_set *set) {
 bool index_set_is_current(index_set *set) {
     struct stat now;
     /* The name comes first: a connection to a file that was replaced must not take a lock again. */
-    return set->is_scratch || (take_stamp(set, &now) && is_unchanged(&set->stamp, &now) &&
-                               (set->is_folder || data_version(set) == set->data_version));
+    return take_stamp(set, &now) && is_unchanged(&set->stamp, &now) &&
+           (set->is_folder || data_version(set) == set->data_version);
 }
 
 bool index_set_check_total(const index_set *set, uint64_t positions) {
-    return set->is_scratch || positions == set->contents.totals.positions ||
+    return positions == set->contents.totals.positions ||
            fail(set->error, FENDEX_BAD_INDEX,
                 "%s is damaged: %" PRIu64 " of its %" PRIu64 " positions can be read; run verify",
                 set->path, positions, set->contents.totals.positions);
@@ -181,18 +181,6 @@ bool index_set_open(index_set *set, const char *path, failure *error) {
              folder);
     free(folder);
     return false;
-}
-
-bool index_set_open_scratch(index_set *set, const char *folder, int *fd, failure *error) {
-    *set = (index_set){
-        .shards = 1, .is_scratch = true, .reader = {.set = set, .open_count = 1}, .error = error};
-    database **only = set->reader.shards = allocate(1, sizeof(database *), error);
-    if (!only || !(*only = allocate(1, sizeof **only, error)) ||
-        !database_open_scratch(*only, folder, fd, error))
-        return false;
-    set->path = (*only)->path;
-    (*only)->version = NEWEST_VERSION;
-    return true;
 }
 
 void index_set_close(index_set *set) {

@@ -21,7 +21,6 @@ struct index_set {
     const char *path;
     bool is_folder;
     size_t shards;     /* 1 for a file */
-    bool is_scratch;   /* it has no name, and may hold only the duplicates */
     struct stat stamp; /* of the file, or of the manifest */
     int64_t data_version;
     catalog contents;
@@ -42,7 +41,6 @@ bool index_set_open_any(index_set *set, const char *path, failure *error);
 bool index_set_open_shards(index_set *set, const char *path, size_t shards, failure *error);
 
 /* A file without a name, to be written through `*fd`. Its `contents` are not read yet. */
-bool index_set_open_scratch(index_set *set, const char *folder, int *fd, failure *error);
 void index_set_close(index_set *set);
 
 /* False where the path now leads to another index, or the index has changed, since it was opened.

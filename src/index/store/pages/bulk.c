@@ -39,8 +39,6 @@ bool bulk_begin(bulk_writer *writer, int fd, const char *name, catalog *contents
 
 static ALWAYS_INLINE bool write_position(bulk_segment *segment, span key, const occurrence *first) {
     tally_position(&segment->totals, segment->id, key, 0, segment->count);
-    if (segment->writer->duplicates_only && segment->rows < 2)
-        return true;
     char *record =
         leaf_run_start_row(&segment->positions, segment->id,
                            ROW_OVERHEAD + key.size + first->tail.size + first->label.size,

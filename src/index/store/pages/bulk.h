@@ -23,7 +23,6 @@ typedef struct {
     size_t image_size;
     btree trees[TREE_COUNT];
     catalog *contents;
-    bool duplicates_only;
     atomic_bool *uses_source; /* by id, in a shard that lists only the sources that it uses */
     uint64_t entries_most;
     int64_t next_id; /* no lower id is free */

@@ -8,7 +8,6 @@
 typedef struct {
     int fd;
     const char *name;
-    bool is_durable;
     turnstile gate;
     uint64_t pages; /* so far, the lock-byte page apart; belongs to the holder of the turn */
     failure *error;
