@@ -26,6 +26,9 @@ size_t grouping_parts_for(const fendex_job *job, size_t memory) {
 
 bool grouping_close(grouping *groups) {
     const job_options *options = &groups->job->options;
+    if (groups->is_closed || failed(&groups->job->error))
+        return !failed(&groups->job->error);
+    groups->is_closed = true;
     size_t held = partitions_close(&groups->scattered);
     size_t share = (groups->memory - MIN(held, groups->memory / 4 * 3)) / options->threads;
     groups->worker_memory = share / 3;
@@ -69,9 +72,19 @@ static void visit_partition(void *context, size_t worker, size_t task) {
 bool grouping_visit(grouping *groups, size_t first, size_t count, size_t threads,
                     partition_fn *visit, void *context) {
     visit_plan plan = {groups, first, visit, context};
+    if (!grouping_close(groups))
+        return false;
     bool done = workers_for(threads, count, visit_partition, &plan, &groups->job->error);
     if (groups->parts_done == groups->scattered.count)
         partitions_release_all(&groups->scattered);
+    return done;
+}
+
+bool grouping_run(grouping *groups, partition_fn *visit, void *context) {
+    bool done = grouping_visit(groups, 0, groups->scattered.count, groups->job->options.threads,
+                               visit, context);
+    if (!groups->keeps_parts)
+        grouping_free(groups);
     return done;
 }
 
@@ -91,9 +104,7 @@ static void tally_partition(void *context, size_t worker, size_t part, sorter *s
 bool grouping_tally(grouping *groups, tally *totals) {
     size_t parts = groups->scattered.count;
     tally *counted = allocate(parts, sizeof *counted, &groups->job->error);
-    bool done =
-        counted && grouping_close(groups) &&
-        grouping_visit(groups, 0, parts, groups->job->options.threads, tally_partition, counted);
+    bool done = grouping_run(groups, tally_partition, counted);
     for (size_t part = 0; done && part < parts; part++)
         tally_add(totals, &counted[part]);
     free(counted);

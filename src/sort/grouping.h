@@ -2,6 +2,7 @@
  * partition, sorted. */
 #pragma once
 
+#include "job/worker_pool.h"
 #include "scan/scan.h"
 #include "sort/partitions.h"
 
@@ -22,6 +23,7 @@ struct grouping {
     bool (*load)(void *context, size_t worker, size_t part, sorter *into);
     void *load_context;
     key_order *keys;
+    bool is_closed;
     bool is_quiet;    /* its visit shows no progress */
     bool keeps_parts; /* for another visit */
     atomic_size_t parts_done;
@@ -46,10 +48,15 @@ static inline void grouping_add(grouping *groups, size_t worker, int64_t sort_co
         partitions_end_entry(&opened, to + payload.size);
 }
 
-/* Ends the adding, and shares what is left of the memory among the sorters. */
+/* Visits every partition, on the job's threads, and then frees the grouping unless it
+ * `keeps_parts`. Partitions start in order. In a job that has failed, none does. */
+bool grouping_run(grouping *groups, partition_fn *visit, void *context);
+
+/* Ends the adding, and shares what is left of the memory among the sorters. A visit does so itself.
+ */
 bool grouping_close(grouping *groups);
 
-/* Partitions start in order, on `threads` workers. */
+/* For only some of the partitions, or fewer threads. */
 bool grouping_visit(grouping *groups, size_t first, size_t count, size_t threads,
                     partition_fn *visit, void *context);
 

@@ -1,0 +1,31 @@
+/* Workers share an index by ranges of its ids, each with its own connections. */
+#pragma once
+
+#include "index/store/walk.h"
+#include "job/worker_pool.h"
+
+/* Takes the positions of a walk that has been begun. */
+typedef void range_fn(void *context, size_t worker, size_t range, index_walk *walk);
+
+/* Visits all of an index, in so many ranges, which start in order. Fails if positions are missing.
+ * Progress is shown under `stage`, unless that is NULL. */
+bool index_visit(fendex_job *job, const index_set *set, size_t ranges, unsigned flags,
+                 const char *stage, range_fn *visit, void *context);
+
+/* For workers that read an index beside other work, and so choose their ranges themselves. */
+typedef struct {
+    index_reader reader;
+    index_walk walk;
+    uint64_t positions; /* of its earlier walks */
+    cache_gap gap;
+} index_walker;
+
+/* A worker pool. */
+index_walker *index_walkers_new(fendex_job *job, const index_set *set);
+
+/* Ends the walker's last walk. */
+index_walk *index_walker_begin(index_walker *own, hash_range range, unsigned flags);
+
+/* For walks that have covered all ids once. */
+bool index_walkers_check_total(const index_walker *all);
+void index_walkers_free(index_walker *all);
