@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # What only some layers may use.
 RESERVED = {
     r"<\w*intrin\.h>|<arm_neon\.h>": {"kernel"},
-    r"\bsqlite3_\w+\(": {"index/store", "sqlite"},
+    r"\bsqlite3_\w+\(": {"io/database", "index/store", "sqlite"},
     r"\b(f?printf|f?puts|perror|exit|abort)\(": {"cli"},
     # Nothing else asks which form it has.
     r'\b[A-Z_]+_(READER|WRITER)\b|"forms/\w+/': {"forms"},
@@ -42,7 +42,7 @@ def violations() -> list[str]:
             if layer_of(used) not in allowed.get(layer, set()):
                 found.append(f"src/{name}: {layer} may not include {used}")
         for pattern, owners in RESERVED.items():
-            if layer not in owners and (match := re.search(pattern, text)):
+            if not {layer, dirname(name)} & owners and (match := re.search(pattern, text)):
                 found.append(f"src/{name}: {match[0]} belongs in {' or '.join(sorted(owners))}")
     return found
 

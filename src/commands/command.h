@@ -37,6 +37,10 @@ extern const command INDEX_COMMAND, DUPES_COMMAND, CANON_COMMAND, DEDUP_COMMAND,
     CHECK_COMMAND, STATS_COMMAND, LOOKUP_COMMAND, GAMES_COMMAND, COMPARE_COMMAND, EXPORT_COMMAND,
     SERVE_COMMAND, MERGE_COMMAND, VERIFY_COMMAND, SPLIT_COMMAND, SEAL_COMMAND;
 
+/* The job's one input if that is an index, else NULL. Fails the job if it also has options for
+ * reading text, which could have no effect. */
+const char *job_index_input(fendex_job *job, bool takes_filter);
+
 /* For `index` and `merge`: the summary and the largest groups. */
 void describe_index(fendex_job *job, printer *to);
 

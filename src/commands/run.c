@@ -24,6 +24,26 @@ static bool settle_format(fendex_job *job, const command *chosen) {
     return true;
 }
 
+const char *job_index_input(fendex_job *job, bool takes_filter) {
+    const char *path = input_count(&job->inputs) == 1 ? input_path(&job->inputs, 0) : NULL;
+    if (!path || !is_index(path, &job->error))
+        return NULL;
+    const read_options *r = &job->options.reading;
+    if (job->options.near)
+        fail(&job->error, FENDEX_BAD_USAGE,
+             "--near needs the original files: %s is an index, which keeps no solutions", path);
+    if (r->from || r->column || r->label || r->no_labels || r->moves || r->has_play ||
+        r->variations || r->no_variations || r->strict || r->letters || r->is_standard ||
+        r->has_take || (r->filter && !takes_filter) || r->score || r->result || r->pov || r->unit ||
+        r->assumed.has || r->min_elo || r->max_ply != UNLIMITED || job->options.rejects)
+        fail(
+            &job->error, FENDEX_BAD_USAGE,
+            "%s is an index, whose records and labels were fixed when it was made; options such as "
+            "--label and --strict need the original files",
+            path);
+    return path;
+}
+
 static void drain_to_output(printer *self) {
     const report_sink *sink = self->context;
     if (buffer_ok(&self->text, &sink->job->error) && sink->out)

@@ -154,26 +154,6 @@ bool job_prepare(fendex_job *job) {
     return true;
 }
 
-const char *job_index_input(fendex_job *job, bool takes_filter) {
-    const char *path = input_count(&job->inputs) == 1 ? input_path(&job->inputs, 0) : NULL;
-    if (!path || !is_index(path, &job->error))
-        return NULL;
-    const read_options *r = &job->options.reading;
-    if (job->options.near)
-        fail(&job->error, FENDEX_BAD_USAGE,
-             "--near needs the original files: %s is an index, which keeps no solutions", path);
-    if (r->from || r->column || r->label || r->no_labels || r->moves || r->has_play ||
-        r->variations || r->no_variations || r->strict || r->letters || r->is_standard ||
-        r->has_take || (r->filter && !takes_filter) || r->score || r->result || r->pov || r->unit ||
-        r->assumed.has || r->min_elo || r->max_ply != UNLIMITED || job->options.rejects)
-        fail(
-            &job->error, FENDEX_BAD_USAGE,
-            "%s is an index, whose records and labels were fixed when it was made; options such as "
-            "--label and --strict need the original files",
-            path);
-    return path;
-}
-
 bool job_adopt_rules(fendex_job *job, const key_rules *rules, const char *path, bool reads_text) {
     key_rules *own = &job->options.reading.rules;
     for (rule which = 0; which < RULE_COUNT; which++) {
@@ -204,11 +184,6 @@ fendex_status fendex_job_status(const fendex_job *job) {
 
 const char *fendex_job_error(const fendex_job *job) {
     return failure_message(&job->error);
-}
-
-void job_summarize_index(fendex_job *job, const catalog *contents) {
-    source_counts counts = catalog_counts(contents);
-    summarize(&job->totals, &contents->totals, &counts);
 }
 
 uint64_t fendex_job_total(const fendex_job *job, const char *name) {

@@ -8,11 +8,12 @@
 #pragma once
 
 #include "forms/arrow.h"
-#include "index/store/target.h"
+#include "io/database/target.h"
 #include "io/file.h"
 #include "io/output.h"
 #include "job/budget.h"
 #include "job/options.h"
+#include "job/tally.h"
 
 /* What the starts of the inputs show (scan/preview.h). */
 typedef struct {
@@ -104,10 +105,6 @@ const char *job_keep_text(fendex_job *job, const char *text);
 /* Removes the first `dropped` inputs, and then adds the queries to the inputs, as paths. */
 void job_take_queries_as_inputs(fendex_job *job, size_t dropped);
 
-/* The job's one input if that is an index, else NULL. Fails the job if it also has options for
- * reading text, which could have no effect. */
-const char *job_index_input(fendex_job *job, bool takes_filter);
-
 /* Refuses a path that the job also reads, or already writes. */
 bool job_check_output(fendex_job *job, const char *path);
 
@@ -129,9 +126,6 @@ static inline bool job_has_filters(const fendex_job *job) {
 static inline void job_set_total(fendex_job *job, const char *name, uint64_t value) {
     total_set(&job->totals, name, value);
 }
-
-/* Sets the summary's totals to those of an index. */
-void job_summarize_index(fendex_job *job, const catalog *contents);
 
 PRINTF_LIKE(3) void job_notice(fendex_job *job, bool is_warning, const char *format, ...);
 void job_problem(fendex_job *job, const fendex_problem *found);

@@ -1,7 +1,7 @@
 /* The one table of options. Parsing, help, the manual page and completion all come from it. */
 #include "base/text.h"
 #include "base/workers.h"
-#include "index/store/thinning.h"
+
 #include "job/job.h"
 
 #include <inttypes.h>
@@ -102,7 +102,7 @@ static const option OPTIONS[] = {
     {{"min-count", "N", "only positions that occur N times or more", SELECTING},
      NUMBER, AT(min_count), .least = 1, .selects = true},
     {{"places", "N", "list only N games or lines of a position, the highest rated", SELECTING},
-     NUMBER, AT(places), .least = 1, .most = PLACES_MAX},
+     NUMBER, AT(places), .least = 1, .most = 10000},
     {{"conflicts", NULL, "only groups whose fields or labels disagree", SELECTING},
      FLAG, AT(conflicts), .selects = true},
     {{"limit", "N", "at most N positions, games, places or findings", SELECTING},

@@ -37,10 +37,11 @@ static void report_held(scan *state, const scan_worker *worker) {
                     &(fendex_problem){from->in.name, held.line, held.column,
                                       problem_is_error(held.code), problem_name(held.code),
                                       message.data, problem_hint(held.code)});
-        if (held.is_rejection && state->sink.reject_log)
-            reject_log_add(state->sink.reject_log,
-                           &(stored_reject){from->number, held.record_line,
-                                            span_of(problem_name(held.code)), message, text});
+        if (held.is_rejection && state->sink.log_reject)
+            state->sink.log_reject(state->sink.context,
+                                   &(stored_reject){from->number, held.record_line,
+                                                    span_of(problem_name(held.code)), message,
+                                                    text});
     }
 }
 

@@ -15,6 +15,7 @@
 #include "forms/reader.h"
 #include "io/ordered.h"
 #include "scan/chunker.h"
+#include "scan/occurrence.h"
 
 /* How far workers may get ahead of the oldest unfinished chunk. */
 #define CHUNKS_AHEAD 1024
@@ -63,7 +64,7 @@ typedef struct {
     void (*accept_lines)(scan_worker *worker, size_t count, uint64_t line);
     bool (*end)(void *context, const scan *state); /* after the last chunk; it may fail the job */
     output *out;
-    spill *reject_log;
+    void (*log_reject)(void *context, const stored_reject *rejected); /* in input order */
     /* The least bytes of --tmp that a distinct record takes, once memory is full. */
     size_t spill_a_record;
     bool takes_digests;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "forms/arrow.h"
-#include "index/store/catalog.h"
 #include "io/inputs.h"
+#include "scan/source_info.h"
 
 typedef enum { REMARK_REPAIR, REMARK_SECOND_FEN, REMARK_LONE_NUMBER, REMARK_KINDS } remark_kind;
 

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "chess/moves.h"
-#include "index/store/database.h"
+#include "io/database/database.h"
 
 #include <stdio.h>
 #include <stdlib.h>

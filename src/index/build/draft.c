@@ -101,6 +101,10 @@ static void add_lines(scan_worker *worker, size_t count, uint64_t line) {
     draft_add_lines(scan_context(worker), worker, count, line);
 }
 
+static void log_reject(void *draft, const stored_reject *rejected) {
+    reject_log_add(&((index_draft *)draft)->rejects, rejected);
+}
+
 static bool is_listed(const input_list *list, const char *name) {
     for (size_t i = 0; i < input_count(list); i++)
         if (strcmp(path_at(&list->names, i), name) == 0)
@@ -160,7 +164,7 @@ bool draft_read_inputs(index_draft *draft) {
                       .start_chunk = draft_take_lines,
                       .accept_lines = add_lines,
                       .context = draft,
-                      .reject_log = &draft->rejects,
+                      .log_reject = log_reject,
                       .wants_branches = true};
     if (draft->grown.sources) {
         sink.start_chunk = watch_chunk;

@@ -3,6 +3,7 @@
  * that can act on the source, as in "--max-ply 20". */
 #pragma once
 
+#include "index/store/catalog.h"
 #include "job/job.h"
 #include "scan/source.h"
 

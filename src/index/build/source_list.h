@@ -2,6 +2,7 @@
  * already is skipped, unless --as-is, and the slices of one file become one source. */
 #pragma once
 
+#include "index/store/catalog.h"
 #include "job/job.h"
 
 typedef struct {

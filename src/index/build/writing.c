@@ -245,7 +245,8 @@ static bool write_new(index_draft *draft) {
         tally_add(&all, &draft->contents.totals);
     }
     draft->contents.totals = all;
-    return target_write_manifest(&job->target, &draft->contents);
+    return target_write_manifest(
+        &job->target, &(manifest){.shards = options->shards, .build = draft->contents.build});
 }
 
 /* Rows come in order, so a cache only spaces out the syncs of the journal. */

@@ -1,39 +1,11 @@
 #include "index/store/catalog.h"
 
+#include "job/job.h"
+
 #include <stdlib.h>
 
 /* Keeps a damaged id from taking all memory. */
 #define SOURCES_MAX ((uint64_t)1 << 24)
-
-static bool ranks_before(span key, uint64_t count, const ranked_position *other) {
-    return count != other->count ? count > other->count
-                                 : span_compare(key, span_of(other->key)) < 0;
-}
-
-void tally_rank(tally *to, int64_t id, span key, uint64_t count) {
-    if (!ranks_before(key, count, &to->largest[LARGEST_KEPT - 1]))
-        return;
-    size_t place = 0;
-    while (place < to->largest_count && to->largest[place].id != id)
-        place++;
-    if (place == to->largest_count) {
-        to->largest_count = MIN(place + 1, LARGEST_KEPT);
-        place = to->largest_count - 1;
-    }
-    for (; place > 0 && ranks_before(key, count, &to->largest[place - 1]); place--)
-        to->largest[place] = to->largest[place - 1];
-    to->largest[place] = (ranked_position){.id = id, .count = count};
-    span_copy(to->largest[place].key, span_head(key, FENDEX_KEY_CAPACITY - 1));
-}
-
-void tally_add(tally *to, const tally *other) {
-    to->records += other->records;
-    to->positions += other->positions;
-    to->groups += other->groups;
-    for (size_t i = 0; i < other->largest_count; i++)
-        tally_rank(to, other->largest[i].id, span_of(other->largest[i].key),
-                   other->largest[i].count);
-}
 
 bool catalog_add_source(catalog *to, const source_info *added, failure *error) {
     source_info copy = *added;
@@ -45,13 +17,6 @@ bool catalog_add_source(catalog *to, const source_info *added, failure *error) {
     return copy.recipe || !added->recipe;
 }
 
-void source_counts_add(source_counts *to, const source_counts *more) {
-    to->records += more->records;
-    to->rejected += more->rejected;
-    to->ep_dropped += more->ep_dropped;
-    to->castling_dropped += more->castling_dropped;
-}
-
 source_counts catalog_counts(const catalog *of) {
     source_counts sum = {0};
     for (uint64_t id = 1; id <= catalog_source_count(of); id++)
@@ -59,16 +24,9 @@ source_counts catalog_counts(const catalog *of) {
     return sum;
 }
 
-void summarize(total_list *into, const tally *totals, const source_counts *counts) {
-    total_set(into, "records", totals ? totals->records : counts->records);
-    if (totals) {
-        total_set(into, "positions", totals->positions);
-        total_set(into, "duplicates", totals->records - totals->positions);
-        total_set(into, "groups", totals->groups);
-    }
-    total_set(into, "rejected", counts->rejected);
-    total_set(into, "ep_dropped", counts->ep_dropped);
-    total_set(into, "castling_dropped", counts->castling_dropped);
+void job_summarize_index(fendex_job *job, const catalog *contents) {
+    source_counts counts = catalog_counts(contents);
+    summarize(&job->totals, &contents->totals, &counts);
 }
 
 static uint64_t mix(uint64_t hash, const char *text) {

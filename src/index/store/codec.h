@@ -1,9 +1,9 @@
 /* How each format version lays out its tables and rows. docs/index-format.md explains them. */
 #pragma once
 
-#include "index/store/occurrence.h"
 #include "index/store/pages/cell.h"
 #include "index/store/values.h"
+#include "scan/occurrence.h"
 
 #define TABLE_COLUMNS_MAX 14
 

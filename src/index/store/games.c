@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "chess/fen.h"
 #include "chess/key.h"
-#include "index/store/occurrence.h"
+#include "scan/occurrence.h"
 
 #include <inttypes.h>
 

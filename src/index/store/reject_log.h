@@ -3,16 +3,7 @@
 
 #include "index/store/values.h"
 #include "io/spill.h"
-
-#define REJECT_TEXT_MAX KIB
-
-typedef struct {
-    uint64_t source;
-    uint64_t line;
-    span code;
-    span message;
-    span text;
-} stored_reject;
+#include "scan/source_info.h"
 
 enum { REJECT_SOURCE, REJECT_LINE, REJECT_CODE, REJECT_MESSAGE, REJECT_TEXT, REJECT_COLUMNS };
 typedef bool reject_fn(void *context, const sql_value row[REJECT_COLUMNS]);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "index/store/catalog.h"
-#include "index/store/occurrence.h"
 #include "index/store/values.h"
+#include "scan/occurrence.h"
 
 /* A position with this many rows is popular. */
 #define POPULAR_ROWS 32

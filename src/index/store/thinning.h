@@ -3,8 +3,6 @@
 
 #include "index/store/summary.h"
 
-#define PLACES_MAX 10000
-
 typedef bool occurrence_fn(void *context, const occurrence *found);
 
 /* Zero it, and set the first four. */

@@ -2,7 +2,7 @@
  * makes SQLite records of them, and the SQL writer binds them. */
 #pragma once
 
-#include "index/store/database.h"
+#include "io/database/database.h"
 
 #define VALUES_MAX 14
 

@@ -6,7 +6,7 @@
  * Database File", 2.4). */
 #pragma once
 
-#include "index/store/index_set.h"
+#include "io/database/shard_folder.h"
 
 typedef struct {
     pending_file *files; /* for a folder, the last is the manifest */
@@ -32,7 +32,7 @@ bool target_wait_turn(index_target *target, const char *path);
 bool target_create(index_target *target, const char *path, size_t shards, bool replace);
 bool target_append(index_target *target, const char *path);
 
-bool target_write_manifest(index_target *target, const catalog *contents);
+bool target_write_manifest(index_target *target, const manifest *stated);
 bool target_sync(index_target *target);
 
 /* For a new file or folder; as pending_publish() and pending_withdraw(). */

@@ -1,4 +1,4 @@
-#include "index/store/target.h"
+#include "io/database/target.h"
 
 #include "io/file.h"
 #include "io/path.h"
@@ -70,10 +70,10 @@ bool target_append(index_target *target, const char *path) {
     return database_open(&target->appended, path, FOR_WRITING, target->error);
 }
 
-bool target_write_manifest(index_target *target, const catalog *contents) {
+bool target_write_manifest(index_target *target, const manifest *stated) {
     char room[MANIFEST_ROOM];
     return !target->folder.path ||
-           file_write(target->files[target->file_count - 1].fd, manifest_text(contents, room), 0,
+           file_write(target->files[target->file_count - 1].fd, manifest_text(stated, room), 0,
                       target->folder.path, target->error);
 }
 

@@ -1,4 +1,4 @@
-#include "index/store/shard_folder.h"
+#include "io/database/shard_folder.h"
 
 #include "base/text.h"
 #include "io/file.h"
@@ -16,11 +16,11 @@ char *shard_path(const char *folder, size_t shard, failure *error) {
     return allocate_text(error, "%s/shard-%05zu.db", folder, shard);
 }
 
-span manifest_text(const catalog *contents, char room[MANIFEST_ROOM]) {
+span manifest_text(const manifest *stated, char room[MANIFEST_ROOM]) {
     snprintf(room, MANIFEST_ROOM,
              "{\"format\":\"fendex-shards\",\"version\":%d,\"shards\":%" PRIu64
              ",\"build\":\"%" PRIu64 "\"}\n",
-             NEWEST_VERSION, contents->shards, contents->build);
+             NEWEST_VERSION, stated->shards, stated->build);
     return span_of(room);
 }
 

@@ -1,6 +1,5 @@
-#include "index/store/database.h"
+#include "io/database/database.h"
 
-#include "index/store/pages/cell.h"
 #include "io/file.h"
 #include "io/inputs.h"
 
@@ -115,7 +114,7 @@ database_kind database_kind_of(const char *path, failure *error) {
     sqlite3_close(connection);
     if (memcmp(header, SQLITE_MAGIC, sizeof SQLITE_MAGIC) != 0)
         return NO_DATABASE;
-    return get_page_number(header + 68) == APPLICATION_ID ? OUR_DATABASE : OTHER_DATABASE;
+    return memcmp(header + 68, "FENX", 4) == 0 ? OUR_DATABASE : OTHER_DATABASE;
 }
 
 bool database_has_moved(const database *db) {
