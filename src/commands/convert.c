@@ -2,8 +2,7 @@
 #include "dedup/run.h"
 
 static fendex_status convert(fendex_job *job) {
-    flow_run(&(flow){job, .keeps_repeats = true});
-    return job_status(job);
+    return run_dedup(job, true);
 }
 
 static void describe(fendex_job *job, printer *to) {
@@ -14,7 +13,7 @@ static void describe(fendex_job *job, printer *to) {
         print(to, "; filtered out ");
         print_count(to, total_of(&job->totals, "excluded"), 0);
     }
-    flow_describe_rest(job, to);
+    run_describe_rest(job, to);
     print(to, "\n");
 }
 

@@ -2,8 +2,7 @@
 #include "dedup/run.h"
 
 fendex_status fendex_dedup(fendex_job *job) {
-    flow_run(&(flow){job});
-    return job_status(job);
+    return run_dedup(job, false);
 }
 
 static void describe_comparison(const fendex_job *job, printer *to) {
@@ -34,7 +33,7 @@ static void describe(fendex_job *job, printer *to) {
         print(to, " and filtered out ");
         print_count(to, excluded, 0);
     }
-    flow_describe_rest(job, to);
+    run_describe_rest(job, to);
     describe_comparison(job, to);
     print(to, "\n");
 }

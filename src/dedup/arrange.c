@@ -29,13 +29,14 @@ static int64_t draw_place(const void *all, const entry *of) {
     return (int64_t)draw(all, FOR_SHUFFLE, of->order);
 }
 
-bool arrangement_init(arrangement *all, fendex_job *job, size_t memory) {
+bool arrangement_init(arrangement *all, const dedup_plan *plan, size_t memory) {
+    fendex_job *job = plan->job;
     const job_options *options = &job->options;
-    *all = (arrangement){job, .storing = TURNSTILE_INIT, .numbering = TURNSTILE_INIT,
-                         .waiting = spill_new(options->tmp, &job->error)};
+    *all = (arrangement){job, plan, .storing = TURNSTILE_INIT, .numbering = TURNSTILE_INIT,
+                         .waiting = chunk_store_new(options->tmp, &job->error)};
     all->outputs[TO_KEPT] = record_output_new(job_open_output(job, options->output));
     all->outputs[TO_HOLDOUT] = record_output_new(job_open_output(job, options->holdout));
-    all->workers = allocate(options->threads, sizeof *all->workers, &job->error);
+    all->workers = WORKER_POOL(arranger, job);
     if (options->shuffle && !failed(&job->error))
         grouping_init(&all->shuffled, job, grouping_parts_for(job, memory), memory);
     all->shuffled.scattered.code_of = draw_place;
@@ -73,8 +74,8 @@ static void deal(const arrangement *all, arranger *own, span frame) {
     span bytes = span_from(frame, sizeof(frame_head));
     for (size_t to = 0; to < DESTINATIONS; to++)
         if (head_of(frame) >> to & 1)
-            (head_of(frame) & FRAME_MARKED ? all->append_marked : buffer_append)(&own->records[to],
-                                                                                 bytes);
+            (head_of(frame) & FRAME_MARKED ? all->plan->written->writer->append_marked
+                                           : buffer_append)(&own->records[to], bytes);
 }
 
 static void write_dealt(arrangement *all, arranger *own, uint64_t number, bool has_more) {
@@ -157,7 +158,7 @@ static void pass_on(arrangement *all, size_t worker, uint64_t number, buffer *fr
 void arrangement_add(arrangement *all, size_t worker, uint64_t ticket, uint64_t source_number,
                      buffer *records, bool has_more) {
     const job_options *options = &all->job->options;
-    if (!job_arranges(all->job)) {
+    if (!all->plan->arranges) {
         record_output_write(&all->outputs[TO_KEPT],
                             (output_piece){ticket, buffer_span(records), source_number, has_more},
                             &all->workers[worker].room);
@@ -169,21 +170,16 @@ void arrangement_add(arrangement *all, size_t worker, uint64_t ticket, uint64_t 
             if (is_offered(take_frame(all, &left, &id)) &&
                 !strata_offer(&all->strata, id, all->job))
                 break;
-        spill_append(&all->waiting, buffer_span(records));
-        BUFFER_ADD(uint64_t, &all->waiting_ends, spill_size(&all->waiting));
+        chunk_store_put(&all->waiting, chunk_store_count(&all->waiting), records);
         if (!has_more)
             turnstile_leave(&all->storing);
     }
 }
 
-static void sample_piece(void *context, size_t worker, size_t number) {
+static void sample_part(void *context, size_t worker, size_t number) {
     arrangement *all = context;
     buffer *frames = &all->workers[worker].frames;
-    const uint64_t *ends = BUFFER_ITEMS(uint64_t, &all->waiting_ends);
-    uint64_t begin = number ? ends[number - 1] : 0;
-    buffer_reset(frames);
-    char *room = buffer_extend(frames, ends[number] - begin);
-    if (buffer_ok(frames, &all->job->error) && spill_read(&all->waiting, begin, room, frames->size))
+    if (chunk_store_get(&all->waiting, number, frames))
         pass_on(all, worker, number, frames, false);
 }
 
@@ -201,28 +197,21 @@ static void write_partition(void *context, size_t worker, size_t part, sorter *s
 
 void arrangement_finish(arrangement *all) {
     const job_options *options = &all->job->options;
-    if (buffer_ok(&all->waiting_ends, &all->job->error))
-        workers_for(options->threads, BUFFER_COUNT(uint64_t, &all->waiting_ends), sample_piece, all,
-                    &all->job->error);
-    spill_clear(&all->waiting);
-    if (options->shuffle && grouping_close(&all->shuffled))
-        grouping_visit(&all->shuffled, 0, all->shuffled.scattered.count, options->threads,
-                       write_partition, all);
+    workers_for(options->threads, chunk_store_count(&all->waiting), sample_part, all,
+                &all->job->error);
+    spill_clear(&all->waiting.file);
+    if (options->shuffle)
+        grouping_run(&all->shuffled, write_partition, all);
     for (size_t to = 0; to < DESTINATIONS; to++)
         record_output_end(&all->outputs[to]);
 }
 
 void arrangement_free(arrangement *freed) {
-    for (size_t i = 0; freed->workers && i < freed->job->options.threads; i++) {
-        buffer_free(&freed->workers[i].frames);
-        buffer_free(&freed->workers[i].records[TO_KEPT]);
-        buffer_free(&freed->workers[i].records[TO_HOLDOUT]);
-        output_room_free(&freed->workers[i].room);
-    }
-    free(freed->workers);
+    arranger *own = freed->workers;
+    WORKER_POOL_FREE(own, &own->frames, &own->records[TO_KEPT], &own->records[TO_HOLDOUT],
+                     &own->room.joined, &own->room.packed);
     free(freed->strata.slots);
-    spill_free(&freed->waiting);
-    buffer_free(&freed->waiting_ends);
+    chunk_store_free(&freed->waiting);
     grouping_free(&freed->shuffled);
     for (size_t to = 0; to < DESTINATIONS; to++)
         record_output_free(&freed->outputs[to]);

@@ -2,6 +2,7 @@
  * order and draw from one seeded sequence, so neither threads nor memory change the result. */
 #pragma once
 
+#include "dedup/plan.h"
 #include "dedup/strata.h"
 #include "scan/record_output.h"
 #include "sort/grouping.h"
@@ -35,8 +36,8 @@ static inline void frame_end(buffer *frames, size_t start, unsigned bits) {
 
 typedef struct {
     fendex_job *job;
+    const dedup_plan *plan;
     record_output outputs[DESTINATIONS];
-    void (*append_marked)(buffer *to, span bytes); /* the output form's, under --mark */
     struct arranger *workers;
     turnstile storing;
     turnstile numbering;
@@ -45,21 +46,12 @@ typedef struct {
     uint64_t chosen;
     uint64_t marked;
     uint64_t held_out;
-    spill waiting; /* for the sample, which needs their number */
-    buffer waiting_ends;
-    grouping shuffled; /* by a random number each */
+    chunk_store waiting; /* for the sample, which needs their number */
+    grouping shuffled;   /* by a random number each */
 } arrangement;
 
-static inline bool job_arranges(const fendex_job *job) {
-    return job->options.sample.is_given || job->options.shuffle || job->options.holdout;
-}
-
-static inline bool is_per_game_asked(const job_options *options) {
-    return options->per && span_is(span_of(options->per), "game");
-}
-
 /* Opens the outputs. Call arrangement_free() whatever the result. */
-bool arrangement_init(arrangement *all, fendex_job *job, size_t memory);
+bool arrangement_init(arrangement *all, const dedup_plan *plan, size_t memory);
 
 /* By the hash of a key's text, or by a game's id. */
 bool is_held_out(const job_options *options, int64_t hash);

@@ -135,11 +135,12 @@ write_outcome carry_encode_fully(const carrying *all, carry_worker *own, const f
                                  printer *to, const record *of, size_t number) {
     write_options writing = *all->rule.options;
     writing.count = 1;
-    span gift = gift_of(&own->gifts, number, &writing.count);
+    span merged = merged_of(&own->merged, number, &writing.count);
     span list = list_columns(all, own, of);
-    if (gift.size) {
+    if (merged.size) {
         record_fields_again(of);
-        gift = gift_take(gift, of, &all->job->options, &own->gift_room, &writing.is_filled);
+        merged =
+            merged_apply(merged, of, &all->job->options, &own->merged_room, &writing.is_filled);
     }
     if (all->is_streamed && !list.size && !carried_count(&all->found)) {
         writing.columns = NULL;
@@ -147,7 +148,7 @@ write_outcome carry_encode_fully(const carrying *all, carry_worker *own, const f
         writing.columns = place_streamed(all, own, list, of);
     } else if (writing.columns) {
         columns_place(&all->rule, writing.columns, list, &own->values);
-        writing.is_filled |= columns_fill(&all->rule, writing.columns, gift, &own->values);
+        writing.is_filled |= columns_fill(&all->rule, writing.columns, merged, &own->values);
     }
     writing.values = BUFFER_ITEMS(column_value, &own->values);
     writing.has_all_columns &= carries_from(all, reader_of(of)->layout);
@@ -170,12 +171,12 @@ void carry_check_wanted(const carrying *all, const scan *state) {
 
 bool carry_worker_ok(const carry_worker *own, failure *error) {
     return buffer_ok(&own->found.entries, error) && buffer_ok(&own->list, error) &&
-           buffer_ok(&own->values, error) && buffer_ok(&own->gift_room, error);
+           buffer_ok(&own->values, error) && buffer_ok(&own->merged_room, error);
 }
 
 void carry_worker_free(carry_worker *freed) {
-    buffer *owned[] = {&freed->found.entries, &freed->list, &freed->values, &freed->gift_room};
-    chunk_gifts_free(&freed->gifts);
+    buffer *owned[] = {&freed->found.entries, &freed->list, &freed->values, &freed->merged_room};
+    chunk_merged_free(&freed->merged);
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         buffer_free(owned[i]);
 }

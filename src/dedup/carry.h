@@ -1,10 +1,10 @@
-/* The other columns (forms/columns.h) on their way through the flow. Where the output has a
+/* The other columns (forms/columns.h) on their way through a run. Where the output has a
  * header that depends on all records, their columns are surveyed as they are read, and nothing is
  * written until the end. Otherwise the start of the input settles the columns, and a record that
  * has more adds them for itself alone. */
 #pragma once
 
-#include "dedup/merged_values.h"
+#include "dedup/merged_store.h"
 
 typedef struct {
     fendex_job *job;
@@ -22,8 +22,8 @@ typedef struct {
     uint64_t last_game;
     buffer list;
     buffer values;
-    chunk_gifts gifts;
-    buffer gift_room;
+    chunk_merged merged;
+    buffer merged_room;
 } carry_worker;
 
 /* Reads the value of --columns. */
@@ -44,7 +44,7 @@ span carry_survey(const carrying *all, carry_worker *own, const record *of, bool
 /* In input order. */
 void carry_end_chunk(carrying *all, carry_worker *own);
 
-/* Encodes the record of this number in its chunk, with its columns and its gift. */
+/* Encodes the record of this number in its chunk, with its columns and its merged values. */
 write_outcome carry_encode_fully(const carrying *all, carry_worker *own, const form_writer *writer,
                                  printer *to, const record *of, size_t number);
 

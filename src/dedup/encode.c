@@ -4,12 +4,9 @@
 #include "dedup/run.h"
 
 typedef struct {
-    flow *run;
-    flow_worker *own;
+    dedup_run *run;
+    run_worker *own;
     const judged_chunk *judged;
-    route way;
-    bool is_framed;
-    bool marks;
     size_t copied; /* how far the bytes between records, such as comments, are dealt with */
     size_t next;   /* the number of the record that comes by next */
     printer room;
@@ -17,7 +14,7 @@ typedef struct {
 
 /* The last record of a file may lack its line end, and a FEN among others has none. */
 static void end_line(const encoding *e, buffer *to, span bytes) {
-    if (!e->way.is_binary && bytes.size && !is_line_end(span_end(bytes)[-1]) &&
+    if (!e->judged->way.is_binary && bytes.size && !is_line_end(span_end(bytes)[-1]) &&
         !span_ends(bytes, UTF8_BOM))
         buffer_append_byte(to, '\n');
 }
@@ -33,7 +30,7 @@ static void copy_up_to(encoding *e, size_t offset) {
 }
 
 static bool is_marked(const encoding *e, const batch_place *place) {
-    return e->marks && place->fate == FATE_REMOVE;
+    return e->run->job->options.mark && place->fate == FATE_REMOVE;
 }
 
 static bool stays(const encoding *e, const batch_place *place) {
@@ -55,13 +52,13 @@ static void end_frame(const encoding *e, const batch_place *place, size_t start)
 
 static void keep(encoding *e, const batch_place *place, span bytes) {
     buffer *to = &e->own->kept.text;
-    if (e->is_framed) {
+    if (e->run->plan.arranges) {
         size_t start = begin_frame(e, place);
         buffer_append(to, bytes);
         end_line(e, to, bytes);
         end_frame(e, place, start);
     } else if (is_marked(e, place)) {
-        e->run->kept.append_marked(to, bytes);
+        e->run->plan.written->writer->append_marked(to, bytes);
         e->own->tally.marked++;
     } else {
         buffer_append(to, bytes);
@@ -81,12 +78,12 @@ static void copy_removed(const encoding *e) {
 
 static void copy_kept(encoding *e) {
     const batch_place *end = e->judged->places + e->judged->count;
-    for (const batch_place *each = e->judged->places; e->way.writer && each < end; each++)
+    for (const batch_place *each = e->judged->places; e->judged->way.writer && each < end; each++)
         e->own->tally.altered += each->fate == FATE_KEEP && (each->flags & IS_ALTERED);
-    for (const batch_place *each = e->judged->places; e->is_framed && each < end; each++)
+    for (const batch_place *each = e->judged->places; e->run->plan.arranges && each < end; each++)
         if (stays(e, each))
             keep(e, each, bytes_at(e, each));
-    if (e->is_framed)
+    if (e->run->plan.arranges)
         return;
     for (const batch_place *each = e->judged->places; each < end; each++) {
         if (each->fate == FATE_KEEP || each->fate == FATE_HEADER || !each->size)
@@ -103,7 +100,7 @@ static void copy_kept(encoding *e) {
 static void fix_next(encoding *e, const record *of) {
     const batch_place *place = &e->judged->places[e->next++];
     const job_options *options = &e->run->job->options;
-    if (!e->is_framed && place->size) {
+    if (!e->run->plan.arranges && place->size) {
         copy_up_to(e, place->offset);
         e->copied = place->offset + place->size;
     }
@@ -116,14 +113,15 @@ static void fix_next(encoding *e, const record *of) {
 }
 
 static write_outcome encode(const encoding *e, printer *to, const record *of) {
-    return carry_encode(&e->run->carried, &e->own->carry, e->way.writer, to, of, e->next - 1);
+    return carry_encode(&e->run->plan.carried, &e->own->carry, e->judged->way.writer, to, of,
+                        e->next - 1);
 }
 
-/* Gifts and columns can make a chunk's records any number of times larger, so they go out in parts.
- * A sample of each game needs its records in one part. */
+/* Merged values and columns can make a chunk's records any number of times larger, so they go out
+ * in parts. A sample of each game needs its records in one part. */
 static void relieve(const encoding *e) {
     buffer *kept = &e->own->kept.text;
-    if (kept->size < 2 * MIB || !e->run->rewrites || kept->failed ||
+    if (kept->size < 2 * MIB || !e->run->plan.rewrites || kept->failed ||
         is_per_game_asked(&e->run->job->options))
         return;
     arrangement_add(&e->run->kept, (size_t)(e->own - e->run->workers), e->judged->ticket, 0, kept,
@@ -133,7 +131,7 @@ static void relieve(const encoding *e) {
 
 static void encode_next(encoding *e, const record *of) {
     const batch_place *place = &e->judged->places[e->next++];
-    flow_tally *counts = &e->own->tally;
+    run_tally *counts = &e->own->tally;
     bool is_removed = place->fate == FATE_REMOVE && e->run->removed.bytes.out;
     if (!is_removed && !stays(e, place))
         return;
@@ -145,13 +143,13 @@ static void encode_next(encoding *e, const record *of) {
     }
     relieve(e);
     e->room.text.size = 0;
-    bool is_direct = !e->is_framed && !is_marked(e, place);
+    bool is_direct = !e->run->plan.arranges && !is_marked(e, place);
     write_outcome outcome = encode(e, is_direct ? &e->own->kept : &e->room, of);
     if (!is_direct && !is_left_out(outcome))
         keep(e, place, buffer_span(&e->room.text));
     if (place->fate != FATE_KEEP || outcome == WRITTEN)
         return;
-    counts->losses |= outcome;
+    e->own->losses |= outcome;
     counts->left_late += is_left_out(outcome);
     ++*(!is_left_out(outcome)        ? &counts->altered
         : outcome == LEFT_INCOMPLETE ? &counts->incomplete
@@ -161,7 +159,7 @@ static void encode_next(encoding *e, const record *of) {
 static void take_record(void *context, const record *of) {
     encoding *e = context;
     if (!of || of->game.kind == STEP_RECORD)
-        (e->way.writer ? encode_next : fix_next)(e, of);
+        (e->judged->way.writer ? encode_next : fix_next)(e, of);
 }
 
 static void pass_rejection(void *context, const rejection *rejected) {
@@ -185,31 +183,26 @@ static bool read_again(encoding *e, scan *scanned) {
     while (e->next < e->judged->places_before)
         take_record(e, NULL);
     reader_read(&in, &e->judged->from->shape, &e->judged->records);
-    if (e->way.writer)
+    if (e->judged->way.writer)
         scan_add_values(scanned, e->judged->from, &in.cache.notes);
-    else if (!e->is_framed)
+    else if (!e->run->plan.arranges)
         copy_up_to(e, e->judged->text.size);
     bool done = reader_ok(&in, &e->run->job->error);
     reader_free(&in);
     return done;
 }
 
-bool flow_encode(flow *run, flow_worker *own, const judged_chunk *judged) {
+bool run_encode(dedup_run *run, run_worker *own) {
     failure *error = &run->job->error;
-    encoding e = {run,
-                  own,
-                  judged,
-                  route_of(run, judged->from),
-                  job_arranges(run->job),
-                  run->job->options.mark};
-    bool encodes_now = e.way.writer && !judged->is_encoded;
+    encoding e = {run, own, &own->judged};
+    emission emit = own->judged.way.emit;
     buffer_reset(&own->kept.text);
     buffer_reset(&own->removed.text);
-    if (encodes_now || judged->has_fens_to_fix)
+    if (emit == EMIT_ENCODE_LATER || (emit == EMIT_FIX && own->judged.has_written_fens))
         read_again(&e, &run->scanned);
     else
         copy_kept(&e);
-    if (!encodes_now && run->removed.bytes.out)
+    if (emit != EMIT_ENCODE_LATER && run->removed.bytes.out)
         copy_removed(&e);
     buffer_ok(&e.room.text, error);
     buffer_free(&e.room.text);

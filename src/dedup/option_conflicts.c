@@ -1,82 +1,82 @@
 /* The options that have no meaning together. Each is refused with its reason, before anything is
  * read where the options show it, and else when the first source has shown its form. */
-#include "dedup/run.h"
+#include "dedup/plan.h"
 
 typedef struct {
     bool applies;
     const char *reason;
 } conflict;
 
-static bool refuse_first(const flow *run, const conflict *all, size_t count) {
+static bool refuse_first(const dedup_plan *plan, const conflict *all, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (all[i].applies)
-            return fail(&run->job->error, FENDEX_BAD_USAGE, "%s", all[i].reason);
+            return fail(&plan->job->error, FENDEX_BAD_USAGE, "%s", all[i].reason);
     return true;
 }
 
-bool flow_check_form(const flow *run, const form *written, bool has_games) {
-    const job_options *options = &run->job->options;
+bool plan_check_form(const dedup_plan *plan, const form *written, bool has_games) {
+    const job_options *options = &plan->job->options;
     const form_writer *writer = written ? written->writer : &(form_writer){0};
-    bool writes_games = has_games && run->reading.take != TAKE_ALL;
+    bool writes_games = has_games && plan->reading.take != TAKE_ALL;
     const conflict all[] = {
         {options->mark && !writer->append_marked,
          "--mark needs a form with a skip mark, which binpack, sfbin and plain have; name one with "
          "--to"},
         {options->columns && !writer->own_columns &&
-             (run->to_is_named || (writer->traits & FORM_IS_BINARY)),
+             (plan->to_is_named || (writer->traits & FORM_IS_BINARY)),
          "--columns needs a form with room for them: csv, jsonl, epd, pgn or parquet"},
         {options->keep == KEEP_MEAN && writer->keeps_games && writes_games,
          "a game cannot hold the means of --keep mean; write its position with --to csv, or add "
          "--take all"},
-        {options->cut && !run->to_is_named && has_games && !writer->keeps_games,
+        {options->cut && !plan->to_is_named && has_games && !writer->keeps_games,
          "--cut cannot shorten a table's rows; add --to pgn"}};
-    return refuse_first(run, all, COUNT_OF(all));
+    return refuse_first(plan, all, COUNT_OF(all));
 }
 
-bool flow_check_options(const flow *run) {
-    fendex_job *job = run->job;
+bool plan_check_options(const dedup_plan *plan) {
+    fendex_job *job = plan->job;
     const job_options *options = &job->options;
-    bool has_whole_games = takes_whole_games(&run->reading);
+    bool has_whole_games = takes_whole_games(&plan->reading);
     bool is_per_game = is_per_game_asked(options);
-    if (run->to && !is_form_of_records(run->to->writer))
+    if (plan->to && !is_form_of_records(plan->to->writer))
         return fail(&job->error, FENDEX_BAD_USAGE,
                     "a book is made from an index: run index, and then export --to %s",
-                    run->to->name);
+                    plan->to->name);
     const conflict all[] = {
-        {run->to && !run->to->writer->keeps_games && has_whole_games,
+        {plan->to && !plan->to->writer->keeps_games && has_whole_games,
          "--take game and --take moves keep whole games, which only --to pgn holds; for their "
          "positions, use --take all or end"},
         {options->keep == KEEP_NOTES && !has_whole_games,
          "--keep notes compares whole games, and so needs --take game or --take moves"},
         {options->keep == KEEP_MEAN && has_whole_games,
          "--keep mean is for positions, and --take game and --take moves compare whole games"},
-        {run->job->switches.row_numbers &&
-             (options->fix || run->to || run->rewrites || options->mark || options->cut),
+        {plan->job->switches.row_numbers &&
+             (options->fix || plan->to || plan->rewrites || options->mark || options->cut),
          "a table's rows are kept as they are, without --fix, --to, --mark or --cut"},
-        {options->fill && run->keeps_repeats, "--fill takes values from the repeats that are "
-                                              "removed, and convert removes none; use dedup"},
+        {options->fill && plan->keeps_repeats, "--fill takes values from the repeats that are "
+                                               "removed, and convert removes none; use dedup"},
         {options->mark && options->removed,
          "--mark removes no record, so --removed would stay empty"},
         {options->mark && options->shuffle,
          "--mark keeps chains whole, and --shuffle breaks them all; leave out one"},
-        {options->mark && run->splits_by_key,
+        {options->mark && plan->split == SPLIT_POSITIONS,
          "--mark keeps chains whole, and --per position breaks them; leave out one"},
-        {run->splits_by_key && !options->holdout, "--per position needs --holdout"},
-        {run->splits_by_key && has_whole_games,
+        {plan->split == SPLIT_POSITIONS && !options->holdout, "--per position needs --holdout"},
+        {plan->split == SPLIT_POSITIONS && has_whole_games,
          "--per position splits positions, and here whole games are written; add --take all"},
         {is_per_game && job->previewed.first_form && !job->previewed.has_games &&
              !job->previewed.has_chains && !job->previewed.has_many_sources &&
-             !run->reading.has_take,
+             !plan->reading.has_take,
          "--per game cannot act on an input without games or chains"},
-        {options->cut && run->reading.max_ply == UNLIMITED,
+        {options->cut && plan->reading.max_ply == UNLIMITED,
          "--cut needs --max-ply N, the length to cut games to"},
-        {options->cut && run->reading.take == TAKE_ALL,
+        {options->cut && plan->reading.take == TAKE_ALL,
          "--cut is for a game that is one record, and under --take all each of its positions is "
          "one"},
         {options->per && !options->sample.is_given && !(is_per_game && options->holdout),
          is_per_game ? "--per game needs --sample or --holdout" : "--per TERM needs --sample"},
         {options->holdout_share.is_given && !options->holdout,
          "--holdout-share needs --holdout FILE"}};
-    return refuse_first(run, all, COUNT_OF(all)) &&
-           (!run->to || flow_check_form(run, run->to, false));
+    return refuse_first(plan, all, COUNT_OF(all)) &&
+           (!plan->to || plan_check_form(plan, plan->to, false));
 }

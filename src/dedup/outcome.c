@@ -1,5 +1,6 @@
-/* The totals and warnings of a flow. */
+/* The totals and warnings of a run. */
 #include "dedup/run.h"
+#include "index/store/catalog.h"
 
 #include <inttypes.h>
 
@@ -13,7 +14,7 @@ static const char *needs_of(const form_writer *writer) {
                                        : "a result";
 }
 
-static void warn_of_losses(fendex_job *job, const char *name, const flow_tally *all) {
+static void warn_of_losses(const dedup_run *run, const char *name) {
     static const char *const CAUSES[LOSS_KINDS] = {
         "Chess960 castling rights",
         "a score that large",
@@ -30,40 +31,41 @@ static void warn_of_losses(fendex_job *job, const char *name, const flow_tally *
     char causes[512] = "";
     char *end = causes;
     for (size_t kind = 0; kind < LOSS_KINDS; kind++)
-        if (all->losses >> kind & 1 && CAUSES[kind])
+        if (run->losses >> kind & 1 && CAUSES[kind])
             end = stpcpy(stpcpy(end, end > causes ? ", or " : ""), CAUSES[kind]);
-    job_notice(job, true,
+    job_notice(run->job, true,
                "%s cannot hold %s: wrote %" PRIu64
                " record%s with the nearest that it can, and left out %" PRIu64,
-               name, causes, all->altered, plural(all->altered), all->unfit);
+               name, causes, run->tally.altered, plural(run->tally.altered), run->tally.unfit);
 }
 
-static void warn_of_outcomes(const flow *run, const flow_tally *all) {
-    const char *name = run->to ? run->to->name : run->model->shape.form->description;
+static void warn_of_outcomes(const dedup_run *run) {
+    const run_tally *all = &run->tally;
+    const char *name = run->plan.to ? run->plan.to->name : run->model->shape.form->description;
     uint64_t lacking = all->incomplete - all->too_short;
     if (all->too_short)
         job_notice(run->job, true,
                    "left out %" PRIu64 " incomplete game%s: --cut needs %" PRIu64 " plies",
-                   all->too_short, plural(all->too_short), run->reading.max_ply);
-    if (lacking && (!all->judged || all->left_late) && all->counts.kept == all->left_late)
+                   all->too_short, plural(all->too_short), run->plan.reading.max_ply);
+    if (lacking && (!all->judged || all->left_late) && all->kept == all->left_late)
         fail(&run->job->error, FENDEX_BAD_INPUT,
              "%s needs %s, and no record has that; see --score, --result and --assume%s, or write "
              "another form",
-             name, needs_of(run->way.writer),
-             run->way.writer->needs & HAS_MOVE ? " move=quiet" : "");
+             name, needs_of(run->plan.writer),
+             run->plan.writer->needs & HAS_MOVE ? " move=quiet" : "");
     else if (lacking)
         job_notice(run->job, true, "left out %" PRIu64 " incomplete record%s: %s needs %s", lacking,
-                   plural(lacking), name, needs_of(run->way.writer));
+                   plural(lacking), name, needs_of(run->plan.writer));
     if (all->altered || all->unfit)
-        warn_of_losses(run->job, name, all);
+        warn_of_losses(run, name);
     job_set_total(run->job, "incomplete", all->incomplete);
     job_set_total(run->job, "altered", all->altered);
     job_set_total(run->job, "unfit", all->unfit);
 }
 
-bool flow_check_losses(const flow *run, write_outcome losses) {
+bool run_check_losses(const dedup_run *run, write_outcome losses) {
     fendex_job *job = run->job;
-    const char *name = run->written ? run->written->name : "the output";
+    const char *name = run->plan.written ? run->plan.written->name : "the output";
     if (losses & LEFT_FOR_LENGTH)
         return fail(
             &job->error, FENDEX_BAD_INPUT,
@@ -78,10 +80,10 @@ bool flow_check_losses(const flow *run, write_outcome losses) {
                 name);
 }
 
-bool flow_check_sources(const flow *run) {
+bool run_check_sources(const dedup_run *run) {
     const job_options *options = &run->job->options;
     const chunker *read = &run->scanned.chunks;
-    if (run->keeps_repeats || options->skip_bad || options->rejects)
+    if (run->plan.keeps_repeats || options->skip_bad || options->rejects)
         return true;
     for (uint64_t number = 1; number <= chunker_source_count(read); number++) {
         const source *from = chunker_source(read, number);
@@ -99,48 +101,47 @@ bool flow_check_sources(const flow *run) {
     return true;
 }
 
-static void check_options(const flow *run) {
+static void check_options(const dedup_run *run) {
     const scan *state = &run->scanned;
     fendex_job *job = run->job;
     const char *path = job->options.output;
-    if (run->per)
-        where_check_usage(run->per, &state->notes.stratum_terms, scan_inputs_name(state),
+    if (run->plan.per)
+        where_check_usage(run->plan.per, &state->notes.stratum_terms, scan_inputs_name(state),
                           scan_cell_names(state), &job->error);
     if (state->counts.records)
-        carry_check_wanted(&run->carried, state);
-    if (path && !form_of_path(path) && !run->to && run->model && run->model->in.is_table &&
+        carry_check_wanted(&run->plan.carried, state);
+    if (path && !form_of_path(path) && !run->plan.to && run->model && run->model->in.is_table &&
         path_descriptor(path, 1) < 0 && !job->switches.row_numbers)
         job_notice(job, false,
                    "%s is written as JSON Lines; end its name in .parquet, or give --to", path);
 }
 
-void flow_conclude(const flow *run, const flow_tally *all) {
+void run_conclude(const dedup_run *run) {
+    const run_tally *all = &run->tally;
     const scan *state = &run->scanned;
     fendex_job *job = run->job;
     const arrangement *arranged = &run->kept;
     uint64_t judged = all->judged;
-    tally distinct = {
-        .records = judged, .positions = all->counts.positions, .groups = all->counts.groups};
-    summarize(&job->totals, run->keeps_repeats ? NULL : &distinct, &state->counts);
+    tally distinct = {.records = judged, .positions = all->positions, .groups = all->groups};
+    summarize(&job->totals, run->plan.keeps_repeats ? NULL : &distinct, &state->counts);
     job_set_total(job, "records", state->counts.records);
-    job_set_total(job, "kept",
-                  job_arranges(job) ? arranged->chosen : all->counts.kept - all->left_late);
-    job_set_total(job, "removed", judged - all->counts.kept + scan_filtered(state));
-    job_set_total(job, "excluded", all->counts.excluded + scan_filtered(state));
+    job_set_total(job, "kept", run->plan.arranges ? arranged->chosen : all->kept - all->left_late);
+    job_set_total(job, "removed", judged - all->kept + scan_filtered(state));
+    job_set_total(job, "excluded", all->excluded + scan_filtered(state));
     if (job->options.sample.is_given)
         job_set_total(job, "unsampled", arranged->passed - arranged->chosen);
     if (job->options.mark)
         job_set_total(job, "marked", all->marked + arranged->marked);
     if (job->options.holdout)
         job_set_total(job, "held_out", arranged->held_out);
-    if (run->parts_sides)
-        job_set_total(job, "overlapping", all->counts.overlapping);
+    if (run->plan.split == SPLIT_GAMES_APART)
+        job_set_total(job, "overlapping", all->overlapping);
     job_set_total(job, "unread", 0);
     scan_conclude_values(state);
     job->copied_rejections = all->copied_rejects;
     check_options(run);
-    if (run->way.writer)
-        warn_of_outcomes(run, all);
+    if (run->plan.writer)
+        warn_of_outcomes(run);
 }
 
 static void print_part(printer *to, const char *before, uint64_t count, const char *after) {
@@ -151,7 +152,7 @@ static void print_part(printer *to, const char *before, uint64_t count, const ch
     print(to, after);
 }
 
-void flow_describe_rest(fendex_job *job, printer *to) {
+void run_describe_rest(fendex_job *job, printer *to) {
     const total_list *totals = &job->totals;
     print_part(to, "; left out ", total_of(totals, "incomplete") + total_of(totals, "unfit"),
                job->options.cut ? " as incomplete" : " that the form cannot take");

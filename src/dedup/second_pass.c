@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* In the spill file a chunk is this head, any ids of strata, its places, and its text unless the
+/* A stored chunk is this head, any ids of strata, its places, and its text unless the
  * source has that. A place is a byte of its fate and flags, its size, and any gap before it. */
 typedef struct {
     judged_chunk judged;
@@ -15,40 +15,39 @@ typedef struct {
 } chunk_head;
 
 enum { FLAGS_SHIFT = 3, HAS_GAP = 0x80 };
-typedef struct {
-    uint64_t offset;
-    uint64_t size;
-    uint64_t first_record;
-} stored_chunk;
 
 static int64_t code_of(const void *context, const entry *of) {
-    const deferred *later = context;
-    return later->hashes_text ? code_by_text(job_kernel(later->job), of)
-                              : board_key_hash(entry_board_key(of));
+    const second_pass *second = context;
+    return second->job->options.holdout ? code_by_text(job_kernel(second->job), of)
+                                        : board_key_hash(entry_board_key(of));
 }
 
-bool deferred_init(deferred *later, fendex_job *job, bool compares_games, size_t memory) {
-    *later = (deferred){.job = job,
-                        .hashes_text = job->options.holdout,
-                        .compares_games = compares_games,
-                        .chunks = spill_new(job->options.tmp, &job->error)};
+bool second_init(second_pass *second, const dedup_plan *plan, size_t memory) {
+    fendex_job *job = plan->job;
+    bool compares_games = plan->decide == DECIDE_GROUP_GAMES;
+    size_t for_seen = plan->decide <= DECIDE_STREAM ? memory / 2 : 0;
+    second->job = job;
+    second->plan = plan;
+    second->chunks = chunk_store_new(job->options.tmp, &job->error);
+    seen_init(&second->seen, job->options.threads, for_seen, &job->error);
+    memory -= for_seen;
     memory = joins_repeats(&job->options) ? memory / 4 * 3 : memory;
     size_t share = compares_games ? memory / 2 : memory;
-    bool done = grouping_init(&later->positions, job, grouping_parts_for(job, share), share);
-    later->positions.scattered.code_of = code_of;
-    later->positions.scattered.code_context = later;
-    return done && (!compares_games || grouping_init(&later->games, job, PARTITIONS, memory / 2));
+    bool done = grouping_init(&second->positions, job, grouping_parts_for(job, share), share);
+    second->positions.scattered.code_of = code_of;
+    second->positions.scattered.code_context = second;
+    return done && (!compares_games || grouping_init(&second->games, job, PARTITIONS, memory / 2));
 }
 
-static size_t mark_count(const deferred *later) {
-    return later->compares_games ? MARKS : 1;
+static size_t mark_count(const second_pass *second) {
+    return second->plan->decide == DECIDE_GROUP_GAMES ? MARKS : 1;
 }
 
 static bool is_read_again(const judged_chunk *judged) {
-    return judged->from->can_be_reopened && !judged->is_encoded;
+    return judged->from->can_be_reopened && judged->way.emit < EMIT_ENCODE_NOW;
 }
 
-bool deferred_pack_chunk(const deferred *later, const judged_chunk *judged, buffer *room) {
+bool second_store_chunk(second_pass *second, const judged_chunk *judged, buffer *room) {
     span text = span_head(judged->text, is_read_again(judged) ? 0 : SIZE_MAX);
     buffer_reset(room);
     span strata = {(const char *)judged->strata,
@@ -56,7 +55,7 @@ bool deferred_pack_chunk(const deferred *later, const judged_chunk *judged, buff
     char *start =
         buffer_reserve(room, sizeof(chunk_head) + strata.size + judged->count * 11 + text.size);
     if (!start)
-        return fail_memory(&later->job->error);
+        return fail_memory(&second->job->error);
     char *to = span_copy(start + sizeof(chunk_head), strata);
     uint32_t end = 0;
     for (size_t i = 0; i < judged->count; i++) {
@@ -72,59 +71,62 @@ bool deferred_pack_chunk(const deferred *later, const judged_chunk *judged, buff
     head.judged.records.place.ahead = NULL;
     memcpy(start, &head, sizeof head);
     buffer_end_at(room, span_copy(to, text));
-    return true;
+    chunk_store_put(&second->chunks, judged->ticket, room);
+    return !failed(&second->job->error);
 }
 
-bool deferred_add_chunk(deferred *later, const judged_chunk *judged, span packed) {
-    if (!later->directory.size)
-        later->first_ticket = judged->ticket;
-    BUFFER_ADD(stored_chunk, &later->directory, spill_size(&later->chunks), packed.size,
-               later->record_count);
-    later->record_count += judged->count;
-    if (later->record_count / 8 * mark_count(later) > job_budget(later->job, MOST_FOR_MARKS))
-        return fail(&later->job->error, FENDEX_NO_MEMORY,
+bool second_number_chunk(second_pass *second, const judged_chunk *judged) {
+    if (!second->first_records.size)
+        second->first_ticket = judged->ticket;
+    BUFFER_PUSH(&second->first_records, &second->record_count);
+    second->record_count += judged->count;
+    if (second->record_count / 8 * mark_count(second) > job_budget(second->job, MOST_FOR_MARKS))
+        return fail(&second->job->error, FENDEX_NO_MEMORY,
                     "dedup can take two records for each byte of --memory; give it more");
-    return buffer_ok(&later->directory, &later->job->error) && spill_append(&later->chunks, packed);
+    return buffer_ok(&second->first_records, &second->job->error);
 }
 
-size_t deferred_chunk_count(const deferred *later) {
-    return BUFFER_COUNT(stored_chunk, &later->directory);
-}
-
-static uint64_t place_of(const deferred *later, uint64_t order) {
-    size_t chunk_number = ((order & ~ORDER_HELD) >> NUMBER_BITS) - 1 - later->first_ticket;
-    return BUFFER_ITEMS(stored_chunk, &later->directory)[chunk_number].first_record +
+static uint64_t place_of(const second_pass *second, uint64_t order) {
+    size_t chunk_number = ((order & ~ORDER_HELD) >> NUMBER_BITS) - 1 - second->first_ticket;
+    return BUFFER_ITEMS(uint64_t, &second->first_records)[chunk_number] +
            order % ((uint64_t)1 << NUMBER_BITS);
 }
 
-void deferred_mark(deferred *later, int mark, uint64_t order) {
-    uint64_t place = place_of(later, order);
-    atomic_fetch_or_explicit(&later->marks[mark][place / 64], (uint64_t)1 << place % 64,
+void second_mark(second_pass *second, int mark, uint64_t order) {
+    uint64_t place = place_of(second, order);
+    atomic_fetch_or_explicit(&second->marks[mark][place / 64], (uint64_t)1 << place % 64,
                              memory_order_relaxed);
 }
 
-static bool is_set(const deferred *later, int mark, uint64_t place) {
-    return later->marks[mark][place / 64] >> place % 64 & 1;
+static bool is_set(const second_pass *second, int mark, uint64_t place) {
+    return second->marks[mark][place / 64] >> place % 64 & 1;
 }
 
-bool deferred_is_marked(const deferred *later, int mark, uint64_t order) {
-    return is_set(later, mark, place_of(later, order));
+bool second_is_marked(const second_pass *second, int mark, uint64_t order) {
+    return is_set(second, mark, place_of(second, order));
 }
 
-bool deferred_decide(deferred *later, size_t memory, dedup_counts *counts) {
-    size_t words = later->record_count / 64 + 1;
-    for (size_t mark = 0; later->directory.size && mark < mark_count(later); mark++)
-        later->marks[mark] = allocate(words, 8, &later->job->error);
-    memory -= MIN(mark_count(later) * words * 8, memory / 2);
-    bool joins = later->directory.size && joins_repeats(&later->job->options);
-    if (joins)
-        gifts_init(&later->gifts, later->job, later->first_ticket, deferred_chunk_count(later),
-                   memory / 4);
-    if (later->directory.size && !failed(&later->job->error))
-        deferred_mark_losers(later, joins ? memory / 4 * 3 : memory, counts);
-    if (joins && !failed(&later->job->error))
-        gifts_sort(&later->gifts);
-    return !failed(&later->job->error);
+bool second_decide(second_pass *second, size_t memory, run_tally *counts) {
+    fendex_job *job = second->job;
+    const seen_set *seen = &second->seen;
+    for (const seen_shard *each = seen->shards; each < seen->shards + seen->shard_count; each++)
+        run_tally_move(counts, &(run_tally){each->count, each->groups, each->count});
+    if (second_chunk_count(second)) {
+        size_t words = second->record_count / 64 + 1;
+        for (size_t mark = 0; mark < mark_count(second); mark++)
+            second->marks[mark] = allocate(words, 8, &job->error);
+        memory /= seen->reserved ? 2 : 1;
+        memory -= MIN(mark_count(second) * words * 8, memory / 2);
+        bool joins = joins_repeats(&job->options);
+        if (joins)
+            merged_init(&second->merged, job, chunk_store_count(&second->chunks), memory / 4);
+        if (!failed(&job->error))
+            second_mark_losers(second, joins ? memory / 4 * 3 : memory, counts);
+        if (joins && !failed(&job->error))
+            merged_sort(&second->merged);
+    }
+    seen_free(&second->seen);
+    return !failed(&job->error);
 }
 
 static bool read_text_again(const chunk_head *head, char *into, failure *error) {
@@ -141,7 +143,7 @@ static bool read_text_again(const chunk_head *head, char *into, failure *error) 
     return is_same || fail(error, FENDEX_BAD_INPUT, "%s changed while it was being read", in->name);
 }
 
-static void unpack_places(const deferred *later, const char *at, uint64_t first_record,
+static void unpack_places(const second_pass *second, const char *at, uint64_t first_record,
                           const judged_chunk *judged) {
     uint32_t end = 0;
     for (size_t i = 0; i < judged->count; i++) {
@@ -150,48 +152,45 @@ static void unpack_places(const deferred *later, const char *at, uint64_t first_
         end += size + (byte & HAS_GAP ? (uint32_t)varint_take(&at) : 0);
         unsigned decided = byte % (1U << FLAGS_SHIFT);
         if (decided == FATE_OPEN)
-            decided = is_set(later, MARK_LOSES, first_record + i) ? FATE_REMOVE : FATE_KEEP;
+            decided = is_set(second, MARK_LOSES, first_record + i) ? FATE_REMOVE : FATE_KEEP;
         judged->places[i] = (batch_place){end - size, size, (uint8_t)decided,
                                           (uint8_t)(byte % HAS_GAP >> FLAGS_SHIFT)};
     }
 }
 
-bool deferred_take_chunk(const deferred *later, size_t number, buffer *room, judged_chunk *judged) {
-    const stored_chunk *stored = &BUFFER_ITEMS(stored_chunk, &later->directory)[number];
-    failure *error = &later->job->error;
+bool second_take_chunk(const second_pass *second, size_t number, judged_chunk *judged, buffer *room,
+                       buffer *places) {
+    failure *error = &second->job->error;
     chunk_head head;
-    if (!spill_read(&later->chunks, stored->offset, (char *)&head, sizeof head))
+    if (!chunk_store_get(&second->chunks, second->first_ticket + number, room))
         return false;
+    memcpy(&head, room->data, sizeof head);
     *judged = head.judged;
-    size_t places_size =
-        (judged->count + judged->count % 2) * sizeof *judged->places; /* aligns the ids */
-    size_t strata_size = judged->strata ? judged->count * sizeof *judged->strata : 0;
-    buffer_reset(room);
-    char *bytes = buffer_extend(room, places_size + head.places_size + judged->text.size);
-    if (!bytes)
-        return fail_memory(error);
-    char *text = bytes + places_size + head.places_size;
-    judged->places = (void *)bytes;
-    judged->strata = judged->strata ? (void *)(bytes + places_size) : NULL;
+    buffer_extend(room, is_read_again(judged) ? judged->text.size : 0);
+    places->size = 0;
+    judged->places = buffer_extend(places, judged->count * sizeof *judged->places);
+    if (!buffer_ok(room, error) || !buffer_ok(places, error))
+        return false;
+    char *rest = room->data + sizeof head;
+    char *text = rest + head.places_size;
     judged->text.data = text;
     judged->records.text = span_from(
         judged->text, judged->text.size - MIN(judged->records.text.size, judged->text.size));
-    if (!spill_read(&later->chunks, stored->offset + sizeof head, bytes + places_size,
-                    stored->size - sizeof head) ||
-        (is_read_again(judged) && !read_text_again(&head, text, error)))
-        return false;
-    unpack_places(later, bytes + places_size + strata_size, stored->first_record, judged);
-    return true;
+    if (judged->strata) {
+        judged->strata = (void *)rest;
+        rest += judged->count * sizeof *judged->strata;
+    }
+    unpack_places(second, rest, BUFFER_ITEMS(uint64_t, &second->first_records)[number], judged);
+    return !is_read_again(judged) || read_text_again(&head, text, error);
 }
 
-void deferred_free(deferred *later) {
-    grouping_free(&later->positions);
-    grouping_free(&later->games);
-    gifts_free(&later->gifts);
-    index_filters_free(&later->indexes);
-    if (later->job)
-        spill_free(&later->chunks);
-    buffer_free(&later->directory);
+void second_free(second_pass *second) {
+    grouping_free(&second->positions);
+    grouping_free(&second->games);
+    merged_free(&second->merged);
+    seen_free(&second->seen);
+    chunk_store_free(&second->chunks);
+    buffer_free(&second->first_records);
     for (size_t mark = 0; mark < MARKS; mark++)
-        free(later->marks[mark]);
+        free(second->marks[mark]);
 }

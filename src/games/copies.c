@@ -4,8 +4,6 @@
 #include "forms/field_map.h"
 #include "games/occasion.h"
 
-#include <stdlib.h>
-
 #define ORIGINALS_TRIED 64
 
 /* A key ends with a mark that sorts after any move, the number of unknown players, and the rank. */
@@ -110,22 +108,20 @@ span game_entry_extra(const entry *of) {
 }
 
 game_walk *game_walks_new(fendex_job *job, size_t memory) {
-    game_walk *walks = allocate(job->options.threads, sizeof *walks, &job->error);
-    for (size_t i = 0; walks && i < job->options.threads; i++)
+    game_walk *walks = WORKER_POOL(game_walk, job);
+    for (EACH_WORKER(game_walk, own, walks))
         for (size_t list = 0; list < GAME_LISTS; list++)
-            walks[i].lists[list] = roster_new(memory / job->options.threads / GAME_LISTS,
-                                              job->options.tmp, &job->error);
+            own->lists[list] = roster_new(memory / job->options.threads / GAME_LISTS,
+                                          job->options.tmp, &job->error);
     return walks;
 }
 
 void game_walks_free(fendex_job *job, game_walk *walks) {
-    for (size_t i = 0; walks && i < job->options.threads; i++) {
+    (void)job;
+    for (EACH_WORKER(game_walk, own, walks))
         for (size_t list = 0; list < GAME_LISTS; list++)
-            roster_free(&walks[i].lists[list]);
-        buffer_free(&walks[i].line);
-        buffer_free(&walks[i].forks);
-    }
-    free(walks);
+            roster_free(&own->lists[list]);
+    WORKER_POOL_FREE(walks, &walks->line, &walks->forks);
 }
 
 void game_walk_restart(game_walk *walk) {

@@ -1,4 +1,4 @@
-#include "dedup/join.h"
+#include "dedup/merge_values.h"
 
 #include "base/hash.h"
 #include "chess/notation.h"
@@ -37,22 +37,22 @@ static void turn_moves(char *text, size_t size, int image) {
     }
 }
 
-/* Turning twice gives the offer back, so this serves on the way to the key and from it. */
-static void turn_offer(char *offer, size_t size, int image) {
-    offer_head *head = (offer_head *)offer;
+/* Turning twice gives the values back, so this serves on the way to the key and from it. */
+static void turn_values(char *values, size_t size, int image) {
+    values_head *head = (values_head *)values;
     head->best = move_image(head->best, image);
     if (image & IMAGE_FLIP) {
         head->value = -head->value;
         head->points = WHOLE_POINT - head->points;
     }
-    span list = span_from((span){offer, size}, sizeof *head);
+    span list = span_from((span){values, size}, sizeof *head);
     for (const listed_column *each; (each = column_list_take(&list));)
         if (text_kind_of(each) > TEXT_NAME && text_kind_of(each) < TEXT_KINDS)
-            turn_moves(offer + (listed_value(each).data - offer),
+            turn_moves(values + (listed_value(each).data - values),
                        each->value_size - seal_size(each), image);
 }
 
-/* What --assume has given a record is neither offered, nor stands in the way of a gift. */
+/* What --assume has given a record is neither merged, nor stands in the way of a repeat's. */
 static unsigned own_fields(const record *of) {
     unsigned has = record_fields(of)->has;
     return has & ~(unsigned)of->cache->assumed_fields;
@@ -141,7 +141,7 @@ static unsigned bonds_of(const record *of, span name, span value) {
     return bonds;
 }
 
-static void offer_column(buffer *to, const record *of, listed_column head, span name, span value) {
+static void append_column(buffer *to, const record *of, listed_column head, span name, span value) {
     size_t start = to->size;
     head.bonds &= (uint8_t) ~((own_fields(of) & HAS_VALUE ? 0 : BOUND_TO_SCORE) |
                               (reader_of(of)->options->rules.symmetry ? 0 : BOUND_TO_IMAGE));
@@ -152,53 +152,53 @@ static void offer_column(buffer *to, const record *of, listed_column head, span 
         ((listed_column *)(to->data + start))->value_size += (uint32_t)seal_size(&head);
 }
 
-static void offer_text(buffer *to, const record *of, char kind, unsigned bonds, span text) {
+static void append_text(buffer *to, const record *of, char kind, unsigned bonds, span text) {
     if (text.size)
-        offer_column(to, of, (listed_column){.bonds = (uint8_t)bonds}, (span){&kind, 1}, text);
+        append_column(to, of, (listed_column){.bonds = (uint8_t)bonds}, (span){&kind, 1}, text);
 }
 
-static void offer_texts(buffer *to, const record *of) {
+static void append_texts(buffer *to, const record *of) {
     reader *in = reader_of(of);
     const fields *known = record_fields(of);
     bool is_picked = in->options->label && is_named_by_label(in);
-    offer_text(to, of, TEXT_NAME,
-               is_picked ? bonds_of(of, span_of(in->options->label), of->label) : 0, name_of(of));
+    append_text(to, of, TEXT_NAME,
+                is_picked ? bonds_of(of, span_of(in->options->label), of->label) : 0, name_of(of));
     if (span_find(known->best_text, ' '))
-        offer_text(to, of, TEXT_BEST, 0, known->best_text);
-    offer_text(to, of, TEXT_AVOIDED, 0, known->avoid_text);
+        append_text(to, of, TEXT_BEST, 0, known->best_text);
+    append_text(to, of, TEXT_AVOIDED, 0, known->avoid_text);
     bool has_main_line = of->game.whole && in->options->take == TAKE_START;
-    offer_text(to, of, TEXT_LINE, BOUND_TO_SCORE,
-               has_main_line ? record_solution(of, &in->field_room) : known->line_text);
+    append_text(to, of, TEXT_LINE, BOUND_TO_SCORE,
+                has_main_line ? record_solution(of, &in->field_room) : known->line_text);
 }
 
-void offer_append(buffer *to, const record *of, span columns, const job_options *options) {
+void record_values_append(buffer *to, const record *of, span columns, const job_options *options) {
     const fields *known = record_fields(of);
     size_t start = to->size;
     uint32_t points = known->has & HAS_FRACTION
                           ? known->fraction
                           : (uint32_t)(RESULT_BLACK - known->result) * (WHOLE_POINT / 2);
-    BUFFER_ADD(offer_head, to, (uint8_t)(own_fields(of) & (HAS_VALUE | HAS_RESULT | HAS_MOVE)),
+    BUFFER_ADD(values_head, to, (uint8_t)(own_fields(of) & (HAS_VALUE | HAS_RESULT | HAS_MOVE)),
                known->best, known->has & HAS_MATE ? known->mate : known->score, points);
     if (options->fill)
-        offer_texts(to, of);
+        append_texts(to, of);
     for (const listed_column *each; options->fill && (each = column_list_take(&columns));) {
         if (column_value_is_lacking((column_value){listed_value(each), each->kind}) ||
             (of->game.whole && text_is_any(listed_name(each), TAGS_OF_MOVES)))
             continue;
         listed_column head = *each;
         head.bonds |= (uint8_t)bonds_of(of, listed_name(each), listed_value(each));
-        offer_column(to, of, head, listed_name(each), listed_value(each));
+        append_column(to, of, head, listed_name(each), listed_value(each));
     }
     if (record_image(of) && !to->failed)
-        turn_offer(to->data + start, to->size - start, record_image(of));
+        turn_values(to->data + start, to->size - start, record_image(of));
 }
 
 static span seal_in(const listed_column *column) {
     return span_from(listed_value(column), column->value_size - seal_size(column));
 }
 
-/* The slot of the joint's column with that name and seal, or else a free one. */
-static uint32_t *slot_of(const joint_offer *in, const listed_column *column) {
+/* The slot of the merger's column with that name and seal, or else a free one. */
+static uint32_t *slot_of(const value_merger *in, const listed_column *column) {
     uint32_t *slots = BUFFER_ITEMS(uint32_t, &in->slots);
     uint32_t hash = 0;
     span_copy((char *)&hash, span_head(seal_in(column), sizeof hash));
@@ -212,10 +212,10 @@ static uint32_t *slot_of(const joint_offer *in, const listed_column *column) {
 }
 
 /* Keeps the slots at most half full. */
-static bool make_slot(joint_offer *in) {
+static bool make_slot(value_merger *in) {
     if (2 * in->columns < BUFFER_COUNT(uint32_t, &in->slots))
         return true;
-    span all = span_from(buffer_span(&in->first), sizeof(offer_head));
+    span all = span_from(buffer_span(&in->first), sizeof(values_head));
     in->columns = in->slots.size = 0;
     for (span list = all; column_list_take(&list);)
         in->columns++;
@@ -230,7 +230,7 @@ static bool make_slot(joint_offer *in) {
     return true;
 }
 
-static void join_column(joint_offer *to, const listed_column *column) {
+static void join_column(value_merger *to, const listed_column *column) {
     uint32_t *slot = !to->first.failed && to->first.size <= RECORD_MAX && make_slot(to)
                          ? slot_of(to, column)
                          : NULL;
@@ -241,49 +241,50 @@ static void join_column(joint_offer *to, const listed_column *column) {
     buffer_append(&to->first, listed_bytes(column));
 }
 
-void joint_add(joint_offer *to, span offer) {
-    const offer_head *next = (const offer_head *)offer.data;
+void merger_add(value_merger *to, span values) {
+    const values_head *next = (const values_head *)values.data;
     to->scores += (next->has & HAS_SCORE) != 0;
     to->score_sum += next->has & HAS_SCORE ? next->value : 0;
     to->results += (next->has & HAS_RESULT) != 0;
     to->points_sum += next->has & HAS_RESULT ? next->points : 0;
     if (!to->count++ || to->first.failed) {
-        buffer_assign(&to->first, offer);
+        buffer_assign(&to->first, values);
         return;
     }
-    offer_head *first = (offer_head *)to->first.data;
+    values_head *first = (values_head *)to->first.data;
     unsigned added = next->has & ~(first->has | (first->has & HAS_VALUE ? HAS_VALUE : 0U));
     first->value = added & HAS_VALUE ? next->value : first->value;
     first->points = added & HAS_RESULT ? next->points : first->points;
     first->best = added & HAS_MOVE ? next->best : first->best;
     first->has |= (uint8_t)added;
-    span list = span_from(offer, sizeof *next);
+    span list = span_from(values, sizeof *next);
     for (const listed_column *each; (each = column_list_take(&list));)
         join_column(to, each);
 }
 
-span joint_gift(joint_offer *of, const job_options *options) {
-    offer_head *gift = (offer_head *)of->first.data;
-    if (options->keep == KEEP_MEAN && of->scores && gift) {
+span merger_result(value_merger *of, const job_options *options) {
+    values_head *merged = (values_head *)of->first.data;
+    if (options->keep == KEEP_MEAN && of->scores && merged) {
         fields mean = {0};
         fields_set_score(&mean, (double)of->score_sum / (double)of->scores);
-        gift->value = mean.score;
-        gift->has = (uint8_t)((gift->has & ~HAS_MATE) | HAS_SCORE);
+        merged->value = mean.score;
+        merged->has = (uint8_t)((merged->has & ~HAS_MATE) | HAS_SCORE);
     }
-    if (options->keep == KEEP_MEAN && of->results && gift)
-        gift->points = (uint32_t)((of->points_sum + of->results / 2) / of->results);
+    if (options->keep == KEEP_MEAN && of->results && merged)
+        merged->points = (uint32_t)((of->points_sum + of->results / 2) / of->results);
     return buffer_span(&of->first);
 }
 
 /* A move that came under looser matches need not be legal here, and a line must go on from the
  * record's own move. */
-static void take_moves(const offer_head *gift, const span texts[TEXT_KINDS], const record *to) {
+static void take_moves(const values_head *merged, const span texts[TEXT_KINDS], const record *to) {
     fields *known = &to->cache->known;
     const board *position = record_board(to);
-    if (!(known->has & HAS_MOVE) && (gift->has & HAS_MOVE) && move_is_legal(position, gift->best)) {
+    if (!(known->has & HAS_MOVE) && (merged->has & HAS_MOVE) &&
+        move_is_legal(position, merged->best)) {
         known->has |= HAS_MOVE;
-        known->best = gift->best;
-        bool is_set = first_legal_move(position, texts[TEXT_BEST]) == gift->best;
+        known->best = merged->best;
+        bool is_set = first_legal_move(position, texts[TEXT_BEST]) == merged->best;
         known->best_text = is_set ? texts[TEXT_BEST] : (span){0};
     }
     if (!known->avoid_text.size)
@@ -294,10 +295,10 @@ static void take_moves(const offer_head *gift, const span texts[TEXT_KINDS], con
 }
 
 /* Leaves the columns that are true of the record as it now is, without their seals. */
-static span sift_columns(buffer *gift, const record *to) {
-    char *start = gift->data + sizeof(offer_head);
+static span sift_columns(buffer *merged, const record *to) {
+    char *start = merged->data + sizeof(values_head);
     char *end = start;
-    span list = span_from(buffer_span(gift), sizeof(offer_head));
+    span list = span_from(buffer_span(merged), sizeof(values_head));
     for (const listed_column *each; (each = column_list_take(&list));) {
         uint64_t seal = each->bonds ? seal_of(to, each->bonds) : 0;
         if (!span_equal(seal_in(each), (span){(const char *)&seal, seal_size(each)}))
@@ -310,14 +311,14 @@ static span sift_columns(buffer *gift, const record *to) {
     return span_between(start, end);
 }
 
-span gift_take(span gift, const record *to, const job_options *options, buffer *room,
-               bool *takes_result) {
-    buffer_assign(room, gift);
+span merged_apply(span merged, const record *to, const job_options *options, buffer *room,
+                  bool *takes_result) {
+    buffer_assign(room, merged);
     if (room->failed)
         return span_of("");
     if (record_image(to))
-        turn_offer(room->data, room->size, record_image(to));
-    const offer_head *head = (const offer_head *)room->data;
+        turn_values(room->data, room->size, record_image(to));
+    const values_head *head = (const values_head *)room->data;
     unsigned own = options->keep == KEEP_MEAN ? 0 : own_fields(to);
     fields *known = &to->cache->known;
     if (!(own & (HAS_VALUE | IS_SKIPPED)) && (head->has & HAS_VALUE)) {
