@@ -6,7 +6,6 @@
 #include "index/query/for_job.h"
 #include "job/report_sink.h"
 #include "report/group.h"
-#include "report/html.h"
 #include "sort/ranking.h"
 
 typedef struct {

@@ -251,6 +251,8 @@ static void print_partition(void *context, size_t worker, size_t part, sorter *s
 }
 
 void print_pairs(dupes *d, printer *to, uint64_t most) {
+    if (!d->pair_count)
+        return;
     pair_printing plan = {d, to, most};
     d->pairs.is_quiet = true;
     if (grouping_close(&d->pairs))

@@ -1,9 +1,7 @@
 #include "dupes/dupes.h"
+#include "web/page.h"
 
 #include <stdlib.h>
-
-/* How much of a page is moved at a time. */
-#define PIECE_SIZE (256 * KIB)
 
 typedef struct printing printing;
 
@@ -12,7 +10,6 @@ typedef struct {
     ordered_printer out;
     place_list places;
     json_source last_source;
-    difference_tally differences;
     cache_gap gap;
 } print_worker;
 
@@ -20,7 +17,8 @@ struct printing {
     dupes *d;
     ordered_writer out;
     uint64_t selected;
-    uint64_t shown;
+    uint64_t shown; /* of those, on a page */
+    report_page page;
     print_worker *workers;
 };
 
@@ -29,10 +27,7 @@ static void print_group(print_worker *own, const fendex_position *position, bool
     printer *to = &own->out.text;
     switch (d->job->options.format) {
     case FORMAT_HTML:
-        if (d->style.groups_are_games)
-            html_games(is_shown ? to : NULL, position, &own->places, &own->differences);
-        else
-            html_group(is_shown ? to : NULL, position, &own->places, &d->style, &own->differences);
+        page_add_group(&own->plan->page, is_shown ? to : NULL, position, &own->places);
         break;
     case FORMAT_CSV:
         csv_group(to, position, &own->places, &d->style);
@@ -69,7 +64,7 @@ static void print_range(void *context, size_t worker, size_t range, sorter *sort
     ordered_printer_end_piece(&own->out);
 }
 
-static void print_ranges(printing *plan, difference_tally *differences) {
+static void print_ranges(printing *plan) {
     fendex_job *job = plan->d->job;
     ranking *order = &plan->d->order;
     size_t threads = job->options.threads;
@@ -86,10 +81,6 @@ static void print_ranges(printing *plan, difference_tally *differences) {
         ranges++;
     grouping_visit(&order->ranked, 0, ranges, threads, print_range, plan);
     for (print_worker *own = plan->workers; own < plan->workers + threads; own++) {
-        for (size_t kind = 0; kind < DIFFERENCE_KINDS; kind++)
-            differences->by_difference[kind] += own->differences.by_difference[kind];
-        differences->same_text += own->differences.same_text;
-        differences->cut_copies += own->differences.cut_copies;
         ordered_printer_free(&own->out);
         place_list_free(&own->places);
     }
@@ -116,64 +107,29 @@ static void print_closing_line(printer *to, const dupes *d, uint64_t shown) {
     print(to, "\n");
 }
 
-static void print_page(dupes *d, printer *to, html_page *page, const spill *body) {
-    page->index = d->index ? d->index->path : NULL;
-    page->contents = d->contents;
-    page->totals = &d->job->totals;
-    page->options = buffer_span(&d->job->given);
-    html_top(to, page);
-    for (uint64_t done = 0; done < spill_size(body) && !failed(&d->job->error);
-         done += PIECE_SIZE) {
-        size_t size = MIN(PIECE_SIZE, spill_size(body) - done);
-        char *room = buffer_extend(&to->text, size);
-        if (room)
-            spill_read(body, done, room, size);
-        printer_flush(to);
-    }
-    html_bottom(to);
-}
-
-static void drain_to_spill(printer *self) {
-    spill *body = self->context;
-    if (buffer_ok(&self->text, body->error))
-        spill_append(body, buffer_span(&self->text));
-    self->text.size = 0;
-}
-
-static void add_pairs_to_page(dupes *d, html_page *page, spill *body) {
-    uint64_t limit = d->job->options.limit;
-    page->pairs = d->pair_count;
-    page->pairs_shown = MIN(d->pair_count, limit == UNLIMITED ? HTML_GROUPS_SHOWN : limit);
-    printer to = {.drain = drain_to_spill, .limit = PIECE_SIZE, .context = body};
-    html_pairs_heading(&to, page);
-    print_pairs(d, &to, page->pairs_shown);
-    printer_flush(&to);
-    buffer_free(&to.text);
-}
-
 void print_groups(dupes *d, printer *to) {
     const job_options *options = &d->job->options;
     uint64_t selected = MIN(ranking_count(&d->order), options->limit);
-    bool is_html = options->format == FORMAT_HTML;
-    spill body = spill_new(options->tmp, &d->job->error);
-    printing plan = {d, ordered_new(report_output(to)), selected,
-                     options->limit == UNLIMITED ? MIN(selected, HTML_GROUPS_SHOWN) : selected};
-    plan.out.held = is_html ? &body : NULL;
-    html_page page = {.style = &d->style,
-                      .selected = ranking_count(&d->order),
-                      .charted = selected,
-                      .shown = plan.shown};
+    printing plan = {d,
+                     ordered_new(report_output(to)),
+                     selected,
+                     options->limit == UNLIMITED ? PAGE_GROUPS_SHOWN : options->limit,
+                     {d->job, d->index ? d->index->path : NULL, &d->style, d->contents,
+                      ranking_count(&d->order), selected}};
     if (options->format == FORMAT_CSV)
         csv_header(to, &d->style);
+    if (options->format == FORMAT_HTML)
+        page_begin(to);
     printer_flush(to);
-    print_ranges(&plan, &page.differences);
-    if (d->pair_count && is_html)
-        add_pairs_to_page(d, &page, &body);
-    else if (d->pair_count)
+    print_ranges(&plan);
+    if (options->format == FORMAT_HTML) {
+        printer json = page_json_begin(to);
+        print_pairs(d, &json, plan.shown);
+        page_json_end(&json);
+        page_end(&plan.page, to);
+    } else {
         print_pairs(d, to, options->limit);
-    if (is_html)
-        print_page(d, to, &page, &body);
-    else if (options->format == FORMAT_TEXT)
+    }
+    if (options->format == FORMAT_TEXT)
         print_closing_line(to, d, selected);
-    spill_free(&body);
 }

@@ -58,14 +58,14 @@ static void add_number_note(buffer *notes, note_kind kind, uint64_t number) {
     note_add(notes, kind, span_between(digits, text_write_count(digits, number)));
 }
 
-/* What only the page shows of a game. */
-static void add_page_notes(buffer *notes, const record *read, const key_rules *rules) {
+/* What JSON and the page need to say why a copy goes. */
+static void add_copy_notes(buffer *notes, const record *read, const key_rules *rules) {
     const whole_game *whole = read->game.whole;
     board end = whole ? *whole->end : *record_board(read);
     position_key room;
     note_add(notes, NOTE_LAST_FEN, whole_fen_of(end, rules->ep, CASTLING_AS_KEY, &room));
     add_number_note(notes, NOTE_ANNOTATION, whole ? whole->annotation : 0);
-    add_number_note(notes, NOTE_IMAGE, (uint64_t)record_image(read));
+    note_add(notes, NOTE_IMAGE, span_of(image_name(record_image(read))));
 }
 
 static void add_position(scan_worker *worker, const record *read) {
@@ -109,9 +109,9 @@ static void add_game(scan_worker *worker, const record *read) {
         note_add(&own[NOTES], NOTE_ROUND, record_field(read, "Round"));
         note_add(&own[NOTES], NOTE_RESULT, span_of(result_text(whole->result)));
     }
+    if (d->job->options.format == FORMAT_JSON || d->job->options.format == FORMAT_HTML)
+        add_copy_notes(&own[NOTES], read, &options->rules);
     add_column_notes(d, own, read);
-    if (d->job->options.format == FORMAT_HTML)
-        add_page_notes(&own[NOTES], read, &options->rules);
     found.notes = buffer_span(&own[NOTES]);
     position_key last;
     key_make(whole ? whole->end : record_board(read), &options->rules, &last);

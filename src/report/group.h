@@ -1,4 +1,4 @@
-/* report/ words results for people and programs, as text, JSON, CSV or HTML. It prints to a
+/* report/ words results for people and programs, as text, JSON or CSV. It prints to a
  * printer, decides nothing, and escapes all text that came from a user.
  *
  * A group is one position, or one game, with all its spellings and the places of each. This
@@ -38,6 +38,11 @@ typedef struct {
 void json_group_members(printer *to, const fendex_position *position, place_list *places,
                         json_source *last);
 
+/* The same with only some places. A spelling's `count` still counts all of its own. */
+typedef bool place_test(void *context, const place_list *places);
+void json_abridged_members(printer *to, const fendex_position *position, place_list *places,
+                           place_test *keeps, void *context);
+
 void csv_header(printer *to, const report_style *style);
 void csv_group(printer *to, const fendex_position *position, place_list *places,
                const report_style *style);
@@ -50,6 +55,11 @@ void json_place_members(printer *to, const fendex_place *place, span notes);
 
 /* The names of the differences, each between `quote`s, with `separator` between them. */
 void print_differences(printer *to, unsigned differs, const char *quote, const char *separator);
+
+/* Empty for IMAGE_SAME. */
+static inline const char *image_name(int image) {
+    return (const char *[]){"", "mirror", "flip", "both"}[(image & 1) + (image >> 2 & 2)];
+}
 
 /* The answer of `lookup` to a query that the index has just looked up, with at most `places` of its
  * places. For JSON, `position` is NULL where it was unreadable. */

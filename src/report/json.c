@@ -20,20 +20,22 @@ static void print_source(printer *to, const char *source, json_source *last) {
     }
 }
 
-/* The columns come last. */
 static void print_notes(printer *to, span notes) {
-    bool has_columns = false;
+    static const char *const OF_GAMES[] = {
+        [NOTE_ANNOTATION] = "annotation", [NOTE_IMAGE] = "image", [NOTE_LAST_FEN] = "last_fen"};
+    bool has_columns = false; /* they come last */
     while (notes.size) {
         note_kind kind;
         span value = note_take(&notes, &kind);
-        if (kind > NOTE_COLUMN)
+        if (kind == NOTE_FIELDS)
             continue;
         print(to, kind == NOTE_COLUMN && !has_columns ? ",\"columns\":{" : ",");
         has_columns = kind == NOTE_COLUMN;
-        print_json_string(to,
-                          has_columns ? note_take_column_name(&value) : span_of(note_name(kind)));
+        print_json_string(to, has_columns
+                                  ? note_take_column_name(&value)
+                                  : span_of(kind > NOTE_COLUMN ? OF_GAMES[kind] : note_name(kind)));
         print(to, ":");
-        if (kind == NOTE_PLIES)
+        if (kind == NOTE_PLIES || kind == NOTE_ANNOTATION)
             print_span(to, value);
         else
             print_json_string(to, value);
@@ -61,6 +63,8 @@ static ALWAYS_INLINE void print_place(printer *to, const fendex_place *place, sp
         print(to, ",\"ply\":");
         print_number(to, place->ply);
     }
+    if (place->played && !place->ply)
+        print(to, ",\"played\":true");
     if (notes.size)
         print_notes(to, notes);
 }
@@ -69,7 +73,8 @@ void json_place_members(printer *to, const fendex_place *place, span notes) {
     print_place(to, place, notes, &(json_source){0});
 }
 
-static void start_spelling(printer *to, const fendex_spelling *spelling, bool needs_no_escape) {
+static ALWAYS_INLINE void start_spelling(printer *to, const fendex_spelling *spelling,
+                                         bool needs_no_escape) {
     print(to, "{\"fen\":");
     if (!needs_no_escape)
         print_json_string(to, spelling->fen);
@@ -86,8 +91,9 @@ static void start_spelling(printer *to, const fendex_spelling *spelling, bool ne
     print(to, "],\"at\":[{");
 }
 
-void json_group_members(printer *to, const fendex_position *position, place_list *places,
-                        json_source *last) {
+static ALWAYS_INLINE void print_members(printer *to, const fendex_position *position,
+                                        place_list *places, json_source *last, place_test *keeps,
+                                        void *context) {
     print(to, "\"id\":\"");
     print_id(to, position->id);
     print(to, "\",\"key\":");
@@ -98,8 +104,11 @@ void json_group_members(printer *to, const fendex_position *position, place_list
     print_number(to, position->count);
     print(to, ",\"spellings\":[");
     bool has_any = false;
-    for (; place_list_next(places); has_any = true) {
-        if (places->number > 0) {
+    for (bool is_in_spelling = false; place_list_next(places);) {
+        is_in_spelling &= places->number > 0;
+        if (keeps && !keeps(context, places))
+            continue;
+        if (is_in_spelling) {
             print(to, "},{");
         } else {
             if (has_any)
@@ -108,8 +117,19 @@ void json_group_members(printer *to, const fendex_position *position, place_list
         }
         print_place(to, &places->place, places->notes, last);
         printer_relieve(to);
+        has_any = is_in_spelling = true;
     }
     if (has_any)
         print(to, "}]}");
     print(to, "]");
+}
+
+void json_group_members(printer *to, const fendex_position *position, place_list *places,
+                        json_source *last) {
+    print_members(to, position, places, last, NULL, NULL);
+}
+
+void json_abridged_members(printer *to, const fendex_position *position, place_list *places,
+                           place_test *keeps, void *context) {
+    print_members(to, position, places, &(json_source){0}, keeps, context);
 }

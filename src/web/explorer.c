@@ -5,7 +5,7 @@
 #include "index/query/games.h"
 #include "index/query/index.h"
 #include "report/group.h"
-#include "report/html.h"
+#include "web/assets.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -264,7 +264,7 @@ static void answer_duplicates(explorer *site, const request *asked, reply *into)
 static const struct {
     const char *path;
     const char *type;
-    const char *texts[5];
+    const char *texts[9];
     void (*answer)(explorer *site, const request *asked, reply *into);
     const char *parameters;
 } ROUTES[] = {
@@ -272,7 +272,7 @@ static const struct {
     {"/explorer.css", "text/css; charset=utf-8", {PAGE_CSS, EXPLORER_CSS}},
     {"/explorer.js",
      "text/javascript; charset=utf-8",
-     {BOARD_JS, PANELS_JS, STATE_JS, VIEWS_JS, EXPLORER_JS}},
+     {POSITION_JS, BOARD_JS, GROUP_JS, PANELS_JS, STATE_JS, VIEWS_JS, EXPLORER_JS}},
     {"/pieces.svg", "text/plain; charset=utf-8", {PIECES_SVG}},
     {"/api/index", JSON_TYPE, .answer = answer_index, ""},
     {"/api/position", JSON_TYPE, .answer = answer_position, "q limit where"},
@@ -299,8 +299,7 @@ bool explorer_answer_without_index(const request *asked, reply *into) {
     }
     into->status = OK;
     into->type = ROUTES[number].type;
-    for (size_t i = 0; i < COUNT_OF(ROUTES->texts) && ROUTES[number].texts[i]; i++)
-        print(&into->body, ROUTES[number].texts[i]);
+    print_assets(&into->body, ROUTES[number].texts);
     return !ROUTES[number].answer;
 }
 

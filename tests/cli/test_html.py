@@ -1,6 +1,12 @@
-from support import BAD, E4, E4_IDLE, ROOK, START, Case, generated, lines
+"""What the report's page holds. test_report_page.py tests how it is drawn."""
 
-LABEL = "<img src=x onerror=alert(1)></script>"
+import json
+import re
+
+from support import E4, E4_IDLE, ROOK, Case, generated, lines
+from test_openings import game
+
+LABEL = "<!--<script><img src=x onerror=alert(1)></script>"
 
 
 class Rendered(Case):
@@ -8,41 +14,37 @@ class Rendered(Case):
         return self.run_fendex("dupes", "-", "--format", "html", *options, stdin=text).out
 
 
+def content_of(page):
+    """Its lines of JSON, but for the last, which is about the report."""
+    return re.search('<script id="content"[^>]*>([^<]*)</script>', page)[1].splitlines()[:-1]
+
+
 class Html(Rendered):
-    def test_marks_escapes_and_no_network(self):
-        page = self.page(lines(E4 + " 0 1", f"{E4_IDLE} 0 12 {LABEL}"))
-        self.assertIn("KQkq <mark>e3</mark> 0 1<mark>2</mark></code>", page)
-        self.assertNotIn("<img", page)
-        self.assertNotRegex(page, r"https?:|@import")
+    def test_escapes_and_no_network(self):
+        self.write(LABEL[:12], lines(E4 + " 0 1", f"{E4_IDLE} 0 12 {LABEL}"))
+        page = self.run_fendex("dupes", LABEL[:12], "--format", "html").out
+        self.assertEqual(json.loads(content_of(page)[0])["spellings"][1]["at"][0]["label"], LABEL)
+        self.assertNotRegex(page, r"<img|<!--<|https?:(?!//www.w3.org/2000/svg')|@import")
 
-    def test_it_says_how_many_groups_it_left_out(self):
-        text = generated("fen", 9000)
-        groups = self.summary("dupes", "-", stdin=text)["groups"]
-        for options, shown in [([], 500), (["--limit", "20"], 20)]:
-            page = self.page(text, *options)
-            self.assertEqual(page.count('<section class="group">'), shown)
-            self.assertIn(f"{groups - shown:,} left out", page)
+    def test_it_holds_the_json_that_dupes_prints(self):
+        mate = "6k1/5ppp/8/8/8/{}/5PPP/1R4K1 w - - bm Rb8#;"
+        for text, options in [
+            (lines(E4, f"{E4_IDLE} {LABEL}", mate.format("r7"), mate.format("2r5")), ["--near", "2"]),
+            (game("1. e4 e5") * 2, ["--take", "game"]),
+        ]:
+            printed = self.json_lines("dupes", "-", "--format", "json", *options, stdin=text)
+            self.assertTrue(printed)
+            self.assertEqual([json.loads(line) for line in content_of(self.page(text, *options))], printed)
 
-    def test_no_duplicates_in_a_sentence(self):
-        self.assertIn("There are no duplicates.", self.page(lines(E4, ROOK)))
-
-    def test_it_says_what_it_covers(self):
-        text = lines(E4, E4, E4, ROOK, ROOK)
-        self.assertIn("cover 2 groups, and none is left out.", self.page(text))
-        self.assertIn("cover 1 group. The options above leave out 1 other group.", self.page(text, "--min-count", "3"))
-        self.assertIn("In the largest 1 group of 2.", self.page(text, "--limit", "1"))
-        page = self.page(lines(E4, *[BAD] * 30), "--skip-bad")
-        self.assertIn("among the 1 record that could be read. <b>30 records could not be read", page)
-        self.run_fendex("index", "-", "--symmetry", "flip", "--places", 2, "-o", "i.db", stdin=text)
-        page = self.run_fendex("dupes", "i.db", "--format", "html").out
-        self.assertIn("It was made with<code> --symmetry flip --places 2</code>.", page)
-
-    def test_a_lichess_puzzle_starts_with_its_id(self):
-        text = lines("PuzzleId,FEN,Moves", f"f2p5F,{START} 0 1,e2e4 e7e5", f"other,{START} 0 9,e2e4 e7e5")
-        page = self.page(text, "--take", "start")
-        self.assertIn('<span class="label name">f2p5F</span> -:2 <span class="fact">written', page)
-        self.assertNotIn('<span class="why">moves', page)
-        self.assertIn('<span class="why">moves', self.page(text + f"third,{E4} 0 5,\n", "--take", "start"))
+    def test_its_size_is_bounded(self):
+        self.assertEqual(len(content_of(self.page(generated("fen", 9000)))), 500)
+        for text, options, held in [
+            (lines(*[f"{ROOK} win"] * 3000, f"{ROOK} loss"), [], 6 + 2000 + 1),
+            (lines(*[f"{ROOK} {'x' * 2**16}"] * 40), [], 6 + 17),
+            (game("1. e4 e5") * 600, ["--take", "game"], 500),
+        ]:
+            [group] = map(json.loads, content_of(self.page(text, *options)))
+            self.assertEqual((len(group["spellings"][0]["at"]), group["left_out"]), (held, group["count"] - held))
 
     def test_columns_are_in_every_format(self):
         text = lines("id,fen,Rating,Themes", f"a,{E4},900,=pin", f"b,{E4},,")

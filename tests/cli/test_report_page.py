@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from browser import Browser, needs_browser
-from support import E4, E4_IDLE, ROOK, lines
+from support import BAD, E4, E4_IDLE, ROOK, START, generated, lines
 from test_html import LABEL, Rendered
 from test_openings import game
 
@@ -21,7 +21,7 @@ class Report(Rendered):
         browser.open(page.resolve().as_uri())
         self.assertEqual(browser.texts(".group > figure figcaption")[:2], ["Black to move"] * 2)
         self.assertEqual(browser.texts(".group:not(.pair) > div figcaption"), ["White to move"])
-        self.assertEqual(browser.value("document.querySelectorAll('[href=\"#mark\"]').length"), 4)
+        self.assertEqual(browser.value("document.querySelectorAll('.marked').length"), 4)
         self.assertIn("two  spaces", browser.texts(".label"))
         self.assertIn(LABEL, browser.texts(".label"))
         self.assertIn("--symmetry flip --near 2", browser.texts(".inputs")[0])
@@ -40,10 +40,68 @@ class Report(Rendered):
         self.assertEqual(browser.errors, [])
 
     def open(self, text, *options):
-        browser = Browser(self)
-        self.addCleanup(lambda: self.assertEqual(browser.errors, []))
-        browser.open(Path(self.write("page.html", self.page(text, *options))).resolve().as_uri())
-        return browser
+        return self.open_page(self.page(text, *options))
+
+    browser = None
+
+    def open_page(self, page):
+        if not self.browser:
+            self.browser = Browser(self)
+            self.addCleanup(lambda: self.assertEqual(self.browser.errors, []))
+        self.browser.open(Path(self.write("page.html", page)).resolve().as_uri())
+        return self.browser
+
+    def header(self, text, *options):
+        return self.open(text, *options).texts("header")[0]
+
+    def test_differences_are_marked_and_labels_stay_text(self):
+        browser = self.open(lines(E4 + " 0 1 a\x1b\u202eb", f"{E4_IDLE} 0 12 {LABEL}"))
+        self.assertIn("KQkq <mark>e3</mark> 0 1<mark>2</mark></code>", browser.value("document.body.innerHTML"))
+        self.assertEqual(browser.texts(".label"), ["a\\x1b\\xe2\\x80\\xaeb", LABEL])
+        self.assertEqual(browser.value("document.images.length"), 0)
+        self.assertEqual(browser.texts(".chart .why"), ["clocks", "en-passant"])
+
+    def test_it_says_how_many_groups_it_left_out(self):
+        text = generated("fen", 9000)
+        groups = self.summary("dupes", "-", stdin=text)["groups"]
+        for options, shown in [([], 500), (["--limit", "20"], 20)]:
+            self.assertIn(f"{groups - shown:,} left out", self.header(text, *options))
+            self.assertEqual(self.browser.value("document.querySelectorAll('.group').length"), shown)
+
+    def test_it_says_what_it_covers(self):
+        self.assertIn("There are no duplicates.", self.header(lines(E4, ROOK)))
+        text = lines(E4, E4, E4, ROOK, ROOK)
+        self.assertIn("cover 2 groups, and none is left out.", self.header(text))
+        self.assertIn("cover 1 group. The options above leave out 1 other group.", self.header(text, "--min-count", 3))
+        self.assertIn("In the largest 1 group of 2.", self.header(text, "--limit", "1"))
+        header = self.header(lines(E4, *[BAD] * 30), "--skip-bad")
+        self.assertIn("among the 1 record that could be read. 30 records could not be read", header)
+        self.run_fendex("index", "-", "--symmetry", "flip", "--places", 2, "-o", "i.db", stdin=text)
+        browser = self.open_page(self.run_fendex("dupes", "i.db", "--format", "html").out)
+        self.assertIn("It was made with --symmetry flip --places 2.", browser.texts(".inputs")[0])
+
+    def test_a_lichess_puzzle_starts_with_its_id(self):
+        text = lines("PuzzleId,FEN,Moves", f"f2p5F,{START} 0 1,e2e4 e7e5", f"other,{START} 0 9,e2e4 e7e5")
+        browser = self.open(text, "--take", "start")
+        self.assertRegex(browser.texts(".place")[0], "^f2p5F -:2 written")
+        self.assertNotIn("moves", browser.texts(".why"))
+        self.open(text + f"third,{E4} 0 5,\n", "--take", "start")
+        self.assertEqual(browser.texts(".why").count("moves"), 2)
+
+    def test_a_shortened_group_still_shows_what_is_new(self):
+        self.write("same", lines(*[f"{ROOK} 0 1 win"] * 30, f"{ROOK} 0 1 loss", *[f"{ROOK} 0 1 win"] * 4))
+        self.write("clocks", lines(*(f"{ROOK} 0 {n} {'loss' if n == 60 else 'win'}" for n in range(1, 71))))
+        self.write("other", lines(f"{ROOK} 0 1 name"))
+        self.write("many", lines(*[f"{ROOK} 0 1 win"] * 3000, f"{ROOK} 0 1 loss"))
+        for inputs, expected in [
+            (["same", "other"], ["loss same:31", "name other:1", "28 more places"]),
+            (["clocks"], ["loss clocks:60", "57 more places"]),
+            (["many"], ["loss many:3001", "2,994 more places"]),
+        ]:
+            browser = self.open_page(self.run_fendex("dupes", *inputs, "--conflicts", "--format", "html").out)
+            self.assertLess(set(expected), set(browser.texts(".group > div > .place, summary")))
+        browser.click("summary")
+        self.assertIn("leaves out 994 places more", browser.texts(".cut")[0])
 
     def test_copied_games_say_which_stays_and_why(self):
         moves = "1. e4 e5 " + "Nf3 Nf6 Ng1 Ng8 " * 6

@@ -107,13 +107,11 @@ class Dupes(Case):
         self.write("same", lines(*[f"{ROOK} 0 1 win"] * 30, f"{ROOK} 0 1 loss", *[f"{ROOK} 0 1 win"] * 4))
         self.write("clocks", lines(*(f"{ROOK} 0 {n} {'loss' if n == 60 else 'win'}" for n in range(1, 71))))
         self.write("other", lines(f"{ROOK} 0 1 name"))
-        for inputs, form, expected in [
-            (["same", "other"], "text", ["same:31  loss", "other:1  name", "24 more places"]),
-            (["same", "other"], "html", ["same:31<", "other:1<", "28 more places"]),
-            (["clocks"], "text", ["0 60 ", "clocks:60  loss", "19 more records"]),
-            (["clocks"], "html", ["clocks:60<", "57 more places"]),
+        for inputs, expected in [
+            (["same", "other"], ["same:31  loss", "other:1  name", "24 more places"]),
+            (["clocks"], ["0 60 ", "clocks:60  loss", "19 more records"]),
         ]:
-            out = self.run_fendex("dupes", *inputs, "--conflicts", "--format", form).out
+            out = self.run_fendex("dupes", *inputs, "--conflicts").out
             for text in expected:
                 self.assertIn(text, out)
 

@@ -1,27 +1,17 @@
-/* The tables and lists beside the board. Everything from the index goes in as text. */
-/* exported element, numeral, counted, players, movesPanel, gamesPanel, placesPanel, groupCard */
-/* global drawBoard */
+/* The tables and lists beside the board. */
+/* exported players, movesPanel, gamesPanel, placesPanel, explorerCard */
+/* global element, numeral, counted, note, readFen, placeLines, groupCard */
 'use strict';
 
-const PLACES_UNFOLDED = 5;
 const GAMES_DOWNLOADED = 10000;
 
-function element(name, properties, ...children) {
-  const made = Object.assign(document.createElement(name), properties);
-  made.append(...children.filter(child => child !== null && child !== false));
-  return made;
-}
-
-const numeral = count => count.toLocaleString('en');
-const counted = (count, noun) => `${numeral(count)} ${noun}${count === 1 ? '' : 's'}`;
-const note = text => Boolean(text) && element('span', {className: 'note'}, text);
-const numberCell = text => element('td', {className: 'number'}, text);
+const numberCell = text => element('td', 'number', text);
 const player = (name, elo) => (name || '?') + (elo ? ` (${elo})` : '');
 const players = game => `${player(game.white, game.white_elo)} – ${player(game.black, game.black_elo)}`;
 
 /* A click anywhere in these rows follows their link. Each row is a list of cells. */
 function linkedRows(...rows) {
-  const body = element('tbody', {}, ...rows.filter(Boolean).map(cells => element('tr', {}, ...cells)));
+  const body = element('tbody', {}, rows.map(cells => cells && element('tr', {}, cells)));
   body.addEventListener('click', event => event.target.closest('a') || body.querySelector('a').click());
   return body;
 }
@@ -32,12 +22,12 @@ function resultsCell(move, flipped) {
   const decided = counts[0] + counts[1] + counts[2];
   const parts = ['white', 'draws', 'black'].map((className, i) => {
     const share = Math.round(100 * counts[i] / decided);
-    const part = element('span', {className}, share >= 18 ? `${share}%` : '\u00a0');
+    const part = element('span', className, share >= 18 ? `${share}%` : '\u00a0');
     part.style.flexGrow = counts[i];
     return part;
   });
-  return element('td', {}, decided > 0 && element('div', {className: 'results', ariaHidden: 'true'}, ...parts),
-    element('div', {className: 'figures'}, counts.map(numeral).join(' / ')));
+  return element('td', {}, decided > 0 && element('div', {className: 'results', ariaHidden: 'true'}, parts),
+    element('div', 'figures', counts.map(numeral).join(' / ')));
 }
 
 /* Under --symmetry the index names the moves of the key's board, so they are matched to this one's. */
@@ -50,10 +40,10 @@ function movesPanel(position, board, linkTo) {
       move.name && [element('td', {colSpan: 4}, note(move.name))]);
   });
   const heading = (text, className = '') => element('th', {className, scope: 'col'}, text);
-  return bodies.length === 0 ? [] : [element('table', {},
+  return bodies.length > 0 && element('table', {},
     element('thead', {}, element('tr', {}, heading('Move'), heading('Games', 'number'),
       heading('White / draws / Black'), heading('Rating', 'number'))),
-    ...bodies)];
+    bodies);
 }
 
 const isThinned = (group, about) => about.places > 0 && group.count > about.places;
@@ -74,49 +64,29 @@ function gamesPanel(position, about, where, linkTo) {
     numberCell(game.result.replace(/1\/2/g, '½'))]));
   const href = `api/games.pgn?${new URLSearchParams({q: position.id, limit: GAMES_DOWNLOADED, where})}`;
   const text = `Download ${describeDownload(position, about)} as PGN`;
-  return bodies.length === 0 ? [] : [element('h2', {}, 'Top games'), element('table', {}, ...bodies),
+  return bodies.length > 0 && [element('h2', {}, 'Top games'), element('table', {}, bodies),
     element('p', {}, element('a', {id: 'download', href, download: 'games.pgn'}, text))];
 }
 
-function placeLine(place) {
-  return element('div', {className: 'place'},
-    `${place.source}:${place.line}${place.game ? ` (game ${place.game}, ply ${place.ply})` : ''} `,
-    place.label !== null && element('span', {className: 'label'}, place.label));
-}
-
 /* Where only some records are listed, each count says of how many it is. */
-function spellingLists(group, about) {
+function describeSample(group, about) {
   const listed = group.spellings.reduce((sum, spelling) => sum + spelling.count, 0);
-  const isSample = listed < group.count;
-  const lists = group.spellings.map(spelling => {
-    const rest = spelling.at.slice(PLACES_UNFOLDED);
-    return element('div', {className: 'spelling'},
-      `${numeral(spelling.count)} ${isSample ? `of these ${numeral(listed)}:` : '×'} `,
-      element('code', {}, spelling.fen),
-      ...spelling.differs.flatMap(why => [' ', element('span', {className: 'why'}, why)]),
-      ...spelling.at.slice(0, PLACES_UNFOLDED).map(placeLine),
-      rest.length > 0 && element('details', {},
-        element('summary', {}, counted(rest.length, 'more place')), ...rest.map(placeLine)));
-  });
   const reason = 'matching_games' in group ? 'They are of games that fit the filter.' :
     isThinned(group, about) ? 'The index keeps only the highest rated.' : 'fendex lookup --format json lists all.';
-  const sample = `Only ${numeral(listed)} of the ${counted(group.count, 'record')} are listed. ${reason}`;
-  return isSample ? [element('p', {className: 'note sample'}, sample), ...lists] : lists;
+  const text = `Only ${numeral(listed)} of the ${counted(group.count, 'record')} are listed. ${reason}`;
+  return listed < group.count ? {remark: element('p', 'note sample', text), times: `of these ${numeral(listed)}:`} : {};
 }
 
 function placesPanel(position, about) {
-  const heading = element('h2', {}, 'Spellings and places');
-  return position.spellings.length ? [heading, ...spellingLists(position, about)] : [];
+  const {remark, times} = describeSample(position, about);
+  return position.spellings.length > 0 &&
+    [element('h2', {}, 'Spellings and places'), remark, placeLines(position, times)];
 }
 
-/* The board is the first record's, since under --symmetry the key may be an image that none has. */
-function groupCard(group, about, linkTo) {
-  const first = group.spellings[0] && group.spellings[0].fen;
-  const fen = /^([1-8pnbrqkPNBRQK]{1,8}\/){7}[1-8pnbrqkPNBRQK]{1,8} [wb] /.test(first) ? first : group.key;
-  return element('section', {className: 'group'},
-    element('figure', {}, drawBoard(fen),
-      element('figcaption', {}, `${fen.includes(' b ') ? 'Black' : 'White'} to move`)),
-    element('div', {}, element('b', {}, counted(group.count, 'record')), ' ', note(`id ${group.id}`), ' ',
-      element('a', {href: linkTo(fen.startsWith(group.key.split(' ')[0]) ? group.key : fen)}, 'Explore'),
-      ...spellingLists(group, about)));
+/* Its link leads to the first record's board, which under --symmetry need not be the key's. */
+function explorerCard(group, about, linkTo) {
+  const first = group.spellings[0]?.fen || '';
+  const isImage = readFen(first) && !first.startsWith(group.key.split(' ')[0]);
+  const link = [' ', element('a', {href: linkTo(isImage ? first : group.key)}, 'Explore')];
+  return groupCard(group, {link, ...describeSample(group, about)});
 }

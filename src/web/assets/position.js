@@ -85,12 +85,11 @@ function keepsEnPassant({board, white, ep}, mode) {
 /* A name for each image of the position under the key options. Equal positions share them, and the
  * first 64 letters of one are its board. */
 function positionNames(fen, options) {
-  const ignores = field => options.get('ignore').includes(field);
-  const rooks = ignores('castling') ? [] : castlingRooks(fen, options.get('chess960') === '1');
-  const hasEp = !ignores('ep') && keepsEnPassant(fen, options.get('ep'));
-  const images = {none: [0], flip: [0, 56], mirror: [0, 7], all: [0, 56, 7, 63], mover: [fen.white ? 0 : 56]}[
-    options.get('symmetry')];
-  return images.filter(image => !(image & 7 && rooks.length)).map(image => [
+  const ignores = field => options.ignore.includes(field);
+  const rooks = ignores('castling') ? [] : castlingRooks(fen, options.chess960 === '1');
+  const hasEp = !ignores('ep') && keepsEnPassant(fen, options.ep);
+  const images = {none: [0], flip: [0, 56], mirror: [0, 7], all: [0, 56, 7, 63], mover: [fen.white ? 0 : 56]};
+  return images[options.symmetry].filter(image => !(image & 7 && rooks.length)).map(image => [
     fen.board.map((_, square) => fen.board[square ^ image]).map(image & 56 ? swapCase : String).join(''),
     ignores('turn') || fen.white !== Boolean(image & 56),
     rooks.map(square => square ^ image).sort(),

@@ -1,65 +1,125 @@
-/* The report's filter. A FEN matches by position, and other words match by text. A group is made of
- * lines, and those that match are marked. */
-/* global readFen, positionNames */
+/* Draws the report from the JSON lines in its page: groups, near pairs, and last what web/page.c says about it. */
+/* global byId, element, numeral, counted, note, tag, code, cutNote, boardFigure, columnFacts, placeLine */
+/* global groupHeading, groupCard */
 'use strict';
 
-const keyOptions = new URLSearchParams(document.querySelector('meta[name=key-options]').content);
-const filter = document.getElementById('filter');
-const groups = [...document.querySelectorAll('.group')];
-const plain = text => text.normalize('NFD').replace(/[\u0300-\u036f]/g, '').toLowerCase();
+const items = byId('content').textContent.split('\n').map(line => JSON.parse(line));
+const about = items.pop();
+const {totals} = about;
+const areGames = about.noun === 'game';
+const IMAGES = [undefined, 'flip', 'mirror', 'both'];
+const IMAGE_WORDS = ['', 'flipped', 'mirrored', 'flipped and mirrored'];
+const GAME_CELLS = ['White', 'Black', 'Event', 'Date', 'Round', 'Result', 'Plies'];
+/* In the order of about.bars. */
+const BARS = [
+  ['clocks', 'other move counters'],
+  ['en-passant', 'an en passant square that makes no difference'],
+  ['castling', 'the same castling rights in other letters, or rights that were already lost'],
+  ['turn', 'the other side to move, which was ignored'],
+  ['symmetry', 'the board flipped or mirrored'],
+  ['moves', 'one was written as a FEN, and the other reached by moves'],
+  ['notation', 'other spacing, capitals or missing fields'],
+  areGames ? ['same moves', 'the whole main line, whatever the tags'] : ['same text', 'an exact repeat'],
+  ['cut', 'only the start of it'],
+];
 
-function remembered(make) {
-  const made = new Map();
-  return line => (made.has(line) ? made : made.set(line, make(line))).get(line);
+function whyItGoes(game, kept) {
+  const image = IMAGE_WORDS[IMAGES.indexOf(game.image) ^ IMAGES.indexOf(kept.image)];
+  const annotation = game.annotation - kept.annotation;
+  return [tag(game.plies < kept.plies ? `cut at ply ${game.plies} of ${kept.plies}` : 'same moves'),
+    image && tag(image), annotation !== 0 && [' ', note(`${annotation < 0 ? 'less' : 'more'} annotation`)]];
 }
 
-const textOf = remembered(line => plain([...line.childNodes].map(part => part.textContent).join(' ')));
-const namesOf = remembered(line => [...line.querySelectorAll('.fen')].map(code => readFen(code.textContent))
-  .filter(Boolean).flatMap(fen => positionNames(fen, keyOptions)));
-
-/* SQL shows an id in decimal, and the page in hex. */
-function spellingsOf(word) {
-  const hex = /^-?\d{10,19}$/.test(word) && BigInt.asUintN(64, BigInt(word)).toString(16).padStart(16, '0');
-  return [word.replace(/^0x(?=[0-9a-f]{16}$)/, ''), ...(hex ? [hex] : [])];
+function gameRow(game, number, [kept]) {
+  const cells = GAME_CELLS.map(heading => element('td', {}, game[heading.toLowerCase()]));
+  cells.forEach((cell, i) => cell.dataset.heading = GAME_CELLS[i]);
+  /* Most labels only repeat the players and the date. */
+  const label = game.label && !(game.white && game.label.startsWith(game.white)) ? ` ${game.label}` : '';
+  return element('tr', number ? 'line' : 'line stays',
+    element('th', {scope: 'row'}, number ? whyItGoes(game, kept) : element('b', {}, 'stays')), cells,
+    element('td', 'where', `${game.source}:${game.line}${label}`, columnFacts(game)));
 }
 
-/* Tests of a line. A group matches if each test finds one of its lines. */
-function testsFor(text) {
-  const fen = readFen(text);
-  if (!fen) {
-    const words = plain(text).match(/same (?:text|moves)|\S+/g) || [];
-    return words.map(spellingsOf).map(spellings => line => spellings.some(word => textOf(line).includes(word)));
+function gamesCard(group) {
+  const games = group.spellings[0].at;
+  const headings = ['Copy', ...GAME_CELLS, 'Place'].map(text => element('th', {}, text));
+  return element('section', 'group games', boardFigure(games[0].last_fen, [], 'The end of the game that stays'),
+    element('div', {}, groupHeading(group, 'game', 'last position', games[0].last_fen)),
+    element('table', {}, element('thead', {}, element('tr', {}, headings)), element('tbody', {}, games.map(gameRow))),
+    cutNote(group.left_out, 'game'));
+}
+
+function pairCard({distance, pair, image}) {
+  const turned = IMAGE_WORDS[IMAGES.indexOf(image)];
+  const squares = distance ? `: ${pair[0].squares.join(' ')}` : ', but other rights';
+  return element('section', 'group pair',
+    element('p', 'line', element('b', {}, `The same solution, and ${counted(distance, 'differing square')}${squares}`),
+      tag('near'), ' ', turned && note(`The second is shown as written, which is ${turned} against the first.`)),
+    pair.map(puzzle => element('div', {}, boardFigure(puzzle.fen, puzzle.squares), placeLine(puzzle),
+      element('div', 'line', element('code', 'fen', puzzle.fen), ' ', note(`id ${puzzle.id}`)))));
+}
+
+/* An index knows its key options and its thinning, but not how its files were read. */
+function describeInputs({sources, source_count: count, index, options, rules, min_count: least, places}) {
+  const madeWith = [
+    ...rules.map(({name, value, usual}) => value !== usual && `--${name}${name === 'chess960' ? '' : ` ${value}`}`),
+    least && `--min-count ${least}`, places && `--places ${places}`].filter(Boolean).join(' ');
+  return ['In ', !count && 'no file', sources.filter(Boolean).map((path, i) => [i > 0 && ', ', code(path)]),
+    count > sources.length && ` and ${counted(count - sources.length, 'more file')}`,
+    index ? [', as the index ', code(index), ' has them', madeWith && ['. It was made with ', code(madeWith)],
+      options && ['. This report has ', code(options)]] : [', with ', options ? code(options) : 'the default options'],
+    '.'];
+}
+
+function totalBoxes() {
+  const nouns = {records: about.noun, positions: about.distinct, duplicates: 'duplicate', groups: 'group',
+    rejected: 'rejection', near_pairs: 'near pair'};
+  return Object.keys(nouns).filter(name => name in totals).map(name =>
+    element('div', {}, element('b', {}, numeral(totals[name])), nouns[name] + (totals[name] === 1 ? '' : 's')));
+}
+
+function chart({bars, charted, selected}) {
+  const largest = Math.max(...bars);
+  return largest > 0 && [element('h2', {}, areGames ? 'How the copies differ' : 'How the repeats are written'),
+    element('p', 'note', 'In ', charted < selected && 'the largest ', counted(charted, 'group'),
+      charted < totals.groups && ` of ${numeral(totals.groups)}`,
+      areGames ? ['. The game that stays is the longest. Among equals, ', code('--take game'),
+        ' keeps the one with the most annotation, and then the first.'] :
+        ['. Each bar counts the spellings that differ in that way from their group\'s first; one spelling can differ',
+          ' in several. Same text counts the records that repeat a spelling exactly.']),
+    element('div', 'chart', BARS.map(([name, meaning], i) => bars[i] > 0 && [
+      element('span', {}, tag(name), ` ${meaning}`),
+      element('div', {className: 'bar', style: `width: ${100 * bars[i] / largest}%`}),
+      element('span', {}, numeral(bars[i]))]))];
+}
+
+const leftOut = (shown, all) => shown < all && element('span', 'cut',
+  ` ${numeral(all - shown)} left out. For the rest, run it again with `, code(`--limit ${all}`), ' or ',
+  code('--format csv'), '.');
+
+function coverage(shown, selected) {
+  if (selected) {
+    return [`This page and its filter cover ${counted(shown, 'group')}`,
+      shown === selected && selected >= totals.groups ? ', and none is left out.' : '.', leftOut(shown, selected),
+      selected < totals.groups && ` The options above leave out ${counted(totals.groups - selected, 'other group')}.`];
   }
-  const wanted = fen.white === null ? fen.board.join('') : positionNames(fen, keyOptions)[0];
-  return [line => namesOf(line).some(name => (fen.white === null ? name.slice(0, 64) : name) === wanted)];
+  const among = totals.rejected ? ` among the ${counted(totals.records, about.noun)} that could be read` : '';
+  return totals.groups ? 'No duplicates fit these options.' : `There are no duplicates${among}.`;
 }
 
-function filterGroup(group, tests) {
-  const lines = [...group.querySelectorAll('.line')];
-  group.hidden = !tests.every(test => lines.some(test));
-  for (const line of lines) {
-    line.classList.toggle('hit', !group.hidden && tests.some(test => test(line)));
-  }
-  const folded = group.querySelector('details');
-  if (folded && tests.length) {
-    folded.open = !tests.every(test => lines.some(line => !folded.contains(line) && test(line)));
-  }
-}
+const pairsHeading = shown => element('div', {id: 'pairs'}, element('h2', {}, counted(totals.near_pairs, 'near pair')),
+  element('p', 'note', 'Two puzzles with one solution, whose boards differ on the marked squares. ', code('dedup'),
+    ' removes neither.',
+    !about.has_columns && [' To help you choose, ', code('--columns Rating'), ' shows that column of each.'],
+    leftOut(shown, totals.near_pairs)));
 
-function applyFilter() {
-  const tests = testsFor(filter.value);
-  groups.forEach(group => filterGroup(group, tests));
-  const count = groups.filter(group => !group.hidden).length;
-  const found = `${count} of the ${groups.length} on this page ${count === 1 ? 'matches' : 'match'}.`;
-  const rest = document.querySelector('.cut') ? ' It leaves some out; --format csv has them all.' : '';
-  document.getElementById('matches').textContent = tests.length ? found + rest : '\u00a0';
-  const first = document.querySelector('.hit');
-  if (first) {
-    first.scrollIntoView({block: 'nearest'});
-  }
-}
-
-document.getElementById('search').hidden = !groups.length;
-filter.addEventListener('input', applyFilter);
-/* After Back, the browser puts the filter's text back without an event. */
-window.addEventListener('pageshow', () => setTimeout(applyFilter));
+const groups = items.filter(item => item.spellings);
+const pairs = items.filter(item => item.pair);
+byId('search').before(element('header', {}, element('h1', {}, about.title),
+  element('p', 'inputs', describeInputs(about)), element('div', 'totals', totalBoxes()), chart(about),
+  element('p', {id: 'coverage'}, coverage(groups.length, about.selected),
+    totals.rejected > 0 && [' ', element('b', {}, `${counted(totals.rejected, about.noun)} could not be read`), '; ',
+      code('fendex check'), ' says why.'],
+    pairs.length > 0 && [' ', element('a', {href: '#pairs'}, 'The near pairs'), ' follow.'])));
+byId('search').after(element('main', {}, groups.map(group => (areGames ? gamesCard : groupCard)(group)),
+  totals.near_pairs > 0 && pairsHeading(pairs.length), pairs.map(pairCard)));

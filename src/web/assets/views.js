@@ -1,10 +1,8 @@
 /* Draws the page from what was fetched for a state. */
-/* exported byId, showError, showBoard, showPromotions, showExplorer, showDuplicates */
-/* global linkTo, withLine, FILTER_FIELDS, describeFilter, drawBoard, element, numeral, counted, players */
-/* global movesPanel, gamesPanel, placesPanel, groupCard */
+/* exported showError, showBoard, showPromotions, showExplorer, showDuplicates */
+/* global linkTo, withLine, FILTER_FIELDS, describeFilter, drawBoard, byId, fill, element, numeral, counted */
+/* global players, movesPanel, gamesPanel, placesPanel, explorerCard */
 'use strict';
-
-const byId = id => document.getElementById(id);
 
 function showError(message) {
   byId('error').hidden = !message;
@@ -14,7 +12,7 @@ function showError(message) {
 /* `chosen` is the square whose piece is picked up, or null. */
 function showBoard({state, line, ply, board}, chosen) {
   const last = line[ply].uci;
-  byId('board').replaceChildren(drawBoard(board.fen, 'flip' in state, {
+  fill(byId('board'), drawBoard(board.fen, 'flip' in state, {
     last: last && last !== '0000' ? [last.slice(0, 2), last.slice(2, 4)] : [],
     chosen: chosen ? [chosen] : [],
     target: [...new Set(board.moves.filter(move => move.uci.startsWith(chosen)).map(move => move.uci.slice(2, 4)))],
@@ -25,12 +23,12 @@ function showBoard({state, line, ply, board}, chosen) {
 function showPromotions(moves, play) {
   const rank = move => 'qrbn'.indexOf(move.uci[4]);
   byId('promotion').hidden = !moves.length;
-  byId('promotion').replaceChildren(...[...moves].sort((a, b) => rank(a) - rank(b)).map(move =>
+  fill(byId('promotion'), [...moves].sort((a, b) => rank(a) - rank(b)).map(move =>
     element('button', {onclick: () => play(move)}, move.san)));
 }
 
 function showLine({state, line, ply, board, game}) {
-  byId('line').replaceChildren(...line.slice(1).flatMap((move, i) => {
+  fill(byId('line'), line.slice(1).flatMap((move, i) => {
     const [, turn, , , , number] = line[i].fen.split(' ');
     const link = element('a', {href: linkTo({...state, ply: i + 1})},
       (turn === 'w' ? `${number}. ` : i ? '' : `${number}… `) + move.san);
@@ -42,7 +40,7 @@ function showLine({state, line, ply, board, game}) {
   const about = game ? [element('b', {}, players(game)), ` ${game.result} `,
     element('a', {href: `api/game.pgn?id=${game.id}`, download: 'game.pgn'}, 'PGN')] :
     ['The index no longer has this game under that number. These were its moves.'];
-  byId('playing').replaceChildren(...(state.game ? about : []));
+  fill(byId('playing'), state.game && about);
   byId('first').disabled = byId('back').disabled = ply === 0;
   byId('last').disabled = byId('forward').disabled = ply === line.length - 1;
   byId('fen').textContent = board.fen;
@@ -93,10 +91,10 @@ function showExplorer(view, afterMove) {
   showLine(view);
   showHeading(view);
   showFilter(view);
-  byId('moves').replaceChildren(...movesPanel(position, board, move => linkTo(afterMove(move))));
-  byId('games').replaceChildren(...gamesPanel(position, about, where, game =>
+  fill(byId('moves'), movesPanel(position, board, move => linkTo(afterMove(move))));
+  fill(byId('games'), gamesPanel(position, about, where, game =>
     linkTo({...withLine(state, view.line.slice(0, 1)), start: undefined, game: game.id, ply: game.ply})));
-  byId('places').replaceChildren(...placesPanel(position, about));
+  fill(byId('places'), placesPanel(position, about));
 }
 
 function pagerFor({total, pages}, page) {
@@ -105,8 +103,8 @@ function pagerFor({total, pages}, page) {
   return total === 0 ? ['There are no duplicates.'] : [
     `${counted(total, 'group')}, the largest first.`,
     element('label', {}, 'Page ', jump, ` of ${numeral(pages)}`), element('button', {}, 'Go'),
-    ...(page > 1 ? [link(1, 'First'), link(page - 1, 'Previous')] : []),
-    ...(page < pages ? [link(page + 1, 'Next'), link(pages, 'Last')] : [])];
+    page > 1 && [link(1, 'First'), link(page - 1, 'Previous')],
+    page < pages && [link(page + 1, 'Next'), link(pages, 'Last')]];
 }
 
 /* It has either one `position` that was asked for, or a `listing`. */
@@ -114,7 +112,7 @@ function showDuplicates({about, position, listing, page}) {
   const groups = listing ? listing.groups : [position].filter(each => each.count > 1);
   const outcomes = ['That position is not in the index.', 'That position occurs only once.'];
   document.title = 'Duplicates – fendex';
-  byId('pager').replaceChildren(...(listing ? pagerFor(listing, page) :
-    [outcomes[position.count] || '1 group.', element('a', {href: linkTo({page: 1})}, 'All groups')]));
-  byId('groups').replaceChildren(...groups.map(group => groupCard(group, about, q => linkTo({q}))));
+  fill(byId('pager'), listing ? pagerFor(listing, page) :
+    [outcomes[position.count] || '1 group.', element('a', {href: linkTo({page: 1})}, 'All groups')]);
+  fill(byId('groups'), groups.map(group => explorerCard(group, about, q => linkTo({q}))));
 }
