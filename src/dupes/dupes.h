@@ -23,6 +23,13 @@ typedef struct {
     uint64_t pair_count;
 } dupes;
 
+/* The id of the source that a packed occurrence starts with; 0 for one that is skipped. */
+static inline uint64_t source_id_at(const dupes *d, const char *packed) {
+    return source_list_ids(&d->draft.sources)[varint_take(&packed)];
+}
+
+void report_duplicates(fendex_job *job, printer *to);
+
 /* Reads the inputs into the draft's groups: as positions or, where the job takes them whole, as
  * games whose extra is the size of their last key, that key, and their occurrence. */
 bool read_for_report(dupes *d);
@@ -33,14 +40,14 @@ bool group_copies(dupes *d, grouping *into);
 /* For --near. `room` is the worker's. */
 void near_add(dupes *d, const scan_worker *worker, buffer *room, const record *read,
               const occurrence *place);
-bool near_find_pairs(dupes *d);
+void near_find_pairs(dupes *d);
 
 /* Prints at most that many. */
 void print_pairs(dupes *d, printer *to, uint64_t most);
 
 /* These fill the ranking, and set the job's totals. */
-bool gather_from_files(dupes *d);
-bool gather_from_index(dupes *d);
+void gather_from_files(dupes *d);
+void gather_from_index(dupes *d);
 
 /* Prints the ranked groups, with what stands before and after them. */
 void print_groups(dupes *d, printer *to);

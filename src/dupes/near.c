@@ -6,8 +6,6 @@
 #include "report/pair.h"
 #include "sort/neighbours.h"
 
-#include <stdlib.h>
-
 /* An entry's key is the size of the solution, its side and moves, the position's packed key, and
  * its `facing`. The payload is its sketch's planes and its occurrence. */
 #define PLANES_SIZE sizeof((sketch *)0)->planes
@@ -99,32 +97,33 @@ static bool is_pair(const entry *a, const entry *b, bitboard differing) {
            (differing && one->to_key != other->to_key);
 }
 
-static uint64_t append_entry(near_worker *own, uint64_t place) {
+static void append_entry(near_worker *own, uint64_t place) {
     entry head;
     scratch_read(&own->entries, place, &head, sizeof head);
     char *room = buffer_extend(&own->pair, entry_size(&head));
     if (room)
         scratch_read(&own->entries, place, room, entry_size(&head));
-    return head.order;
+}
+
+static const entry *entry_after(const entry *one) {
+    return (const entry *)span_end(entry_bytes(one));
 }
 
 /* Pairs come in the order of their distance, and then of the input. A payload is both entries. */
 static bool add_pair(void *context, const sketch *a, const sketch *b) {
     near_worker *own = context;
-    entry heads[2];
-    scratch_read(&own->entries, a->id, &heads[0], sizeof heads[0]);
-    scratch_read(&own->entries, b->id, &heads[1], sizeof heads[1]);
-    bool is_in_order = heads[0].order < heads[1].order;
     own->pair.size = 0;
-    uint64_t first = append_entry(own, is_in_order ? a->id : b->id);
-    uint64_t second = append_entry(own, is_in_order ? b->id : a->id);
-    uint64_t rank = (uint64_t)count_squares(sketches_differ(a, b)) << 61 | first;
+    append_entry(own, a->id);
+    append_entry(own, b->id);
     if (!buffer_ok(&own->pair, &own->d->job->error) || failed(&own->d->job->error))
         return false;
     const entry *one = (const entry *)own->pair.data;
-    if (is_pair(one, (const entry *)span_end(entry_bytes(one)), sketches_differ(a, b))) {
-        grouping_add(&own->d->pairs, own->number, (int64_t)hash_rank((int64_t)rank), second,
-                     span_of(""), buffer_span(&own->pair));
+    const entry *other = entry_after(one);
+    uint64_t rank =
+        (uint64_t)count_squares(sketches_differ(a, b)) << 61 | MIN(one->order, other->order);
+    if (is_pair(one, other, sketches_differ(a, b))) {
+        grouping_add(&own->d->pairs, own->number, (int64_t)hash_rank((int64_t)rank),
+                     MAX(one->order, other->order), span_of(""), buffer_span(&own->pair));
         own->pairs++;
     }
     return true;
@@ -145,11 +144,11 @@ static void search_partition(void *context, size_t worker, size_t part, sorter *
     (void)part;
     near_worker *own = &((near_worker *)context)[worker];
     fendex_job *job = own->d->job;
+    own->number = worker;
     own->solution.size = 0;
     for (const entry *next; (next = sorter_next(sorted));) {
         span payload = entry_payload(next);
-        if (!source_list_ids(
-                &own->d->draft.sources)[varint_take(&(const char *){payload.data + PLANES_SIZE})])
+        if (!source_id_at(own->d, payload.data + PLANES_SIZE))
             continue;
         size_t shared = span_common_prefix(entry_key(next), buffer_span(&own->solution));
         if (shared == next->key_size && shared == own->solution.size)
@@ -173,29 +172,20 @@ static void search_partition(void *context, size_t worker, size_t part, sorter *
     search_group(own);
 }
 
-bool near_find_pairs(dupes *d) {
+void near_find_pairs(dupes *d) {
     fendex_job *job = d->job;
-    size_t threads = job->options.threads;
-    near_worker *workers = allocate(threads, sizeof *workers, &job->error);
-    for (size_t i = 0; workers && i < threads; i++)
-        workers[i] =
-            (near_worker){d, i,
-                          .entries = scratch_new(job_budget(job, FOR_NEAR_CANDIDATES) / threads,
-                                                 job->options.tmp, &job->error)};
-    if (workers && grouping_init(&d->pairs, job, PARTITIONS, job_budget(job, FOR_NEAR_PAIRS)) &&
-        grouping_close(&d->puzzles))
-        grouping_visit(&d->puzzles, 0, PARTITIONS, threads, search_partition, workers);
-    for (size_t i = 0; workers && i < threads; i++) {
-        d->pair_count += workers[i].pairs;
-        buffer_free(&workers[i].solution);
-        buffer_free(&workers[i].sketches);
-        buffer_free(&workers[i].pair);
-        scratch_free(&workers[i].entries);
+    size_t memory = job_budget(job, FOR_NEAR_CANDIDATES) / job->options.threads;
+    near_worker *all = WORKER_POOL(near_worker, job);
+    for (EACH_WORKER(near_worker, own, all))
+        *own = (near_worker){d, .entries = scratch_new(memory, job->options.tmp, &job->error)};
+    if (grouping_init(&d->pairs, job, PARTITIONS, job_budget(job, FOR_NEAR_PAIRS)))
+        grouping_run(&d->puzzles, search_partition, all);
+    for (EACH_WORKER(near_worker, own, all)) {
+        d->pair_count += own->pairs;
+        scratch_free(&own->entries);
     }
-    free(workers);
-    grouping_free(&d->puzzles);
+    WORKER_POOL_FREE(all, &all->solution, &all->sketches, &all->pair);
     job_set_total(job, "near_pairs", d->pair_count);
-    return !failed(&job->error);
 }
 
 typedef struct {
@@ -213,13 +203,15 @@ static bitboard squares_image(bitboard squares, int image) {
     return turned;
 }
 
-static void print_pair(pair_printing *plan, const entry *stored) {
+static void print_pair(pair_printing *plan, const entry *one) {
+    const entry *const both[] = {one, entry_after(one)};
     const dupes *d = plan->d;
     near_pair pair;
     sketch boards[2];
     char keys[2][KEY_ROOM];
     facing faces[2];
-    for (size_t i = 0; i < 2; i++, stored = (const entry *)span_end(entry_bytes(stored))) {
+    for (size_t i = 0; i < 2; i++) {
+        const entry *stored = both[i ^ (both[0]->order > both[1]->order)];
         occurrence found;
         memcpy(boards[i].planes, entry_payload(stored).data, PLANES_SIZE);
         occurrence_unpack(span_from(entry_payload(stored), PLANES_SIZE), &found);
@@ -255,8 +247,7 @@ void print_pairs(dupes *d, printer *to, uint64_t most) {
         return;
     pair_printing plan = {d, to, most};
     d->pairs.is_quiet = true;
-    if (grouping_close(&d->pairs))
-        grouping_visit(&d->pairs, 0, PARTITIONS, 1, print_partition, &plan);
+    grouping_visit(&d->pairs, 0, PARTITIONS, 1, print_partition, &plan);
     for (size_t i = 0; i < 2; i++) {
         buffer_ok(&plan.spellings[i], &d->job->error);
         buffer_ok(&plan.notes[i].text, &d->job->error);

@@ -1,33 +1,28 @@
 #include "dupes/dupes.h"
 #include "web/page.h"
 
-#include <stdlib.h>
-
-typedef struct printing printing;
-
 typedef struct {
-    printing *plan;
     ordered_printer out;
     place_list places;
     json_source last_source;
     cache_gap gap;
 } print_worker;
 
-struct printing {
+typedef struct {
     dupes *d;
-    ordered_writer out;
     uint64_t selected;
     uint64_t shown; /* of those, on a page */
     report_page page;
     print_worker *workers;
-};
+} printing;
 
-static void print_group(print_worker *own, const fendex_position *position, bool is_shown) {
-    const dupes *d = own->plan->d;
+static void print_group(printing *plan, print_worker *own, const fendex_position *position,
+                        uint64_t rank) {
+    const dupes *d = plan->d;
     printer *to = &own->out.text;
     switch (d->job->options.format) {
     case FORMAT_HTML:
-        page_add_group(&own->plan->page, is_shown ? to : NULL, position, &own->places);
+        page_add_group(&plan->page, rank < plan->shown ? to : NULL, position, &own->places);
         break;
     case FORMAT_CSV:
         csv_group(to, position, &own->places, &d->style);
@@ -59,32 +54,30 @@ static void print_range(void *context, size_t worker, size_t range, sorter *sort
         for (span packed; (packed = ranked_group_next(&group)).size;)
             place_list_add_packed(&own->places, packed, source_ids);
         if (place_list_sort(&own->places))
-            print_group(own, &group.position, rank < plan->shown);
+            print_group(plan, own, &group.position, rank);
     }
     ordered_printer_end_piece(&own->out);
 }
 
-static void print_ranges(printing *plan) {
+static void print_ranges(printing *plan, output *to) {
     fendex_job *job = plan->d->job;
     ranking *order = &plan->d->order;
-    size_t threads = job->options.threads;
-    size_t memory = job_budget(job, FOR_REPORT_PRINTING) / threads;
-    if (!(plan->workers = allocate(threads, sizeof *plan->workers, &job->error)))
-        return;
-    for (print_worker *own = plan->workers; own < plan->workers + threads; own++) {
-        own->plan = plan;
-        ordered_printer_init(&own->out, &plan->out, MIN(memory / 4, 64 * MIB));
+    ordered_writer out = ordered_new(to);
+    size_t memory = job_budget(job, FOR_REPORT_PRINTING) / job->options.threads;
+    plan->workers = WORKER_POOL(print_worker, job);
+    for (EACH_WORKER(print_worker, own, plan->workers)) {
+        ordered_printer_init(&own->out, &out, MIN(memory / 4, 64 * MIB));
         place_list_init(&own->places, memory / 2, job->options.tmp, &job->error);
     }
     size_t ranges = 0;
     while (order->first_ranks[ranges] < plan->selected)
         ranges++;
-    grouping_visit(&order->ranked, 0, ranges, threads, print_range, plan);
-    for (print_worker *own = plan->workers; own < plan->workers + threads; own++) {
+    grouping_visit(&order->ranked, 0, ranges, job->options.threads, print_range, plan);
+    for (EACH_WORKER(print_worker, own, plan->workers)) {
         ordered_printer_free(&own->out);
         place_list_free(&own->places);
     }
-    free(plan->workers);
+    worker_pool_free(plan->workers);
 }
 
 static void print_closing_line(printer *to, const dupes *d, uint64_t shown) {
@@ -111,7 +104,6 @@ void print_groups(dupes *d, printer *to) {
     const job_options *options = &d->job->options;
     uint64_t selected = MIN(ranking_count(&d->order), options->limit);
     printing plan = {d,
-                     ordered_new(report_output(to)),
                      selected,
                      options->limit == UNLIMITED ? PAGE_GROUPS_SHOWN : options->limit,
                      {d->job, d->index ? d->index->path : NULL, &d->style, d->contents,
@@ -121,7 +113,7 @@ void print_groups(dupes *d, printer *to) {
     if (options->format == FORMAT_HTML)
         page_begin(to);
     printer_flush(to);
-    print_ranges(&plan);
+    print_ranges(&plan, report_output(to));
     if (options->format == FORMAT_HTML) {
         printer json = page_json_begin(to);
         print_pairs(d, &json, plan.shown);

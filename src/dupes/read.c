@@ -162,8 +162,7 @@ static void regroup(void *context, size_t worker, size_t part, sorter *sorted) {
     game_walk_restart(walk);
     for (const entry *next; (next = sorter_next(sorted));) {
         span extra = game_entry_extra(next);
-        if (!source_list_ids(&plan->d->draft.sources)[varint_take(
-                &(const char *){extra.data + 1 + extra.data[0]})])
+        if (!source_id_at(plan->d, extra.data + 1 + extra.data[0]))
             continue;
         game_walk_step(walk, next);
         original found = game_walk_find(walk, 0);
@@ -181,12 +180,8 @@ static void regroup(void *context, size_t worker, size_t part, sorter *sorted) {
 bool group_copies(dupes *d, grouping *into) {
     fendex_job *job = d->job;
     regrouping plan = {d, into, game_walks_new(job, job_budget(job, FOR_GAMES_REPORT_PART))};
-    if (plan.walks &&
-        grouping_init(into, job, PARTITIONS, job_budget(job, FOR_GAMES_REPORT_PART)) &&
-        grouping_close(&d->draft.groups))
-        grouping_visit(&d->draft.groups, 0, d->draft.groups.scattered.count, job->options.threads,
-                       regroup, &plan);
+    if (plan.walks && grouping_init(into, job, PARTITIONS, job_budget(job, FOR_GAMES_REPORT_PART)))
+        grouping_run(&d->draft.groups, regroup, &plan);
     game_walks_free(job, plan.walks);
-    grouping_free(&d->draft.groups);
     return !failed(&job->error);
 }
