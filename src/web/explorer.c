@@ -69,44 +69,49 @@ static void end_with_line(printer *to, fendex_index *index, board position, cons
     print(to, "]}\n");
 }
 
-void reply_refuse(reply *into, unsigned status, const char *message) {
-    into->status = status;
-    into->type = JSON_TYPE;
-    into->is_refusal = true;
-    into->body.text.size = 0;
-    print(&into->body, "{\"error\":");
-    print_json_string(&into->body, span_of(message));
-    print(&into->body, "}\n");
+span request_value(const request *asked, const char *name) {
+    const parameter *all = BUFFER_ITEMS(parameter, &asked->parameters);
+    for (size_t i = 0; i < BUFFER_COUNT(parameter, &asked->parameters); i++)
+        if (text_is_any(all[i].name, name))
+            return all[i].value;
+    return span_of("");
+}
+
+void request_refuse(request *asked, unsigned status, const char *message) {
+    asked->status = status;
+    asked->type = JSON_TYPE;
+    asked->is_refusal = true;
+    asked->body.text.size = 0;
+    print(&asked->body, "{\"error\":");
+    print_json_string(&asked->body, span_of(message));
+    print(&asked->body, "}\n");
 }
 
 /* False after a refusal. `number` stays where the parameter is missing. */
-static bool take_number(const request *asked, const char *name, uint64_t most, uint64_t *number,
-                        reply *into) {
-    span text = asked->parameter(asked->context, name);
+static bool take_number(request *asked, const char *name, uint64_t most, uint64_t *number) {
+    span text = request_value(asked, name);
     if (!text.size || (text_to_count(text, number) && *number <= most))
         return true;
     char message[96];
     snprintf(message, sizeof message, "%s takes a whole number up to %" PRIu64, name, most);
-    reply_refuse(into, BAD_REQUEST, message);
+    request_refuse(asked, BAD_REQUEST, message);
     return false;
 }
 
 /* NULL after a refusal, and on failure. */
-static const fendex_position *take_position(fendex_index *index, const request *asked,
-                                            reply *into) {
-    span query = asked->parameter(asked->context, "q");
+static const fendex_position *take_position(fendex_index *index, request *asked) {
+    span query = request_value(asked, "q");
     const fendex_position *position;
     if (fendex_index_lookup(index, query.data, query.size, &position) == FENDEX_UNREADABLE)
-        reply_refuse(into, BAD_REQUEST, fendex_index_error(index));
+        request_refuse(asked, BAD_REQUEST, fendex_index_error(index));
     return position;
 }
 
-static void answer_index(explorer *site, const request *asked, reply *into) {
-    (void)asked;
+static void answer_index(explorer *site, request *asked) {
     const tally *totals = &site->index->set.contents.totals;
-    print(&into->body, "{\"path\":");
-    print_json_string(&into->body, span_of(site->index->path));
-    print_format(&into->body,
+    print(&asked->body, "{\"path\":");
+    print_json_string(&asked->body, span_of(site->index->path));
+    print_format(&asked->body,
                  ",\"records\":%" PRIu64 ",\"positions\":%" PRIu64 ",\"groups\":%" PRIu64
                  ",\"places\":%" PRIu64 ",\"has_games\":%s}\n",
                  totals->records, totals->positions, totals->groups,
@@ -114,30 +119,30 @@ static void answer_index(explorer *site, const request *asked, reply *into) {
                  index_set_stores_games(&site->index->set) ? "true" : "false");
 }
 
-static void answer_position(explorer *site, const request *asked, reply *into) {
-    span query = asked->parameter(asked->context, "q");
+static void answer_position(explorer *site, request *asked) {
+    span query = request_value(asked, "q");
     uint64_t limit = USUAL_LIMIT;
     const fendex_position *position;
-    if (!take_number(asked, "limit", LIMIT_MAX, &limit, into))
+    if (!take_number(asked, "limit", LIMIT_MAX, &limit))
         return;
     if (fendex_index_lookup(site->index, query.data, query.size, &position) == FENDEX_UNREADABLE)
-        into->status = BAD_REQUEST;
+        asked->status = BAD_REQUEST;
     if (!failed(site->index->error))
-        lookup_json(&into->body, site->index, query, position, limit);
+        lookup_json(&asked->body, site->index, query, position, limit);
 }
 
-static bool take_board(fendex_index *index, const request *asked, reply *into) {
-    const fendex_position *position = take_position(index, asked, into);
+static bool take_board(fendex_index *index, request *asked) {
+    const fendex_position *position = take_position(index, asked);
     if (position && !position->key[0])
-        reply_refuse(into, NOT_FOUND, "the index has no position with that id");
+        request_refuse(asked, NOT_FOUND, "the index has no position with that id");
     return position && position->key[0];
 }
 
 /* The FEN, and each legal move with the FEN that it leads to and its name in the index. */
-static void answer_board(explorer *site, const request *asked, reply *into) {
-    if (!take_board(site->index, asked, into))
+static void answer_board(explorer *site, request *asked) {
+    if (!take_board(site->index, asked))
         return;
-    printer *to = &into->body;
+    printer *to = &asked->body;
     const board *position = &site->index->asked;
     position_key key;
     key_make(position, &site->index->reading.rules, &key);
@@ -156,61 +161,58 @@ static void answer_board(explorer *site, const request *asked, reply *into) {
     print_format(to, "],\"flipped\":%s}\n", key.image & IMAGE_FLIP ? "true" : "false");
 }
 
-static void answer_line(explorer *site, const request *asked, reply *into) {
+static void answer_line(explorer *site, request *asked) {
     fendex_index *index = site->index;
-    if (!take_board(index, asked, into))
+    if (!take_board(index, asked))
         return;
     buffer moves = {0};
     board end = index->asked;
-    span more = asked->parameter(asked->context, "moves");
+    span more = request_value(asked, "moves");
     uint64_t played;
     problem found;
     buffer_assign(&moves, buffer_span(&index->asked_moves));
     if (!moves_play(&end, &more, UNLIMITED, &played, (movetext){0}, &found))
-        reply_refuse(into, BAD_REQUEST, found.message);
+        request_refuse(asked, BAD_REQUEST, found.message);
     else
-        line_parse(&index->asked, asked->parameter(asked->context, "moves"), &moves);
-    if (into->status == OK && buffer_ok(&moves, index->error)) {
-        print(&into->body, "{");
-        end_with_line(&into->body, index,
+        line_parse(&index->asked, request_value(asked, "moves"), &moves);
+    if (asked->status == OK && buffer_ok(&moves, index->error)) {
+        print(&asked->body, "{");
+        end_with_line(&asked->body, index,
                       index->asked_moves.size ? index->asked_start : index->asked, &moves);
     }
     buffer_free(&moves);
 }
 
-static void print_game_json(printer *to, fendex_index *index, const stored_game *game) {
-    print(to, "{");
-    json_game_members(to, &game->about);
-    print(to, ",");
-    end_with_line(to, index, game->start, &game->moves);
-}
-
-static void answer_game(explorer *site, const request *asked, reply *into) {
+static void answer_game(explorer *site, request *asked) {
     uint64_t id = 0;
-    if (!take_number(asked, "id", INT64_MAX, &id, into))
+    if (!take_number(asked, "id", INT64_MAX, &id))
         return;
     stored_game game = {0};
     if (!index_set_stores_games(&site->index->set) ||
         !game_load(site->index, (int64_t)id, false, &game))
-        reply_refuse(into, NOT_FOUND, "the index has no game with that id");
-    else if (game_load_moves(site->index, &game) && strcmp(into->type, PGN_TYPE) == 0)
-        game_print(&into->body, &game);
-    else if (!failed(site->index->error))
-        print_game_json(&into->body, site->index, &game);
+        request_refuse(asked, NOT_FOUND, "the index has no game with that id");
+    else if (game_load_moves(site->index, &game) && strcmp(asked->type, PGN_TYPE) == 0)
+        game_print(&asked->body, &game);
+    else if (!failed(site->index->error)) {
+        print(&asked->body, "{");
+        json_game_members(&asked->body, &game.about);
+        print(&asked->body, ",");
+        end_with_line(&asked->body, site->index, game.start, &game.moves);
+    }
     game_free(&game);
 }
 
-static void answer_games_pgn(explorer *site, const request *asked, reply *into) {
+static void answer_games_pgn(explorer *site, request *asked) {
     uint64_t limit = USUAL_LIMIT;
-    const fendex_position *position = take_position(site->index, asked, into);
+    const fendex_position *position = take_position(site->index, asked);
     fendex_game_cursor *games;
-    if (!position || !take_number(asked, "limit", LIMIT_MAX, &limit, into) || !limit ||
+    if (!position || !take_number(asked, "limit", LIMIT_MAX, &limit) || !limit ||
         fendex_games_open(site->index, position, limit, &games) != FENDEX_OK)
         return;
     for (const fendex_game *next; fendex_games_next(games, &next) == FENDEX_OK &&
                                   game_load_moves(site->index, &games->current);) {
-        game_print(&into->body, &games->current);
-        printer_relieve(&into->body);
+        game_print(&asked->body, &games->current);
+        printer_relieve(&asked->body);
     }
     fendex_games_close(games);
 }
@@ -245,29 +247,31 @@ static void print_group(fendex_index *index, int64_t id, printer *to) {
     fendex_places_close(places);
 }
 
-static void answer_duplicates(explorer *site, const request *asked, reply *into) {
+static void answer_duplicates(explorer *site, request *asked) {
     uint64_t page = 0;
-    if (!take_number(asked, "page", UINT32_MAX, &page, into) || !rank_groups(site))
+    if (!take_number(asked, "page", UINT32_MAX, &page) || !rank_groups(site))
         return;
     size_t count = BUFFER_COUNT(int64_t, &site->group_ids);
-    print_format(&into->body, "{\"total\":%zu,\"pages\":%zu,\"groups\":[", count,
+    print_format(&asked->body, "{\"total\":%zu,\"pages\":%zu,\"groups\":[", count,
                  (count + GROUPS_ON_PAGE - 1) / GROUPS_ON_PAGE);
     size_t first = page * GROUPS_ON_PAGE;
     for (size_t i = first; i < MIN(count, first + GROUPS_ON_PAGE) && !failed(site->index->error);
          i++) {
-        print(&into->body, i > first ? "," : "");
-        print_group(site->index, BUFFER_ITEMS(int64_t, &site->group_ids)[i], &into->body);
+        print(&asked->body, i > first ? "," : "");
+        print_group(site->index, BUFFER_ITEMS(int64_t, &site->group_ids)[i], &asked->body);
     }
-    print(&into->body, "]}\n");
+    print(&asked->body, "]}\n");
 }
 
-static const struct {
+typedef struct {
     const char *path;
     const char *type;
     const char *texts[9];
-    void (*answer)(explorer *site, const request *asked, reply *into);
+    void (*answer)(explorer *site, request *asked);
     const char *parameters;
-} ROUTES[] = {
+} route;
+
+static const route ROUTES[] = {
     {"/", "text/html; charset=utf-8", {EXPLORER_HTML}},
     {"/explorer.css", "text/css; charset=utf-8", {PAGE_CSS, EXPLORER_CSS}},
     {"/explorer.js",
@@ -284,73 +288,67 @@ static const struct {
     {"/api/duplicates", JSON_TYPE, .answer = answer_duplicates, "page"},
 };
 
-static size_t route_of_path(const char *path) {
-    size_t number = 0;
-    while (number < COUNT_OF(ROUTES) && strcmp(ROUTES[number].path, path) != 0)
-        number++;
-    return number;
+static const route *route_of(const request *asked) {
+    for (size_t i = 0; i < COUNT_OF(ROUTES); i++)
+        if (strcmp(ROUTES[i].path, asked->path) == 0)
+            return &ROUTES[i];
+    return NULL;
 }
 
-bool explorer_answer_without_index(const request *asked, reply *into) {
-    size_t number = route_of_path(asked->path);
-    if (number == COUNT_OF(ROUTES)) {
-        reply_refuse(into, NOT_FOUND, "there is no such page");
+bool explorer_answer_without_index(request *asked) {
+    const route *found = route_of(asked);
+    if (!found) {
+        request_refuse(asked, NOT_FOUND, "there is no such page");
         return true;
     }
-    into->status = OK;
-    into->type = ROUTES[number].type;
-    print_assets(&into->body, ROUTES[number].texts);
-    return !ROUTES[number].answer;
+    asked->status = OK;
+    asked->type = found->type;
+    print_assets(&asked->body, found->texts);
+    return !found->answer;
 }
 
-static void add_warnings(const fendex_index *index, const request *asked, const char *parameters,
-                         reply *into) {
-    printer warnings = {0};
-    for (span left = asked->names; left.size;) {
-        span name = take_terminated(&left);
-        if (!name.size || text_is_any(name, parameters))
+/* Opens the reply's object again. */
+static void add_warning(printer *to, size_t number, const char *text) {
+    if (to->text.failed)
+        return;
+    to->text.size -= number ? strlen("]}\n") : strlen("}\n");
+    json_text_member(to, number ? "," : ",\"warnings\":[", span_of(text));
+    print(to, "]}\n");
+}
+
+static void add_warnings(const fendex_index *index, request *asked, const char *known) {
+    const parameter *all = BUFFER_ITEMS(parameter, &asked->parameters);
+    size_t count = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(parameter, &asked->parameters); i++) {
+        if (!all[i].name.size || text_is_any(all[i].name, known))
             continue;
-        print_format(&warnings, "the parameter '%s' is unknown here, and was ignored",
-                     excerpt_of(name).text);
-        buffer_append_byte(&warnings.text, '\0');
+        char text[256];
+        snprintf(text, sizeof text, "the parameter '%s' is unknown here, and was ignored",
+                 excerpt_of(all[i].name).text);
+        add_warning(&asked->body, count++, text);
     }
     failure unmet = {0};
     if (!index_check_terms(index, &unmet))
-        append_terminated(&warnings.text, span_of(failure_message(&unmet)));
-    into->body.text.failed |= warnings.text.failed;
-    if (warnings.text.size && strcmp(into->type, JSON_TYPE) == 0 && !warnings.text.failed &&
-        span_ends(buffer_span(&into->body.text), "}\n")) {
-        into->body.text.size -= 2;
-        span left = buffer_span(&warnings.text);
-        for (const char *start = ",\"warnings\":["; left.size; start = ",")
-            json_text_member(&into->body, start, take_terminated(&left));
-        print(&into->body, "]}\n");
-    }
-    buffer_free(&warnings.text);
+        add_warning(&asked->body, count, failure_message(&unmet));
 }
 
-void explorer_answer(explorer *site, const request *asked, reply *into) {
-    size_t number = route_of_path(asked->path);
-    span filter = asked->parameter(asked->context, "where");
-    bool has_filter =
-        span_trim(filter).size && text_is_any(span_of("where"), ROUTES[number].parameters);
+void explorer_answer(explorer *site, request *asked) {
+    const route *found = route_of(asked);
+    span filter = request_value(asked, "where");
+    bool has_filter = span_trim(filter).size && text_is_any(span_of("where"), found->parameters);
     failure *error = site->index->error;
     if (index_enter(site->index)) {
         if (index_apply_filter(site->index, has_filter ? filter.data : NULL, false) == FENDEX_OK)
-            ROUTES[number].answer(site, asked, into);
+            found->answer(site, asked);
         fendex_index_release(site->index);
     }
     fendex_status status = failure_status(error);
     if (failed(error))
-        reply_refuse(into,
-                     status == FENDEX_BUSY        ? UNAVAILABLE
-                     : status == FENDEX_BAD_USAGE ? BAD_REQUEST
-                                                  : SERVER_ERROR,
-                     failure_message(error));
-    add_warnings(site->index, asked, ROUTES[number].parameters, into);
-}
-
-void explorer_free(explorer *freed) {
-    fendex_index_close(freed->index);
-    buffer_free(&freed->group_ids);
+        request_refuse(asked,
+                       status == FENDEX_BUSY        ? UNAVAILABLE
+                       : status == FENDEX_BAD_USAGE ? BAD_REQUEST
+                                                    : SERVER_ERROR,
+                       failure_message(error));
+    if (strcmp(asked->type, JSON_TYPE) == 0 && span_ends(buffer_span(&asked->body.text), "}\n"))
+        add_warnings(site->index, asked, found->parameters);
 }

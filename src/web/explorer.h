@@ -1,39 +1,43 @@
-/* server/ is the explorer of `fendex serve`. It only reads, and answers this computer alone.
- * http.c takes the requests, and explorers.h lends each of them an open index. The page is in
- * assets/.
- *
- * This header is what the explorer answers to each path, apart from HTTP. docs/openings.md lists
- * the paths. */
+/* web/ has the two pages, whose files are in assets/. page.h is the report of `dupes`, and this is
+ * the explorer of `serve`, which only reads, and answers this computer alone. http.c takes the
+ * requests, pool.c lends each an open index, and explorer.c answers the paths that docs/openings.md
+ * lists. */
 #pragma once
 
 #include "index/query/index.h"
+#include "job/job.h"
 
-/* Zero it, and set the index, which it then owns. */
+/* Prints its address, and answers until the job is stopped. */
+void serve_explorer(fendex_job *job, printer *to);
+
 typedef struct {
-    fendex_index *index;
-    buffer group_ids; /* of the duplicate groups, the largest first */
-    uint64_t groups_opening;
-} explorer;
+    span name;
+    span value; /* has a terminator */
+} parameter;
 
+/* A request and its reply. */
 typedef struct {
     const char *path;
-    /* Empty where there is none. */
-    span (*parameter)(const void *context, const char *name);
-    const void *context;
-    span names; /* of its parameters, each with a terminator */
-} request;
-
-typedef struct {
+    buffer parameters;
     unsigned status;
     const char *type;
     printer body;    /* its owner may give it a drain */
     bool is_refusal; /* so what was drained is void */
-} reply;
+} request;
 
-/* True for the page's own files, and for an unknown path. The second answers the others. */
-bool explorer_answer_without_index(const request *asked, reply *into);
-void explorer_answer(explorer *site, const request *asked, reply *into);
-void explorer_free(explorer *freed);
+/* Empty where there is none. */
+span request_value(const request *asked, const char *name);
 
 /* Replaces the body with an error as JSON. */
-void reply_refuse(reply *into, unsigned status, const char *message);
+void request_refuse(request *asked, unsigned status, const char *message);
+
+typedef struct {
+    fendex_index *index;
+    buffer group_ids; /* of the duplicate groups, the largest first */
+    uint64_t groups_opening;
+    bool is_busy;
+} explorer;
+
+/* True for the page's own files, and for an unknown path. The second answers the others. */
+bool explorer_answer_without_index(request *asked);
+void explorer_answer(explorer *site, request *asked);

@@ -3,13 +3,14 @@
 #include "web/pool.h"
 
 #include "base/text.h"
+#include "index/query/for_job.h"
 #include "io/file.h"
 #include "io/library.h"
+#include "job/report_sink.h"
 
 #include <errno.h>
 #include <microhttpd.h>
 #include <netinet/in.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define LIBRARY "libmicrohttpd.so.12"
@@ -20,8 +21,8 @@
 
 /* clang-format off */
 #define FUNCTIONS(X) \
-    X(MHD_start_daemon) X(MHD_stop_daemon) X(MHD_get_connection_values) \
-    X(MHD_lookup_connection_value_n) X(MHD_create_response_from_buffer) \
+    X(MHD_start_daemon) X(MHD_stop_daemon) X(MHD_get_connection_values_n) \
+    X(MHD_lookup_connection_value) X(MHD_create_response_from_buffer) \
     X(MHD_create_response_from_fd64) X(MHD_add_response_header) X(MHD_queue_response) \
     X(MHD_destroy_response)
 /* clang-format on */
@@ -30,32 +31,21 @@ typedef struct {
     struct {
         FUNCTIONS(LIBRARY_POINTER)
     } lib;
-    struct MHD_Connection *connection; /* that is being answered; each has a copy of this struct */
-    explorer_pool *pool;
+    explorer_pool pool;
 } http_server;
 
-static span find_value(const http_server *server, enum MHD_ValueKind kind, const char *name) {
-    span value = {0};
-    server->lib.MHD_lookup_connection_value_n(server->connection, kind, name, strlen(name),
-                                              &value.data, &value.size);
-    return value.data ? value : span_of("");
-}
-
-static span parameter(const void *server, const char *name) {
-    return find_value(server, MHD_GET_ARGUMENT_KIND, name);
-}
-
-static enum MHD_Result list_name(void *names, enum MHD_ValueKind kind, const char *name,
-                                 const char *value) {
-    (void)kind, (void)value;
-    append_terminated(names, span_of(name));
+static enum MHD_Result add_parameter(void *asked, enum MHD_ValueKind kind, const char *name,
+                                     size_t name_size, const char *value, size_t value_size) {
+    (void)kind;
+    BUFFER_ADD(parameter, &((request *)asked)->parameters, {name, name_size},
+               {value ? value : "", value_size});
     return MHD_YES;
 }
 
 /* Another site's name that is made to lead to 127.0.0.1 must not let its pages read the index. The
  * port may be that of a tunnel. */
-static bool has_own_host(const http_server *server) {
-    span host = find_value(server, MHD_HEADER_KIND, "Host");
+static bool is_own_host(const char *header) {
+    span host = span_of(header ? header : "");
     span name = span_head(host, strcspn(host.data, ":"));
     uint64_t port;
     return text_is_any(name, "127.0.0.1 localhost") &&
@@ -82,15 +72,15 @@ static void drain_to_file(printer *body) {
     body->text.size = 0;
 }
 
-static struct MHD_Response *make_response(http_server *server, reply *answer, reply_file *file) {
-    buffer *text = &answer->body.text;
-    if (!answer->is_refusal && (file->size || text->size >= answer->body.limit))
-        printer_flush(&answer->body);
-    if (!answer->is_refusal && failed(&file->error))
-        reply_refuse(answer, MHD_HTTP_INTERNAL_SERVER_ERROR, failure_message(&file->error));
+static struct MHD_Response *make_response(http_server *server, request *asked, reply_file *file) {
+    buffer *text = &asked->body.text;
+    if (!asked->is_refusal && (file->size || text->size >= asked->body.limit))
+        printer_flush(&asked->body);
+    if (!asked->is_refusal && failed(&file->error))
+        request_refuse(asked, MHD_HTTP_INTERNAL_SERVER_ERROR, failure_message(&file->error));
     if (text->failed)
         return NULL;
-    if (answer->is_refusal || !file->size)
+    if (asked->is_refusal || !file->size)
         return server->lib.MHD_create_response_from_buffer(text->size, text->data,
                                                            MHD_RESPMEM_MUST_COPY);
     struct MHD_Response *response = server->lib.MHD_create_response_from_fd64(file->size, file->fd);
@@ -99,20 +89,20 @@ static struct MHD_Response *make_response(http_server *server, reply *answer, re
     return response;
 }
 
-static enum MHD_Result send_reply(http_server *server, reply *answer, reply_file *file) {
-    struct MHD_Response *response = make_response(server, answer, file);
+static enum MHD_Result send_reply(http_server *server, struct MHD_Connection *connection,
+                                  request *asked) {
+    struct MHD_Response *response = make_response(server, asked, asked->body.context);
     if (!response)
         return MHD_NO;
     const char *const HEADERS[][2] = {
-        {"Content-Type", answer->type},
+        {"Content-Type", asked->type},
         {"Allow", "GET, HEAD"},
         {"Cache-Control", "no-store"},
         {"X-Content-Type-Options", "nosniff"},
         {"Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'"}};
     for (size_t i = 0; i < COUNT_OF(HEADERS); i++)
         server->lib.MHD_add_response_header(response, HEADERS[i][0], HEADERS[i][1]);
-    enum MHD_Result result =
-        server->lib.MHD_queue_response(server->connection, answer->status, response);
+    enum MHD_Result result = server->lib.MHD_queue_response(connection, asked->status, response);
     server->lib.MHD_destroy_response(response);
     return result;
 }
@@ -122,35 +112,33 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
                               const char *method, const char *version, const char *upload,
                               size_t *upload_size, void **state) {
     (void)version, (void)upload, (void)upload_size;
-    http_server *server = (http_server[]){*(const http_server *)context};
+    http_server *server = context;
     bool only_reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
     /* A reply to the first call, before the request has ended, would close the connection. */
     if (only_reads && !*state) {
         *state = context;
         return MHD_YES;
     }
-    server->connection = connection;
-    buffer names = {0};
-    server->lib.MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, list_name, &names);
-    reply_file file = {server->pool->tmp, -1};
+    const fendex_job *job = server->pool.job;
+    reply_file file = {job->options.tmp, -1};
     /* The replies that wait in memory get about a quarter of it. */
-    reply answer = {.body = {.drain = drain_to_file,
-                             .limit = MAX(server->pool->memory / 4 / CONNECTIONS_MAX, 32 * KIB),
-                             .context = &file}};
-    if (!has_own_host(server))
-        reply_refuse(&answer, MHD_HTTP_FORBIDDEN, "the Host is not this server's");
+    size_t limit = MAX(job_budget(job, FOR_ONLY_PART) / 4 / CONNECTIONS_MAX, 32 * KIB);
+    request asked = {path, .body = {.drain = drain_to_file, .limit = limit, .context = &file}};
+    server->lib.MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_parameter,
+                                            &asked);
+    if (!is_own_host(server->lib.MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host")))
+        request_refuse(&asked, MHD_HTTP_FORBIDDEN, "the Host is not this server's");
     else if (!only_reads)
-        reply_refuse(&answer, MHD_HTTP_METHOD_NOT_ALLOWED, "the explorer only reads");
-    else if (names.failed)
-        reply_refuse(&answer, MHD_HTTP_INTERNAL_SERVER_ERROR, "out of memory");
+        request_refuse(&asked, MHD_HTTP_METHOD_NOT_ALLOWED, "the explorer only reads");
+    else if (asked.parameters.failed)
+        request_refuse(&asked, MHD_HTTP_INTERNAL_SERVER_ERROR, "out of memory");
     else
-        explorers_answer(server->pool, &(request){path, parameter, server, buffer_span(&names)},
-                         &answer);
-    buffer_free(&names);
-    enum MHD_Result result = send_reply(server, &answer, &file);
+        explorers_answer(&server->pool, &asked);
+    enum MHD_Result result = send_reply(server, connection, &asked);
     if (file.fd >= 0)
         close(file.fd);
-    buffer_free(&answer.body.text);
+    buffer_free(&asked.parameters);
+    buffer_free(&asked.body.text);
     return result;
 }
 /* NOLINTEND(readability-non-const-parameter) */
@@ -171,13 +159,15 @@ static int listen_on(uint16_t port, unsigned *taken, failure *error) {
     return -1;
 }
 
-void http_serve(uint16_t port, explorer_pool *pool, listening_fn *on_listening, void *context,
-                failure *error) {
-    http_server server = {.pool = pool};
-    unsigned taken = 0;
-    int fd = library_load(LIBRARY, FUNCTIONS(LIBRARY_NAME), &server.lib, "serve", error)
-                 ? listen_on(port, &taken, error)
-                 : -1;
+void serve_explorer(fendex_job *job, printer *to) {
+    failure *error = &job->error;
+    http_server server = {.pool = {job, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
+    fendex_index_close(job_open_index(job, job_input_path(job, 0), true));
+    if (failed(error) ||
+        !library_load(LIBRARY, FUNCTIONS(LIBRARY_NAME), &server.lib, "serve", error))
+        return;
+    unsigned port = 0;
+    int fd = listen_on((uint16_t)job->options.port, &port, error);
     if (fd < 0)
         return;
     struct MHD_Daemon *daemon = server.lib.MHD_start_daemon(
@@ -189,11 +179,14 @@ void http_serve(uint16_t port, explorer_pool *pool, listening_fn *on_listening, 
         fail(error, FENDEX_IO_ERROR, "the server did not start");
         return;
     }
-    on_listening(context, taken);
+    print_format(to, "http://127.0.0.1:%u/\n", port);
+    report_flush(to);
+    job_notice(job, false, "open that address in a browser; Ctrl-C stops the explorer");
     while (!failed(error))
         usleep(STEP_MS * 1000);
     /* Being stopped is how a server ends. */
     if (failure_status(error) == FENDEX_CANCELLED)
         error->status = FENDEX_OK;
     server.lib.MHD_stop_daemon(daemon);
+    explorers_free(&server.pool);
 }
