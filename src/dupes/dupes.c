@@ -21,7 +21,8 @@ void report_duplicates(fendex_job *job, printer *to) {
                .style = style_for(options),
                .min_count = options->min_count ? options->min_count : 2};
     const char *path = job_index_input(job, false);
-    if ((d.style.columns = options->columns) && (path || span_is(span_of(options->columns), "all")))
+    d.style.columns = span_of(options->columns ? options->columns : "");
+    if (options->columns && (path || span_is(d.style.columns, "all")))
         fail(&job->error, FENDEX_BAD_USAGE,
              path ? "--columns needs the original files, since an index keeps only labels"
                   : "a report needs the names of its --columns, as in Rating,Themes");

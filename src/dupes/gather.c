@@ -45,6 +45,13 @@ static void add_and_compare(gathering *g, size_t worker, span key, span packed) 
                   &g->d->job->error);
 }
 
+static ALWAYS_INLINE void add_packed(gathering *g, size_t worker, span key, span packed) {
+    if (g->wants_conflicts)
+        add_and_compare(g, worker, key, packed);
+    else
+        ranking_add_packed(&g->d->order, worker, packed);
+}
+
 /* A group is shown under the last position of the game that dedup would keep. */
 static void gather_games(void *context, size_t worker, size_t part, sorter *sorted) {
     (void)part;
@@ -59,10 +66,7 @@ static void gather_games(void *context, size_t worker, size_t part, sorter *sort
         uint64_t count = 0;
         do {
             span packed = span_from(entry_payload(next), 1 + (size_t)entry_payload(next).data[0]);
-            if (g->wants_conflicts)
-                add_and_compare(g, worker, key, packed);
-            else
-                ranking_add_packed(&g->d->order, worker, packed);
+            add_packed(g, worker, key, packed);
             count++;
         } while ((next = sorter_next(sorted)) && next->order);
         totals->records += count;
@@ -101,10 +105,7 @@ static void gather_partition(void *context, size_t worker, size_t part, sorter *
             key = job_kernel(g->d->job)->key_text(entry_board_key(next), room);
         }
         totals->groups += ++count == 2;
-        if (g->wants_conflicts)
-            add_and_compare(g, worker, key, packed);
-        else
-            ranking_add_packed(&g->d->order, worker, packed);
+        add_packed(g, worker, key, packed);
     }
     if (count)
         end_group(g, worker, id, key, count);

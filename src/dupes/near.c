@@ -192,8 +192,7 @@ typedef struct {
     dupes *d;
     printer *to;
     uint64_t left;
-    buffer spellings[2];
-    printer notes[2];
+    near_pair pair;
 } pair_printing;
 
 static bitboard squares_image(bitboard squares, int image) {
@@ -206,31 +205,28 @@ static bitboard squares_image(bitboard squares, int image) {
 static void print_pair(pair_printing *plan, const entry *one) {
     const entry *const both[] = {one, entry_after(one)};
     const dupes *d = plan->d;
-    near_pair pair;
+    near_pair *pair = &plan->pair;
     sketch boards[2];
-    char keys[2][KEY_ROOM];
     facing faces[2];
     for (size_t i = 0; i < 2; i++) {
         const entry *stored = both[i ^ (both[0]->order > both[1]->order)];
-        occurrence found;
+        place_list *own = &pair->puzzles[i].record;
+        char key[KEY_ROOM];
         memcpy(boards[i].planes, entry_payload(stored).data, PLANES_SIZE);
-        occurrence_unpack(span_from(entry_payload(stored), PLANES_SIZE), &found);
-        const source_info *from =
-            catalog_source(d->contents, source_list_ids(&d->draft.sources)[found.source]);
-        near_puzzle *own = &pair.puzzles[i];
-        own->key = board_key_text((const board_key *)packed_key_in(stored).data, keys[i]);
         faces[i] = *facing_of(stored);
-        own->fen = occurrence_spelling(&found, own->key, &plan->spellings[i]);
-        own->place = (fendex_place){from->path, found.line, found.label,
-                                    found.game, found.ply,  found.played};
-        own->notes = notes_in_san(found.notes, own->fen, from->chess960, &plan->notes[i]);
+        place_list_begin(own, d->contents,
+                         board_key_text((const board_key *)packed_key_in(stored).data, key));
+        if (!place_list_add_packed(own, span_from(entry_payload(stored), PLANES_SIZE),
+                                   source_list_ids(&d->draft.sources)) ||
+            !place_list_sort(own) || !place_list_next(own))
+            return;
     }
     for (size_t i = 0; i < 2; i++)
-        pair.puzzles[i].squares =
+        pair->puzzles[i].squares =
             squares_image(sketches_differ(&boards[0], &boards[1]), faces[i].to_sketch);
-    pair.squares = squares_image(pair.puzzles[0].squares, faces[0].to_key);
-    pair.image = faces[0].to_sketch ^ faces[1].to_sketch;
-    pair_print(plan->to, d->job->options.format, &pair, &d->style);
+    pair->squares = squares_image(pair->puzzles[0].squares, faces[0].to_key);
+    pair->image = faces[0].to_sketch ^ faces[1].to_sketch;
+    pair_print(plan->to, d->job->options.format, pair, &d->style);
     printer_relieve(plan->to);
 }
 
@@ -246,12 +242,10 @@ void print_pairs(dupes *d, printer *to, uint64_t most) {
     if (!d->pair_count)
         return;
     pair_printing plan = {d, to, most};
+    for (size_t i = 0; i < 2; i++)
+        place_list_init(&plan.pair.puzzles[i].record, 0, d->job->options.tmp, &d->job->error);
     d->pairs.is_quiet = true;
     grouping_visit(&d->pairs, 0, PARTITIONS, 1, print_partition, &plan);
-    for (size_t i = 0; i < 2; i++) {
-        buffer_ok(&plan.spellings[i], &d->job->error);
-        buffer_ok(&plan.notes[i].text, &d->job->error);
-        buffer_free(&plan.spellings[i]);
-        buffer_free(&plan.notes[i].text);
-    }
+    for (size_t i = 0; i < 2; i++)
+        place_list_free(&plan.pair.puzzles[i].record);
 }

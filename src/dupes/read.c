@@ -26,7 +26,7 @@ static void add_puzzle_notes(buffer *own, const record *read) {
 }
 
 static void add_column_notes(dupes *d, buffer *own, const record *read) {
-    span names = span_of(d->style.columns ? d->style.columns : "");
+    span names = d->style.columns;
     for (uint64_t bit_of_name = 1; names.size; bit_of_name <<= 1) {
         span name = text_take_part(&names, ",");
         own[ROOM].size = 0;
@@ -44,8 +44,9 @@ static void add_column_notes(dupes *d, buffer *own, const record *read) {
 
 static bool check_columns(void *context, const scan *state) {
     const dupes *d = context;
-    span names = span_of(d->style.columns && state->counts.records ? d->style.columns : "");
-    for (uint64_t bit_of_name = 1; names.size && bit_of_name; bit_of_name <<= 1) {
+    span names = d->style.columns;
+    for (uint64_t bit_of_name = 1; state->counts.records && names.size && bit_of_name;
+         bit_of_name <<= 1) {
         span name = text_take_part(&names, ",");
         if (!(d->columns_found & bit_of_name))
             return scan_refuse_name(state, "columns", name);
@@ -139,7 +140,7 @@ bool read_for_report(dupes *d) {
         options.switches.field_use =
             takes_whole_games(&options) ? USES_RESULTS_OF_GAMES : USES_NO_FIELDS;
     options.switches.spared_fields = job->options.conflicts ? 0 : HAS_SCORE | HAS_RESULT;
-    bool takes_lines = options.switches.field_use == USES_NO_FIELDS && !d->style.columns;
+    bool takes_lines = options.switches.field_use == USES_NO_FIELDS && !d->style.columns.size;
     return draft_scan(&d->draft, &options,
                       (scan_sink){.accept = takes_whole_games(&options) ? add_game : add_position,
                                   .start_chunk = takes_lines ? draft_take_lines : NULL,

@@ -13,25 +13,21 @@ static bool is_first_to_disagree(abridgement *of, span label) {
     return of->has_disagreed = hash_of(label) != of->first_label_hash;
 }
 
-to_show abridge(abridgement *of, const fendex_spelling *spelling, const fendex_place *place,
-                uint64_t number) {
-    if (number == 0) {
+to_show abridge(abridgement *of, const place_list *places) {
+    const fendex_place *place = &places->place;
+    if (places->number == 0) {
         of->shows_spelling = false;
         of->places_shown = 0;
     }
     bool disagrees = is_first_to_disagree(of, place->label);
-    bool has_new_source = number > 0 && place->source != of->source;
+    bool has_new_source = places->number > 0 && place->source != of->source;
     of->source = place->source;
     to_show show = {.spelling = !of->shows_spelling &&
                                 (disagrees || of->spellings_shown < of->spellings_most)};
     of->shows_spelling |= show.spelling;
     of->spellings_shown += show.spelling;
-    of->records_left_out +=
-        number + 1 == spelling->count && !of->shows_spelling ? spelling->count : 0;
-    if (!of->shows_spelling)
-        return show;
-    show.place = disagrees || of->places_shown < of->places_most * (has_new_source ? 2 : 1);
+    show.place = of->shows_spelling &&
+                 (disagrees || of->places_shown < of->places_most * (has_new_source ? 2 : 1));
     of->places_shown += show.place;
-    show.places_left_out = number + 1 == spelling->count ? spelling->count - of->places_shown : 0;
     return show;
 }

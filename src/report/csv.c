@@ -6,7 +6,7 @@ void csv_header(printer *to, const report_style *style) {
     for (note_kind kind = 0; kind < NOTE_COLUMN; kind++)
         if (style->note_columns >> kind & 1)
             print_format(to, ",%s", note_name(kind));
-    for (span names = span_of(style->columns ? style->columns : ""); names.size;) {
+    for (span names = style->columns; names.size;) {
         print(to, ",");
         print_csv_cell(to, text_take_part(&names, ","));
     }
@@ -23,7 +23,8 @@ static void print_number_cell(printer *to, uint64_t number) {
     print_number(to, number);
 }
 
-void csv_place_cells(printer *to, const fendex_place *place, span notes, unsigned note_columns) {
+void csv_place_cells(printer *to, const place_list *places, unsigned note_columns) {
+    const fendex_place *place = &places->place;
     print_cell(to, span_of(place->source));
     print_number_cell(to, place->line);
     print_cell(to, place->label);
@@ -35,11 +36,11 @@ void csv_place_cells(printer *to, const fendex_place *place, span notes, unsigne
     }
     for (note_kind kind = 0; note_columns >> kind; kind++)
         if (note_columns >> kind & 1)
-            print_cell(to, note_find(notes, kind));
+            print_cell(to, note_find(places->notes, kind));
 }
 
 void csv_column_cells(printer *to, span notes, const report_style *style) {
-    for (span names = span_of(style->columns ? style->columns : ""); names.size;) {
+    for (span names = style->columns; names.size;) {
         span name = text_take_part(&names, ",");
         span found = span_of("");
         for (span left = notes; left.size;) {
@@ -57,7 +58,7 @@ static void print_place(printer *to, const place_list *places, const report_styl
     print_number_cell(to, places->spelling.count);
     print(to, ",");
     print_differences(to, places->spelling.differs, "", " ");
-    csv_place_cells(to, &places->place, places->notes, style->note_columns);
+    csv_place_cells(to, places, style->note_columns);
     csv_column_cells(to, places->notes, style);
     print(to, "\n");
 }

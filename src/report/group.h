@@ -17,7 +17,7 @@ typedef struct {
     const char *distinct; /* what those are records of */
     const char *title;
     unsigned note_columns; /* a bit for each kind of note that CSV has a column for */
-    const char *columns;   /* the value of --columns, or NULL */
+    span columns;          /* the value of --columns */
     bool groups_are_games;
 } report_style;
 
@@ -47,11 +47,11 @@ void csv_header(printer *to, const report_style *style);
 void csv_group(printer *to, const fendex_position *position, place_list *places,
                const report_style *style);
 
-/* The parts of those that say where one record is, and what it says. */
-void text_place(printer *to, const fendex_place *place, span notes);
-void csv_place_cells(printer *to, const fendex_place *place, span notes, unsigned note_columns);
+/* The parts of those that say where a list's current record is, and what it says. */
+void text_place(printer *to, const place_list *places);
+void csv_place_cells(printer *to, const place_list *places, unsigned note_columns);
 void csv_column_cells(printer *to, span notes, const report_style *style);
-void json_place_members(printer *to, const fendex_place *place, span notes);
+void json_place_members(printer *to, const place_list *places);
 
 /* The names of the differences, each between `quote`s, with `separator` between them. */
 void print_differences(printer *to, unsigned differs, const char *quote, const char *separator);

@@ -43,8 +43,8 @@ static void print_notes(printer *to, span notes) {
     print(to, has_columns ? "}" : "");
 }
 
-static ALWAYS_INLINE void print_place(printer *to, const fendex_place *place, span notes,
-                                      json_source *last) {
+static ALWAYS_INLINE void print_place(printer *to, const place_list *places, json_source *last) {
+    const fendex_place *place = &places->place;
     bool is_last_source = place->source == last->name;
     if (!is_last_source)
         print_source(to, place->source, last);
@@ -65,12 +65,12 @@ static ALWAYS_INLINE void print_place(printer *to, const fendex_place *place, sp
     }
     if (place->played && !place->ply)
         print(to, ",\"played\":true");
-    if (notes.size)
-        print_notes(to, notes);
+    if (places->notes.size)
+        print_notes(to, places->notes);
 }
 
-void json_place_members(printer *to, const fendex_place *place, span notes) {
-    print_place(to, place, notes, &(json_source){0});
+void json_place_members(printer *to, const place_list *places) {
+    print_place(to, places, &(json_source){0});
 }
 
 static ALWAYS_INLINE void start_spelling(printer *to, const fendex_spelling *spelling,
@@ -115,7 +115,7 @@ static ALWAYS_INLINE void print_members(printer *to, const fendex_position *posi
                 print(to, "}]},");
             start_spelling(to, &places->spelling, is_plain_key && places->is_tidy);
         }
-        print_place(to, &places->place, places->notes, last);
+        print_place(to, places, last);
         printer_relieve(to);
         has_any = is_in_spelling = true;
     }

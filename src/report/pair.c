@@ -13,6 +13,10 @@ static void print_squares(printer *to, bitboard squares, const char *quote, cons
     }
 }
 
+static int64_t id_of(const near_puzzle *puzzle) {
+    return hash_of(span_of(puzzle->record.key));
+}
+
 static void as_text(printer *to, const near_pair *pair) {
     bitboard squares = pair->puzzles[0].squares;
     print(to, "The same solution, and ");
@@ -22,9 +26,9 @@ static void as_text(printer *to, const near_pair *pair) {
     print(to, "\n");
     for (const near_puzzle *each = pair->puzzles; each < pair->puzzles + 2; each++) {
         print(to, "        ");
-        print_visible(to, each->fen);
+        print_visible(to, each->record.spelling.fen);
         print(to, "\n");
-        text_place(to, &each->place, each->notes);
+        text_place(to, &each->record);
     }
     print(to, "\n");
 }
@@ -34,13 +38,13 @@ static void as_json(printer *to, const near_pair *pair) {
     print_squares(to, pair->squares, "\"", ",");
     for (const near_puzzle *each = pair->puzzles; each < pair->puzzles + 2; each++) {
         print(to, each == pair->puzzles ? "],\"pair\":[{\"key\":" : "]},{\"key\":");
-        print_json_string(to, each->key);
+        print_json_string(to, span_of(each->record.key));
         print(to, ",\"fen\":");
-        print_json_string(to, each->fen);
+        print_json_string(to, each->record.spelling.fen);
         print(to, ",");
-        json_place_members(to, &each->place, each->notes);
+        json_place_members(to, &each->record);
         print(to, ",\"id\":\"");
-        print_id(to, hash_of(each->key));
+        print_id(to, id_of(each));
         print(to, "\",\"squares\":[");
         print_squares(to, each->squares, "\"", ",");
     }
@@ -49,19 +53,18 @@ static void as_json(printer *to, const near_pair *pair) {
 
 /* Two rows with one id. */
 static void as_csv(printer *to, const near_pair *pair, const report_style *style) {
-    int64_t id = hash_of(pair->puzzles[0].key) ^ hash_of(pair->puzzles[1].key);
+    int64_t id = id_of(&pair->puzzles[0]) ^ id_of(&pair->puzzles[1]);
     for (const near_puzzle *each = pair->puzzles; each < pair->puzzles + 2; each++) {
         print_id(to, id);
         print(to, ",");
-        print_csv_cell(to, each->key);
+        print_csv_cell(to, span_of(each->record.key));
         print(to, ",2,");
-        print_csv_cell(to, each->fen);
+        print_csv_cell(to, each->record.spelling.fen);
         print(to, ",1,near");
-        csv_place_cells(to, &each->place, each->notes,
-                        style->note_columns & ((1U << NOTE_DISTANCE) - 1));
+        csv_place_cells(to, &each->record, style->note_columns & ((1U << NOTE_DISTANCE) - 1));
         print_format(to, ",%d,", count_squares(pair->squares));
         print_squares(to, pair->squares, "", " ");
-        csv_column_cells(to, each->notes, style);
+        csv_column_cells(to, each->record.notes, style);
         print(to, "\n");
     }
 }

@@ -4,11 +4,8 @@
 #include "report/group.h"
 
 typedef struct {
-    span key;
-    span fen;
-    fendex_place place;
-    span notes;
-    bitboard squares; /* on which its own board differs from the other's */
+    place_list record; /* at its only place */
+    bitboard squares;  /* on which its own board differs from the other's */
 } near_puzzle;
 
 typedef struct {

@@ -17,7 +17,8 @@ void print_differences(printer *to, unsigned differs, const char *quote, const c
     }
 }
 
-void text_place(printer *to, const fendex_place *place, span notes) {
+void text_place(printer *to, const place_list *places) {
+    const fendex_place *place = &places->place;
     print(to, "          ");
     print_visible(to, span_of(place->source));
     print(to, ":");
@@ -35,7 +36,7 @@ void text_place(printer *to, const fendex_place *place, span notes) {
         print(to, "  ");
         print_visible(to, place->label);
     }
-    while (notes.size) {
+    for (span notes = places->notes; notes.size;) {
         note_kind kind;
         span value = note_take(&notes, &kind);
         if (kind > NOTE_COLUMN)
@@ -76,16 +77,19 @@ void text_heading(printer *to, const fendex_position *position, const report_sty
 
 void text_places(printer *to, place_list *places, const report_style *style) {
     abridgement shown = {SPELLINGS_SHOWN, PLACES_SHOWN};
+    uint64_t records_left_out = 0;
     while (place_list_next(places)) {
-        to_show show = abridge(&shown, &places->spelling, &places->place, places->number);
+        to_show show = abridge(&shown, places);
         if (show.spelling)
             print_spelling(to, &places->spelling);
         if (show.place)
-            text_place(to, &places->place, places->notes);
-        if (show.places_left_out)
-            text_rest(to, 10, show.places_left_out, "place", FOR_ALL);
+            text_place(to, places);
+        uint64_t count = places->spelling.count;
+        if (places->number + 1 == count && shown.shows_spelling && shown.places_shown < count)
+            text_rest(to, 10, count - shown.places_shown, "place", FOR_ALL);
+        records_left_out += places->number + 1 == count && !shown.shows_spelling ? count : 0;
         printer_relieve(to);
     }
-    if (shown.records_left_out)
-        text_rest(to, 4, shown.records_left_out, style->noun, FOR_ALL);
+    if (records_left_out)
+        text_rest(to, 4, records_left_out, style->noun, FOR_ALL);
 }

@@ -66,8 +66,7 @@ static bool fits_on_page(void *context, const place_list *places) {
     page_group *group = context;
     chart_place(group, places);
     bool fits = group->count <= GAMES_SHOWN;
-    if (!group->is_of_games &&
-        !(fits = abridge(&group->shown, &places->spelling, &places->place, places->number).place)) {
+    if (!group->is_of_games && !(fits = abridge(&group->shown, places).place)) {
         fits = group->folded++ < FOLDED_MAX && group->folded_bytes <= FOLDED_BYTES_MAX;
         group->folded_bytes += places->place.label.size + places->notes.size;
     }
@@ -113,8 +112,8 @@ static void print_about(printer *to, const report_page *page) {
     print_format(to,
                  "{\"title\":\"%s\",\"noun\":\"%s\",\"distinct\":\"%s\",\"has_columns\":%d,"
                  "\"selected\":%" PRIu64 ",\"charted\":%" PRIu64 ",\"bars\":[",
-                 style->title, style->noun, style->distinct, style->columns != NULL, page->selected,
-                 page->charted);
+                 style->title, style->noun, style->distinct, style->columns.size > 0,
+                 page->selected, page->charted);
     for (size_t bar = 0; bar < CHART_BARS; bar++)
         print_format(to, "%s%" PRIu64, bar ? "," : "", page->bars[bar]);
     json_text_member(to, "],\"index\":", span_of(page->index ? page->index : ""));
