@@ -1,6 +1,10 @@
 #include "dupes/dupes.h"
 #include "commands/command.h"
 
+static void report(fendex_job *job, printer *to) {
+    report_duplicates(job, job_index_input(job, false), to);
+}
+
 const command DUPES_COMMAND = {
     .about =
         {
@@ -19,5 +23,5 @@ const command DUPES_COMMAND = {
     .options = "output format columns limit min-count conflicts near",
     .last_format = FORMAT_HTML,
     .compares_games = true,
-    .report = report_duplicates,
+    .report = report,
 };

@@ -1,5 +1,4 @@
 #include "dupes/dupes.h"
-#include "commands/command.h"
 
 static report_style style_for(const job_options *options) {
     const unsigned of_games =
@@ -15,12 +14,11 @@ static report_style style_for(const job_options *options) {
     return *PLAIN_STYLE;
 }
 
-void report_duplicates(fendex_job *job, printer *to) {
+void report_duplicates(fendex_job *job, const char *path, printer *to) {
     const job_options *options = &job->options;
     dupes d = {.job = job,
                .style = style_for(options),
                .min_count = options->min_count ? options->min_count : 2};
-    const char *path = job_index_input(job, false);
     d.style.columns = span_of(options->columns ? options->columns : "");
     if (options->columns && (path || span_is(d.style.columns, "all")))
         fail(&job->error, FENDEX_BAD_USAGE,

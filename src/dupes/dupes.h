@@ -28,7 +28,8 @@ static inline uint64_t source_id_at(const dupes *d, const char *packed) {
     return source_list_ids(&d->draft.sources)[varint_take(&packed)];
 }
 
-void report_duplicates(fendex_job *job, printer *to);
+/* `path` is the index that the job reads, or NULL for files. */
+void report_duplicates(fendex_job *job, const char *path, printer *to);
 
 /* Reads the inputs into the draft's groups: as positions or, where the job takes them whole, as
  * games whose extra is the size of their last key, that key, and their occurrence. */
