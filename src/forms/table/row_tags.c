@@ -1,6 +1,6 @@
 /* The tags that a row's cells stand for, under the names and in the spellings of PGN. */
 #include "forms/pgn/game.h"
-#include "forms/table/json/members.h"
+#include "forms/table/json_members.h"
 #include "forms/writing.h"
 
 #include <time.h>

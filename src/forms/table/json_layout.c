@@ -2,7 +2,7 @@
 #include "chess/fen_text.h"
 #include "forms/line_text.h"
 #include "forms/pgn/game.h"
-#include "forms/table/json/members.h"
+#include "forms/table/json_members.h"
 
 #define LINES_SAMPLED 20
 #define MEMBERS_SAMPLED 4000

@@ -1,4 +1,4 @@
-#include "forms/table/json/tokens.h"
+#include "forms/table/json_tokens.h"
 
 #include "base/text.h"
 #include "record/record.h"

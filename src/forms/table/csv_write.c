@@ -1,4 +1,4 @@
-#include "forms/table/csv/table.h"
+#include "forms/table/csv_table.h"
 #include "forms/writing.h"
 
 static void begin(printer *to, const write_options *options) {

@@ -1,7 +1,7 @@
 /* What JSON Lines and JSON documents share. */
 #pragma once
 
-#include "forms/table/json/tokens.h"
+#include "forms/table/json_tokens.h"
 #include "forms/table/row.h"
 
 typedef struct FORM_STATE {

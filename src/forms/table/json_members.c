@@ -1,4 +1,4 @@
-#include "forms/table/json/members.h"
+#include "forms/table/json_members.h"
 
 #include "chess/fen_text.h"
 

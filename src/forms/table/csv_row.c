@@ -1,4 +1,4 @@
-#include "forms/table/csv/table.h"
+#include "forms/table/csv_table.h"
 
 #include "base/hash.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /* One JSON object a line. */
 #include "chess/fen_text.h"
 #include "forms/line_text.h"
-#include "forms/table/json/members.h"
+#include "forms/table/json_members.h"
 
 /* The deepest analysis has the greatest depth, which is quicker to find than the analysis. */
 static span greatest_depth(span line, span first) {

@@ -1,4 +1,4 @@
-#include "forms/table/json/members.h"
+#include "forms/table/json_members.h"
 
 typedef signed char bytes16 __attribute__((vector_size(16)));
 

@@ -1,6 +1,6 @@
 /* From a table's rows to chunks, and from those to records. */
-#include "forms/table/arrow/table.h"
-#include "forms/table/json/members.h"
+#include "forms/table/arrow_table.h"
+#include "forms/table/json_members.h"
 #include "forms/writing.h"
 
 #include <math.h>

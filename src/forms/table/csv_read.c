@@ -1,6 +1,6 @@
 /* A table with a FEN column, a column of moves, or both. */
 #include "forms/line_text.h"
-#include "forms/table/csv/table.h"
+#include "forms/table/csv_table.h"
 #include "forms/table/row.h"
 
 static const csv_layout *table_of(const reader *in) {

@@ -1,7 +1,7 @@
 /* Finds the columns that matter. */
 #include "base/text.h"
 #include "forms/pgn/game.h"
-#include "forms/table/arrow/table.h"
+#include "forms/table/arrow_table.h"
 #include "forms/table/row.h"
 
 #include <stdlib.h>

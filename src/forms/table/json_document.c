@@ -1,7 +1,7 @@
 /* A JSON document of any size: every string that starts with a placement is a record. Its label
  * comes from the nearest object around it that has one or, for a member name, from its value. Where
  * moves are played, every object that has them is one record instead. */
-#include "forms/table/json/members.h"
+#include "forms/table/json_members.h"
 
 _Static_assert(sizeof(json_state) <= sizeof((chunk_place *)0)->own, "a place has room for it");
 
