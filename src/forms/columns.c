@@ -1,7 +1,6 @@
 #include "forms/columns.h"
 
 #include "base/text.h"
-#include "forms/pgn/game.h"
 
 void column_list_add(buffer *list, listed_column head, span name, span value) {
     name = name.size > COLUMN_NAME_MAX ? text_head(name, COLUMN_NAME_MAX) : name;
@@ -161,7 +160,7 @@ void columns_list(const carry_rule *how, const record *of, buffer *list) {
     if (how->wanted)
         memset(l.found, 0, sizeof l.found);
     /* A row with a whole game in one cell has that game's tags too. */
-    if (shape->form->each_cell && !(reader_of(of)->game && reader_of(of)->game->has_own_tags))
+    if (shape->form->each_cell && !reader_of(of)->has_tags_in_cell)
         shape->form->each_cell(of, list_cell, &l);
     else if (details->append_tags)
         list_tags(&l);

@@ -1,9 +1,10 @@
 /* Tells a source's form from its start. */
+#include "forms/field_map.h"
 #include "forms/line_text.h"
-#include "forms/table/row.h"
 #include "io/inputs.h"
 
 #define BINARY_SAMPLE (4 * KIB)
+#define NAMES_SOUGHT (16 * KIB)
 
 /* Files that are known by their start, and hold no records that can be read here. */
 static bool refuse_known(span head, const char *name, failure *error) {
@@ -116,6 +117,20 @@ static bool names_openings(span header) {
     return has_eco && has_name;
 }
 
+static bool parts_names(char c) {
+    return is_line_end(c) || is_one_of(c, "\",;|\t ");
+}
+
+static bool has_name_near_start(span text, const char *name) {
+    size_t size = strlen(name);
+    text = span_head(text, NAMES_SOUGHT);
+    for (size_t i = 0; i + size < text.size; i++)
+        if ((text.data[i] | ' ') == name[0] && span_is((span){text.data + i, size}, name) &&
+            (!i || parts_names(text.data[i - 1])) && parts_names(text.data[i + size]))
+            return true;
+    return false;
+}
+
 /* Reads the start as a table with a column of moves under each name that it may have. */
 static bool offer_with_moves(const source_start *start, layout *shape) {
     const read_options *given = start->options;
@@ -130,11 +145,11 @@ static bool offer_with_moves(const source_start *start, layout *shape) {
         if (!given->moves && !has_name_near_start(start->content, options.moves))
             continue;
         bool fits = offer_all(&tried, given->from, false, shape) && !failed(tried.error);
-        if (fits && (shape->form->traits & FORM_HAS_COLUMNS)) {
+        if (fits && shape->form->settle_rows) {
             chunk rows = {span_from(start->sample, shape->preamble), {.line = 1}};
             if (start->sample.size >= SAMPLE_MIN - 3)
                 rows.text.size = shape->form->cut(shape, rows.text, false, &(chunk_place){0});
-            fits = rows_settle(shape, rows, given, options.moves, start->error);
+            fits = shape->form->settle_rows(shape, rows, given, options.moves, start->error);
         } else {
             fits &= given->moves != NULL;
         }

@@ -32,6 +32,9 @@ void label_note_part(label_shape *labels, size_t part, field_role role);
 /* The spelling of `PuzzleId` that a column or member has, or NULL. */
 const char *puzzle_id_name(span name);
 
+/* The names that a column of moves may have, the best first; NULL past the last. */
+const char *moves_name_at(size_t number, const read_options *options);
+
 /* ---- For each source ---- */
 
 /* Settles the layout's reading by the records of `start`. */

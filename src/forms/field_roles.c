@@ -56,3 +56,10 @@ const char *puzzle_id_name(span name) {
             return NAMES[i];
     return NULL;
 }
+
+const char *moves_name_at(size_t number, const read_options *options) {
+    static const char *const NAMES[] = {"pgn", "movetext", "moves", "uci", "san"};
+    if (options->moves || options->column)
+        return number ? NULL : options->moves;
+    return number < (options->switches.guesses_moves ? COUNT_OF(NAMES) : 3) ? NAMES[number] : NULL;
+}

@@ -178,6 +178,12 @@ struct form_reader {
     /* Fills `shape`, unless the answer is FITS_NOT. It may fail the job instead. */
     fit (*probe)(const source_start *start, layout *shape);
 
+    /* For a form with columns, whose layout was made with that name for its moves: marks it as one
+     * of puzzles or of games, if it is. False where the rows are only positions, so that it must be
+     * made without moves. */
+    bool (*settle_rows)(layout *shape, chunk start, const read_options *options, const char *name,
+                        failure *error);
+
     /* Returns the size of the whole records at the start of `text`, and updates `place` for the
      * chunk after them, of which only a binary form counts `line` itself. More text follows.
      * `give_up` says that too much has piled up to wait for an open quote or comment to close. */

@@ -1,6 +1,5 @@
 /* Every form. A source is offered to the readers in this order, until one is sure. */
 #include "forms/arrow.h"
-#include "forms/training/training.h"
 #include "forms/writing.h"
 
 #include <fnmatch.h>
@@ -71,8 +70,7 @@ write_outcome form_check(const form_writer *writer, const record *of) {
     if (!writer->needs || is_incomplete(writer, of))
         return writer->needs ? LEFT_INCOMPLETE : WRITTEN;
     const board *position = record_board(of);
-    if ((writer->traits & FORM_IS_BINARY) &&
-        (why_pieces_are_unfit(position) || count_squares(occupied(position)) > PIECES_MAX))
+    if ((writer->traits & FORM_IS_BINARY) && !fits_binary_forms(position))
         return LEFT_FOR_BOARD;
     /* The forms with the skip mark are Stockfish's. */
     return writer->append_marked && position->castling

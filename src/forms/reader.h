@@ -29,6 +29,7 @@ struct reader {
     bool has_enough;               /* a survey has, so the rest of the chunk may be left */
     struct row_survey *row_survey; /* takes the rows that have moves, if set */
     struct game *game;             /* whose positions are being handed over */
+    bool has_tags_in_cell;         /* that game is a whole PGN in a table */
     uint64_t chain;      /* in a chained form, the number of the first record of the current one */
     uint64_t chain_hash; /* its line_hash, where a switch asks for that */
     span filled_name;    /* what a record without a name has taken from a repeat */

@@ -94,3 +94,21 @@ span tag_value(span tags, const char *name) {
     }
     return found;
 }
+
+/* A NUL would end the text, so another control character stands for it. */
+static void append_tag_text(buffer *to, span text) {
+    for (const char *nul; (nul = span_find(text, '\0'));) {
+        buffer_append(to, span_between(text.data, nul));
+        buffer_append_byte(to, '\1');
+        text = span_between(nul + 1, span_end(text));
+    }
+    buffer_append(to, text);
+    buffer_append_byte(to, '\0');
+}
+
+void append_tag(buffer *to, span name, span value) {
+    if (!name.size || !value.size)
+        return;
+    append_tag_text(to, name);
+    append_tag_text(to, value);
+}

@@ -33,6 +33,21 @@ static inline write_outcome drop_chess960(board *position, move played) {
     return move_is_castling(position, played) ? LEFT_FOR_CASTLING : LOST_RIGHTS;
 }
 
+#define PIECES_MAX 32
+
+/* Whether every binary form can hold these pieces; if not, why. */
+static inline const char *why_pieces_are_unfit(const board *position) {
+    if (!is_single(pieces(position, WHITE, KING)) || !is_single(pieces(position, BLACK, KING)))
+        return "there is not one king a side";
+    return position->kinds[PAWN] & (rank_squares(0) | rank_squares(7))
+               ? "a pawn stands on rank 1 or 8"
+               : NULL;
+}
+
+static inline bool fits_binary_forms(const board *position) {
+    return !why_pieces_are_unfit(position) && count_squares(occupied(position)) <= PIECES_MAX;
+}
+
 /* A score as the trainers' forms hold it. */
 static inline int32_t in_16_bits(int32_t score, write_outcome *losses) {
     int32_t fitted = MAX(MIN(score, INT16_MAX), INT16_MIN);
@@ -46,3 +61,6 @@ void print_game(printer *to, span tags, const whole_game *whole, castling_style 
 
 /* Of such tags; empty where there is none. */
 span tag_value(span tags, const char *name);
+
+/* Adds one to such tags, unless it has no value. */
+void append_tag(buffer *to, span name, span value);

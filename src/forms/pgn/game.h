@@ -47,7 +47,6 @@ typedef struct game {
     whole_game whole;
     line_of_play line;
     movetext text;
-    bool has_own_tags; /* in a table's cell */
     bool reads_side_lines;
     bool awaits_result; /* which may yet show that its side lines are only annotation */
     size_t depth;

@@ -1,7 +1,6 @@
 /* PGN in the standard's export format: the seven roster tags first, and lines under 80 columns. */
 #include "base/text.h"
 #include "forms/pgn/game.h"
-#include "forms/table/row.h"
 #include "forms/writing.h"
 
 #include <stdio.h>
@@ -103,7 +102,7 @@ void print_game(printer *to, span tags, const whole_game *whole, castling_style 
 
 static void append_columns(buffer *tags, const write_options *options) {
     for (size_t i = 0; i < carried_count(options->columns); i++)
-        row_append_tag(tags, column_name(options->columns, i), options->values[i].text);
+        append_tag(tags, column_name(options->columns, i), options->values[i].text);
 }
 
 static void print_position(printer *to, const record *of, const write_options *options,
@@ -115,10 +114,9 @@ static void print_position(printer *to, const record *of, const write_options *o
     else
         snprintf(comment, sizeof comment, "{[%%eval %s%d.%02d]}", known->score < 0 ? "-" : "",
                  abs(known->score) / 100, abs(known->score) % 100);
-    row_append_tag(tags, span_of("Event"), name_of(of));
+    append_tag(tags, span_of("Event"), name_of(of));
     append_columns(tags, options);
-    row_append_tag(tags, span_of("FEN"),
-                   span_of(START_FEN)); /* any value has the board's printed */
+    append_tag(tags, span_of("FEN"), span_of(START_FEN)); /* any value has the board's printed */
     const buffer *line = solution_of(of);
     board start = *record_board(of);
     print_game(to, tags->failed ? span_of("") : buffer_span(tags),

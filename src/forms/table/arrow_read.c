@@ -178,30 +178,30 @@ typedef struct {
 } tag_list;
 
 /* A timestamp in a date's column is two tags, since PGN keeps the time of day apart. */
-static void append_tag(void *context, const named_cell *each) {
+static void list_tag(void *context, const named_cell *each) {
     tag_list *tags = context;
     span value = each->value;
     if (value.size > DATE_SIZE && value.data[DATE_SIZE] == ' ' && value.data[4] == '.' &&
         text_is_any(each->name, DATE_NAMES)) {
         char name[64];
         char *end = stpcpy(span_copy(name, span_head(each->name, each->name.size - 4)), "Time");
-        row_append_tag(&tags->times, span_between(name, end), span_from(value, DATE_SIZE + 1));
+        append_tag(&tags->times, span_between(name, end), span_from(value, DATE_SIZE + 1));
         value.size = DATE_SIZE;
     }
     if (!each->makes_position)
-        row_append_tag(tags->to, each->name, value);
+        append_tag(tags->to, each->name, value);
 }
 
 static void append_tags(const record *of, buffer *to) {
     tag_list tags = {to};
     size_t start = to->size;
-    reader_of(of)->layout->form->each_cell(of, append_tag, &tags);
+    reader_of(of)->layout->form->each_cell(of, list_tag, &tags);
     to->failed |= tags.times.failed;
     for (span left = buffer_span(&tags.times); left.size && !to->failed;) {
         span name = take_terminated(&left);
         span time = take_terminated(&left);
         if (!tag_value(span_from(buffer_span(to), start), name.data).size)
-            row_append_tag(to, name, time);
+            append_tag(to, name, time);
     }
     buffer_free(&tags.times);
 }

@@ -132,6 +132,7 @@ const form_reader CSV_READER = {
     .description = "csv",
     .traits = FORM_HAS_COLUMNS | FORM_HAS_NAMED_FIELDS | FORM_IS_ROWS,
     .probe = csv_probe,
+    .settle_rows = rows_settle,
     .cut = cut_rows,
     .read = read_rows,
     .skip = skip_one_line,

@@ -226,8 +226,8 @@ static size_t skip_value(const kernel *simd, span text, bool is_last, chunk_plac
 const form_reader JSON_DOCUMENT_READER = {.description = "a JSON document",
                                           .traits = FORM_HAS_COLUMNS | FORM_HAS_NAMED_FIELDS |
                                                     FORM_IS_ONE_PIECE | FORM_HAS_NO_SLICES,
-                                          .probe = json_probe,
+
                                           .cut = cut_values,
                                           .read = read_values,
                                           .skip = skip_value,
-                                          JSON_DETAILS};
+                                          JSON_FUNCTIONS};

@@ -94,8 +94,8 @@ static void read_lines(reader *in, const chunk *claimed) {
 const form_reader JSON_LINES_READER = {.description = "json",
                                        .traits =
                                            FORM_HAS_COLUMNS | FORM_HAS_NAMED_FIELDS | FORM_IS_ROWS,
-                                       .probe = json_probe,
+
                                        .cut = cut_at_line,
                                        .read = read_lines,
                                        .skip = skip_one_line,
-                                       JSON_DETAILS};
+                                       JSON_FUNCTIONS};

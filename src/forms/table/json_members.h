@@ -49,7 +49,8 @@ void json_named_cells(const record *of, field_cell found[ROLE_COUNT]);
 span json_named_field(const record *of, const char *wanted);
 void json_each_cell(const record *of, cell_visitor *visit, void *context);
 
-#define JSON_DETAILS                                                                               \
+#define JSON_FUNCTIONS                                                                             \
+    .probe = json_probe, .settle_rows = rows_settle,                                               \
     .details = {reading_fill_fields, json_named_field, json_escaped_place, row_append_tags},       \
     .named_cells = json_named_cells, .each_cell = json_each_cell, .cell_noun = "member",           \
     .rewriter = &JSON_LINES_WRITER

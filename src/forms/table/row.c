@@ -1,6 +1,7 @@
 #include "forms/table/row.h"
 
 #include "forms/pgn/game.h"
+#include "forms/writing.h"
 
 #define TAG_ROOM 64
 
@@ -23,7 +24,7 @@ static void append_tags_and_cells(const record *of, buffer *to) {
     for (span left = span_from(buffer_span(to), kept); left.size && !to->failed;) {
         span name = take_terminated(&left);
         size_t size = name.size + take_terminated(&left).size + 2;
-        if (!(in->game && in->game->has_own_tags && text_is_any(name, "FEN Result")) &&
+        if (!(in->has_tags_in_cell && text_is_any(name, "FEN Result")) &&
             !tags_find(&in->tags, name.data, &in->field_room).data) {
             memmove(to->data + kept, name.data, size);
             kept += size;
@@ -69,7 +70,7 @@ static void read_as_game(reader *in, const record *read, span fen_text, span mov
     g.words = lexer;
     pgn_token first = {PGN_END};
     span comments = {0};
-    bool has_tags = g.has_own_tags = pgn_starts_tag(span_trim(moves));
+    bool has_tags = pgn_starts_tag(span_trim(moves));
     in->tags.size = 0;
     g.read.game.number = read->game.number ? read->game.number : read->line;
     in->cache.has_tag_numbers = false;
@@ -108,12 +109,14 @@ static void read_as_game(reader *in, const record *read, span fen_text, span mov
     is_sound = is_sound && game_check_moves(&g, &lexer, first) &&
                (!has_tags || lexer.at == lexer.end ||
                 problem_set(&g.fault, PROBLEM_SYNTAX, lexer.at, "the cell goes on after its game"));
+    in->has_tags_in_cell = is_sound && has_tags;
     if (!is_sound)
         reader_reject(in, &g.read, &g.fault);
     else if (in->layout->has_games)
         game_yield(&g);
     else
         yield_last_position(&g);
+    in->has_tags_in_cell = false;
 }
 
 void row_read_slowly(reader *in, record *read, span fen_text, span moves) {
@@ -153,27 +156,9 @@ void row_read_slowly(reader *in, record *read, span fen_text, span moves) {
 
 static void append_as_tag(void *to, const named_cell *each) {
     if (!each->makes_position && each->kind != CARRIED_NESTED)
-        row_append_tag(to, each->name, each->value);
+        append_tag(to, each->name, each->value);
 }
 
 void row_append_tags(const record *of, buffer *to) {
     reader_of(of)->layout->form->each_cell(of, append_as_tag, to);
-}
-
-/* A NUL would end the text, so another control character stands for it. */
-static void append_tag_text(buffer *to, span text) {
-    for (const char *nul; (nul = span_find(text, '\0'));) {
-        buffer_append(to, span_between(text.data, nul));
-        buffer_append_byte(to, '\1');
-        text = span_between(nul + 1, span_end(text));
-    }
-    buffer_append(to, text);
-    buffer_append_byte(to, '\0');
-}
-
-void row_append_tag(buffer *to, span name, span value) {
-    if (!name.size || !value.size)
-        return;
-    append_tag_text(to, name);
-    append_tag_text(to, value);
 }

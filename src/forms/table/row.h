@@ -23,12 +23,7 @@ static inline void row_read(reader *in, record *read, span fen_text, span moves)
 
 /* ---- What the rows are, in row_kinds.c ---- */
 
-/* The names that a column of moves may have, the best first; NULL past the last. */
-const char *moves_name_at(size_t number, const read_options *options);
-bool has_name_near_start(span text, const char *name);
-
-/* For a layout that was made with that name for its moves: marks it as one of puzzles or of games,
- * if it is. False where the rows are only positions, so that it must be made without moves. */
+/* The `settle_rows` of every form with columns. */
 bool rows_settle(layout *shape, chunk start, const read_options *options, const char *name,
                  failure *error);
 void row_survey_add(reader *in, const record *row, span fen_text, span moves);
@@ -45,6 +40,3 @@ void row_add_tags(reader *in, const record *row);
 
 /* The `append_tags` of a form with each_cell(). */
 void row_append_tags(const record *of, buffer *to);
-
-/* Appends one of a row's tags, as append_tags() gives them, unless it has no value. */
-void row_append_tag(buffer *to, span name, span value);

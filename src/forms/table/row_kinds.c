@@ -8,7 +8,6 @@
 #define PLIES_TRIED 64
 /* A list of a position's legal moves fails at its second, and a side line may come soon after. */
 #define PLIES_ENOUGH 4
-#define NAMES_SOUGHT (16 * KIB)
 
 typedef struct row_survey {
     size_t rows;
@@ -129,25 +128,4 @@ bool rows_settle(layout *shape, chunk start, const read_options *options, const 
     else
         return options->moves || (are_moves && (!seen.elsewhere || seen.fenless));
     return true;
-}
-
-const char *moves_name_at(size_t number, const read_options *options) {
-    static const char *const NAMES[] = {"pgn", "movetext", "moves", "uci", "san"};
-    if (options->moves || options->column)
-        return number ? NULL : options->moves;
-    return number < (options->switches.guesses_moves ? COUNT_OF(NAMES) : 3) ? NAMES[number] : NULL;
-}
-
-static bool parts_names(char c) {
-    return is_line_end(c) || is_one_of(c, "\",;|\t ");
-}
-
-bool has_name_near_start(span text, const char *name) {
-    size_t size = strlen(name);
-    text = span_head(text, NAMES_SOUGHT);
-    for (size_t i = 0; i + size < text.size; i++)
-        if ((text.data[i] | ' ') == name[0] && span_is((span){text.data + i, size}, name) &&
-            (!i || parts_names(text.data[i - 1])) && parts_names(text.data[i + size]))
-            return true;
-    return false;
 }

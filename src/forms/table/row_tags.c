@@ -14,7 +14,7 @@ static const char *const RATINGS[] = {"WhiteElo", "BlackElo"};
 static void add(reader *in, const char *name, span value) {
     if (!is_missing_text(value) && !in->row_tags.failed &&
         !tag_value(buffer_span(&in->row_tags), name).size)
-        row_append_tag(&in->row_tags, span_of(name), value);
+        append_tag(&in->row_tags, span_of(name), value);
 }
 
 /* The least nested one, as it is written. */

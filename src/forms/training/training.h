@@ -3,8 +3,6 @@
 
 #include "forms/writing.h"
 
-#define PIECES_MAX 32
-
 /* The machines that fendex runs on are little-endian. */
 static inline uint16_t load16(const char *at) {
     return *(const uint16_t *)memcpy(&(uint16_t){0}, at, 2);
@@ -46,16 +44,7 @@ static inline unsigned promotion_code(move played) {
 
 /* ---- Reading ---- */
 
-/* Whether every form can hold these pieces; if not, why. */
-static inline const char *why_pieces_are_unfit(const board *position) {
-    if (!is_single(pieces(position, WHITE, KING)) || !is_single(pieces(position, BLACK, KING)))
-        return "there is not one king a side";
-    return position->kinds[PAWN] & (rank_squares(0) | rank_squares(7))
-               ? "a pawn stands on rank 1 or 8"
-               : NULL;
-}
-
-/* The same for rights and an en passant square that were read. */
+/* What is wrong with rights and an en passant square that were read, or NULL. */
 const char *why_rights_are_unsound(const board *position);
 
 /* Fills an empty board from an occupancy and a list of four-bit codes. `letters` has a zero for a
@@ -210,7 +199,7 @@ static ALWAYS_INLINE write_outcome training_prepare(const record *of, training_l
     const fields *known = record_fields(of);
     board *position = &into->position;
     *position = *record_board(of);
-    if (why_pieces_are_unfit(position) || count_squares(occupied(position)) > PIECES_MAX)
+    if (!fits_binary_forms(position))
         return LEFT_FOR_BOARD;
     into->best = known->has & HAS_MOVE ? known->best : NULL_MOVE;
     write_outcome losses = limits.has_chess960 ? WRITTEN : drop_chess960(position, into->best);
