@@ -24,7 +24,7 @@ typedef struct {
 
 static void pack(scan_worker *worker, const record *read) {
     record_batches *own = scan_context(worker);
-    pack_record_with_ply(&own->chunks[worker->number].rows, read, &own->state.reading.rules);
+    pack_record_with_ply(&own->chunks[worker->number].rows, read, &own->state.reading);
 }
 
 static void add_to_batch(scan_worker *worker) {

@@ -52,7 +52,7 @@ void table_close(arrow_table *closed);
 
 /* The columns of a stream of records, and one record as a packed row of those. */
 extern const column_list RECORD_COLUMNS;
-void pack_record_with_ply(printer *to, const record *of, const key_rules *rules);
+void pack_record_with_ply(printer *to, const record *of, const read_options *reading);
 
 /* These write a line of JSON with each column's name and format, and then packed rows: with the
  * columns of JSON Lines, or with those above. They are in no row of the table of forms, since only

@@ -4,6 +4,7 @@
 #include "forms/line_text.h"
 #include "forms/pgn/game.h"
 
+#define WRITTEN_HEADER "fen,score,mate,result,move,label"
 #define ROWS_SAMPLED 200
 #define PUZZLE_ROWS_SAMPLED 5
 /* More than note_placements() gives a row. */

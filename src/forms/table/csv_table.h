@@ -3,8 +3,6 @@
 
 #include "forms/field_map.h"
 
-#define WRITTEN_HEADER "fen,score,mate,result,move,label"
-
 /* The layout's `names` are those of the columns, each with a terminator. */
 typedef struct FORM_STATE {
     const kernel *simd; /* for the cut */

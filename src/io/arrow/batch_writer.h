@@ -40,8 +40,7 @@ static ALWAYS_INLINE void pack_cell(buffer *to, span value) {
     }
 }
 
-#define PACK_VALUE(to, is_valid, value)                                                            \
-    pack_cell((to), (span){(const char *)&(value), (is_valid) ? sizeof(value) : 0})
+#define PACK_VALUE(to, value) pack_cell((to), (span){(const char *)&(value), sizeof(value)})
 
 /* For a cell whose text is appended between these two. */
 static inline size_t pack_begin(buffer *to) {
