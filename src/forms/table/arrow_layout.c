@@ -57,6 +57,7 @@ static void add_column(arrow_table *table, table_column added) {
                   : added.is_weighed || added.role != ROLE_COUNT ? AS_WORDS
                                                                  : AS_IT_IS;
     table->has_nested |= added.kind == CELLS_NESTED;
+    names_note(&table->names, added.kind == CELLS_NESTED ? span_of("") : added.name);
     table->columns[table->count++] = added;
 }
 
@@ -83,52 +84,39 @@ static bool list_columns(arrow_table *table) {
            fail(table->error, FENDEX_BAD_INPUT, "the column holds no text");
 }
 
-static table_column *puzzle_id_column(const arrow_table *table) {
-    bool has_puzzles = table_column_named(table, "FEN") && table_column_named(table, "Moves");
-    for (size_t i = 0; has_puzzles && i < table->count; i++)
-        if (puzzle_id_name(table->columns[i].name))
-            return &table->columns[i];
-    return NULL;
-}
-
 /* The first column that may hold moves to play, from this one of their names on. */
 static const char *moves_name(const arrow_table *table, size_t *number) {
     const char *name;
     while ((name = moves_name_at((*number)++, table->options)) && !table_column_named(table, name))
         continue;
-    return puzzle_id_column(table) && !table->options->moves ? NULL : name;
+    return names_puzzles(&table->names) && !table->options->moves ? NULL : name;
 }
 
 bool table_may_have_games(const arrow_table *table) {
     return moves_name(table, &(size_t){0});
 }
 
-static const char *label_name(const arrow_table *table) {
-    if (table->options->label)
-        return table->options->label;
-    if (puzzle_id_column(table))
-        return puzzle_id_column(table)->name.data;
+static const char *usual_label(const arrow_table *table) {
     if (table_column_named(table, "id"))
         return "id";
-    return table->moves                                                        ? "Site"
-           : table->fen == table->columns && table_column_named(table, "move") ? "label"
-                                                                               : "id";
+    if (table->moves)
+        return "Site";
+    return table->fen == table->columns && table_column_named(table, "move") ? "label" : NULL;
 }
 
-/* `moves` is NULL where none are played but those of puzzles. */
 static void choose_by_names(arrow_table *table, const char *moves) {
     const read_options *options = table->options;
-    table->fen = table_column_named(table, options->column ? options->column : "fen");
-    if (!table->fen && (table->fen = table_column_named(table, "epd")) && !moves)
+    chosen_columns chosen = choose_columns(&table->names, moves, options);
+    table->fen = table_column_named(table, chosen.fen);
+    if (table->fen && !options->column && !table->names.has_fen && !moves) {
         table->fen->name = span_of("fen");
-    table->moves = table_column_named(table, moves                     ? moves
-                                             : puzzle_id_column(table) ? "Moves"
-                                                                       : NULL);
-    table->start = NULL;
-    for (size_t i = table->count; moves && !options->column && i--;)
-        if (text_is_any(table->columns[i].name, START_NAMES))
-            table->start = &table->columns[i];
-    table->label = table_column_named(table, label_name(table));
+        table->names.has_fen = true;
+        chosen = choose_columns(&table->names, moves, options);
+    }
+    table->moves = table_column_named(table, chosen.moves);
+    table->variant = table_column_named(table, chosen.variant);
+    table->start = chosen.start == NO_COLUMN ? NULL : &table->columns[chosen.start];
+    table->label = table_column_named(table, chosen.label ? chosen.label : usual_label(table));
     table->label_style = table->label ? table->label->style : AS_IT_IS;
     if (table->ranks_by_label && options->label && table->label->kind == CELLS_PRINTED &&
         table->label_style != AS_SCORE)
@@ -198,8 +186,7 @@ static bool find_fen_by_content(arrow_table *table, const table_rows *first) {
 
 /* In a table of openings, a `Variant` is a variation. */
 static bool names_variants(const arrow_table *table, const table_rows *first) {
-    const table_column *column = table_column_named(table, "Variant");
-    column = column ? column : table_column_named(table, "rules");
+    const table_column *column = table->variant;
     size_t filled = 0;
     return column && is_text_kind(column->kind) &&
            (count_fitting(column, first, SIZE_MAX, is_variant_name, &filled) || !filled);
@@ -213,7 +200,7 @@ static bool lay_out(arrow_table *table, const table_rows *first, const char *mov
     *shape = (layout){.form = &ARROW_READER,
                       .is_empty = !first->runs.size,
                       .has_games = options->has_take && table->moves,
-                      .has_puzzles = puzzle_id_column(table),
+                      .has_puzzles = names_puzzles(&table->names),
                       .has_variants = names_variants(table, first),
                       .label_is_name = true,
                       .labels = {.is_movers = options->pov == POV_MOVER},

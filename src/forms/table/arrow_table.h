@@ -2,7 +2,7 @@
 #pragma once
 
 #include "forms/arrow.h"
-#include "forms/field_map.h"
+#include "forms/table/chooser.h"
 #include "io/arrow/batch_reader.h"
 #include "io/arrow/cells.h"
 
@@ -26,8 +26,9 @@ struct arrow_table {
     uint64_t rows_taken;
     table_column *columns;
     size_t count;
+    seen_names names; /* of those that are not nested */
     /* Any of these may be NULL. `start` is the position before the moves. */
-    table_column *fen, *start, *moves, *label;
+    table_column *fen, *start, *moves, *label, *variant;
     cell_style label_style;
     bool ranks_by_label;
     bool has_nested;

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "forms/line_text.h"
 #include "forms/pgn/game.h"
+#include "forms/table/chooser.h"
 
 #define WRITTEN_HEADER "fen,score,mate,result,move,label"
 #define ROWS_SAMPLED 200
@@ -43,19 +44,6 @@ static size_t column_named(const csv_row *header, const char *name) {
         if (span_is(header->cells[i].text, name))
             return i;
     return NO_COLUMN;
-}
-
-/* NO_COLUMN unless exactly one column has one of the names. */
-static size_t only_column_named(const csv_row *header, const char *names) {
-    size_t found = NO_COLUMN;
-    for (size_t i = 0; i < header->count; i++) {
-        if (!text_is_any(header->cells[i].text, names))
-            continue;
-        if (found != NO_COLUMN)
-            return NO_COLUMN;
-        found = i;
-    }
-    return found;
 }
 
 static bool has_known_name(const csv_row *row, const read_options *options) {
@@ -190,13 +178,6 @@ static bool pick_column(detector *d, const csv_row *header, const char *option, 
                 d->name, wanted, option, (int)names.size, names.data);
 }
 
-static size_t puzzle_id_column(const csv_row *header) {
-    for (size_t i = 0; i < header->count; i++)
-        if (puzzle_id_name(header->cells[i].text))
-            return i;
-    return NO_COLUMN;
-}
-
 /* An id, the FEN, UCI moves, and six to eight more cells, which a spreadsheet may have reworded. */
 static bool is_puzzle_row(const csv_row *row) {
     span moves = csv_cell_text(row, 2);
@@ -233,12 +214,8 @@ static void find_header_above_moves(detector *d, guess *g) {
     }
 }
 
-static bool pick_fen_column(detector *d, const guess *g, const csv_row *header, csv_layout *table) {
-    if (d->options->column)
-        return pick_column(d, header, "column", d->options->column, &table->fen_column);
-    table->fen_column = only_column_named(header, FEN_NAMES);
-    if (d->options->moves)
-        table->start_column = only_column_named(header, START_NAMES);
+/* Where no option, and no one name, tells the FEN's column. */
+static bool find_fen_column(detector *d, const guess *g, const csv_row *header, csv_layout *table) {
     if (table->fen_column != NO_COLUMN || table->start_column != NO_COLUMN ||
         (d->options->moves && text_is_any(csv_cell_text(header, g->fen_column), END_NAMES)))
         return true;
@@ -284,9 +261,7 @@ static bool pick_field_columns(detector *d, const csv_row *header, layout *shape
 }
 
 /* In a table of openings, a `Variant` is a variation. */
-static bool names_variants(detector *d, const layout *shape) {
-    size_t column = csv_find_column(shape, "Variant");
-    column = column == NO_COLUMN ? csv_find_column(shape, "rules") : column;
+static bool names_variants(detector *d, const layout *shape, size_t column) {
     bool has_values = false;
     for (span text = span_from(d->sample, shape->preamble); column != NO_COLUMN && text.size;) {
         csv_row row = take_row(d, &text, OWN(const csv_layout, shape)->separator);
@@ -316,7 +291,7 @@ static bool lay_out(detector *d, guess g, layout *shape) {
     csv_layout *table = OWN(csv_layout, shape);
     table->simd = d->options->simd;
     table->separator = g.separator;
-    table->label_column = table->moves_column = table->start_column = NO_COLUMN;
+
     if (!g.header.data && !g.first_data.data)
         find_header_above_moves(d, &g);
     csv_row header = {0};
@@ -327,23 +302,27 @@ static bool lay_out(detector *d, guess g, layout *shape) {
     } else if (has_puzzle_rows(d, &g)) {
         header = puzzle_header(d);
     }
-    shape->has_puzzles = puzzle_id_column(&header) != NO_COLUMN &&
-                         column_named(&header, "FEN") != NO_COLUMN &&
-                         column_named(&header, "Moves") != NO_COLUMN;
-    if (shape->has_puzzles)
-        table->moves_column = column_named(&header, "Moves");
-    else
-        table->label_column =
-            column_named(&header, span_starts(header.raw, WRITTEN_HEADER) ? "label" : "id");
+    seen_names seen = {0};
+    for (size_t i = 0; i < header.count; i++)
+        names_note(&seen, header.cells[i].text);
+    chosen_columns chosen = choose_columns(&seen, d->options->moves, d->options);
+    shape->has_puzzles = names_puzzles(&seen);
+    table->fen_column = seen.fens == 1 ? column_named(&header, chosen.fen) : NO_COLUMN;
+    table->start_column = seen.starts == 1 ? chosen.start : NO_COLUMN;
+    table->moves_column = column_named(&header, chosen.moves);
+    table->label_column = column_named(&header, chosen.label ? chosen.label
+                                                : span_starts(header.raw, WRITTEN_HEADER) ? "label"
+                                                                                          : "id");
     if (table->label_column == NO_COLUMN)
-        table->label_column = puzzle_id_column(&header);
-    if (!pick_fen_column(d, &g, &header, table) ||
+        table->label_column = column_named(&header, seen.puzzle_id);
+    if (!pick_column(d, &header, "column", d->options->column, &table->fen_column) ||
+        !find_fen_column(d, &g, &header, table) ||
         !pick_column(d, &header, "moves", d->options->moves, &table->moves_column) ||
         !pick_column(d, &header, "label", d->options->label, &table->label_column) ||
         !pick_field_columns(d, &header, shape))
         return false;
     describe_labels(shape);
-    shape->has_variants = names_variants(d, shape);
+    shape->has_variants = names_variants(d, shape, column_named(&header, chosen.variant));
     shape->has_games = d->options->has_take && table->moves_column != NO_COLUMN;
     uint64_t traits[] = {table->header, (uint64_t)table->separator, table->fen_column};
     shape->signature = XXH3_64bits(traits, sizeof traits);

@@ -2,6 +2,7 @@
 #include "chess/fen_text.h"
 #include "forms/line_text.h"
 #include "forms/pgn/game.h"
+#include "forms/table/chooser.h"
 #include "forms/table/json_members.h"
 
 #define LINES_SAMPLED 20
@@ -17,8 +18,7 @@ static bool starts_json(span text) {
 
 /* What the first value is made of. */
 typedef struct {
-    const char *puzzle_id;
-    bool has_fen, has_moves;
+    seen_names names;
     size_t fen_members;
     size_t moves_members; /* as --moves names them */
     bool has_own_moves;   /* outside any list */
@@ -33,10 +33,8 @@ static survey survey_start(span sample, const char *fen_member, const read_optio
     do {
         token = json_next(&state, &left);
         bool is_name = token.kind == JSON_NAME;
-        if (is_name && !seen.puzzle_id)
-            seen.puzzle_id = puzzle_id_name(token.text);
-        seen.has_fen |= is_name && span_is(token.text, "FEN");
-        seen.has_moves |= is_name && span_is(token.text, "Moves");
+        if (is_name)
+            names_note(&seen.names, token.text);
         seen.fen_members += is_name && span_is(token.text, fen_member);
         if (is_name && options->moves && span_is(token.text, options->moves)) {
             seen.moves_members++;
@@ -145,15 +143,12 @@ fit json_probe(const source_start *start, layout *shape) {
         fail(start->error, FENDEX_BAD_INPUT,
              "%s has FENs in the members '%s' and '%s'; pick one with --column", start->name,
              excerpt_of(span_of(own->fen_member)).text, excerpt_of(rival).text);
-    shape->has_puzzles = first.puzzle_id && first.has_fen && first.has_moves;
-    own->label_member = shape->has_puzzles                    ? first.puzzle_id
-                        : has_written_members(start->content) ? "label"
-                                                              : "id";
-    own->moves_member = shape->has_puzzles ? "Moves" : NULL;
-    if (options->label || options->no_labels)
-        own->label_member = options->no_labels ? NULL : options->label;
-    if (options->moves)
-        own->moves_member = options->moves;
+    chosen_columns chosen = choose_columns(&first.names, options->moves, options);
+    shape->has_puzzles = names_puzzles(&first.names);
+    if (!chosen.label)
+        chosen.label = has_written_members(start->content) ? "label" : "id";
+    own->label_member = options->no_labels ? NULL : chosen.label;
+    own->moves_member = chosen.moves;
     own->seeks_start = options->moves && !options->column;
     if (first.fen_members && (wants_lines || !shape->names.size))
         cell_name_set(&shape->reading.fen_name, span_of(own->fen_member));
