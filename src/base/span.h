@@ -31,6 +31,11 @@ static inline span span_from(span text, size_t offset) {
     return (span){offset ? text.data + offset : text.data, text.size - offset};
 }
 
+/* What follows a part of `text`. */
+static inline span span_after(span text, span part) {
+    return span_between(span_end(part), span_end(text));
+}
+
 static inline span span_head(span text, size_t most) {
     return (span){text.data, MIN(text.size, most)};
 }

@@ -39,6 +39,14 @@ span text_take_line(span *text) {
     return span_between(begin, at);
 }
 
+span text_squeezed(span text, const char *dropped, char *room, size_t room_size) {
+    size_t size = 0;
+    for (size_t i = 0; i < text.size && size < room_size; i++)
+        if (!is_one_of(text.data[i], dropped))
+            room[size++] = to_lower(text.data[i]);
+    return (span){room, size};
+}
+
 bool text_to_count(span text, uint64_t *count) {
     uint64_t value = 0;
     for (size_t i = 0; i < text.size; i++) {
@@ -211,4 +219,16 @@ span text_take_part(span *text, const char *separators) {
     span part = span_head(*text, size);
     *text = span_from(*text, MIN(size + 1, text->size));
     return span_trim(part);
+}
+
+int hex_digit(char c) {
+    return is_digit(c) ? c - '0' : is_one_of(to_lower(c), "abcdef") ? to_lower(c) - 'a' + 10 : -1;
+}
+
+char text_take_url_byte(span *text) {
+    const char *at = text->data;
+    bool is_encoded =
+        *at == '%' && text->size > 2 && hex_digit(at[1]) >= 0 && hex_digit(at[2]) >= 0;
+    *text = span_from(*text, is_encoded ? 3 : 1);
+    return (char)(is_encoded ? hex_digit(at[1]) * 16 + hex_digit(at[2]) : *at);
 }

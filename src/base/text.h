@@ -17,6 +17,9 @@ span text_take_part(span *text, const char *separators);
 /* Takes the next line off `text`, and returns it without its LF, CRLF or CR. */
 span text_take_line(span *text);
 
+/* A copy in lower case, without the `dropped` characters, and cut to its room. */
+span text_squeezed(span text, const char *dropped, char *room, size_t room_size);
+
 /* The size of the LF, CRLF or CR at `at`, or 0. */
 static inline size_t text_line_end_size(const char *at, const char *end) {
     if (at == end || !is_line_end(*at))
@@ -29,6 +32,18 @@ static inline size_t text_leading_digits(span text) {
     while (count < text.size && is_digit(text.data[count]))
         count++;
     return count;
+}
+
+/* The start of `text`, before any of the `ends`. */
+static inline span text_up_to(span text, const char *ends) {
+    size_t size = 0;
+    while (size < text.size && !is_one_of(text.data[size], ends))
+        size++;
+    return span_head(text, size);
+}
+
+static inline span text_first_word(span text) {
+    return text_take_word(&text);
 }
 
 /* False unless `text` is all digits. Saturates. */
@@ -61,6 +76,12 @@ static inline char *text_write_count(char *to, uint64_t count) {
     *to = (char)('0' + count % 10);
     return to + 1;
 }
+
+/* -1 for any other character. */
+int hex_digit(char c);
+
+/* Takes a byte off `text`, which may be written as %2F. */
+char text_take_url_byte(span *text);
 
 #define NOT_A_CHARACTER (-1)
 

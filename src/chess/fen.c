@@ -17,13 +17,9 @@ static span peek(span left) {
     return first_field(skip_gaps(left));
 }
 
-static span after(span left, span field) {
-    return span_between(span_end(field), span_end(left));
-}
-
 static bool take(parser *p, int number, span field) {
     p->parsed->fields[number] = field;
-    p->left = after(p->left, field);
+    p->left = span_after(p->left, field);
     return true;
 }
 
@@ -44,7 +40,7 @@ static int ep_named(span field) {
 }
 
 static bool is_operation(span field, span left) {
-    span operand = skip_gaps(after(left, field));
+    span operand = skip_gaps(span_after(left, field));
     if (field.size == 2 && field.data[0] == 'c' && is_digit(field.data[1]))
         return span_starts(operand, "\"") && operand.data > span_end(field) && operand.size > 1;
     if (!is_lower(field.data[0]) || !text_is_any(field, OPERATIONS))
@@ -132,7 +128,7 @@ static uint32_t clock_value(span field, uint32_t missing) {
 
 static void parse_clocks(parser *p) {
     span first = peek(p->left);
-    span second = peek(after(p->left, first));
+    span second = peek(span_after(p->left, first));
     bool is_pair = is_clock_in_pair(first) && is_clock_in_pair(second);
     take(p, FIELD_HALFMOVE, is_pair || is_count(first) ? first : span_head(p->left, 0));
     take(p, FIELD_FULLMOVE, is_pair ? second : span_head(p->left, 0));

@@ -271,7 +271,7 @@ bool moves_play(board *position, span *list, uint64_t most, uint64_t *played, mo
         size_t glued = is_digit(span_end(word)[-1]) && word.size > 4 ? glued_result_size(word) : 0;
         if (glued) {
             word.size -= glued;
-            *list = span_between(span_end(word), span_end(*list));
+            *list = span_after(*list, word);
             repair_add(text.repairs, list->data, "the result is glued to the last move");
         }
         word_kind kind = movetext_take(&text, position, word, &next, found);

@@ -46,6 +46,10 @@ void repair_add(buffer *repairs, const char *at, const char *flaw);
 /* Takes the next word that stands for a move, legal or not. Empty at the end. */
 span moves_take_word(span *list);
 
+static inline span moves_first_word(span list) {
+    return moves_take_word(&list);
+}
+
 /* Takes up to `most` moves off the list, and plays them. */
 bool moves_play(board *position, span *list, uint64_t most, uint64_t *played, movetext text,
                 problem *found);

@@ -107,28 +107,16 @@ span prose_take_fen(span text, size_t placement_size) {
     return span_between(text.data, at);
 }
 
-static int hex_digit(char c) {
-    return is_digit(c) ? c - '0' : is_one_of(to_lower(c), "abcdef") ? to_lower(c) - 'a' + 10 : -1;
-}
-
-static char take_byte(span *text) {
-    const char *at = text->data;
-    bool is_encoded =
-        *at == '%' && text->size > 2 && hex_digit(at[1]) >= 0 && hex_digit(at[2]) >= 0;
-    *text = span_from(*text, is_encoded ? 3 : 1);
-    return (char)(is_encoded ? hex_digit(at[1]) * 16 + hex_digit(at[2]) : *at);
-}
-
 span prose_decode(span text, buffer *room) {
     if (!span_find(text, '%'))
         return text;
     for (room->size = 0; text.size;)
-        buffer_append_byte(room, take_byte(&text));
+        buffer_append_byte(room, text_take_url_byte(&text));
     return buffer_span(room);
 }
 
 const char *prose_encoded_place(span text, size_t offset) {
     for (; offset && text.size; offset--)
-        take_byte(&text);
+        text_take_url_byte(&text);
     return text.data;
 }

@@ -179,7 +179,7 @@ void reading_take_move(const record *of, fields *into) {
         return;
     if ((into->best = first_legal_move(record_board(of), text)) != NULL_MOVE)
         into->has |= HAS_MOVE;
-    else if (!is_no_move(text) && moves_take_word(&(span){text.data, text.size}).size)
+    else if (!is_no_move(text) && moves_first_word(text).size)
         record_doubt(of, UNREAD_MOVE, 0, span_trim(text));
 }
 
@@ -267,7 +267,7 @@ span lone_number_of(const record *of) {
         return span_of("");
     if (parsed->fields[FIELD_HALFMOVE].size)
         return parsed->fields[FIELD_HALFMOVE];
-    span word = text_take_word((span[]){parsed->rest});
+    span word = text_first_word(parsed->rest);
     word = text_take_part(&word, ";");
     return word.size && !is_letter(word.data[0]) && fields_read_score(&(fields){0}, word, false)
                ? word

@@ -81,7 +81,7 @@ static void tally_cell(value_tally *tally, const record *of, field_cell value) {
     } else if (fields_read_score(&(fields){0}, value.text, false)) {
         tally->numbers++;
         tally->signs++;
-    } else if (looks_like_move(moves_take_word(&(span){value.text.data, value.text.size}))) {
+    } else if (looks_like_move(moves_first_word(value.text))) {
         tally->move_like++;
         tally->legal_moves += first_legal_move(record_board(of), value.text) != NULL_MOVE;
     }
@@ -106,18 +106,10 @@ static void tally_record(void *context, const record *of) {
             tally_cell(&seen->unnamed[i], of, reader_of(of)->layout->form->cell_at(of, i));
 }
 
-static void ignore_record(void *context, const record *of, aside_kind kind) {
-    (void)context, (void)of, (void)kind;
-}
-
-static evidence read_start(survey *seen, void (*visit)(void *context, const record *of)) {
-    reader in;
+static evidence survey_with(survey *seen, void (*visit)(void *context, const record *of)) {
     seen->records = 0;
-    reader_init(&in, &seen->options, (record_sink){visit, NULL, ignore_record, seen});
-    reader_read(&in, seen->shape, &seen->start);
-    reader_ok(&in, seen->error);
-    reader_free(&in);
-    return in.cache.notes.found_by_boards;
+    return read_start(seen->shape, seen->start, &seen->options,
+                      (record_sink){visit, .context = seen}, seen->error);
 }
 
 /* ---- The FENs ---- */
@@ -140,7 +132,7 @@ static void settle_fens(survey *seen) {
     read_options usual = seen->options;
     seen->options.has_play = true;
     seen->options.play = 0;
-    reading->at_start.rights = read_start(seen, look_at_fen).rights;
+    reading->at_start.rights = survey_with(seen, look_at_fen).rights;
     seen->options = usual;
     reading->has_lone_clocks &= !reading->has_lone_cells;
     reading->is_chess960 = !usual.is_standard && !usual.rules.chess960 &&
@@ -270,7 +262,7 @@ static void settle_results(survey *seen) {
 static void settle_roles(survey *seen) {
     field_map *reading = seen->reading;
     const value_tally *scores = &seen->roles[ROLE_SCORE];
-    read_start(seen, tally_record);
+    survey_with(seen, tally_record);
     reading->is_settled = true;
     if (reading->has_unnamed_cells)
         give_roles_to_unnamed(seen, &seen->options);
@@ -311,7 +303,7 @@ static void settle_unit(survey *seen) {
     field_map *reading = seen->reading;
     const value_tally *scores = &seen->roles[ROLE_SCORE];
     const unit_evidence *found = &reading->at_start.unit;
-    reading->at_start.unit = read_start(seen, weigh_record).unit;
+    reading->at_start.unit = survey_with(seen, weigh_record).unit;
     unit_verdict unit = judge_unit(found);
     if (unit == ARE_PAWNS && !reading->is_in_pawns && found->numbers < TELLING_RECORDS)
         unit = UNIT_UNTOLD;
@@ -333,7 +325,7 @@ static void settle_unit(survey *seen) {
 
 static void settle_sides(survey *seen) {
     field_map *reading = seen->reading;
-    evidence found = read_start(seen, weigh_record);
+    evidence found = survey_with(seen, weigh_record);
     reading->at_start.scores = found.scores;
     reading->at_start.results = found.results;
     reading->turned = (judge_side(&found.scores) == OVERRULED ? HAS_SCORE : 0U) |
@@ -341,7 +333,7 @@ static void settle_sides(survey *seen) {
     if (reading->results != RESULTS_0_TO_2)
         return;
     reading->at_start.order =
-        reading->turned & HAS_RESULT ? read_start(seen, weigh_record).order : found.order;
+        reading->turned & HAS_RESULT ? survey_with(seen, weigh_record).order : found.order;
     if (judge_order(&reading->at_start.order) == UNCLEAR)
         reading->result_doubt = FOR_ORDER;
 }
@@ -351,7 +343,7 @@ static void settle_comments(survey *seen) {
     const read_options *options = &seen->options;
     seen->options.take = TAKE_ALL;
     for (bool has_changed = true; has_changed;) {
-        evidence all = read_start(seen, weigh_record);
+        evidence all = survey_with(seen, weigh_record);
         has_changed = false;
         for (comment_kind kind = 0; kind < COMMENT_KINDS; kind++) {
             const comment_evidence *found = &all.comments[kind];

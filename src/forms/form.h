@@ -42,6 +42,7 @@ typedef struct {
     bool yields_passings;   /* a game that is one record is followed by its positions */
     bool hashes_chains;     /* see the reader's `chain_hash` */
     bool compares_readings; /* of its sources, so it needs them even if it uses no field */
+    bool surveys_rows;      /* those with moves go to row_survey_add() */
     size_t positions_max;   /* of one game, for a command that holds them all; else 0 */
 } read_switches;
 

@@ -105,7 +105,7 @@ static bool fill_tidily(span text, fields *into) {
         !is_digit(text.data[9]))
         return false;
     span word = {text.data + 6, 4 + (size_t)is_lower(text.data[10])};
-    text = span_between(span_end(word), span_end(text));
+    text = span_after(text, word);
     if (!is_lower(word.data[0]) || !is_lower(word.data[2]) ||
         !take_tidy_number(&text, "\nscore ", &score) || !take_tidy_number(&text, "\nply ", &ply) ||
         !take_tidy_number(&text, "\nresult ", &sign) || !span_equal(text, span_of("\ne\n")) ||
@@ -146,7 +146,7 @@ static void fill_plainly(const record *of, span text, fields *into) {
 }
 
 static void fill_fields(const record *of, fields *into) {
-    span text = span_between(span_end(of->written), span_end(of->raw));
+    span text = span_after(of->raw, of->written);
     if (reader_of(of)->options->switches.reads_plainly || !fill_tidily(text, into))
         fill_plainly(of, text, into);
     if ((into->has & HAS_SCORE) && into->score == SKIP_SCORE) {

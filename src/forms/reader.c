@@ -119,9 +119,7 @@ static bool take_move_list(span *rest, span *moves) {
     if (!span_is(first_field(text), "moves") ||
         (span_starts(*rest, " ") && span_starts(span_from(text, 5), "_")))
         return false;
-    size_t size = 5;
-    while (size < text.size && !is_one_of(text.data[size], ";|[\""))
-        size++;
+    size_t size = text_up_to(text, ";|[\"").size;
     *moves = span_from(span_head(text, size), 5);
     *rest = span_from(text, size + span_starts(span_from(text, size), "\""));
     return true;
@@ -223,8 +221,7 @@ bool reader_identify_slowly(reader *in, record *read, span moves, bool is_keyed,
     if (!reader_play(in, read, &moves, UNLIMITED, &found))
         return reader_reject(in, read, &found);
     reader_report_repairs(in, read);
-    in->cache.unplayed =
-        moves_take_word(&(span){moves.data, moves.size}).size ? span_trim(moves) : (span){0};
+    in->cache.unplayed = moves_first_word(moves).size ? span_trim(moves) : (span){0};
     return true;
 }
 
@@ -238,4 +235,19 @@ bool reader_ok(const reader *in, failure *error) {
 void reader_free(reader *in) {
     for (size_t i = 0; i < COUNT_OF(in->buffers); i++)
         buffer_free(&in->buffers[i]);
+}
+
+static void ignore_record(void *context, const record *of, aside_kind kind) {
+    (void)context, (void)of, (void)kind;
+}
+
+evidence read_start(const layout *shape, chunk start, const read_options *options, record_sink sink,
+                    failure *error) {
+    reader in;
+    sink.set_aside = ignore_record;
+    reader_init(&in, options, sink);
+    reader_read(&in, shape, &start);
+    reader_ok(&in, error);
+    reader_free(&in);
+    return in.cache.notes.found_by_boards;
 }

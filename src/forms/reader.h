@@ -25,11 +25,10 @@ struct reader {
     board after_moves;
     position_key exact;
     term_usage terms;
-    bool is_chess960;              /* by the option, or by the source's reading */
-    bool has_enough;               /* a survey has, so the rest of the chunk may be left */
-    struct row_survey *row_survey; /* takes the rows that have moves, if set */
-    struct game *game;             /* whose positions are being handed over */
-    bool has_tags_in_cell;         /* that game is a whole PGN in a table */
+    bool is_chess960;      /* by the option, or by the source's reading */
+    bool has_enough;       /* a survey has, so the rest of the chunk may be left */
+    struct game *game;     /* whose positions are being handed over */
+    bool has_tags_in_cell; /* that game is a whole PGN in a table */
     uint64_t chain;      /* in a chained form, the number of the first record of the current one */
     uint64_t chain_hash; /* its line_hash, where a switch asks for that */
     span filled_name;    /* what a record without a name has taken from a repeat */
@@ -67,6 +66,11 @@ void reader_init(reader *in, const read_options *options, record_sink sink);
 void reader_read(reader *in, const layout *shape, const chunk *claimed);
 bool reader_ok(const reader *in, failure *error);
 void reader_free(reader *in);
+
+/* Reads a source's start with a reader of its own, and returns what the boards have shown. What is
+ * set aside goes nowhere. */
+evidence read_start(const layout *shape, chunk start, const read_options *options, record_sink sink,
+                    failure *error);
 
 static inline reader *reader_of(const record *read) {
     return read->cache->reader;

@@ -65,7 +65,7 @@ static span find_fens(reader *in, span line) {
         span found = prose_take_fen(span_between(placement.data, span_end(line)), placement.size);
         BUFFER_PUSH(&in->items, &found);
         add_to_label(&in->label_room, span_between(line.data, found.data));
-        line = span_between(span_end(found), span_end(line));
+        line = span_after(line, found);
     }
     if (in->items.size)
         add_to_label(&in->label_room, line);

@@ -51,14 +51,11 @@ static span member(span json, const char *quoted_name) {
 static char *path_of(const char *folder, span string, failure *error) {
     char *path = allocate(strlen(folder) + string.size + 2, 1, error);
     char *to = path ? stpcpy(stpcpy(path, folder), span_ends(span_of(folder), "/") ? "" : "/") : 0;
-    for (size_t i = 1; path && i < string.size && string.data[i] != '"'; i++) {
-        if (string.data[i] == '%' && i + 2 < string.size) {
-            *to++ = (char)strtol((char[]){string.data[i + 1], string.data[i + 2], 0}, NULL, 16);
-            i += 2;
-        } else if (string.data[i] != '\\') {
-            *to++ = string.data[i];
-        }
-    }
+    for (span left = text_up_to(span_from(string, string.size > 0), "\""); path && left.size;)
+        if (span_starts(left, "\\"))
+            left = span_from(left, 1);
+        else
+            *to++ = text_take_url_byte(&left);
     return path;
 }
 

@@ -111,9 +111,7 @@ span record_solution(const record *of, buffer *room) {
     if (of->cache->unplayed.size)
         return of->cache->unplayed;
     const fields *known = record_fields(of);
-    return known->line_text.size
-               ? known->line_text
-               : moves_take_word(&(span){known->best_text.data, known->best_text.size});
+    return known->line_text.size ? known->line_text : moves_first_word(known->best_text);
 }
 
 void record_find_errors(const record *of, findings *list) {

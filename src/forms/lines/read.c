@@ -138,7 +138,7 @@ static void named_cells(const record *of, field_cell found[ROLE_COUNT]) {
 
 /* Without a semicolon, words are an operation only where they start with an opcode that we read. */
 static bool has_operations(const read_options *options, span rest) {
-    span first = text_take_word(&(span){rest.data, rest.size});
+    span first = text_first_word(rest);
     return !has_bars(rest) &&
            (span_find(rest, ';') || role_of_opcode(first, options) != ROLE_COUNT ||
             span_is(first, "id"));

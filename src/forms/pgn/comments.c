@@ -12,13 +12,6 @@ static span after(span text, const char *mark) {
     return found ? span_between(found + strlen(mark), span_end(text)) : span_head(text, 0);
 }
 
-static span up_to(span text, const char *ends) {
-    size_t size = 0;
-    while (size < text.size && !is_one_of(text.data[size], ends))
-        size++;
-    return span_head(text, size);
-}
-
 /* `M` counts plies in some kinds of comment, and `#` always moves. Returns false for a count that
  * cannot be what the reading says. */
 static bool count_mate_in_moves(const record *of, comment_kind kind, fields *into) {
@@ -40,7 +33,7 @@ static comment_kind take_score(const record *of, span score, comment_kind kind, 
     const reader *in = reader_of(of);
     const comment_reading *reading = &in->layout->reading.comments[kind];
     comment_evidence *found = &of->cache->notes.found_by_boards.comments[kind];
-    bool has_decimals = up_to(score, ".,").size < score.size;
+    bool has_decimals = text_up_to(score, ".,").size < score.size;
     bool in_pawns = in->options->unit ? in->options->unit == UNIT_PAWNS
                                       : !says_cp && !reading->is_in_centipawns;
     fields read = {0};
@@ -71,8 +64,8 @@ static comment_kind take_score(const record *of, span score, comment_kind kind, 
 }
 
 comment_kind comment_read_eval(const record *of, span comment, fields *into) {
-    span command = up_to(after(comment, "[%eval"), "]");
-    span value = up_to(command, ",/");
+    span command = text_up_to(after(comment, "[%eval"), "]");
+    span value = text_up_to(command, ",/");
     bool has_comma = value.size < command.size && *span_end(value) == ',';
     return span_trim(value).size
                ? take_score(of, value, COMMENT_EVAL, has_comma && !span_find(value, '.'), into)
@@ -85,31 +78,31 @@ static bool is_depth(span text) {
 
 /* Without --unit, only a point or a mate tells a score from a date or a draw. */
 static bool is_engines(span score, span rest, unsigned unit) {
-    bool is_marked = up_to(score, ".,M#").size < score.size;
+    bool is_marked = text_up_to(score, ".,M#").size < score.size;
     if (!fields_read_score(&(fields){0}, score, true) || (!is_marked && !unit))
         return false;
     if (is_depth(rest))
         return is_marked || !span_starts(rest, "/2-1/2");
     /* OpenBench has the depth and the selective depth as the next word. */
     span next = text_take_word(&rest);
-    span depth = up_to(next, "/");
+    span depth = text_up_to(next, "/");
     if (text_to_count(depth, &(uint64_t){0}) && is_depth(span_from(next, depth.size)))
         return true;
     return unit && (!next.size || next.data[0] == ',' || is_digit(next.data[0]));
 }
 
 comment_kind comment_read_engine(const record *of, span comment, fields *into) {
-    span white_value = up_to(after(comment, "wv="), ", }\r\n");
+    span white_value = text_up_to(after(comment, "wv="), ", }\r\n");
     if (white_value.size && !span_is(white_value, "?"))
         return take_score(of, white_value, COMMENT_WHITE_VALUE, false, into);
     const read_options *options = reader_of(of)->options;
-    comment = span_trim(up_to(span_from(comment, 1), "}"));
+    comment = span_trim(text_up_to(span_from(comment, 1), "}"));
     while (span_starts(comment, "[%"))
         comment = span_trim(after(comment, "]"));
     bool is_arenas = span_starts(comment, "(");
     comment = is_arenas ? span_trim(after(comment, ")")) : comment;
-    span score = up_to(comment, "/, \t\r\n");
-    span with_comma = up_to(comment, "/ \t\r\n");
+    span score = text_up_to(comment, "/, \t\r\n");
+    span with_comma = text_up_to(comment, "/ \t\r\n");
     if (is_depth(span_from(comment, with_comma.size)) && is_one_of(comment.data[0], "+-") &&
         number_parse(with_comma, &(double){0}))
         score = with_comma;

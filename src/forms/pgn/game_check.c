@@ -14,23 +14,15 @@
     "crazyhouse atomic antichess horde kingofthehill threecheck 3check racingkings bughouse "      \
     "suicide giveaway losers"
 
-static span letters_of(span name, char room[32]) {
-    size_t size = 0;
-    for (size_t i = 0; i < name.size && size < 32; i++)
-        if (!is_one_of(name.data[i], " -_"))
-            room[size++] = name.data[i];
-    return (span){room, size};
-}
-
 bool is_variant_name(span name) {
     char room[32];
-    return text_is_any(letters_of(name, room),
+    return text_is_any(text_squeezed(name, " -_", room, sizeof room),
                        STANDARD_NAMES " fromposition " CHESS960_NAMES " " OTHER_NAMES);
 }
 
 bool variant_apply(span name, bool has_fen, bool *chess960, problem *found) {
     char room[32];
-    span letters = letters_of(name, room);
+    span letters = text_squeezed(name, " -_", room, sizeof room);
     if (!letters.size || text_is_any(letters, STANDARD_NAMES " fromposition ?"))
         return true;
     if (!text_is_any(letters, CHESS960_NAMES))

@@ -19,10 +19,6 @@ static span skip_gap(span text) {
     return text;
 }
 
-static span after(span part, span text) {
-    return span_between(part.data + part.size, span_end(text));
-}
-
 span pgn_tag_name(span text) {
     text = skip_gap(span_from(text, 1));
     size_t size = 0;
@@ -38,7 +34,7 @@ bool pgn_starts_tag(span text) {
     if (!span_starts(text, "["))
         return false;
     span name = pgn_tag_name(text);
-    return name.size && quote_size(skip_gap(after(name, text)));
+    return name.size && quote_size(skip_gap(span_after(text, name)));
 }
 
 /* The size of the quote, gap and bracket that end a tag, if `text` starts with them. */
@@ -89,10 +85,10 @@ static const char *find_wrapped_end(span text, char quote, span *value, const ch
 }
 
 pgn_token pgn_take_tag(span *text, span name, bool is_all) {
-    span rest = skip_gap(after(name, *text));
+    span rest = skip_gap(span_after(*text, name));
     size_t quote_bytes = quote_size(rest);
     char quote = (char)(quote_bytes ? rest.data[0] : 0);
-    rest = quote ? span_from(rest, quote_bytes) : after(name, *text);
+    rest = quote ? span_from(rest, quote_bytes) : span_after(*text, name);
     pgn_token token = {PGN_TAG, .text = name, .value = rest};
     const char *line_end;
     const char *end = find_end(rest, quote, &token.value, &line_end);

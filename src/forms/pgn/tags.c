@@ -42,12 +42,8 @@ span tags_skip(const buffer *all, span game_text) {
     if (!count)
         return game_text;
     const tag_pair *last = &BUFFER_ITEMS(tag_pair, all)[count - 1];
-    span rest =
-        span_between(span_end(last->value.size ? last->value : last->name), span_end(game_text));
-    size_t size = 0;
-    while (size < rest.size && rest.data[size] != ']' && !is_line_end(rest.data[size]))
-        size++;
-    return span_from(rest, MIN(size + 1, rest.size));
+    span rest = span_after(game_text, last->value.size ? last->value : last->name);
+    return span_from(rest, MIN(text_up_to(rest, "]\r\n").size + 1, rest.size));
 }
 
 bool tags_reach_elo(const buffer *all, uint64_t least) {

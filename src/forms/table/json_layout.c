@@ -55,8 +55,7 @@ static bool is_json_lines(span sample, const survey *first) {
         lines += !is_blank_or_comment(line);
         objects += span_starts(line, "{") && span_ends(line, "}");
     }
-    if (!span_starts(sample, "{") ||
-        span_trim(text_take_line(&(span){sample.data, sample.size})).size == 1)
+    if (!span_starts(sample, "{") || span_trim(first_line(sample)).size == 1)
         return false;
     if (lines > 1)
         return first->fills_one_line || objects * 2 >= lines;
@@ -111,7 +110,7 @@ static span find_fen_member(const source_start *start, layout *shape) {
 /* A file of one such line is a document. */
 static bool has_several_fens(span line) {
     span first = prose_find_placement(line);
-    return first.size && prose_find_placement(span_between(span_end(first), span_end(line))).size;
+    return first.size && prose_find_placement(span_after(line, first)).size;
 }
 
 /* As `convert` writes them. */

@@ -68,7 +68,7 @@ json_token json_find_members(reader *in, span line, wanted_member wanted[WANTED_
                                      : (json_token){JSON_BAD, span_trim(line)};
 }
 
-static wanted_member least_nested(reader *in, span object, const char *name) {
+wanted_member json_find_member(reader *in, span object, const char *name) {
     wanted_member wanted[WANTED_MEMBERS] = {{span_of(name), .depth = UNLIMITED}};
     json_find_members(in, object, wanted);
     return wanted[0];
@@ -107,13 +107,14 @@ static bool holds(span value, const char *at) {
 }
 
 span json_of_deepest(reader *in, span object, const char *name, span value) {
-    span evals = least_nested(in, object, "evals").value;
-    return holds(evals, value.data) ? least_nested(in, deepest_analysis(evals), name).value : value;
+    span evals = json_find_member(in, object, "evals").value;
+    return holds(evals, value.data) ? json_find_member(in, deepest_analysis(evals), name).value
+                                    : value;
 }
 
 span json_named_field(const record *of, const char *wanted) {
     reader *in = reader_of(of);
-    wanted_member found = least_nested(in, object_of(of), wanted);
+    wanted_member found = json_find_member(in, object_of(of), wanted);
     span value = found.value.data && found.depth > 1
                      ? json_of_deepest(in, object_of(of), wanted, found.value)
                      : found.value;

@@ -67,7 +67,10 @@ enum { WANTED_FEN, WANTED_LABEL, WANTED_MOVES, WANTED_MEMBERS };
  * JSON_CLOSE. */
 json_token json_find_members(reader *in, span line, wanted_member wanted[WANTED_MEMBERS]);
 
-/* The same for a line as programs write it: valid, without escapes, and with at most spaces between
- * its tokens. Reads up to 16 bytes past it. False for any other, and then `wanted` means nothing.
+wanted_member json_find_member(reader *in, span object, const char *name);
+
+/* As json_find_members(), for a line as programs write it: valid, without escapes, and with at most
+ * spaces between its tokens. Reads up to 16 bytes past it. False for any other, and then `wanted`
+ * means nothing.
  */
 bool json_find_quickly(span line, wanted_member wanted[WANTED_MEMBERS]);

@@ -42,7 +42,7 @@ static bool is_escape(span text) {
     if (text.size < 2 || text.data[1] != 'u')
         return text.size >= 2 && is_one_of(text.data[1], "\"\\/bfnrt");
     for (size_t i = 2; i < 6; i++)
-        if (i >= text.size || !is_one_of(to_lower(text.data[i]), "0123456789abcdef"))
+        if (i >= text.size || hex_digit(text.data[i]) < 0)
             return false;
     return true;
 }
@@ -156,8 +156,7 @@ span json_value(json_state state, span left, json_token first) {
 static uint32_t hex_value(const char *digits) {
     uint32_t value = 0;
     for (int i = 0; i < 4; i++)
-        value = value << 4 |
-                (uint32_t)(is_digit(digits[i]) ? digits[i] - '0' : to_lower(digits[i]) - 'a' + 10);
+        value = value << 4 | (uint32_t)hex_digit(digits[i]);
     return value;
 }
 

@@ -128,7 +128,7 @@ void row_read_slowly(reader *in, record *read, span fen_text, span moves) {
         fen_text = span_head(read->raw, 0);
     if (moves.data && is_missing_text(moves))
         moves.size = 0;
-    if (in->row_survey && moves.data) {
+    if (in->options->switches.surveys_rows && moves.data) {
         row_survey_add(in, read, fen_text, moves);
         return;
     }

@@ -9,7 +9,7 @@
 /* A list of a position's legal moves fails at its second, and a side line may come soon after. */
 #define PLIES_ENOUGH 4
 
-typedef struct row_survey {
+typedef struct {
     size_t rows;
     size_t playing;
     size_t elsewhere; /* with a FEN other than the usual start */
@@ -60,7 +60,7 @@ static void note_moves(row_survey *seen, const reader *in, span fen_text, span m
         return;
     if (!is_elsewhere) {
         seen->fenless += !span_find(fen_text, '/');
-        span first = moves_take_word((span[]){moves});
+        span first = moves_first_word(moves);
         seen->playing +=
             looks_like_move(span_from(first, first.size == 3)) || looks_like_move(first);
         return;
@@ -77,7 +77,7 @@ static void note_moves(row_survey *seen, const reader *in, span fen_text, span m
 }
 
 void row_survey_add(reader *in, const record *row, span fen_text, span moves) {
-    row_survey *seen = in->row_survey;
+    row_survey *seen = in->sink.context;
     field_cell found[ROLE_COUNT];
     fields known = {0};
     bool has_tags = pgn_starts_tag(span_trim(moves));
@@ -102,10 +102,6 @@ static void count_position(void *seen, const record *of) {
     reader_of(of)->has_enough = ++((row_survey *)seen)->rows >= ROWS_ENOUGH;
 }
 
-static void ignore_row(void *context, const record *of, aside_kind kind) {
-    (void)context, (void)of, (void)kind;
-}
-
 bool rows_settle(layout *shape, chunk start, const read_options *options, const char *name,
                  failure *error) {
     if (shape->has_puzzles || options->has_play)
@@ -114,12 +110,8 @@ bool rows_settle(layout *shape, chunk start, const read_options *options, const 
     read_options surveying = *options;
     surveying.filter = NULL;
     surveying.no_labels = true;
-    reader in;
-    reader_init(&in, &surveying, (record_sink){count_position, NULL, ignore_row, &seen});
-    in.row_survey = &seen;
-    reader_read(&in, shape, &start);
-    reader_ok(&in, error);
-    reader_free(&in);
+    surveying.switches.surveys_rows = true;
+    read_start(shape, start, &surveying, (record_sink){count_position, .context = &seen}, error);
     bool are_moves = seen.playing && 2 * seen.playing >= seen.rows;
     if (seen.mates && seen.even == seen.rows && span_is(span_of(name), "moves"))
         shape->has_puzzles = true;

@@ -19,10 +19,7 @@ static void add(reader *in, const char *name, span value) {
 
 /* The least nested one, as it is written. */
 static span member(reader *in, span object, const char *name) {
-    wanted_member wanted[WANTED_MEMBERS] = {{span_of(name), .depth = UNLIMITED}};
-    if (span_starts(object, "{"))
-        json_find_members(in, object, wanted);
-    return wanted[0].value;
+    return span_starts(object, "{") ? json_find_member(in, object, name).value : (span){0};
 }
 
 /* As Lichess and chess.com describe one. */
@@ -91,15 +88,6 @@ static void add_variant(reader *in, span name) {
                                         : span_of(""));
 }
 
-/* In lower case, and without what parts its words. */
-static span plain_name(span name, char room[NAME_ROOM]) {
-    size_t size = 0;
-    for (size_t i = 0; i < name.size && size < NAME_ROOM; i++)
-        if (!is_one_of(name.data[i], " _-."))
-            room[size++] = to_lower(name.data[i]);
-    return (span){room, size};
-}
-
 typedef struct {
     reader *in;
     bool takes_lesser; /* names for the tags that are still lacking */
@@ -110,8 +98,9 @@ static void add_cell(void *context, const named_cell *each) {
     tag_search *search = context;
     reader *in = search->in;
     char room[NAME_ROOM];
-    span name =
-        each->makes_position || !each->value.size ? span_of("") : plain_name(each->name, room);
+    span name = each->makes_position || !each->value.size
+                    ? span_of("")
+                    : text_squeezed(each->name, " _-.", room, sizeof room);
     name = span_from(name, span_starts(name, "player") && name.size > 7 ? 6 : 0);
     bool is_of_side = span_starts(name, "white") || span_starts(name, "black");
     bool is_time =

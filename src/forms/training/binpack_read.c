@@ -294,9 +294,8 @@ const form_reader BINPACK_READER = {.description = "binpack",
                                     .traits =
                                         FORM_IS_BINARY | FORM_IS_DENSE | FORM_HAS_MOVERS_VALUES,
                                     .magic = BINPACK_MAGIC,
-                                    .probe = training_probe,
                                     .cut = cut,
                                     .look_ahead = look_ahead,
                                     .read = read_chunks,
-                                    .details = TRAINING_DETAILS,
+                                    TRAINING_FUNCTIONS,
                                     .rewriter = &BINPACK_WRITER};

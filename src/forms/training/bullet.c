@@ -28,10 +28,9 @@ const form_reader BULLET_READER = {.description = "bullet",
                                    .traits =
                                        FORM_IS_BINARY | FORM_IS_BY_MOVER | FORM_HAS_MOVERS_VALUES,
                                    .record_size = BULLET_SIZE,
-                                   .probe = training_probe,
                                    .cut = cut_fixed,
                                    .read = read_records,
-                                   .details = TRAINING_DETAILS};
+                                   TRAINING_FUNCTIONS};
 
 static ALWAYS_INLINE bitboard pack_for_mover(const kernel *simd, const board *position,
                                              char list[16]) {

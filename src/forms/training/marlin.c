@@ -41,10 +41,9 @@ static void read_records(reader *in, const chunk *claimed) {
 const form_reader MARLIN_READER = {.description = "marlin",
                                    .traits = FORM_IS_BINARY,
                                    .record_size = MARLIN_SIZE,
-                                   .probe = training_probe,
                                    .cut = cut_fixed,
                                    .read = read_records,
-                                   .details = TRAINING_DETAILS};
+                                   TRAINING_FUNCTIONS};
 
 static write_outcome encode(printer *to, const record *of, const write_options *options) {
     (void)options;

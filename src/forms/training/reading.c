@@ -94,10 +94,7 @@ fit training_probe(const source_start *start, layout *shape) {
     if (head.size < start->sample.size)
         head.size = shape->form->cut(shape, head, false, &(chunk_place){0});
     size_t counts[2] = {0};
-    reader in;
-    reader_init(&in, &options, (record_sink){count_sound, count_damaged, .context = counts});
-    reader_read(&in, shape, &(chunk){head});
-    reader_ok(&in, start->error);
-    reader_free(&in);
+    read_start(shape, (chunk){head}, &options,
+               (record_sink){count_sound, count_damaged, .context = counts}, start->error);
     return counts[0] <= counts[1] ? FITS_NOT : counts[1] ? FITS_LIKELY : FITS_SURELY;
 }

@@ -89,10 +89,9 @@ static void read_records(reader *in, const chunk *claimed) {
 const form_reader SFBIN_READER = {.description = "sfbin",
                                   .traits = FORM_IS_BINARY | FORM_HAS_MOVERS_VALUES,
                                   .record_size = SFBIN_SIZE,
-                                  .probe = training_probe,
                                   .cut = cut_fixed,
                                   .read = read_records,
-                                  .details = TRAINING_DETAILS};
+                                  TRAINING_FUNCTIONS};
 
 static void encode_position(bit_stream *to, const board *position) {
     put_bits(to, (unsigned)position->turn, 1);

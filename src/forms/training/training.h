@@ -134,8 +134,8 @@ fit training_probe(const source_start *start, layout *shape);
 void training_fill_fields(const record *of, fields *into);
 span training_named_field(const record *of, const char *name);
 
-#define TRAINING_DETAILS                                                                           \
-    { training_fill_fields, training_named_field }
+#define TRAINING_FUNCTIONS                                                                         \
+    .probe = training_probe, .details = {training_fill_fields, training_named_field}
 
 /* ---- Writing ---- */
 

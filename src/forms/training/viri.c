@@ -118,8 +118,7 @@ const form_writer VIRI_WRITER = {.traits = FORM_IS_BINARY,
 
 const form_reader VIRI_READER = {.description = "viri",
                                  .traits = FORM_IS_BINARY | FORM_IS_DENSE,
-                                 .probe = training_probe,
                                  .cut = cut,
                                  .read = read_games,
-                                 .details = TRAINING_DETAILS,
+                                 TRAINING_FUNCTIONS,
                                  .rewriter = &VIRI_WRITER};

@@ -176,7 +176,7 @@ static printed_kind print_whole(buffer *to, int64_t number, bool is_signed) {
         *room = '-';
         room = text_write_count(room + is_negative,
                                 is_negative ? 0 - (uint64_t)number : (uint64_t)number);
-        to->size = (size_t)(room - to->data);
+        buffer_end_at(to, room);
     }
     return PRINTED_ATOM;
 }
@@ -357,6 +357,11 @@ static void quote(buffer *to, size_t start) {
     buffer_free(&quoted.text);
 }
 
+static void end_name(buffer *to, size_t start) {
+    quote(to, start);
+    buffer_append_byte(to, ':');
+}
+
 static void print_child_as_json(buffer *to, cell parent, int64_t child, int64_t row) {
     size_t start = to->size;
     printed_kind kind = print_child(to, parent, child, row, AS_JSON);
@@ -383,49 +388,30 @@ static bool print_words(buffer *to, cell found, cell_style style) {
     return true;
 }
 
-static printed_kind print_list(buffer *to, cell found, cell_style style) {
-    bool is_plain = style != AS_JSON && cells_of(found.column) != CELLS_NESTED;
-    if (is_plain && print_words(to, found, style))
-        return PRINTED_TEXT;
-    item_range items = items_of(found);
-    buffer_append_byte(to, '[');
-    for (int64_t row = items.first; row < items.end; row++) {
-        buffer_append(to, (span){",", row > items.first});
-        print_child_as_json(to, found, 0, row);
-    }
-    buffer_append_byte(to, ']');
-    return is_plain ? PRINTED_TEXT : PRINTED_JSON;
-}
-
-static printed_kind print_struct(buffer *to, cell found) {
-    buffer_append_byte(to, '{');
-    for (int64_t i = 0; i < found.column->n_children; i++) {
-        const char *name = found.column->children[i]->name;
-        buffer_append(to, (span){",", i > 0});
+/* A list, a struct or a map, as JSON. */
+static void print_nested(buffer *to, cell found) {
+    bool is_struct = found.column->format[1] == 's';
+    bool is_object = !is_list(found.column);
+    item_range items = is_struct ? (item_range){0, found.column->n_children} : items_of(found);
+    buffer_append_byte(to, is_object ? '{' : '[');
+    for (int64_t i = items.first; i < items.end; i++) {
+        buffer_append(to, (span){",", i > items.first});
         size_t start = to->size;
-        buffer_append(to, span_of(name ? name : ""));
-        quote(to, start);
-        buffer_append_byte(to, ':');
-        print_child_as_json(to, found, i, found.at);
+        if (is_struct) {
+            const char *name = found.column->children[i]->name;
+            buffer_append(to, span_of(name ? name : ""));
+            end_name(to, start);
+            print_child_as_json(to, found, i, found.at);
+        } else if (is_object) {
+            cell entries = {found.column->children[0], found.cells->children[0]};
+            print_child(to, entries, 0, entries.cells->offset + i, AS_JSON);
+            end_name(to, start);
+            print_child_as_json(to, entries, 1, entries.cells->offset + i);
+        } else {
+            print_child_as_json(to, found, 0, i);
+        }
     }
-    buffer_append_byte(to, '}');
-    return PRINTED_JSON;
-}
-
-static printed_kind print_map(buffer *to, cell found) {
-    item_range items = items_of(found);
-    cell entries = {found.column->children[0], found.cells->children[0]};
-    buffer_append_byte(to, '{');
-    for (int64_t row = items.first; row < items.end; row++) {
-        buffer_append(to, (span){",", row > items.first});
-        size_t start = to->size;
-        print_child(to, entries, 0, entries.cells->offset + row, AS_JSON);
-        quote(to, start);
-        buffer_append_byte(to, ':');
-        print_child_as_json(to, entries, 1, entries.cells->offset + row);
-    }
-    buffer_append_byte(to, '}');
-    return PRINTED_JSON;
+    buffer_append_byte(to, is_object ? '}' : ']');
 }
 
 /* The format lists the number that stands for each child. */
@@ -456,18 +442,13 @@ static printed_kind print_run(buffer *to, cell found, cell_style style) {
 }
 
 static printed_kind print_parent(buffer *to, cell found, cell_style style) {
-    switch (found.column->format[1]) {
-    case 's':
-        return print_struct(to, found);
-    case 'm':
-        return print_map(to, found);
-    case 'u':
-        return print_union(to, found, style);
-    case 'r':
-        return print_run(to, found, style);
-    default:
-        return print_list(to, found, style);
-    }
+    char kind = found.column->format[1];
+    if (kind == 'u' || kind == 'r')
+        return (kind == 'u' ? print_union : print_run)(to, found, style);
+    bool is_plain = style != AS_JSON && cells_of(found.column) != CELLS_NESTED;
+    if (!is_plain || !print_words(to, found, style))
+        print_nested(to, found);
+    return is_plain ? PRINTED_TEXT : PRINTED_JSON;
 }
 
 printed_kind cell_print(buffer *to, const struct ArrowSchema *column,
