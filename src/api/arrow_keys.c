@@ -28,7 +28,7 @@ typedef struct {
     size_t rows;
     uint64_t *boards; /* where set, these are made and no keys */
     size_t rows_most;
-    layout shape; /* for its reading alone */
+    layout shape; /* for its field map alone */
     rights_evidence rights;
 } key_batches;
 

@@ -6,9 +6,9 @@
 typedef struct {
     fen parsed;
     int image;
-} reading;
+} parsed_spelling;
 
-static bool read_spelling(spelled spelling, const key_rules *rules, reading *read) {
+static bool read_spelling(spelled spelling, const key_rules *rules, parsed_spelling *read) {
     problem found;
     if (!fen_parse(spelling.text, true, &read->parsed, &found))
         return false;
@@ -84,8 +84,8 @@ bool spelled_read_ending(spelled *own, size_t at) {
 
 static unsigned parsed_differences(const spelled *first, const spelled *other,
                                    const key_rules *rules) {
-    reading one;
-    reading two;
+    parsed_spelling one;
+    parsed_spelling two;
     if (!read_spelling(*first, rules, &one) || !read_spelling(*other, rules, &two))
         return FENDEX_DIFFERS_NOTATION;
     const fen *a = &one.parsed;

@@ -50,7 +50,7 @@ bitboard legal_origins(const board *position, int kind, int to, bitboard candida
 }
 
 /* Both ends included; the squares share a rank. */
-static bitboard stretch(int a, int b) {
+static bitboard squares_from_to(int a, int b) {
     return (bit(MAX(a, b)) - bit(MIN(a, b))) | bit(MAX(a, b));
 }
 
@@ -75,8 +75,8 @@ move legal_castling(const board *position, bool kingside) {
     int king_to = castled_king(king, rook);
     int rook_to = castled_rook(king, rook);
     bitboard others = occupied(position) ^ bit(king) ^ bit(rook);
-    if ((others & (stretch(king, king_to) | stretch(rook, rook_to))) ||
-        checkers_of(position, side, stretch(king, king_to), others | bit(rook)) ||
+    if ((others & (squares_from_to(king, king_to) | squares_from_to(rook, rook_to))) ||
+        checkers_of(position, side, squares_from_to(king, king_to), others | bit(rook)) ||
         checkers_of(position, side, bit(king_to), others | bit(rook_to)))
         return NULL_MOVE;
     return move_of(king, rook, PAWN);

@@ -1,6 +1,6 @@
 /* A cell is one value beside a FEN: a table's cell, a JSON member, an EPD operand, or a part of
- * what follows the FEN on a line. A form only finds its cells. A source's reading says which of
- * them is the score, the result or the move, and how they are meant; see reading.h. */
+ * what follows the FEN on a line. A form only finds its cells. A source's field map says which of
+ * them is the score, the result or the move, and how they are meant; see field_map.h. */
 #pragma once
 
 #include "record/value_notes.h"
@@ -63,7 +63,7 @@ typedef struct {
     bool has_unclear_side;
     bool is_in_centipawns;
     bool counts_otherwise; /* its mates: moves for plies, or the reverse */
-} comment_reading;
+} comment_map;
 
 /* Cut short where it is longer. */
 typedef struct {
@@ -99,7 +99,7 @@ typedef struct {
     bool takes_fractions; /* as results */
     doubt_cause score_doubt;
     doubt_cause result_doubt;
-    comment_reading comments[COMMENT_KINDS];
+    comment_map comments[COMMENT_KINDS];
     evidence at_start; /* each part as it was before the verdict on it */
 } field_map;
 

@@ -1,7 +1,5 @@
 #include "forms/columns.h"
 
-#include "base/text.h"
-
 void column_list_add(buffer *list, listed_column head, span name, span value) {
     name = name.size > COLUMN_NAME_MAX ? text_head(name, COLUMN_NAME_MAX) : name;
     head.name_size = (uint8_t)name.size;

@@ -22,8 +22,8 @@ enum {
 typedef struct __attribute__((packed, may_alias)) {
     uint32_t value_size;
     uint8_t name_size;
-    uint8_t kind;        /* a carried_kind */
-    uint8_t bonds;       /* a list has those that its cell's role tells, and an offer all */
+    uint8_t kind;  /* a carried_kind */
+    uint8_t bonds; /* a list has those that its cell's role tells, and a record's values all */
     bool had_no_meaning; /* in its input, beyond its value */
 } listed_column;
 

@@ -1,7 +1,5 @@
-/* A record's fields, from its cells and its source's reading. */
+/* A record's fields, from its cells and its source's field map. */
 #include "forms/field_map.h"
-
-#include "chess/notation.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -32,7 +30,7 @@ void cell_parse(field_cell *parsed) {
     }
 }
 
-void reading_find_cells(const record *of, field_cell found[ROLE_COUNT]) {
+void cells_find(const record *of, field_cell found[ROLE_COUNT]) {
     const layout *shape = reader_of(of)->layout;
     for (field_role role = 0; role < ROLE_COUNT; role++)
         found[role].kind = CELL_MISSING;
@@ -69,36 +67,36 @@ static bool is_weighed(const record *of) {
 }
 
 /* A value that is unlike all those at the start may show that they were misread. */
-static doubt_cause doubt_of_unit(const field_map *reading, const field_cell *score) {
+static doubt_cause doubt_of_unit(const field_map *map, const field_cell *score) {
     double size = fabs(score->number);
     if (size >= SCORE_MAX)
         return FOR_NO_CAUSE;
-    if (reading->is_in_pawns)
-        return size >= 100 && judge_unit(&reading->at_start.unit) != ARE_PAWNS ? FOR_UNIT : 0;
+    if (map->is_in_pawns)
+        return size >= 100 && judge_unit(&map->at_start.unit) != ARE_PAWNS ? FOR_UNIT : 0;
     bool is_whole = size == (double)(int32_t)size;
     return score->kind == CELL_DECIMAL &&
-                   (is_whole ? size > 0 && size < PAWNS_MOST && !reading->has_decimals
-                             : !reading->has_fractions)
+                   (is_whole ? size > 0 && size < PAWNS_MOST && !map->has_decimals
+                             : !map->has_fractions)
                ? FOR_DECIMALS
                : FOR_NO_CAUSE;
 }
 
 static void take_number(const record *of, const field_cell *score, fields *into) {
-    const field_map *reading = &reader_of(of)->layout->reading;
+    const field_map *map = &reader_of(of)->layout->reading;
     unsigned unit = reader_of(of)->options->unit;
     bool has_comma = score->kind == CELL_DECIMAL && may_mark_thousands(score->text, ',');
     if (!unit && !has_comma && is_weighed(of) && fabs(score->number) < SCORE_MAX)
         note_number(&of->cache->notes.found_by_boards.unit, score->number,
                     score->kind == CELL_DECIMAL, material_of(record_board(of)),
                     record_board(of)->turn);
-    doubt_cause cause = reading->score_doubt ? reading->score_doubt
-                        : unit               ? FOR_NO_CAUSE
-                        : has_comma          ? FOR_COMMA
-                                             : doubt_of_unit(reading, score);
+    doubt_cause cause = map->score_doubt ? map->score_doubt
+                        : unit           ? FOR_NO_CAUSE
+                        : has_comma      ? FOR_COMMA
+                                         : doubt_of_unit(map, score);
     if (cause)
         doubt_cell(of, DOUBTFUL_SCORE, cause, score);
     else
-        fields_set_score(into, score->number * (reading->is_in_pawns ? 100 : has_comma ? 1000 : 1));
+        fields_set_score(into, score->number * (map->is_in_pawns ? 100 : has_comma ? 1000 : 1));
 }
 
 static void take_score(const record *of, const field_cell *score, const field_cell *mate,
@@ -136,15 +134,15 @@ static void take_score(const record *of, const field_cell *score, const field_ce
 }
 
 static void take_result_number(const record *of, const field_cell *result, fields *into) {
-    const field_map *reading = &reader_of(of)->layout->reading;
+    const field_map *map = &reader_of(of)->layout->reading;
     double number = result->number;
-    double points = reading->results == RESULTS_SIGNED   ? (number + 1) / 2
-                    : reading->results == RESULTS_0_TO_2 ? number / 2
-                                                         : number;
-    if (reading->result_doubt)
-        doubt_cell(of, DOUBTFUL_RESULT, reading->result_doubt, result);
+    double points = map->results == RESULTS_SIGNED   ? (number + 1) / 2
+                    : map->results == RESULTS_0_TO_2 ? number / 2
+                                                     : number;
+    if (map->result_doubt)
+        doubt_cell(of, DOUBTFUL_RESULT, map->result_doubt, result);
     else if (points == 0 || points == 0.5 || points == 1 ||
-             (reading->takes_fractions && points > 0 && points < 1))
+             (map->takes_fractions && points > 0 && points < 1))
         fields_set_points(into, points);
     else if (number == -1 || number == 2 || number == 0.5)
         doubt_cell(of, DOUBTFUL_RESULT, FOR_SCALE, result);
@@ -152,9 +150,9 @@ static void take_result_number(const record *of, const field_cell *result, field
         doubt_cell(of, UNREAD_RESULT, 0, result);
 }
 
-bool reading_take_result(const record *of, field_cell found[ROLE_COUNT], fields *into) {
-    const field_map *reading = &reader_of(of)->layout->reading;
-    field_role role = found[ROLE_RESULT].kind || reading->refused >> ROLE_LIKELY_RESULT & 1
+bool cells_take_result(const record *of, field_cell found[ROLE_COUNT], fields *into) {
+    const field_map *map = &reader_of(of)->layout->reading;
+    field_role role = found[ROLE_RESULT].kind || map->refused >> ROLE_LIKELY_RESULT & 1
                           ? ROLE_RESULT
                           : ROLE_LIKELY_RESULT;
     const field_cell *result = &found[role];
@@ -162,7 +160,7 @@ bool reading_take_result(const record *of, field_cell found[ROLE_COUNT], fields 
         take_result_number(of, result, into);
     else if (result->kind && !fields_read_result(into, result->text))
         doubt_cell(of, UNREAD_RESULT, 0, result);
-    else if (!result->kind && found[ROLE_STATUS].kind && !(reading->refused >> ROLE_STATUS & 1) &&
+    else if (!result->kind && found[ROLE_STATUS].kind && !(map->refused >> ROLE_STATUS & 1) &&
              text_is_any(found[ROLE_STATUS].text, LICHESS_DRAWS))
         fields_set_points(into, 0.5);
     return result->kind < CELL_WHOLE;
@@ -173,7 +171,7 @@ static bool is_no_move(span text) {
     return is_missing_text(text) || is_null_move(span_trim(text)) || span_is(text, "(none)");
 }
 
-void reading_take_move(const record *of, fields *into) {
+void fields_take_move(const record *of, fields *into) {
     span text = into->best_text.size ? into->best_text : into->line_text;
     if (!text.size)
         return;
@@ -207,7 +205,7 @@ static void take_moves(const record *of, field_cell found[ROLE_COUNT], fields *i
         else if (!refused)
             refused = &found[role];
     }
-    reading_take_move(of, into);
+    fields_take_move(of, into);
     if (refused && !(into->has & HAS_MOVE))
         doubt_cell(of, UNREAD_MOVE, FOR_WHOLE_COLUMN, refused);
     if (into->best_text.size > 4 && span_is(found[ROLE_MOVE].name, "bm")) {
@@ -237,12 +235,12 @@ static void weigh_sides(const record *of, const fields *known, unsigned weighed)
     note_order(&found->order, known->result, material);
 }
 
-void reading_fill_fields(const record *of, fields *into) {
+void cells_fill_fields(const record *of, fields *into) {
     const layout *shape = reader_of(of)->layout;
     field_cell found[ROLE_COUNT];
-    reading_find_cells(of, found);
+    cells_find(of, found);
     take_score(of, &found[ROLE_SCORE], &found[ROLE_MATE], into);
-    unsigned turnable = reading_take_result(of, found, into) ? HAS_SCORE : HAS_SCORE | HAS_RESULT;
+    unsigned turnable = cells_take_result(of, found, into) ? HAS_SCORE : HAS_SCORE | HAS_RESULT;
     const field_cell *score = &found[found[ROLE_SCORE].kind ? ROLE_SCORE : ROLE_MATE];
     unsigned movers = score->kind && score->is_movers ? HAS_SCORE : 0;
     /* EPD's `dm` is the mover's whatever its `ce` is. */

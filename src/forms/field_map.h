@@ -1,4 +1,4 @@
-/* The one way from cells to fields. A source's start settles its reading: which cell has which
+/* The one way from cells to fields. A source's start settles its field map: which cell has which
  * role, whose its scores and results are, their unit and scale, and whether it is Chess960. Names
  * and spellings suggest that, and the boards have the last word (record/evidence.h). Every record
  * is then read by it. A value that does not fit is unread, and one that could be meant in two ways
@@ -18,13 +18,13 @@
 
 /* ---- For a form's probe ---- */
 
-field_map reading_new(void);
+field_map field_map_new(void);
 
 /* ROLE_COUNT for a name that stands for no field. */
 field_role role_of(span name, const read_options *options);
 
 /* Gives a table's column the role that its name means, unless an earlier column has it. */
-void reading_name_column(field_map *reading, size_t column, span name, const read_options *options);
+void field_map_name_column(field_map *map, size_t column, span name, const read_options *options);
 
 /* Notes that the part of the label with this number, from 1, is the value of a field. */
 void label_note_part(label_shape *labels, size_t part, field_role role);
@@ -37,13 +37,13 @@ const char *moves_name_at(size_t number, const read_options *options);
 
 /* ---- For each source ---- */
 
-/* Settles the layout's reading by the records of `start`. */
+/* Settles the layout's field map by the records of `start`. */
 bool reading_settle(layout *shape, chunk start, const read_options *options, failure *error);
 
 /* The words for where the boards have overruled a convention, each with a terminator. */
-void reading_list_overruled(printer *to, const field_map *reading);
+void reading_list_overruled(printer *to, const field_map *map);
 
-/* Where all of a source's records show its reading to be wrong, the cause and the words to add.
+/* Where all of a source's records show its field map to be wrong, the cause and the words to add.
  * Else NULL. */
 const char *reading_refuted(const layout *shape, const read_options *options,
                             const evidence *found);
@@ -64,17 +64,17 @@ bool may_mark_thousands(span number, char mark);
 void cell_parse(field_cell *parsed);
 
 /* The record's cells, by their roles. */
-void reading_find_cells(const record *of, field_cell found[ROLE_COUNT]);
+void cells_find(const record *of, field_cell found[ROLE_COUNT]);
 
 /* The `fill_fields` of every form that has cells. */
-void reading_fill_fields(const record *of, fields *into);
+void cells_fill_fields(const record *of, fields *into);
 
 /* The number that follows a FEN of four fields; empty where there is none. */
 span lone_number_of(const record *of);
 bool can_be_clock(span number);
 
 /* The result as it is written. Returns whether it is no number, and so White's in any source. */
-bool reading_take_result(const record *of, field_cell found[ROLE_COUNT], fields *into);
+bool cells_take_result(const record *of, field_cell found[ROLE_COUNT], fields *into);
 
 /* Takes the first move of `best_text`, or else of `line_text`. */
-void reading_take_move(const record *of, fields *into);
+void fields_take_move(const record *of, fields *into);

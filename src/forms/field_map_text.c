@@ -1,4 +1,4 @@
-/* A source's reading in words, with the evidence for it. */
+/* A source's field map in words, with the evidence for it. */
 #include "forms/field_map.h"
 
 #include <inttypes.h>
@@ -39,29 +39,29 @@ static void print_rights_evidence(printer *to, const rights_evidence *found) {
     print(to, " records that would lose a castling right keep all theirs in Chess960");
 }
 
-void reading_list_overruled(printer *to, const field_map *reading) {
-    const evidence *found = &reading->at_start;
-    if (reading->is_chess960) {
+void reading_list_overruled(printer *to, const field_map *map) {
+    const evidence *found = &map->at_start;
+    if (map->is_chess960) {
         print(to, "as Chess960: ");
         print_rights_evidence(to, &found->rights);
         append_terminated(&to->text, span_of("; --standard says no"));
     }
-    if (reading->overrules_unit) {
-        print_format(to, "with scores in %s: ", reading->is_in_pawns ? "pawns" : "centipawns");
+    if (map->overrules_unit) {
+        print_format(to, "with scores in %s: ", map->is_in_pawns ? "pawns" : "centipawns");
         print_unit_evidence(to, &found->unit);
         append_terminated(&to->text, span_of("; --unit overrules that"));
     }
     for (unsigned field = HAS_SCORE; field <= HAS_RESULT; field *= HAS_RESULT) {
-        if (!(reading->turned & field))
+        if (!(map->turned & field))
             continue;
         print_format(to, "with %s %s: taken the other way, ",
-                     field == HAS_SCORE && reading->has_movers_score ? "White's" : "the mover's",
+                     field == HAS_SCORE && map->has_movers_score ? "White's" : "the mover's",
                      field == HAS_SCORE ? "scores" : "results");
         print_side_evidence(to, field == HAS_SCORE ? &found->scores : &found->results);
         append_terminated(&to->text, span_of("; --pov overrules that"));
     }
     for (comment_kind kind = 0; kind < COMMENT_KINDS; kind++) {
-        const comment_reading *own = &reading->comments[kind];
+        const comment_map *own = &map->comments[kind];
         if (own->is_turned) {
             print_format(to, "with %s score in %s: taken the other way, ",
                          kind < COMMENT_ENGINE ? "the mover's" : "White's", COMMENT_NAMES[kind]);
@@ -107,51 +107,49 @@ static bool print_cell(printer *to, const layout *shape, const char *field, cons
 }
 
 static bool print_role(printer *to, const layout *shape, const char *field, field_role role) {
-    const field_map *reading = &shape->reading;
-    return print_cell(to, shape, field, &reading->names[role],
-                      reading->filled >> role & 1 ? reading->columns[role] : NO_COLUMN);
+    const field_map *map = &shape->reading;
+    return print_cell(to, shape, field, &map->names[role],
+                      map->filled >> role & 1 ? map->columns[role] : NO_COLUMN);
 }
 
 static void describe_cells(printer *to, const layout *shape, const read_options *options) {
     static const char *const SCALES[] = {"1, 0.5 and 0", "1, 0 and -1", "2, 1 and 0"};
     static const char *const MOVES[] = {"move", "line", "line", "moves to avoid"};
-    const field_map *reading = &shape->reading;
-    const char *side =
-        side_for(options, reading->has_movers_score != (reading->turned & HAS_SCORE));
-    if (print_cell(to, shape, "FEN", &reading->fen_name, reading->fen_column))
+    const field_map *map = &shape->reading;
+    const char *side = side_for(options, map->has_movers_score != (map->turned & HAS_SCORE));
+    if (print_cell(to, shape, "FEN", &map->fen_name, map->fen_column))
         print(to, "\n");
-    if (print_cell(to, shape, "moves", &reading->played_name, NO_COLUMN))
+    if (print_cell(to, shape, "moves", &map->played_name, NO_COLUMN))
         print(to, shape->has_games ? ", a game\n" : ", played\n");
     if (print_role(to, shape, "score", ROLE_SCORE))
         print_format(to, ", %s, %s\n",
-                     reading->score_doubt   ? "of a unit that is in doubt"
-                     : reading->is_in_pawns ? "pawns"
-                                            : "centipawns",
+                     map->score_doubt   ? "of a unit that is in doubt"
+                     : map->is_in_pawns ? "pawns"
+                                        : "centipawns",
                      side);
-    if (reading->at_start.unit.fractions && judge_unit(&reading->at_start.unit) != UNIT_UNTOLD) {
+    if (map->at_start.unit.fractions && judge_unit(&map->at_start.unit) != UNIT_UNTOLD) {
         print(to, "    ");
-        print_unit_evidence(to, &reading->at_start.unit);
+        print_unit_evidence(to, &map->at_start.unit);
         print(to, "\n");
     }
-    describe_side(to, &reading->at_start.scores, reading->turned & HAS_SCORE);
+    describe_side(to, &map->at_start.scores, map->turned & HAS_SCORE);
     if (print_role(to, shape, "mate", ROLE_MATE))
         print_format(to, ", in moves, %s\n", side);
     if (print_role(to, shape, "result", ROLE_RESULT) ||
-        (!(reading->refused >> ROLE_LIKELY_RESULT & 1) &&
+        (!(map->refused >> ROLE_LIKELY_RESULT & 1) &&
          print_role(to, shape, "result", ROLE_LIKELY_RESULT)))
-        print_format(to, ", %s, %s\n", SCALES[reading->results],
-                     side_for(options, reading->turned & HAS_RESULT));
-    describe_side(to, &reading->at_start.results, reading->turned & HAS_RESULT);
+        print_format(to, ", %s, %s\n", SCALES[map->results],
+                     side_for(options, map->turned & HAS_RESULT));
+    describe_side(to, &map->at_start.results, map->turned & HAS_RESULT);
     for (field_role role = ROLE_MOVE; role < ROLE_COUNT; role++)
-        if ((role != ROLE_MOVES ||
-             strcmp(reading->names[role].text, reading->played_name.text) != 0) &&
+        if ((role != ROLE_MOVES || strcmp(map->names[role].text, map->played_name.text) != 0) &&
             print_role(to, shape, MOVES[role - ROLE_MOVE], role))
-            print(to, reading->refused >> role & 1 ? ", not taken: most are illegal\n" : "\n");
+            print(to, map->refused >> role & 1 ? ", not taken: most are illegal\n" : "\n");
 }
 
-static void describe_comments(printer *to, const field_map *reading, comment_kind kind,
+static void describe_comments(printer *to, const field_map *map, comment_kind kind,
                               const read_options *options) {
-    const comment_reading *own = &reading->comments[kind];
+    const comment_map *own = &map->comments[kind];
     bool is_in_cp = options->unit ? options->unit == UNIT_CP : own->is_in_centipawns;
     bool counts_plies =
         (kind == COMMENT_ENGINE || kind == COMMENT_WHITE_VALUE) != own->counts_otherwise;
@@ -164,10 +162,10 @@ static void describe_comments(printer *to, const field_map *reading, comment_kin
                      ? "of a side that is in doubt"
                      : side_for(options, (kind >= COMMENT_ENGINE) != own->is_turned),
                  counts_plies ? "plies" : "moves");
-    if (judge_comment_side(&reading->at_start.comments[kind]) == TOO_LITTLE)
+    if (judge_comment_side(&map->at_start.comments[kind]) == TOO_LITTLE)
         return;
     print(to, own->is_turned ? "    taken the other way, " : "    ");
-    print_comment_evidence(to, &reading->at_start.comments[kind]);
+    print_comment_evidence(to, &map->at_start.comments[kind]);
     print(to, "\n");
 }
 

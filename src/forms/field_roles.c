@@ -1,11 +1,11 @@
 /* What the names of columns and members mean. */
 #include "forms/field_map.h"
 
-field_map reading_new(void) {
-    field_map reading = {.fen_column = NO_COLUMN, .takes_fractions = true};
+field_map field_map_new(void) {
+    field_map map = {.fen_column = NO_COLUMN, .takes_fractions = true};
     for (field_role role = 0; role < ROLE_COUNT; role++)
-        reading.columns[role] = NO_COLUMN;
-    return reading;
+        map.columns[role] = NO_COLUMN;
+    return map;
 }
 
 field_role role_of(span name, const read_options *options) {
@@ -34,12 +34,11 @@ field_role role_of(span name, const read_options *options) {
     return ROLE_COUNT;
 }
 
-void reading_name_column(field_map *reading, size_t column, span name,
-                         const read_options *options) {
+void field_map_name_column(field_map *map, size_t column, span name, const read_options *options) {
     field_role role = role_of(name, options);
-    if (role != ROLE_COUNT && reading->columns[role] == NO_COLUMN) {
-        reading->columns[role] = column;
-        cell_name_set(&reading->names[role], name);
+    if (role != ROLE_COUNT && map->columns[role] == NO_COLUMN) {
+        map->columns[role] = column;
+        cell_name_set(&map->names[role], name);
     }
 }
 

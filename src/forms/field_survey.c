@@ -1,8 +1,6 @@
-/* Settles a source's reading. The form reads the source's start as it will later, once for each
+/* Settles a source's field map. The form reads the source's start as it will later, once for each
  * question, since each answer changes what the next reading sees. */
 #include "forms/field_map.h"
-
-#include "chess/notation.h"
 
 #include <math.h>
 
@@ -37,7 +35,7 @@ typedef struct {
 
 typedef struct {
     layout *shape;
-    field_map *reading;
+    field_map *map;
     chunk start;
     read_options options;
     failure *error;
@@ -47,8 +45,8 @@ typedef struct {
     value_tally unnamed[UNNAMED_MAX];
 } survey;
 
-static bool names_centipawns(const field_map *reading) {
-    return text_is_any(span_of(reading->names[ROLE_SCORE].text), "cp ce");
+static bool names_centipawns(const field_map *map) {
+    return text_is_any(span_of(map->names[ROLE_SCORE].text), "cp ce");
 }
 
 static void tally_number(value_tally *tally, const field_cell *value) {
@@ -89,20 +87,20 @@ static void tally_cell(value_tally *tally, const record *of, field_cell value) {
 
 static void tally_record(void *context, const record *of) {
     survey *seen = context;
-    field_map *reading = seen->reading;
+    field_map *map = seen->map;
     field_cell found[ROLE_COUNT];
     reader_of(of)->has_enough = ++seen->records >= seen->records_most;
-    reading_find_cells(of, found);
+    cells_find(of, found);
     for (field_role role = 0; role < ROLE_COUNT; role++) {
         if (!found[role].kind || (role == ROLE_MOVES && (of->played || of->game.whole)))
             continue;
-        if (!reading->names[role].text[0])
-            cell_name_set(&reading->names[role], found[role].name);
-        reading->has_movers_score |= found[role].is_movers;
+        if (!map->names[role].text[0])
+            cell_name_set(&map->names[role], found[role].name);
+        map->has_movers_score |= found[role].is_movers;
         tally_cell(&seen->roles[role], of, found[role]);
     }
-    for (size_t i = 0; reading->has_unnamed_cells && i < UNNAMED_MAX; i++)
-        if (i != reading->fen_column)
+    for (size_t i = 0; map->has_unnamed_cells && i < UNNAMED_MAX; i++)
+        if (i != map->fen_column)
             tally_cell(&seen->unnamed[i], of, reader_of(of)->layout->form->cell_at(of, i));
 }
 
@@ -118,8 +116,8 @@ static void look_at_fen(void *context, const record *of) {
     survey *seen = context;
     rights_evidence *rights = &of->cache->notes.found_by_boards.rights;
     span lone = seen->shape->form == &LINES_READER ? lone_number_of(of) : (span){0};
-    seen->reading->has_lone_clocks |= lone.size > 0;
-    seen->reading->has_lone_cells |= lone.size && !can_be_clock(lone);
+    seen->map->has_lone_clocks |= lone.size > 0;
+    seen->map->has_lone_cells |= lone.size && !can_be_clock(lone);
     if (record_fen(of))
         note_rights(rights, record_fen(of));
     reader_of(of)->has_enough = ++seen->records >= RECORDS_ENOUGH &&
@@ -127,16 +125,16 @@ static void look_at_fen(void *context, const record *of) {
 }
 
 static void settle_fens(survey *seen) {
-    field_map *reading = seen->reading;
+    field_map *map = seen->map;
     /* Moves that castle as in Chess960 must not hide their FENs. */
     read_options usual = seen->options;
     seen->options.has_play = true;
     seen->options.play = 0;
-    reading->at_start.rights = survey_with(seen, look_at_fen).rights;
+    map->at_start.rights = survey_with(seen, look_at_fen).rights;
     seen->options = usual;
-    reading->has_lone_clocks &= !reading->has_lone_cells;
-    reading->is_chess960 = !usual.is_standard && !usual.rules.chess960 &&
-                           judge_standard(&reading->at_start.rights) == OVERRULED;
+    map->has_lone_clocks &= !map->has_lone_cells;
+    map->is_chess960 = !usual.is_standard && !usual.rules.chess960 &&
+                       judge_standard(&map->at_start.rights) == OVERRULED;
 }
 
 /* ---- The roles of the cells ---- */
@@ -149,7 +147,7 @@ static bool holds_three_numbers(const value_tally *tally) {
  * follow the FEN, as in the files for Texel's tuning. */
 static bool holds_results(const survey *seen, size_t column) {
     const value_tally *tally = &seen->unnamed[column];
-    bool is_texel = !column && !seen->reading->has_bars && tally->decimals == tally->filled;
+    bool is_texel = !column && !seen->map->has_bars && tally->decimals == tally->filled;
     return (tally->filled && tally->result_words == tally->filled) ||
            (holds_three_numbers(tally) && (tally->halves || is_texel));
 }
@@ -160,7 +158,7 @@ static bool holds_numbers(const survey *seen, size_t column) {
 
 static bool holds_scores(const survey *seen, size_t column) {
     return holds_numbers(seen, column) &&
-           (seen->unnamed[column].signs || (!column && seen->reading->has_lone_cells));
+           (seen->unnamed[column].signs || (!column && seen->map->has_lone_cells));
 }
 
 static bool holds_moves(const survey *seen, size_t column) {
@@ -169,7 +167,7 @@ static bool holds_moves(const survey *seen, size_t column) {
 
 static bool is_free(const survey *seen, size_t column) {
     for (field_role role = 0; role < ROLE_COUNT; role++)
-        if (seen->reading->columns[role] == column)
+        if (seen->map->columns[role] == column)
             return false;
     return true;
 }
@@ -188,9 +186,9 @@ static size_t only_free_column(const survey *seen, bool (*fits)(const survey *, 
 
 /* Unless the role has its column already. */
 static void give_role(survey *seen, field_role role, size_t column) {
-    if (column >= UNNAMED_MAX || seen->reading->columns[role] != NO_COLUMN)
+    if (column >= UNNAMED_MAX || seen->map->columns[role] != NO_COLUMN)
         return;
-    seen->reading->columns[role] = column;
+    seen->map->columns[role] = column;
     if (seen->unnamed[column].filled)
         seen->roles[role] = seen->unnamed[column];
 }
@@ -203,27 +201,27 @@ static size_t first_free_column(const survey *seen) {
 }
 
 static void give_roles_to_unnamed(survey *seen, const read_options *options) {
-    field_map *reading = seen->reading;
+    field_map *map = seen->map;
     for (size_t column = 0; column < UNNAMED_MAX; column++)
-        reading->has_seen_cells |= seen->unnamed[column].filled > 0;
+        map->has_seen_cells |= seen->unnamed[column].filled > 0;
     if (!options->result)
         give_role(seen, ROLE_RESULT, only_free_column(seen, holds_results));
-    if (reading->has_bars)
+    if (map->has_bars)
         give_role(seen, ROLE_MOVE, only_free_column(seen, holds_moves));
     /* A result in brackets is known by its look, also where its values are fractions. */
-    if (!reading->has_bars && !reading->names[ROLE_LIKELY_RESULT].text[0] &&
+    if (!map->has_bars && !map->names[ROLE_LIKELY_RESULT].text[0] &&
         seen->roles[ROLE_LIKELY_RESULT].filled && is_free(seen, 0))
-        reading->columns[ROLE_LIKELY_RESULT] = 0;
-    if (!options->score && (reading->columns[ROLE_RESULT] != NO_COLUMN ||
-                            reading->columns[ROLE_LIKELY_RESULT] != NO_COLUMN))
+        map->columns[ROLE_LIKELY_RESULT] = 0;
+    if (!options->score &&
+        (map->columns[ROLE_RESULT] != NO_COLUMN || map->columns[ROLE_LIKELY_RESULT] != NO_COLUMN))
         give_role(seen, ROLE_SCORE, only_free_column(seen, holds_numbers));
-    if (!options->score && !reading->has_bars && !seen->roles[ROLE_SCORE].filled)
+    if (!options->score && !map->has_bars && !seen->roles[ROLE_SCORE].filled)
         give_role(seen, ROLE_SCORE, only_free_column(seen, holds_scores));
-    size_t first = reading->fen_column == 0;
-    reading->has_stray_numbers = !reading->has_bars && !options->score && !options->result &&
-                                 !seen->roles[ROLE_SCORE].filled && is_free(seen, first) &&
-                                 holds_numbers(seen, first);
-    if (!reading->has_bars)
+    size_t first = map->fen_column == 0;
+    map->has_stray_numbers = !map->has_bars && !options->score && !options->result &&
+                             !seen->roles[ROLE_SCORE].filled && is_free(seen, first) &&
+                             holds_numbers(seen, first);
+    if (!map->has_bars)
         return;
     if (!options->score)
         give_role(seen, ROLE_SCORE, first_free_column(seen));
@@ -235,52 +233,51 @@ static void give_roles_to_unnamed(survey *seen, const read_options *options) {
         give_role(seen, ROLE_RESULT, 0);
     if (!options->score && !seen->roles[ROLE_RESULT].filled && holds_three_numbers(scores) &&
         scores->decimals)
-        reading->score_doubt = FOR_ROLE;
+        map->score_doubt = FOR_ROLE;
     if (is_free(seen, 2) && (!seen->unnamed[2].filled || holds_moves(seen, 2)))
         give_role(seen, ROLE_MOVE, 2);
 }
 
 static void settle_results(survey *seen) {
-    field_map *reading = seen->reading;
+    field_map *map = seen->map;
     const value_tally *likely = &seen->roles[ROLE_LIKELY_RESULT];
     size_t fitting = likely->result_words + likely->numbers - likely->outside + likely->minus_ones;
-    bool is_winner = span_is(span_of(reading->names[ROLE_LIKELY_RESULT].text), "winner");
+    bool is_winner = span_is(span_of(map->names[ROLE_LIKELY_RESULT].text), "winner");
     /* A winner of 1 or 0 could be either side. */
     bool refuses_likely = 2 * (is_winner ? likely->result_words : fitting) < likely->filled;
-    reading->refused |= (unsigned)refuses_likely << ROLE_LIKELY_RESULT;
-    const char *name = reading->names[ROLE_RESULT].text;
+    map->refused |= (unsigned)refuses_likely << ROLE_LIKELY_RESULT;
+    const char *name = map->names[ROLE_RESULT].text;
     if (name[0] ? !span_is(span_of(name), "winner") : refuses_likely)
-        reading->refused |= 1U << ROLE_STATUS;
+        map->refused |= 1U << ROLE_STATUS;
 
     const value_tally *results =
         seen->roles[ROLE_RESULT].filled || refuses_likely ? &seen->roles[ROLE_RESULT] : likely;
     if (MAX(results->minus_ones, results->twos) > results->fractions)
-        reading->results = results->minus_ones >= results->twos ? RESULTS_SIGNED : RESULTS_0_TO_2;
-    reading->takes_fractions = !results->outside;
+        map->results = results->minus_ones >= results->twos ? RESULTS_SIGNED : RESULTS_0_TO_2;
+    map->takes_fractions = !results->outside;
 }
 
 static void settle_roles(survey *seen) {
-    field_map *reading = seen->reading;
+    field_map *map = seen->map;
     const value_tally *scores = &seen->roles[ROLE_SCORE];
     survey_with(seen, tally_record);
-    reading->is_settled = true;
-    if (reading->has_unnamed_cells)
+    map->is_settled = true;
+    if (map->has_unnamed_cells)
         give_roles_to_unnamed(seen, &seen->options);
     settle_results(seen);
     for (field_role role = 0; role < ROLE_COUNT; role++) {
         const value_tally *own = &seen->roles[role];
-        reading->filled |= (unsigned)(own->filled > 0) << role;
-        reading->telling |= (unsigned)(own->numbers > own->zeros) << role;
-        reading->refused |= (unsigned)(role >= ROLE_MOVE && 2 * own->legal_moves < own->filled)
-                            << role;
+        map->filled |= (unsigned)(own->filled > 0) << role;
+        map->telling |= (unsigned)(own->numbers > own->zeros) << role;
+        map->refused |= (unsigned)(role >= ROLE_MOVE && 2 * own->legal_moves < own->filled) << role;
     }
-    reading->has_decimals = scores->decimals;
-    reading->has_fractions = scores->fractions;
+    map->has_decimals = scores->decimals;
+    map->has_fractions = scores->fractions;
     /* A data frame writes 35.0 in a column of centipawns that has gaps. */
-    reading->is_in_pawns = seen->options.unit
-                               ? seen->options.unit == UNIT_PAWNS
-                               : !names_centipawns(reading) &&
-                                     (scores->fractions || (scores->decimals && !scores->large));
+    map->is_in_pawns =
+        seen->options.unit
+            ? seen->options.unit == UNIT_PAWNS
+            : !names_centipawns(map) && (scores->fractions || (scores->decimals && !scores->large));
 }
 
 /* ---- What the boards say of the values ---- */
@@ -300,42 +297,42 @@ static void weigh_record(void *context, const record *of) {
 }
 
 static void settle_unit(survey *seen) {
-    field_map *reading = seen->reading;
+    field_map *map = seen->map;
     const value_tally *scores = &seen->roles[ROLE_SCORE];
-    const unit_evidence *found = &reading->at_start.unit;
-    reading->at_start.unit = survey_with(seen, weigh_record).unit;
+    const unit_evidence *found = &map->at_start.unit;
+    map->at_start.unit = survey_with(seen, weigh_record).unit;
     unit_verdict unit = judge_unit(found);
-    if (unit == ARE_PAWNS && !reading->is_in_pawns && found->numbers < TELLING_RECORDS)
+    if (unit == ARE_PAWNS && !map->is_in_pawns && found->numbers < TELLING_RECORDS)
         unit = UNIT_UNTOLD;
     bool has_few_decimals = 3 * scores->decimals + scores->ones_and_zeros < scores->numbers;
-    bool is_mixed = names_centipawns(reading)
-                        ? reading->has_fractions
-                        : reading->is_in_pawns && (found->from_100 || has_few_decimals);
-    if (names_centipawns(reading) && !reading->has_fractions)
+    bool is_mixed = names_centipawns(map)
+                        ? map->has_fractions
+                        : map->is_in_pawns && (found->from_100 || has_few_decimals);
+    if (names_centipawns(map) && !map->has_fractions)
         return;
     if (has_few_decimals && scores->decimals && scores->points_of_thousands == scores->decimals) {
-        reading->score_doubt = FOR_POINT;
+        map->score_doubt = FOR_POINT;
     } else if (unit == ARE_PAWNS || unit == ARE_CENTIPAWNS) {
-        reading->overrules_unit = reading->is_in_pawns != (unit == ARE_PAWNS);
-        reading->is_in_pawns = unit == ARE_PAWNS;
+        map->overrules_unit = map->is_in_pawns != (unit == ARE_PAWNS);
+        map->is_in_pawns = unit == ARE_PAWNS;
     } else if (unit != UNIT_UNTOLD || is_mixed) {
-        reading->score_doubt = unit == MAY_BE_CHANCES ? FOR_CHANCES : FOR_UNIT;
+        map->score_doubt = unit == MAY_BE_CHANCES ? FOR_CHANCES : FOR_UNIT;
     }
 }
 
 static void settle_sides(survey *seen) {
-    field_map *reading = seen->reading;
+    field_map *map = seen->map;
     evidence found = survey_with(seen, weigh_record);
-    reading->at_start.scores = found.scores;
-    reading->at_start.results = found.results;
-    reading->turned = (judge_side(&found.scores) == OVERRULED ? HAS_SCORE : 0U) |
-                      (judge_side(&found.results) == OVERRULED ? HAS_RESULT : 0U);
-    if (reading->results != RESULTS_0_TO_2)
+    map->at_start.scores = found.scores;
+    map->at_start.results = found.results;
+    map->turned = (judge_side(&found.scores) == OVERRULED ? HAS_SCORE : 0U) |
+                  (judge_side(&found.results) == OVERRULED ? HAS_RESULT : 0U);
+    if (map->results != RESULTS_0_TO_2)
         return;
-    reading->at_start.order =
-        reading->turned & HAS_RESULT ? survey_with(seen, weigh_record).order : found.order;
-    if (judge_order(&reading->at_start.order) == UNCLEAR)
-        reading->result_doubt = FOR_ORDER;
+    map->at_start.order =
+        map->turned & HAS_RESULT ? survey_with(seen, weigh_record).order : found.order;
+    if (judge_order(&map->at_start.order) == UNCLEAR)
+        map->result_doubt = FOR_ORDER;
 }
 
 /* The unit says which scores are a pawn or more, and the side which mates are the mover's. */
@@ -347,10 +344,10 @@ static void settle_comments(survey *seen) {
         has_changed = false;
         for (comment_kind kind = 0; kind < COMMENT_KINDS; kind++) {
             const comment_evidence *found = &all.comments[kind];
-            comment_reading *own = &seen->reading->comments[kind];
+            comment_map *own = &seen->map->comments[kind];
             verdict side = options->pov || own->is_turned ? BORNE_OUT : judge_comment_side(found);
             if (!own->is_turned && !own->has_unclear_side)
-                seen->reading->at_start.comments[kind] = *found;
+                seen->map->at_start.comments[kind] = *found;
             if (!options->unit && !own->is_in_centipawns && found->from_40 && !found->decimals)
                 has_changed = own->is_in_centipawns = true;
             else if (side == OVERRULED)
@@ -374,12 +371,12 @@ static void describe_labels(layout *shape) {
 }
 
 bool reading_settle(layout *shape, chunk start, const read_options *options, failure *error) {
-    field_map *reading = &shape->reading;
+    field_map *map = &shape->reading;
     bool has_columns = shape->form->traits & FORM_HAS_COLUMNS;
     bool uses_cells = options->switches.field_use == USES_FIELDS || options->filter ||
                       options->switches.compares_readings;
     survey seen = {
-        shape, reading,
+        shape, map,
         start, *options,
         error, .records_most = uses_cells || shape->has_games ? SIZE_MAX : ROWS_GLANCED_AT};
     seen.options.filter = NULL;
@@ -396,10 +393,10 @@ bool reading_settle(layout *shape, chunk start, const read_options *options, fai
         settle_fens(&seen);
     if (shape->form->cell_noun && (uses_cells || has_columns))
         settle_roles(&seen);
-    if (!shape->has_games && (reading->telling >> ROLE_SCORE & 1) && !options->unit &&
-        !reading->score_doubt)
+    if (!shape->has_games && (map->telling >> ROLE_SCORE & 1) && !options->unit &&
+        !map->score_doubt)
         settle_unit(&seen);
-    if (!shape->has_games && reading->telling % (1U << ROLE_STATUS) && !options->pov)
+    if (!shape->has_games && map->telling % (1U << ROLE_STATUS) && !options->pov)
         settle_sides(&seen);
     if (shape->has_games && (fields_in_use(options) & HAS_SCORE) &&
         (has_columns || span_find(start.text, '{')))
@@ -410,11 +407,11 @@ bool reading_settle(layout *shape, chunk start, const read_options *options, fai
 
 const char *reading_refuted(const layout *shape, const read_options *options,
                             const evidence *found) {
-    const field_map *reading = &shape->reading;
+    const field_map *map = &shape->reading;
     unsigned used = fields_in_use(options);
     verdict standard = judge_standard(&found->rights);
     if (!options->is_standard && !options->rules.chess960 &&
-        (standard == UNCLEAR || standard == (reading->is_chess960 ? BORNE_OUT : OVERRULED)))
+        (standard == UNCLEAR || standard == (map->is_chess960 ? BORNE_OUT : OVERRULED)))
         return "its castling rights are partly those of Chess960; say which rules hold with "
                "--chess960 or --standard";
     bool has_wrong_side = ((used & HAS_SCORE) && judge_side(&found->scores) == OVERRULED) ||
@@ -425,15 +422,14 @@ const char *reading_refuted(const layout *shape, const read_options *options,
         return "the boards show that its start gave the wrong side for its values; say whose they "
                "are "
                "with --pov white or --pov mover";
-    if ((used & HAS_RESULT) && !options->pov && reading->results == RESULTS_0_TO_2 &&
+    if ((used & HAS_RESULT) && !options->pov && map->results == RESULTS_0_TO_2 &&
         judge_order(&found->order) == UNCLEAR)
         return "its results of 2, 1 and 0 do not follow the material as a win, a draw and a loss "
                "would; write them as 1-0 and its like, or confirm them with --pov white";
     unit_verdict unit = judge_unit(&found->unit);
-    bool was_untold = judge_unit(&reading->at_start.unit) == UNIT_UNTOLD;
-    if ((used & HAS_SCORE) && !reading->score_doubt &&
-        (!names_centipawns(reading) || reading->has_fractions) &&
-        (unit == (reading->is_in_pawns ? ARE_CENTIPAWNS : ARE_PAWNS) ||
+    bool was_untold = judge_unit(&map->at_start.unit) == UNIT_UNTOLD;
+    if ((used & HAS_SCORE) && !map->score_doubt && (!names_centipawns(map) || map->has_fractions) &&
+        (unit == (map->is_in_pawns ? ARE_CENTIPAWNS : ARE_PAWNS) ||
          (was_untold && unit >= UNIT_UNCLEAR)))
         return "the boards do not bear out the unit that its start suggested; say what its scores "
                "are with --unit pawns or --unit cp";

@@ -1,5 +1,5 @@
 /* A form is a way of writing positions down, such as EPD, PGN or binpack. Each has a row in
- * table.c, with a reader, a writer or both. No code outside formats/ asks which form it has; it
+ * form_table.c, with a reader, a writer or both. No code outside forms/ asks which form it has; it
  * asks for the form's traits.
  *
  * A reader probes the start of a source, and the form that fits best describes the source in a

@@ -4,15 +4,15 @@
 
 /* label_fields() reads a line's label, and a table's joined score and result, by their habit. */
 static bool tell_fields(const layout *shape, const read_options *options) {
-    const field_map *reading = &shape->reading;
+    const field_map *map = &shape->reading;
     if (options->score || options->result || options->pov || options->unit ||
-        options->assumed.has || reading->turned || reading->overrules_unit ||
-        reading->has_lone_cells || shape->has_games || shape->has_puzzles || options->moves)
+        options->assumed.has || map->turned || map->overrules_unit || map->has_lone_cells ||
+        shape->has_games || shape->has_puzzles || options->moves)
         return false;
     if (!(shape->form->traits & FORM_HAS_COLUMNS))
         return shape->form == &LINES_READER || shape->form == &TEXT_READER;
-    bool are_named = shape->label_joins_cells && !reading->has_unnamed_cells && !reading->results;
-    return !(reading->filled & ~(are_named ? 1U << ROLE_SCORE | 1U << ROLE_RESULT : 0));
+    bool are_named = shape->label_joins_cells && !map->has_unnamed_cells && !map->results;
+    return !(map->filled & ~(are_named ? 1U << ROLE_SCORE | 1U << ROLE_RESULT : 0));
 }
 
 label_shape labels_of(const layout *shape, const read_options *options) {

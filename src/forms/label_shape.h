@@ -4,5 +4,5 @@
 
 #include "forms/form.h"
 
-/* For a source whose reading is settled. */
+/* For a source whose field map is settled. */
 label_shape labels_of(const layout *shape, const read_options *options);

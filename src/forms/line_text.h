@@ -1,7 +1,6 @@
 /* What the forms that are made of lines share. */
 #pragma once
 
-#include "base/text.h"
 #include "forms/form.h"
 
 /* How many lines of a source's start a probe looks at. */

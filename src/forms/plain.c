@@ -1,8 +1,6 @@
 /* Stockfish's plain training format: an entry runs from a `fen` line to an `e` line. */
 #include "chess/fen_text.h"
-#include "forms/field_map.h"
 #include "forms/line_text.h"
-#include "forms/reader.h"
 #include "forms/writing.h"
 
 static bool starts_entry(span line) {
@@ -154,7 +152,7 @@ static void fill_fields(const record *of, fields *into) {
         into->score = 0;
     }
     reader_orient(of, into, record_board(of)->turn, HAS_SCORE | HAS_RESULT, HAS_SCORE | HAS_RESULT);
-    reading_take_move(of, into);
+    fields_take_move(of, into);
 }
 
 static fit probe(const source_start *start, layout *shape) {

@@ -7,7 +7,7 @@
 #define TOO_LONG_MESSAGE "the record is longer than 16 MiB"
 #define TOO_DEEP_MESSAGE "the nesting is deeper than 256"
 
-/* Only src/formats may name these. */
+/* Only forms/ may name these. */
 extern const form_reader JSON_LINES_READER, JSON_DOCUMENT_READER, PLAIN_READER, PGN_READER,
     CSV_READER, LINES_READER, TEXT_READER, BINPACK_READER, SFBIN_READER, MARLIN_READER, VIRI_READER,
     BULLET_READER, ARROW_READER;
@@ -25,7 +25,7 @@ struct reader {
     board after_moves;
     position_key exact;
     term_usage terms;
-    bool is_chess960;      /* by the option, or by the source's reading */
+    bool is_chess960;      /* by the option, or by the source's field map */
     bool has_enough;       /* a survey has, so the rest of the chunk may be left */
     struct game *game;     /* whose positions are being handed over */
     bool has_tags_in_cell; /* that game is a whole PGN in a table */
@@ -175,7 +175,7 @@ void reader_report_repairs(reader *in, const record *of);
 /* Adds the cure to a bad move where the record lost rights that would hold in Chess960. */
 void explain_lost_rights(unsigned dropped, problem *found);
 
-/* Turns those of the `turnable` fields that are the `mover`'s, by the reading or by --pov, to
+/* Turns those of the `turnable` fields that are the `mover`'s, by the field map or by --pov, to
  * White's view. */
 static inline void reader_orient(const record *of, fields *oriented, int mover,
                                  unsigned movers_by_reading, unsigned turnable) {

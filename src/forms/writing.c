@@ -1,5 +1,4 @@
 #include "forms/writing.h"
-#include "base/text.h"
 
 void print_fen(printer *to, const record *of, const write_options *options) {
     position_key clean;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "forms/columns.h"
-#include "forms/reader.h"
 
 void print_fen(printer *to, const record *of, const write_options *options);
 void print_uci(printer *to, const board *position, move played);

@@ -1,7 +1,7 @@
 /* What the boards say about how a source is to be read. Scores and results follow the material, so
  * they show whose they are and in which unit. A record is telling if one side is two pawns or more
  * ahead. The tallies only add up, so the same verdicts serve for the start of a source, which
- * settles its reading, and for all of it, which may show that reading to be wrong. */
+ * settles its field map, and for all of it, which may show that field map to be wrong. */
 #pragma once
 
 #include "chess/fen.h"

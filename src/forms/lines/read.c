@@ -2,7 +2,6 @@
 #include "chess/fen_text.h"
 #include "forms/field_map.h"
 #include "forms/line_text.h"
-#include "forms/reader.h"
 
 static span unquote(span value) {
     bool quoted = value.size >= 2 && value.data[0] == '"' &&
@@ -113,9 +112,9 @@ static void find_operations(const read_options *options, span operations,
 /* Beside EPD's operations, these are the cells that say by their own look what they are. */
 static void named_cells(const record *of, field_cell found[ROLE_COUNT]) {
     const read_options *options = reader_of(of)->options;
-    const field_map *reading = &reader_of(of)->layout->reading;
+    const field_map *map = &reader_of(of)->layout->reading;
     span rest = rest_of(of);
-    if (!rest.size || (has_bars(rest) && reading->has_bars))
+    if (!rest.size || (has_bars(rest) && map->has_bars))
         return;
     if (has_bars(rest)) {
         found[ROLE_SCORE] = options->score ? (field_cell){0} : cell_in(rest, 0);
@@ -130,9 +129,9 @@ static void named_cells(const record *of, field_cell found[ROLE_COUNT]) {
     const char *close = span_starts(word, "[") ? span_find(word, ']') : NULL;
     word = close ? span_between(word.data + 1, close) : text_take_word(&word);
     word = unquote(text_take_part(&word, ";"));
-    bool is_unlike_start = reading->has_bars || !reading->has_seen_cells;
+    bool is_unlike_start = map->has_bars || !map->has_seen_cells;
     if (close || fields_read_result(&(fields){0}, word) ||
-        (is_unlike_start && reading->is_settled && text_is_any(word, "1.0 0.5 0.0")))
+        (is_unlike_start && map->is_settled && text_is_any(word, "1.0 0.5 0.0")))
         found[ROLE_LIKELY_RESULT] = (field_cell){word.size > 0, .text = word, .name = span_of("")};
 }
 
@@ -160,11 +159,11 @@ static void each_cell(const record *of, cell_visitor *visit, void *context) {
 }
 
 static const form_writer *writer_like(const layout *shape) {
-    const field_map *reading = &shape->reading;
-    bool has_result = reading->filled & (1U << ROLE_RESULT | 1U << ROLE_LIKELY_RESULT);
-    return reading->has_bars ? &PIPE_WRITER
-           : has_result && !span_is(span_of(reading->names[ROLE_LIKELY_RESULT].text), "c9") &&
-                   !span_is(span_of(reading->names[ROLE_SCORE].text), "ce")
+    const field_map *map = &shape->reading;
+    bool has_result = map->filled & (1U << ROLE_RESULT | 1U << ROLE_LIKELY_RESULT);
+    return map->has_bars ? &PIPE_WRITER
+           : has_result && !span_is(span_of(map->names[ROLE_LIKELY_RESULT].text), "c9") &&
+                   !span_is(span_of(map->names[ROLE_SCORE].text), "ce")
                ? &TEXEL_WRITER
                : &EPD_WRITER;
 }
@@ -194,7 +193,7 @@ static void fill_fields(const record *of, fields *into) {
         record_doubt(of, DOUBTFUL_SCORE, FOR_NO_CLOCK, lone);
     if (!rest.size)
         return;
-    reading_fill_fields(of, into);
+    cells_fill_fields(of, into);
     if (read_clock(rest, "fmvn", &into->ply)) {
         into->ply = fields_ply(into, record_board(of));
         into->has |= HAS_PLY;

@@ -1,7 +1,5 @@
 #include "forms/pgn/game.h"
 
-#include "base/text.h"
-
 #include <stdlib.h>
 
 /* Smaller scores change their sign by chance. */
@@ -13,7 +11,7 @@ static span after(span text, const char *mark) {
 }
 
 /* `M` counts plies in some kinds of comment, and `#` always moves. Returns false for a count that
- * cannot be what the reading says. */
+ * cannot be what the field map says. */
 static bool count_mate_in_moves(const record *of, comment_kind kind, fields *into) {
     comment_evidence *found = &of->cache->notes.found_by_boards.comments[kind];
     bool counts_plies = (kind == COMMENT_ENGINE || kind == COMMENT_WHITE_VALUE) !=
@@ -31,11 +29,11 @@ static bool count_mate_in_moves(const record *of, comment_kind kind, fields *int
 static comment_kind take_score(const record *of, span score, comment_kind kind, bool says_cp,
                                fields *into) {
     const reader *in = reader_of(of);
-    const comment_reading *reading = &in->layout->reading.comments[kind];
+    const comment_map *map = &in->layout->reading.comments[kind];
     comment_evidence *found = &of->cache->notes.found_by_boards.comments[kind];
     bool has_decimals = text_up_to(score, ".,").size < score.size;
-    bool in_pawns = in->options->unit ? in->options->unit == UNIT_PAWNS
-                                      : !says_cp && !reading->is_in_centipawns;
+    bool in_pawns =
+        in->options->unit ? in->options->unit == UNIT_PAWNS : !says_cp && !map->is_in_centipawns;
     fields read = {0};
     if (!fields_read_score(&read, score, in_pawns)) {
         record_doubt(of, UNREAD_SCORE, 0, span_trim(score));
@@ -45,10 +43,10 @@ static comment_kind take_score(const record *of, span score, comment_kind kind, 
     found->decimals += has_decimals;
     found->from_40 += !says_cp && abs(read.score) >= (in_pawns ? 4000 : 40);
     int mover = kind == COMMENT_EVAL ? !record_board(of)->turn : record_board(of)->turn;
-    reader_orient(of, &read, mover, (kind >= COMMENT_ENGINE) != reading->is_turned ? HAS_SCORE : 0,
+    reader_orient(of, &read, mover, (kind >= COMMENT_ENGINE) != map->is_turned ? HAS_SCORE : 0,
                   HAS_SCORE);
-    if (reading->has_unclear_side || (has_decimals && reading->is_in_centipawns)) {
-        record_doubt(of, DOUBTFUL_SCORE, reading->has_unclear_side ? FOR_SIDE : FOR_DECIMALS,
+    if (map->has_unclear_side || (has_decimals && map->is_in_centipawns)) {
+        record_doubt(of, DOUBTFUL_SCORE, map->has_unclear_side ? FOR_SIDE : FOR_DECIMALS,
                      span_trim(score));
         return COMMENT_KINDS;
     }

@@ -1,5 +1,4 @@
 /* From a game's tokens to its steps. */
-#include "base/text.h"
 #include "forms/pgn/game.h"
 
 #include <stdio.h>

@@ -1,7 +1,6 @@
 #include "forms/pgn/game.h"
 
 #include "base/letters.h"
-#include "base/text.h"
 
 typedef struct {
     span name;

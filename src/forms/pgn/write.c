@@ -1,5 +1,4 @@
 /* PGN in the standard's export format: the seven roster tags first, and lines under 80 columns. */
-#include "base/text.h"
 #include "forms/pgn/game.h"
 #include "forms/writing.h"
 

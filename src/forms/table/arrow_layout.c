@@ -1,5 +1,4 @@
 /* Finds the columns that matter. */
-#include "base/text.h"
 #include "forms/pgn/game.h"
 #include "forms/table/arrow_table.h"
 #include "forms/table/row.h"
@@ -204,12 +203,12 @@ static bool lay_out(arrow_table *table, const table_rows *first, const char *mov
                       .has_variants = names_variants(table, first),
                       .label_is_name = true,
                       .labels = {.is_movers = options->pov == POV_MOVER},
-                      .reading = reading_new()};
+                      .reading = field_map_new()};
     OWN(own_pointer, shape)->address = table;
     for (size_t i = 0; i < table->count; i++) {
         if (table->columns[i].kind == CELLS_NESTED)
             continue;
-        reading_name_column(&shape->reading, i, table->columns[i].name, options);
+        field_map_name_column(&shape->reading, i, table->columns[i].name, options);
         if (!table->moves && text_is_any(table->columns[i].name, MOVES_NAMES))
             shape->cure = GAMES_CURE;
     }

@@ -234,7 +234,7 @@ static void read_printed_rows(reader *in, const chunk *claimed) {
     as_json.details.append_tags = append_tags;
     as_json.named_cells = table->has_nested ? printed_cells : as_json.named_cells;
     printed.form = &as_json;
-    memcpy(printed.reading.columns, reading_new().columns, sizeof printed.reading.columns);
+    memcpy(printed.reading.columns, field_map_new().columns, sizeof printed.reading.columns);
     *OWN(json_layout, &printed) =
         (json_layout){table->fen ? table->fen->name.data : "fen",
                       table->label && !in->options->no_labels ? table->label->name.data : NULL,
@@ -340,7 +340,7 @@ const form_reader ARROW_READER = {
     .description = "a table",
     .traits = FORM_HAS_COLUMNS | FORM_HAS_NAMED_FIELDS | FORM_IS_ROWS,
     .read = read_rows,
-    .details = {reading_fill_fields, named_field, json_escaped_place, append_tags, column_of},
+    .details = {cells_fill_fields, named_field, json_escaped_place, append_tags, column_of},
     .each_cell = each_cell,
     .cell_at = cell_at,
     .cell_noun = "column",

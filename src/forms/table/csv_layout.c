@@ -1,6 +1,5 @@
 #include "forms/table/csv_table.h"
 
-#include "base/hash.h"
 #include "forms/line_text.h"
 #include "forms/pgn/game.h"
 #include "forms/table/chooser.h"
@@ -241,14 +240,14 @@ static csv_row puzzle_header(detector *d) {
 
 static bool pick_field_columns(detector *d, const csv_row *header, layout *shape) {
     const csv_layout *table = OWN(const csv_layout, shape);
-    field_map *reading = &shape->reading;
-    size_t *columns = reading->columns;
-    reading->fen_column = MIN(table->start_column, table->fen_column);
-    reading->has_unnamed_cells = !header->count;
-    cell_name_set(&reading->fen_name, csv_cell_text(header, reading->fen_column));
-    cell_name_set(&reading->played_name, csv_cell_text(header, table->moves_column));
+    field_map *map = &shape->reading;
+    size_t *columns = map->columns;
+    map->fen_column = MIN(table->start_column, table->fen_column);
+    map->has_unnamed_cells = !header->count;
+    cell_name_set(&map->fen_name, csv_cell_text(header, map->fen_column));
+    cell_name_set(&map->played_name, csv_cell_text(header, table->moves_column));
     for (size_t i = 0; i < header->count; i++) {
-        reading_name_column(reading, i, header->cells[i].text, d->options);
+        field_map_name_column(map, i, header->cells[i].text, d->options);
         buffer_append(&shape->names, header->cells[i].text);
         buffer_append_byte(&shape->names, '\0');
     }

@@ -136,7 +136,7 @@ const form_reader CSV_READER = {
     .cut = cut_rows,
     .read = read_rows,
     .skip = skip_one_line,
-    .details = {reading_fill_fields, named_field, .append_tags = row_append_tags},
+    .details = {cells_fill_fields, named_field, .append_tags = row_append_tags},
     .each_cell = each_cell,
     .cell_at = cell_at,
     .cell_noun = "column",

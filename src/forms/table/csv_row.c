@@ -1,7 +1,5 @@
 #include "forms/table/csv_table.h"
 
-#include "base/hash.h"
-#include "base/text.h"
 #include "chess/fen_text.h"
 
 typedef struct {

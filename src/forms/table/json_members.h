@@ -51,7 +51,7 @@ void json_each_cell(const record *of, cell_visitor *visit, void *context);
 
 #define JSON_FUNCTIONS                                                                             \
     .probe = json_probe, .settle_rows = rows_settle,                                               \
-    .details = {reading_fill_fields, json_named_field, json_escaped_place, row_append_tags},       \
+    .details = {cells_fill_fields, json_named_field, json_escaped_place, row_append_tags},         \
     .named_cells = json_named_cells, .each_cell = json_each_cell, .cell_noun = "member",           \
     .rewriter = &JSON_LINES_WRITER
 

@@ -35,7 +35,7 @@ static void append_tags_and_cells(const record *of, buffer *to) {
 }
 
 static void fill_with_games_result(const record *of, fields *into) {
-    reading_fill_fields(of, into);
+    cells_fill_fields(of, into);
     if (reader_of(of)->game->whole.result)
         fields_set_points(into, result_points(reader_of(of)->game->whole.result));
 }
@@ -58,8 +58,8 @@ static game_result result_in_cells(reader *in, const record *row) {
     field_cell found[ROLE_COUNT];
     in->cache.is_counted =
         in->options->switches.field_use == USES_NO_FIELDS && !in->options->filter;
-    reading_find_cells(row, found);
-    reading_take_result(row, found, &known);
+    cells_find(row, found);
+    cells_take_result(row, found, &known);
     in->cache.is_counted = false;
     return known.result;
 }

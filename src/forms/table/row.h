@@ -2,7 +2,6 @@
 #pragma once
 
 #include "forms/field_map.h"
-#include "forms/reader.h"
 
 /* A row's game is numbered by its line, unless the form gives it a number, or says by this one that
  * a row without moves is none. */

@@ -87,7 +87,7 @@ void row_survey_add(reader *in, const record *row, span fen_text, span moves) {
         note_moves(seen, in, fen_text, moves);
     in->tags.size = 0;
     row_add_tags(in, row);
-    reading_find_cells(row, found);
+    cells_find(row, found);
     seen->of_games += has_tags || tag_written(&in->tags, "White").size ||
                       tag_written(&in->tags, "Black").size || found[ROLE_RESULT].kind ||
                       (found[ROLE_LIKELY_RESULT].kind == CELL_TEXT &&

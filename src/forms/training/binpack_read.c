@@ -1,6 +1,6 @@
 /* Only playing its moves shows where a chain ends. Each worker does that before its turn, from the
  * first bytes of its block that make a sound chain. The cut then steps from chain to chain, and
- * plays only those that nobody has foreseen, so a wrong guess costs nothing but time. */
+ * plays only those that nobody has decoded, so a wrong guess costs nothing but time. */
 #include "forms/training/binpack.h"
 
 #define PAYLOAD_MAX (100 * MIB)
@@ -167,9 +167,9 @@ static void look_ahead(span block, decoded_ahead *into) {
     }
 }
 
-/* The foreseen chain that starts `bytes` and ends within them, if any. `*passed` counts those that
- * lie before. */
-static const chain *find_foreseen(const decoded_ahead *ahead, size_t *passed, span bytes) {
+/* The chain decoded ahead that starts `bytes` and ends within them, if any. `*passed` counts those
+ * that lie before. */
+static const chain *find_decoded(const decoded_ahead *ahead, size_t *passed, span bytes) {
     for (; ahead && *passed < BUFFER_COUNT(chain, &ahead->records); ++*passed) {
         const chain *next = &BUFFER_ITEMS(chain, &ahead->records)[*passed];
         if ((uintptr_t)next->start >= (uintptr_t)bytes.data)
@@ -228,7 +228,7 @@ static void reject_rest(reader *in, span raw, uint64_t number, const char *why, 
 /* False where `text` ends inside the chain, and its chunk does not. */
 static bool take_chain(reader *in, span *text, chunk_place *place, size_t *passed) {
     uint64_t *state = &place->own[0];
-    const chain *known = find_foreseen(place->ahead, passed, span_head(*text, *state));
+    const chain *known = find_decoded(place->ahead, passed, span_head(*text, *state));
     buffer *steps = in ? &in->steps : NULL;
     if (steps)
         steps->size = 0;

@@ -1,7 +1,5 @@
 #include "forms/training/training.h"
 
-#include "base/text.h"
-
 #include <stdio.h>
 
 #define PROBED_BYTES (15 * KIB)
