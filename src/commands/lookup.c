@@ -1,110 +1,5 @@
-#include "chess/fen_text.h"
 #include "commands/command.h"
-
-#include <unistd.h>
-
-#define QUERY_MAX (64 * KIB)
-/* Text shows only a few places, so it need not read those of a billion games. */
-#define PLACES_FOR_TEXT 1000
-
-typedef struct {
-    fendex_job *job;
-    printer *to;
-    fendex_index *index;
-    const char *origin;
-    uint64_t number; /* of the query, or of its line */
-    uint64_t answered;
-    bool is_holding;
-} lookup;
-
-/* Queries that are already waiting share one lock. It is given up before anything that can block.
- */
-static void end_batch(lookup *l) {
-    if (l->is_holding)
-        fendex_index_release(l->index);
-    l->is_holding = false;
-    report_flush(l->to);
-}
-
-static void answer(lookup *l, span query) {
-    fendex_index *index = l->index;
-    const fendex_position *position = NULL;
-    if (!l->is_holding && !(l->is_holding = index_enter(index)))
-        return;
-    fendex_status status = FENDEX_UNREADABLE;
-    if (query.size <= QUERY_MAX)
-        status = fendex_index_lookup(index, query.data, query.size, &position);
-    else
-        index_refuse_query(index, PROBLEM_TOO_LONG, 1, "the query is longer than 64 KiB");
-    if (failed(index->error))
-        return;
-    if (status == FENDEX_UNREADABLE) {
-        index->unreadable.source = l->origin;
-        index->unreadable.line = l->number;
-        job_problem(l->job, &index->unreadable);
-    }
-    l->job->has_findings |=
-        status == FENDEX_NOT_FOUND || (status == FENDEX_UNREADABLE && !l->job->options.skip_bad);
-    uint64_t places = l->job->options.limit;
-    if (l->job->options.format == FORMAT_JSON) {
-        lookup_json(l->to, index, query.size > QUERY_MAX ? span_head(query, 64) : query, position,
-                    places);
-    } else if (position) {
-        print(l->to, l->answered++ ? "\n" : "");
-        lookup_text(l->to, index, position, places == UNLIMITED ? PLACES_FOR_TEXT : places);
-    }
-    if (l->to->text.size >= 256 * KIB)
-        end_batch(l);
-}
-
-static void answer_line(lookup *l, buffer *line) {
-    l->number++;
-    if (buffer_ok(line, &l->job->error) && !is_blank_or_comment(buffer_span(line)))
-        answer(l, buffer_span(line));
-    line->size = 0;
-}
-
-/* Whoever waits for an answer before asking again must get it, so each read is answered whole. */
-static void answer_lines(lookup *l) {
-    stream *queries = stream_of_descriptor(STDIN_FILENO, "standard input", &l->job->error);
-    buffer line = {0};
-    char block[16 * KIB];
-    char previous = 0;
-    for (size_t size; queries && queries->fill(queries, block, sizeof block, &size) && size;) {
-        for (size_t i = 0; i < size; previous = block[i++]) {
-            if (!is_line_end(block[i]) && line.size <= QUERY_MAX)
-                buffer_append_byte(&line, block[i]);
-            else if (block[i] == '\r' || (block[i] == '\n' && previous != '\r'))
-                answer_line(l, &line);
-        }
-        end_batch(l);
-    }
-    answer_line(l, &line);
-    buffer_free(&line);
-    stream_close(queries, NULL);
-}
-
-static void answer_all(fendex_job *job, printer *to) {
-    lookup l = {job, to, job_open_index(job, job_input_path(job, 0), true), .origin = "query"};
-    if (!l.index || fendex_index_filter(l.index, job->options.where) != FENDEX_OK) {
-        fendex_index_close(l.index);
-        return;
-    }
-    l.index->on_unreadable = NULL;
-    to->limit = 4 * MIB;
-    size_t count = path_count(&job->queries);
-    if (!count || (count == 1 && strcmp(path_at(&job->queries, 0), "-") == 0)) {
-        l.origin = "-";
-        answer_lines(&l);
-    } else {
-        while (l.number++ < count)
-            answer(&l, span_of(path_at(&job->queries, l.number - 1)));
-    }
-    /* A field may only now have been taken for a number. */
-    if (l.index->filter.is_on && index_enter(l.index))
-        game_filter_check(&l.index->filter, &l.index->set);
-    fendex_index_close(l.index);
-}
+#include "search/search.h"
 
 const command LOOKUP_COMMAND = {
     .about =
@@ -125,5 +20,5 @@ const command LOOKUP_COMMAND = {
         },
     .options = "output format limit where",
     .last_format = FORMAT_JSON,
-    .report = answer_all,
+    .report = answer_queries,
 };

@@ -11,6 +11,8 @@
 #include "report/group.h"
 #include "report/limited_output.h"
 
+void compare_games(fendex_job *job, printer *to);
+
 /* One thread's state. */
 typedef struct {
     fendex_job *job;

@@ -34,3 +34,5 @@ bool export_walk(exporting *run);
 
 /* An opening book from the moves of the index. */
 void export_book(exporting *run);
+
+void export_index(exporting *run, printer *to);

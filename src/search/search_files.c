@@ -1,4 +1,4 @@
-#include "search/search_files.h"
+#include "search/search.h"
 
 #include "report/limited_output.h"
 #include "scan/scan.h"

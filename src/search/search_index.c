@@ -1,0 +1,102 @@
+#include "search/search.h"
+
+#include <inttypes.h>
+
+static bool check_stores_games(fendex_job *job, fendex_index *index) {
+    database *db = index_reader_shard(&index->set.reader, 0);
+    if (!db || index_set_stores_games(&index->set))
+        return db != NULL;
+    return fail(&job->error, FENDEX_BAD_USAGE,
+                "%s %s; build it again from the games: fendex index GAMES.pgn -o DB --force",
+                index->path,
+                db->version > 1 ? "stores no games" : "has format 1, which stores no games");
+}
+
+static void warn_of_unstored_games(fendex_job *job, const catalog *contents) {
+    for (size_t id = 1; id <= catalog_source_count(contents); id++) {
+        const source_info *each = catalog_source(contents, id);
+        /* Only a source from before format 2 has no selection. */
+        if (each->path[0] && !each->stores_games && !each->selection && each->counts.records) {
+            job_notice(job, false, "no games are stored for %s; if it has any, index it again",
+                       each->path);
+            return;
+        }
+    }
+}
+
+static bool check_lists(fendex_job *job, const fendex_index *index, uint64_t count,
+                        uint64_t listed) {
+    return count == listed_count(&index->set.contents, count) || job->options.limit <= listed ||
+           fail(&job->error, FENDEX_BAD_USAGE,
+                "%s was made with --places, and lists only this position's highest rated games; "
+                "--limit %" PRIu64 " writes those",
+                index->path, listed);
+}
+
+static uint64_t print_games_at(fendex_job *job, fendex_index *index, const char *query,
+                               printer *to) {
+    const fendex_position *position;
+    fendex_game_cursor *games;
+    uint64_t written = 0;
+    index->on_unreadable = NULL;
+    if (fendex_index_lookup(index, query, strlen(query), &position) == FENDEX_UNREADABLE)
+        fail(&job->error, FENDEX_BAD_USAGE, "the query is unreadable: %s",
+             index->unreadable.message);
+    if (!position || !check_lists(job, index, position->count, index->set.contents.places) ||
+        fendex_games_open(index, position, job->options.limit, &games) != FENDEX_OK)
+        return 0;
+    for (const fendex_game *next;
+         written < job->options.limit && fendex_games_next(games, &next) == FENDEX_OK &&
+         game_load_moves(index, &games->current);
+         written++) {
+        game_print(to, &games->current);
+        printer_relieve(to);
+    }
+    fendex_games_close(games);
+    if (!position->count)
+        job_notice(job, false, "the position is not in the index%s",
+                   index->set.contents.min_count ? ", which was made with --min-count" : "");
+    if (check_lists(job, index, position->count, written))
+        warn_of_unstored_games(job, &index->set.contents);
+    return written;
+}
+
+static uint64_t print_games_anywhere(fendex_job *job, fendex_index *index, printer *to) {
+    database *db = index_reader_shard(&index->set.reader, 0);
+    bool needs_moves = !where_is_of_game(job->filter);
+    stored_line line = {0};
+    stored_game game = {0};
+    uint64_t written = 0;
+    game_rows all;
+    game_rows_open(&all, db);
+    while (written < job->options.limit && game_rows_next(&all) &&
+           stored_line_take(&line, db, &index->set.contents, all.row, needs_moves)) {
+        if (!game_filter_holds_anywhere(&index->filter, &line) ||
+            !game_load(index, all.row[GAME_ID].number, true, &game) ||
+            !game_load_moves(index, &game))
+            continue;
+        game_print(to, &game);
+        printer_relieve(to);
+        written++;
+    }
+    game_rows_close(&all);
+    stored_line_free(&line);
+    game_free(&game);
+    warn_of_unstored_games(job, &index->set.contents);
+    return written;
+}
+
+uint64_t search_index(fendex_job *job, printer *to) {
+    uint64_t written = 0;
+    fendex_index *index = job_open_index(job, job->queried_index, true);
+    if (index && index_enter(index) && check_stores_games(job, index) &&
+        game_filter_set(&index->filter, job->options.where, &index->reading, &job->error) &&
+        game_filter_check(&index->filter, &index->set)) {
+        written = path_count(&job->queries)
+                      ? print_games_at(job, index, path_at(&job->queries, 0), to)
+                      : print_games_anywhere(job, index, to);
+        game_filter_check(&index->filter, &index->set);
+    }
+    fendex_index_close(index);
+    return written;
+}
