@@ -19,6 +19,17 @@ void buffer_free(buffer *freed) {
     *freed = (buffer){0};
 }
 
+void buffers_free(buffer **list) {
+    while (*list)
+        buffer_free(*list++);
+}
+
+size_t buffer_sort(buffer *array, size_t item_size, int (*order)(const void *, const void *)) {
+    if (array->size)
+        qsort(array->data, array->size / item_size, item_size, order);
+    return array->size / item_size;
+}
+
 void buffer_drop_front(buffer *from, size_t size) {
     from->size -= size;
     if (size && from->size)

@@ -16,11 +16,27 @@ typedef struct {
 
 #define BUFFER_ITEMS(type, array) ((type *)(void *)(array)->data)
 #define BUFFER_COUNT(type, array) ((array)->size / sizeof(type))
-#define BUFFER_PUSH(array, item)                                                                   \
-    buffer_append((array), (span){(const char *)(item), sizeof *(item)})
+#define BYTES_OF(item) ((span){(const char *)(item), sizeof *(item)})
+#define BUFFER_PUSH(array, item) buffer_append((array), BYTES_OF(item))
+
+/* The head of a `for` loop, in which the array must not grow. */
+#define EACH_ITEM(type, item, array)                                                               \
+    __typeof__(type) *(item) = BUFFER_ITEMS(type, array);                                          \
+    (const char *)(item) != span_end((span){(array)->data, (array)->size});                        \
+    (item)++
+
+#define BUFFER_LIST(...) ((buffer *[]){__VA_ARGS__, NULL})
+#define BUFFERS_FREE(...) buffers_free(BUFFER_LIST(__VA_ARGS__))
+
+/* For a function that orders items. */
+#define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
 
 bool buffer_grow(buffer *to, size_t more);
 void buffer_free(buffer *freed);
+void buffers_free(buffer **list);
+
+/* Returns the number of items. */
+size_t buffer_sort(buffer *array, size_t item_size, int (*order)(const void *, const void *));
 void buffer_drop_front(buffer *from, size_t size);
 
 /* Room for `more` bytes at the end, not yet counted in `size`; NULL on failure. */

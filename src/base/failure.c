@@ -33,6 +33,12 @@ bool fail_memory(failure *error) {
                 "out of memory; a lower --memory makes fendex spill sooner");
 }
 
+bool buffers_ok(buffer **list, failure *error) {
+    while (*list && buffer_ok(*list, error))
+        list++;
+    return !*list;
+}
+
 void failure_cancel(failure *error) {
     is_first(error, FENDEX_CANCELLED);
 }

@@ -40,6 +40,9 @@ static inline bool buffer_ok(const buffer *checked, failure *error) {
     return !checked->failed || fail_memory(error);
 }
 
+#define BUFFERS_OK(error, ...) buffers_ok(BUFFER_LIST(__VA_ARGS__), error)
+bool buffers_ok(buffer **list, failure *error);
+
 /* Zeroed. */
 void *allocate(size_t count, size_t size, failure *error);
 PRINTF_LIKE(2) char *allocate_text(failure *error, const char *format, ...);

@@ -20,6 +20,11 @@ void print_number(printer *to, uint64_t number) {
         to->text.size += (size_t)(text_write_count(room, number) - room);
 }
 
+void print_number_after(printer *to, const char *text, uint64_t number) {
+    print(to, text);
+    print_number(to, number);
+}
+
 void print_signed(printer *to, int64_t number) {
     print_span(to, (span){"-", number < 0});
     print_number(to, number < 0 ? -(uint64_t)number : (uint64_t)number);

@@ -38,6 +38,7 @@ static ALWAYS_INLINE void print(printer *to, const char *text) {
 /* For our own words and numbers: the result is cut at 512 bytes. */
 PRINTF_LIKE(2) void print_format(printer *to, const char *format, ...);
 void print_number(printer *to, uint64_t number);
+void print_number_after(printer *to, const char *text, uint64_t number);
 void print_signed(printer *to, int64_t number);
 void print_id(printer *to, int64_t id);
 

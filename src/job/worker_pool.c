@@ -19,7 +19,7 @@ void *worker_pool_new(fendex_job *job, size_t size) {
 }
 
 void *worker_pool_end(const void *pool) {
-    return ((const pool_head *)pool)[-1].end;
+    return pool ? ((const pool_head *)pool)[-1].end : NULL;
 }
 
 void worker_pool_free_with(void *pool, buffer *const *buffers) {

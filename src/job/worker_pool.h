@@ -15,17 +15,15 @@
 
 #define WORKER_POOL(type, job) ((type *)worker_pool_new(job, sizeof(type)))
 
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable
 #define EACH_WORKER(type, own, pool)                                                               \
-    type *own = (pool);                                                                            \
-    own &&own < (type *)worker_pool_end(pool);                                                     \
-    own++
-// NOLINTEND(bugprone-macro-parentheses)
+    __typeof__(type) *(own) = (pool);                                                              \
+    (own) != worker_pool_end(pool);                                                                \
+    (own)++
 
 /* The buffers are named in the first struct, and freed in all. One that could not grow fails the
  * job. */
 #define WORKER_POOL_FREE(pool, ...)                                                                \
-    worker_pool_free_with(pool, (pool) ? (buffer *[]){__VA_ARGS__, NULL} : NULL)
+    worker_pool_free_with(pool, (pool) ? BUFFER_LIST(__VA_ARGS__) : NULL)
 
 void *worker_pool_new(fendex_job *job, size_t size);
 void *worker_pool_end(const void *pool);
