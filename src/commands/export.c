@@ -1,8 +1,6 @@
 #include "export/export.h"
 #include "commands/command.h"
 
-#include <stdlib.h>
-
 static bool needs_only_keys(const form_writer *writer) {
     return !writer->needs;
 }
@@ -19,20 +17,13 @@ static const form *form_to_write(const job_options *options) {
 static void export(fendex_job *job, printer *to) {
     const form *chosen = form_to_write(&job->options);
     const form_writer *writer = chosen ? chosen->writer : NULL;
-    if (writer && !needs_only_keys(writer)) {
+    if (!writer || needs_only_keys(writer))
+        export_index(job, writer, to);
+    else
         fail(&job->error, FENDEX_BAD_USAGE,
              "%s needs each position's score or result, which an index does not keep; use dedup "
              "--to %s on the files",
              chosen->name, chosen->name);
-        return;
-    }
-    exporting run = {job, job_open_index(job, job_input_path(job, 0), true), writer,
-                     ordered_new(report_output(to))};
-    if (run.index && index_enter(run.index) &&
-        (run.workers = allocate(job->options.threads, sizeof *run.workers, &job->error)))
-        export_index(&run, to);
-    free(run.workers);
-    fendex_index_close(run.index);
 }
 
 const command EXPORT_COMMAND = {

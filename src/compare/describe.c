@@ -23,7 +23,7 @@ static void find_name(comparer *own, const uint32_t *path, uint32_t plies, findi
     for (uint32_t ply = plies + 1;
          own->has_names && !what->name.size && !what->eco.size && ply--;) {
         span key = compare_key(own, tree_at(&own->lines, path[ply]), &(int){0});
-        if (!index_find_name(own->index, key, &own->name, &what->eco, &what->name))
+        if (!index_find_name(own->index, key, &what->eco, &what->name))
             return;
     }
 }

@@ -1,7 +1,11 @@
 /* A line may come back to the index by a transposition, so it is searched from its end. */
 #include "compare/compare.h"
 
-void report_if_new(comparer *own, const tree_node *node, bool is_shown) {
+/* Each finding repeats its line, so those of one game have no bound. */
+#define HELD_FINDINGS_MAX MIB
+
+/* For a node at which a line has left the index. */
+static void report_if_new(comparer *own, const tree_node *node) {
     uint32_t parent = node->parent;
     move played = node->played;
     const board *position = &tree_at(&own->lines, parent)->position;
@@ -20,8 +24,7 @@ void report_if_new(comparer *own, const tree_node *node, bool is_shown) {
     }
     if (games < MAX(own->job->options.min_count, 1))
         return;
-    own->found++;
-    if (!is_shown)
+    if (own->found++ >= own->job->options.limit)
         return;
     move_write_san(position, played, what.played.san);
     compare_print(own, &own->findings.text, parent, &what);
@@ -36,7 +39,7 @@ static bool is_held(comparer *own, id_sieve *sieve, const tree_node *node) {
            index_summary_of_key(own->index, key);
 }
 
-void mark_unknown_lines(comparer *own, id_sieve *sieve) {
+void find_novelties(comparer *own, id_sieve *sieve, scan_worker *worker) {
     const tree *lines = &own->lines;
     for (size_t i = tree_size(lines); i--;) {
         tree_node *node = tree_at(lines, i);
@@ -44,5 +47,14 @@ void mark_unknown_lines(comparer *own, id_sieve *sieve) {
             (node->has_unknown_line || !node->has_children) && !is_held(own, sieve, node);
         if (node->is_unknown && node->parent != NO_NODE)
             tree_at(lines, node->parent)->has_unknown_line = true;
+    }
+    for (size_t i = 1; i < tree_size(lines) && !failed(&own->job->error); i++) {
+        const tree_node *node = tree_at(lines, i);
+        if (!node->is_unknown || tree_at(lines, node->parent)->is_unknown)
+            continue;
+        report_if_new(own, node);
+        if (own->findings.text.text.size > HELD_FINDINGS_MAX &&
+            turnstile_enter(&worker->owner->committing, worker->current.ticket, &own->job->error))
+            items_pass_on(&own->findings, scan_context(worker));
     }
 }

@@ -20,31 +20,29 @@ static int compare_keys(const void *one, const void *other) {
 
 static int by_key_and_node(const void *one, const void *other) {
     int order = compare_keys(one, other);
-    uint32_t a = ((const keyed_node *)one)->node;
-    uint32_t b = ((const keyed_node *)other)->node;
-    return order ? order : (a > b) - (a < b);
+    return order ? order
+                 : THREE_WAY(((const keyed_node *)one)->node, ((const keyed_node *)other)->node);
 }
 
 static int most_played_first(const void *one, const void *other) {
     const gap *a = one;
     const gap *b = other;
     if (a->played.games != b->played.games)
-        return a->played.games < b->played.games ? 1 : -1;
-    return a->node != b->node ? (a->node > b->node) - (a->node < b->node)
-                              : strcmp(a->played.uci, b->played.uci);
+        return THREE_WAY(b->played.games, a->played.games);
+    return a->node != b->node ? THREE_WAY(a->node, b->node) : strcmp(a->played.uci, b->played.uci);
 }
 
 static int by_node(const void *one, const void *other) {
     uint32_t a = (*(const keyed_node *const *)one)->node;
     uint32_t b = (*(const keyed_node *const *)other)->node;
-    return (a > b) - (a < b);
+    return THREE_WAY(a, b);
 }
 
-static bool sort(comparer *own, buffer *items, size_t size,
-                 int (*order)(const void *, const void *)) {
-    if (buffer_ok(items, &own->job->error) && items->size)
-        qsort(items->data, items->size / size, size, order);
-    return !failed(&own->job->error);
+/* Returns their number, or 0 on failure. */
+static size_t sort(comparer *own, buffer *items, size_t size,
+                   int (*order)(const void *, const void *)) {
+    buffer_ok(items, &own->job->error);
+    return failed(&own->job->error) ? 0 : buffer_sort(items, size, order);
 }
 
 static bool is_own_turn(const comparer *own, const tree_node *node) {
@@ -63,8 +61,7 @@ static void add_gaps_at(comparer *own, uint32_t number, const buffer *positions,
     const tree_node *node = tree_at(&own->lines, number);
     if (!compare_list_moves(own, node))
         return;
-    for (size_t i = 0; i < BUFFER_COUNT(fendex_move, &own->moves); i++) {
-        const fendex_move *each = &BUFFER_ITEMS(fendex_move, &own->moves)[i];
+    for (EACH_ITEM(fendex_move, each, &own->moves)) {
         tree_node after = *node;
         move legal = first_legal_move(&node->position, span_of(each->uci));
         if (legal == NULL_MOVE || each->games < own->job->options.min_count)
@@ -85,21 +82,19 @@ static void report_gaps(comparer *own, printer *to) {
                     (keyed_node[]){key_node(own, tree_at(&own->lines, i), i, NULL_MOVE)});
     sort(own, &positions, sizeof(keyed_node), by_key_and_node);
     const keyed_node *last = NULL;
-    for (size_t i = 0; i < BUFFER_COUNT(keyed_node, &positions) && !failed(&own->job->error); i++) {
-        const keyed_node *each = &BUFFER_ITEMS(keyed_node, &positions)[i];
-        if (!is_own_turn(own, tree_at(&own->lines, each->node)) &&
+    for (EACH_ITEM(keyed_node, each, &positions)) {
+        if (!failed(&own->job->error) && !is_own_turn(own, tree_at(&own->lines, each->node)) &&
             (!last || compare_keys(last, each) != 0))
             add_gaps_at(own, (last = each)->node, &positions, &gaps);
     }
-    size_t count = sort(own, &gaps, sizeof(gap), most_played_first) ? BUFFER_COUNT(gap, &gaps) : 0;
+    size_t count = sort(own, &gaps, sizeof(gap), most_played_first);
     for (size_t i = 0; i < MIN(count, own->job->options.limit); i++) {
         const gap *each = &BUFFER_ITEMS(gap, &gaps)[i];
         compare_print(own, to, each->node, &(finding){FINDING_GAP, each->played});
         printer_relieve(to);
     }
     job_set_total(own->job, "gaps", count);
-    buffer_free(&positions);
-    buffer_free(&gaps);
+    BUFFERS_FREE(&positions, &gaps);
 }
 
 /* The first entry with each other move than that of `first`, among those with its key. */
@@ -137,9 +132,7 @@ static void report_conflicts(comparer *own, printer *to) {
             BUFFER_PUSH(&choices, (keyed_node[]){key_node(own, tree_at(&own->lines, node->parent),
                                                           i, node->played)});
     }
-    size_t count = sort(own, &choices, sizeof(keyed_node), by_key_and_node)
-                       ? BUFFER_COUNT(keyed_node, &choices)
-                       : 0;
+    size_t count = sort(own, &choices, sizeof(keyed_node), by_key_and_node);
     const keyed_node *all = BUFFER_ITEMS(keyed_node, &choices);
     for (size_t first = 0, end; first < count; first = end) {
         bool differs = false;
@@ -148,7 +141,7 @@ static void report_conflicts(comparer *own, printer *to) {
         if (differs)
             BUFFER_ADD(const void *, &firsts, &all[first]);
     }
-    size_t found = sort(own, &firsts, sizeof(void *), by_node) ? BUFFER_COUNT(void *, &firsts) : 0;
+    size_t found = sort(own, &firsts, sizeof(void *), by_node);
     for (size_t i = 0; i < MIN(found, own->job->options.limit); i++) {
         const keyed_node *first = BUFFER_ITEMS(const keyed_node *, &firsts)[i];
         const tree_node *node = tree_at(&own->lines, first->node);
@@ -161,8 +154,7 @@ static void report_conflicts(comparer *own, printer *to) {
         printer_relieve(to);
     }
     job_set_total(own->job, "conflicts", found);
-    buffer_free(&choices);
-    buffer_free(&firsts);
+    BUFFERS_FREE(&choices, &firsts);
 }
 
 void judge_repertoire(comparer *own, printer *to) {

@@ -36,7 +36,7 @@ bool tree_add_game(tree *to, const record *game, const char *source_name, failur
             has_move = true;
         }
     }
-    return buffer_ok(&to->nodes, error) && buffer_ok(&to->stack, error);
+    return BUFFERS_OK(error, &to->nodes, &to->stack);
 }
 
 bool tree_add_tree(tree *to, const tree *more, failure *error) {
@@ -54,9 +54,4 @@ const uint32_t *tree_path(tree *of, uint32_t last, failure *error) {
         path[tree_at(of, at)->ply] = at;
     buffer_ok(&of->stack, error);
     return path;
-}
-
-void tree_free(tree *freed) {
-    buffer_free(&freed->nodes);
-    buffer_free(&freed->stack);
 }

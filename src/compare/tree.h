@@ -40,4 +40,3 @@ bool tree_add_tree(tree *to, const tree *more, failure *error);
 /* The numbers of the nodes from a game's first position to this one. They last until the next call.
  */
 const uint32_t *tree_path(tree *of, uint32_t last, failure *error);
-void tree_free(tree *freed);

@@ -5,9 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* The sorter compares signed values, and flipping this bit gives a book's unsigned order. */
-#define SIGN_BIT ((uint64_t)1 << 63)
-
 typedef struct {
     uint64_t games;
     uint64_t weight;
@@ -18,11 +15,13 @@ typedef struct {
 typedef struct {
     exporting *run;
     size_t worker;
-    grouping *entries;        /* by key and move; each payload is a book_move */
+    grouping
+        *entries; /* by key, in a book's unsigned order, and move; each payload is a book_move */
     pthread_mutex_t *loading; /* games come through the index's one connection */
     position_summary summary;
     stored_game game;
     buffer spelling;
+    buffer moves; /* of the key that is printed next */
     uint64_t unfit;
     uint64_t written;
     cache_gap gap;
@@ -38,15 +37,14 @@ static move as_rook_capture(const board *position, move played) {
 }
 
 static void add_moves(book *b, const board *position) {
-    for (size_t i = 0; i < BUFFER_COUNT(move_total, &b->summary.moves); i++) {
-        const move_total *total = &BUFFER_ITEMS(move_total, &b->summary.moves)[i];
+    for (EACH_ITEM(move_total, total, &b->summary.moves)) {
         book_move added = {games_of(total),
                            2 * total->results[result_of_sign(1, position->turn)] +
                                total->results[RESULT_DRAW] + total->results[RESULT_UNKNOWN],
                            as_rook_capture(position, (move)total->move)};
         if (added.played != NULL_MOVE)
-            grouping_add(b->entries, b->worker, (int64_t)(polyglot_key(position) ^ SIGN_BIT),
-                         added.played, span_of(""), (span){(const char *)&added, sizeof added});
+            grouping_add(b->entries, b->worker, (int64_t)hash_rank((int64_t)polyglot_key(position)),
+                         added.played, span_of(""), BYTES_OF(&added));
     }
 }
 
@@ -97,17 +95,16 @@ static void add_game_by_game(book *b, index_walk *walk, const board *position, b
         } else if (found->ply && !is_after_step) { /* so a long game is replayed only a few times */
             add_moves(b, position);
         } else if (load_game(b, game_id(found->source, found->game))) {
-            board reached = game_board(&b->game, found->ply);
+            board reached = b->game.start;
+            for (size_t i = 0; i < MIN(found->ply, b->game.whole.plies); i++)
+                move_play(&reached, b->game.whole.moves[i]);
             add_moves(b, &reached);
         }
     }
 }
 
-static void add_position(exporting *run, size_t worker, index_walk *walk, const record *taken) {
-    book *b = &((book *)run->context)[worker];
-    const board *position = record_board(taken);
+static void add_position(book *b, index_walk *walk, const board *position) {
     const catalog *contents = &b->run->index->set.contents;
-
     bitboard hidden = hidden_ep_squares(*position, contents->rules.ep);
     if (position->castling && !polyglot_can_hold(position)) {
         b->unfit++;
@@ -120,56 +117,59 @@ static void add_position(exporting *run, size_t worker, index_walk *walk, const 
     }
 }
 
+static void add_range(void *parts, size_t worker, size_t range, index_walk *walk) {
+    (void)range;
+    book *b = &((book *)parts)[worker];
+    while (!failed(&b->run->job->error) && walk_next_position(walk)) {
+        const record *selected = export_select(b->run, worker, walk->position.key);
+        if (selected)
+            add_position(b, walk, record_board(selected));
+    }
+}
+
 static int heaviest_first(const void *first, const void *second) {
     const book_move *a = first;
     const book_move *b = second;
-    return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight)
-                                  : (a->played > b->played) - (a->played < b->played);
+    return a->weight != b->weight ? THREE_WAY(b->weight, a->weight)
+                                  : THREE_WAY(a->played, b->played);
 }
 
-static void print_position(book *b, uint64_t key, buffer *moves, uint64_t min_count, printer *to) {
-    book_move *all = BUFFER_ITEMS(book_move, moves);
-    size_t count = BUFFER_COUNT(book_move, moves);
-    for (size_t i = 0; i < count; i++)
-        all[i].weight = all[i].games < min_count ? 0 : all[i].weight;
-    if (count > 1)
-        qsort(all, count, sizeof *all, heaviest_first);
+static void print_position(book *b, uint64_t key, printer *to) {
+    for (EACH_ITEM(book_move, each, &b->moves))
+        each->weight = each->games < b->run->job->options.min_count ? 0 : each->weight;
+    size_t count = buffer_sort(&b->moves, sizeof(book_move), heaviest_first);
+    const book_move *all = BUFFER_ITEMS(book_move, &b->moves);
     for (size_t i = 0; i < count && all[i].weight; i++, b->written++) {
         uint64_t weight = all[0].weight <= POLYGLOT_WEIGHT_MAX
                               ? all[i].weight
                               : all[i].weight * POLYGLOT_WEIGHT_MAX / all[0].weight;
         polyglot_print_entry(to, key, (move)all[i].played, (uint16_t)MAX(weight, 1));
     }
-    moves->size = 0;
+    b->moves.size = 0;
     printer_relieve(to);
 }
 
 /* Several of an index's positions may have one key. */
-static void print_entries(void *context, size_t worker, size_t part, sorter *sorted) {
-    book *b = &((book *)context)[worker];
-    uint64_t min_count = b->run->job->options.min_count;
+static void print_entries(void *parts, size_t worker, size_t part, sorter *sorted) {
+    book *b = &((book *)parts)[worker];
     ordered_printer *out = &b->run->workers[worker].out;
-    printer *to = &out->text;
     out->number = part;
-    buffer moves = {0};
     uint64_t key = 0;
     for (const entry *next; (next = sorter_next(sorted));) {
-        if (((uint64_t)next->sort_code ^ SIGN_BIT) != key)
-            print_position(b, key, &moves, min_count, to);
-        key = (uint64_t)next->sort_code ^ SIGN_BIT;
+        if (hash_rank(next->sort_code) != key)
+            print_position(b, key, &out->text);
+        key = hash_rank(next->sort_code);
         book_move added;
         memcpy(&added, entry_payload(next).data, sizeof added);
-        size_t count = BUFFER_COUNT(book_move, &moves);
-        book_move *last = count ? &BUFFER_ITEMS(book_move, &moves)[count - 1] : NULL;
+        size_t count = BUFFER_COUNT(book_move, &b->moves);
+        book_move *last = count ? &BUFFER_ITEMS(book_move, &b->moves)[count - 1] : NULL;
         if (last && last->played == added.played)
             *last =
                 (book_move){last->games + added.games, last->weight + added.weight, added.played};
         else
-            BUFFER_PUSH(&moves, &added);
+            BUFFER_PUSH(&b->moves, &added);
     }
-    print_position(b, key, &moves, min_count, to);
-    buffer_ok(&moves, b->run->index->error);
-    buffer_free(&moves);
+    print_position(b, key, &out->text);
     ordered_printer_end_piece(out);
 }
 
@@ -183,53 +183,35 @@ static bool can_export(fendex_job *job, const key_rules *rules) {
                 "a book has its own order, and takes no --order or --limit; try --min-count");
 }
 
-/* Returns the sum of the workers' counts. */
-static book write_book(exporting *run, book *parts) {
-    fendex_job *job = run->job;
-    book *end = parts + job->options.threads;
-    grouping entries;
-    pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
-    for (book *own = parts; own < end; own++)
-        *own = (book){run, (size_t)(own - parts), &entries, &loading};
-    run->take = add_position;
-    run->context = parts;
-    book all = {0};
-    if (grouping_init(&entries, job, PARTITIONS, job_budget(job, FOR_BESIDE_INDEX)) &&
-        export_walk(run)) {
-        entries.is_quiet = true;
-        if (grouping_close(&entries))
-            grouping_visit(&entries, 0, PARTITIONS, job->options.threads, print_entries, parts);
-    }
-    grouping_free(&entries);
-    for (book *own = parts; own < end; own++) {
-        all.written += own->written;
-        all.unfit += own->unfit;
-        buffer_ok(&own->summary.moves, &job->error);
-        buffer_ok(&own->spelling, &job->error);
-        game_free(&own->game);
-        buffer_free(&own->summary.moves);
-        buffer_free(&own->spelling);
-    }
-    return all;
-}
-
 void export_book(exporting *run) {
     fendex_job *job = run->job;
-    book *parts = can_export(job, &run->index->set.contents.rules)
-                      ? allocate(job->options.threads, sizeof *parts, &job->error)
-                      : NULL;
-    if (!parts)
+    if (!can_export(job, &run->index->set.contents.rules))
         return;
-    book b = write_book(run, parts);
-    free(parts);
-    job_set_total(job, "entries", b.written);
-    job_set_total(job, "unfit", b.unfit);
-    if (b.unfit)
+    book *parts = WORKER_POOL(book, job);
+    grouping entries;
+    pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+    for (EACH_WORKER(book, own, parts))
+        *own = (book){run, (size_t)(own - parts), &entries, &loading};
+    grouping_init(&entries, job, PARTITIONS, job_budget(job, FOR_BESIDE_INDEX));
+    entries.is_quiet = true;
+    export_visit(run, WALK_OCCURRENCES, add_range, parts);
+    grouping_run(&entries, print_entries, parts);
+    uint64_t written = 0;
+    uint64_t unfit = 0;
+    for (EACH_WORKER(book, own, parts)) {
+        written += own->written;
+        unfit += own->unfit;
+        game_free(&own->game);
+    }
+    WORKER_POOL_FREE(parts, &parts->summary.moves, &parts->spelling, &parts->moves);
+    job_set_total(job, "entries", written);
+    job_set_total(job, "unfit", unfit);
+    if (unfit)
         job_notice(job, true,
                    "left out %" PRIu64
                    " of the positions: a book cannot say that an inner rook may castle",
-                   b.unfit);
-    if (!b.written && !failed(&job->error))
+                   unfit);
+    if (!written && !failed(&job->error))
         job_notice(job, true,
                    "the book is empty: it takes the moves of games that the mover did not lose");
 }

@@ -2,37 +2,31 @@
 #pragma once
 
 #include "index/query/for_job.h"
-#include "index/query/games.h"
-#include "job/report_sink.h"
-#include "report/group.h"
-#include "scan/scan.h"
+#include "index/store/visit.h"
+#include "io/ordered.h"
+
+/* `writer` is NULL for the keys as they are. */
+void export_index(fendex_job *job, const form_writer *writer, printer *to);
 
 typedef struct {
-    index_reader reader;
     record_maker maker; /* has the job's --where */
     ordered_printer out;
-    uint64_t positions;
     cache_gap gap;
 } export_worker;
 
-typedef struct exporting exporting;
-
-struct exporting {
+typedef struct {
     fendex_job *job;
     fendex_index *index;
-    const form_writer *writer; /* NULL for the keys as they are */
+    const form_writer *writer;
     ordered_writer out;
     export_worker *workers;
-    /* Takes the position that a walk is at, as a record, in the place of printing it. */
-    void (*take)(exporting *run, size_t worker, index_walk *walk, const record *position);
-    void *context;
-    size_t ranges;
-};
+} exporting;
 
-/* Prints each position that --where lets through, or hands it to `take`. */
-bool export_walk(exporting *run);
+/* A key as a record. NULL where --where leaves it out, and on failure. */
+const record *export_select(exporting *run, size_t worker, span key);
+
+/* As index_visit(), in ranges whose text fits what a worker may hold. */
+bool export_visit(exporting *run, unsigned flags, range_fn *visit, void *context);
 
 /* An opening book from the moves of the index. */
 void export_book(exporting *run);
-
-void export_index(exporting *run, printer *to);

@@ -2,6 +2,8 @@
 #include "chess/fen.h"
 #include "chess/key.h"
 
+#include <inttypes.h>
+
 #define KNOWN_SHOWN 8
 
 static const char *const KINDS[] = {"new", "gap", "conflict"};
@@ -19,8 +21,7 @@ static span start_fen(const finding *what, position_key *room) {
 
 static void print_text_place(printer *to, const fendex_place *place) {
     print_visible(to, span_of(place->source));
-    print(to, ":");
-    print_number(to, place->line);
+    print_number_after(to, ":", place->line);
 }
 
 static void print_as_text(printer *to, const finding *what) {
@@ -69,11 +70,9 @@ static void print_as_text(printer *to, const finding *what) {
 
 static void print_json_place(printer *to, const fendex_place *place) {
     json_text_member(to, "\"source\":", span_of(place->source));
-    const uint64_t numbers[] = {place->line, place->game, place->ply};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        print(to, (const char *[]){",\"line\":", ",\"game\":", ",\"ply\":"}[i]);
-        print_number(to, numbers[i]);
-    }
+    print_number_after(to, ",\"line\":", place->line);
+    print_number_after(to, ",\"game\":", place->game);
+    print_number_after(to, ",\"ply\":", place->ply);
 }
 
 /* The known moves or the others, each between two `quote`s. */
@@ -86,12 +85,11 @@ static void print_sans(printer *to, const finding *what, const char *quote, cons
     }
 }
 
-static void print_results(printer *to, const fendex_move *played, const char *const starts[4]) {
-    const uint64_t numbers[] = {played->games, played->white, played->draws, played->black};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        print(to, starts[i]);
-        print_number(to, numbers[i]);
-    }
+void json_result_members(printer *to, const fendex_move *played) {
+    print_number_after(to, ",\"games\":", played->games);
+    print_number_after(to, ",\"white\":", played->white);
+    print_number_after(to, ",\"draws\":", played->draws);
+    print_number_after(to, ",\"black\":", played->black);
 }
 
 static void print_as_json(printer *to, const finding *what) {
@@ -106,18 +104,15 @@ static void print_as_json(printer *to, const finding *what) {
     print(to, ",");
     print_json_place(to, &what->place);
     if (what->kind == FINDING_GAP) {
-        print_results(to, &what->played,
-                      (const char *[]){",\"games\":", ",\"white\":", ",\"draws\":", ",\"black\":"});
+        json_result_members(to, &what->played);
         print(to, "}\n");
         return;
     }
     print(to, what->kind == FINDING_NEW ? ",\"known\":[" : ",\"others\":[");
     print_sans(to, what, "\"", ",");
     print(to, what->kind == FINDING_NEW ? "],\"known_games\":[" : "],\"others_at\":[");
-    for (size_t i = 0; i < what->known_count; i++) {
-        print(to, i ? "," : "");
-        print_number(to, what->known[i].games);
-    }
+    for (size_t i = 0; i < what->known_count; i++)
+        print_number_after(to, i ? "," : "", what->known[i].games);
     for (size_t i = 0; i < what->other_count; i++) {
         print(to, i ? ",{" : "{");
         print_json_place(to, &what->others[i].place);
@@ -136,17 +131,16 @@ static void print_as_csv(printer *to, const finding *what) {
                           what->eco,
                           what->name,
                           span_of(what->place.source)};
-    const uint64_t numbers[] = {what->place.line, what->place.game, what->place.ply};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         print_csv_cell(to, texts[i]);
         print(to, ",");
     }
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        print_number(to, numbers[i]);
-        print(to, ",");
-    }
+    const fendex_move *played = &what->played;
+    print_format(to, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",", what->place.line, what->place.game,
+                 what->place.ply);
     if (what->kind == FINDING_GAP)
-        print_results(to, &what->played, (const char *[]){",", ",", ",", ","});
+        print_format(to, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, played->games,
+                     played->white, played->draws, played->black);
     print(to, what->kind == FINDING_CONFLICT ? ",,,,," : "");
     print_sans(to, what, "", " ");
     print(to, (const char *[]){",,,,,\n", ",\n", "\n"}[what->kind]);

@@ -30,6 +30,9 @@ typedef struct {
     fendex_place place;
 } finding;
 
+/* A move's games and their results, each after a comma. */
+void json_result_members(printer *to, const fendex_move *played);
+
 /* "12. " or "12... ". */
 void print_move_number(printer *to, const board *position);
 void print_finding(printer *to, const finding *what, report_format format);

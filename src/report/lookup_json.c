@@ -1,6 +1,5 @@
-#include "base/text.h"
 #include "index/query/index.h"
-#include "report/group.h"
+#include "report/findings.h"
 
 #include <inttypes.h>
 
@@ -44,8 +43,8 @@ static bool json_places(printer *to, fendex_index *index, const fendex_position 
     if (places_open(index, position, limit, &places) != FENDEX_OK)
         return false;
     json_group_members(to, position, &places->list, &(json_source){0});
-    print(to, ",\"unlisted\":");
-    print_number(to, position->count - MIN(places->list.count, position->count));
+    print_number_after(
+        to, ",\"unlisted\":", position->count - MIN(places->list.count, position->count));
     fendex_places_close(places);
     return !failed(index->error);
 }
@@ -57,11 +56,8 @@ static bool json_moves(printer *to, fendex_index *index, const fendex_position *
     print(to, ",\"moves\":[");
     const char *comma = "";
     for (const fendex_move *next; fendex_moves_next(moves, &next) == FENDEX_OK; comma = ",") {
-        print_format(to,
-                     "%s{\"uci\":\"%s\",\"san\":\"%s\",\"games\":%" PRIu64 ",\"white\":%" PRIu64
-                     ",\"draws\":%" PRIu64 ",\"black\":%" PRIu64,
-                     comma, next->uci, next->san, next->games, next->white, next->draws,
-                     next->black);
+        print_format(to, "%s{\"uci\":\"%s\",\"san\":\"%s\"", comma, next->uci, next->san);
+        json_result_members(to, next);
         rating_member(to, ",\"rating\":", next->rating);
         json_name_members(to, next->eco, next->name);
         if (index->reading.rules.symmetry) {
@@ -113,7 +109,7 @@ void lookup_json(printer *to, fendex_index *index, span query, const fendex_posi
                 (const char *[]){"same", "mirror", "flip",
                                  "both"}[(index->asked_image & 1) + (index->asked_image >> 2 & 2)]);
         if (index->filter.is_on)
-            print_format(to, ",\"matching_games\":%" PRIu64, index->matching_games);
+            print_number_after(to, ",\"matching_games\":", index->matching_games);
     }
     print(to, "}\n");
 }
@@ -121,16 +117,16 @@ void lookup_json(printer *to, fendex_index *index, span query, const fendex_posi
 fendex_status fendex_index_answer(fendex_index *index, const char *query, size_t size,
                                   uint64_t places, fendex_text *json) {
     *json = span_of("");
-    if (!index_enter(index))
-        return failure_status(index->error);
     const fendex_position *position;
+    if (!index_enter(index))
+        return index_status(index);
     fendex_status status = fendex_index_lookup(index, query, size, &position);
     buffer_reset(&index->answer.text);
     if (!failed(index->error))
         lookup_json(&index->answer, index, (span){query, size}, position, places);
-    fendex_index_release(index);
-    if (!buffer_ok(&index->answer.text, index->error) || failed(index->error))
-        return failure_status(index->error);
+    buffer_ok(&index->answer.text, index->error);
+    if (index_leave(index) != FENDEX_OK)
+        return index_status(index);
     *json = buffer_span(&index->answer.text);
     return status;
 }

@@ -2,8 +2,6 @@
 
 #include "report/totals.h"
 
-#include <inttypes.h>
-
 /* Wider tables of pairs do not fit a terminal; JSON has them. */
 #define PAIRED_COLUMNS_MAX 8
 #define COLUMN_WIDTH 12
@@ -31,48 +29,52 @@ uint8_t histogram_bucket(histogram_kind kind, int64_t value) {
     return bucket;
 }
 
-static void print_histogram_json(printer *to, histogram_kind kind, const uint64_t *counts) {
-    const char *comma = "";
-    for (size_t bucket = 1; bucket < BUCKETS_MAX; bucket++) {
-        if (!counts[bucket])
-            continue;
-        int32_t from = start_of(kind, bucket);
-        int32_t next = start_of(kind, bucket + 1);
-        print(to, comma);
-        print_format(to, from == -NO_END ? "{\"from\":null" : "{\"from\":%d", from);
-        print_format(to, next == NO_END ? ",\"to\":null" : ",\"to\":%d", next - 1);
-        print(to, ",\"count\":");
-        print_number(to, counts[bucket]);
-        print(to, "}");
-        comma = ",";
-    }
+static void print_bucket_json(printer *to, int32_t from, int32_t next, uint64_t count) {
+    print_format(to, from == -NO_END ? "{\"from\":null" : "{\"from\":%d", from);
+    print_format(to, next == NO_END ? ",\"to\":null" : ",\"to\":%d", next - 1);
+    print_number_after(to, ",\"count\":", count);
+    print(to, "}");
 }
 
-static void print_histogram(printer *to, histogram_kind kind, const uint64_t *counts) {
+static void print_bucket(printer *to, int32_t from, int32_t next, uint64_t count,
+                         uint64_t largest) {
+    print_count(to, count, 13);
+    size_t begin = to->text.size;
+    if (from == -NO_END)
+        print_format(to, "  up to %d", next - 1);
+    else if (next == NO_END)
+        print_format(to, "  from %d", from);
+    else
+        print_format(to, next == from + 1 ? "  %d" : "  %d to %d", from, next - 1);
+    print_format(to, "%*s", 20 - (int)(to->text.size - begin), "");
+    for (uint64_t drawn = 0; drawn * largest < count * BAR_WIDTH; drawn++)
+        print(to, "▇");
+    print(to, "\n");
+}
+
+static void print_histogram(printer *to, histogram_kind kind, const uint64_t *counts,
+                            bool is_json) {
     static const char *const TITLES[HISTOGRAMS] = {"piece count", "ply",
                                                    "White's score, with mates at the ends"};
+    static const char *const STARTS[HISTOGRAMS] = {",\"histograms\":{\"pieces\":[", "],\"ply\":[",
+                                                   "],\"score\":["};
     uint64_t largest = 0;
     for (size_t bucket = 1; bucket < BUCKETS_MAX; bucket++)
         largest = MAX(largest, counts[bucket]);
-    if (largest)
+    if (is_json)
+        print(to, STARTS[kind]);
+    else if (largest)
         print_format(to, "\nRecords by %s:\n", TITLES[kind]);
-    for (size_t bucket = 1; largest && bucket < BUCKETS_MAX; bucket++) {
+    for (size_t bucket = 1, shown = 0; bucket < BUCKETS_MAX; bucket++) {
         if (!counts[bucket])
             continue;
         int32_t from = start_of(kind, bucket);
         int32_t next = start_of(kind, bucket + 1);
-        print_count(to, counts[bucket], 13);
-        size_t begin = to->text.size;
-        if (from == -NO_END)
-            print_format(to, "  up to %d", next - 1);
-        else if (next == NO_END)
-            print_format(to, "  from %d", from);
+        print(to, is_json && shown++ ? "," : "");
+        if (is_json)
+            print_bucket_json(to, from, next, counts[bucket]);
         else
-            print_format(to, next == from + 1 ? "  %d" : "  %d to %d", from, next - 1);
-        print_format(to, "%*s", 20 - (int)(to->text.size - begin), "");
-        for (uint64_t drawn = 0; drawn * largest < counts[bucket] * BAR_WIDTH; drawn++)
-            print(to, "▇");
-        print(to, "\n");
+            print_bucket(to, from, next, counts[bucket], largest);
     }
 }
 
@@ -102,24 +104,19 @@ static void print_ladder(printer *to, const total_list *totals) {
 
 void stats_begin(const stats_report *report, span readings, const total_list *totals,
                  const histograms *spread) {
-    static const char *const STARTS[HISTOGRAMS] = {",\"histograms\":{\"pieces\":[", "],\"ply\":[",
-                                                   "],\"score\":["};
     printer *to = report->to;
-    if (report->format == FORMAT_TEXT) {
+    bool is_json = report->format == FORMAT_JSON;
+    if (is_json) {
+        print(to, "{");
+        print_total_members(to, totals);
+    } else {
         print_span(to, readings);
         print(to, readings.size ? "\n" : "");
         print_ladder(to, totals);
-        for (histogram_kind kind = 0; kind < HISTOGRAMS; kind++)
-            print_histogram(to, kind, spread->counts[kind]);
-        return;
     }
-    print(to, "{");
-    print_total_members(to, totals);
-    for (histogram_kind kind = 0; kind < HISTOGRAMS; kind++) {
-        print(to, STARTS[kind]);
-        print_histogram_json(to, kind, spread->counts[kind]);
-    }
-    print(to, "]},\"sources\":[");
+    for (histogram_kind kind = 0; kind < HISTOGRAMS; kind++)
+        print_histogram(to, kind, spread->counts[kind], is_json);
+    print(to, is_json ? "]},\"sources\":[" : "");
 }
 
 static void print_source_row(printer *to, const fendex_source_stats *source, size_t number) {
@@ -147,10 +144,11 @@ static void print_source_row(printer *to, const fendex_source_stats *source, siz
 static void print_source_json(printer *to, const fendex_source_stats *source, size_t number) {
     print(to, number ? ",{\"path\":" : "{\"path\":");
     print_json_string(to, span_of(source->path));
-    print_format(to, ",\"records\":%" PRIu64 ",\"positions\":%" PRIu64 ",\"shared\":%" PRIu64,
-                 source->records, source->positions, source->shared);
+    print_number_after(to, ",\"records\":", source->records);
+    print_number_after(to, ",\"positions\":", source->positions);
+    print_number_after(to, ",\"shared\":", source->shared);
     for (size_t i = 0; source->overlap && i < source->source_count; i++)
-        print_format(to, "%s%" PRIu64, i ? "," : ",\"overlap\":[", source->overlap[i]);
+        print_number_after(to, i ? "," : ",\"overlap\":[", source->overlap[i]);
     print(to, source->overlap ? "]}" : "}");
 }
 

@@ -1,4 +1,6 @@
 #include "chess/fen_text.h"
+#include "job/report_sink.h"
+#include "report/group.h"
 #include "search/search.h"
 
 #include <unistd.h>
@@ -90,7 +92,6 @@ void answer_queries(fendex_job *job, printer *to) {
         fendex_index_close(l.index);
         return;
     }
-    l.index->on_unreadable = NULL;
     to->limit = 4 * MIB;
     size_t count = path_count(&job->queries);
     if (!count || (count == 1 && strcmp(path_at(&job->queries, 0), "-") == 0)) {
@@ -102,6 +103,6 @@ void answer_queries(fendex_job *job, printer *to) {
     }
     /* A field may only now have been taken for a number. */
     if (l.index->filter.is_on && index_enter(l.index))
-        game_filter_check(&l.index->filter, &l.index->set);
+        game_filter_check(&l.index->filter);
     fendex_index_close(l.index);
 }

@@ -1,9 +1,7 @@
 #include "search/search.h"
 
+#include "job/worker_pool.h"
 #include "report/limited_output.h"
-#include "scan/scan.h"
-
-#include <stdlib.h>
 
 typedef struct {
     printed_items games;
@@ -11,16 +9,10 @@ typedef struct {
 } searcher;
 
 typedef struct {
-    fendex_job *job;
-    printer *to;
+    limited_output out;
     const form_writer *writer;
     searcher *workers;
-    uint64_t written;
 } search;
-
-static bool check_source(void *context, const source *next) {
-    return job_check_has_games(((search *)context)->job, next);
-}
 
 static void print_match(scan_worker *worker, const record *game) {
     const search *run = scan_context(worker);
@@ -34,8 +26,7 @@ static void print_match(scan_worker *worker, const record *game) {
 
 static void pass_on(scan_worker *worker) {
     search *run = scan_context(worker);
-    items_pass_on(&run->workers[worker->number].games, run->to, run->job->options.limit,
-                  &run->written, &run->job->error);
+    items_pass_on(&run->workers[worker->number].games, &run->out);
 }
 
 uint64_t search_files(fendex_job *job, printer *to) {
@@ -43,20 +34,13 @@ uint64_t search_files(fendex_job *job, printer *to) {
     reading.take = TAKE_GAME;
     reading.has_take = true;
     reading.switches.spared_fields = HAS_SCORE;
-    search run = {job, to, form_for_writing("pgn")->writer,
-                  allocate(job->options.threads, sizeof(searcher), &job->error)};
-    scan state = {0};
-    if (run.workers && scan_inputs(&state, job, &reading,
-                                   &(scan_sink){.accept = print_match,
-                                                .commit = pass_on,
-                                                .context = &run,
-                                                .start_source = check_source,
-                                                .takes_whole_games = true}))
-        scan_check_any_accepted(&state);
-    job_set_total(job, "rejected", state.counts.rejected);
-    scan_free(&state);
-    for (size_t i = 0; run.workers && i < job->options.threads; i++)
-        items_free(&run.workers[i].games);
-    free(run.workers);
-    return run.written;
+    searcher *workers = WORKER_POOL(searcher, job);
+    search run = {{job, to}, form_for_writing("pgn")->writer, workers};
+    source_counts counts;
+    scan_games_for(&run.out, &reading,
+                   (scan_sink){.accept = print_match, .commit = pass_on, .takes_whole_games = true},
+                   &counts);
+    job_set_total(job, "rejected", counts.rejected);
+    WORKER_POOL_FREE(workers, &workers->games.text.text, &workers->games.ends);
+    return run.out.written;
 }

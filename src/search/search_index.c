@@ -33,25 +33,29 @@ static bool check_lists(fendex_job *job, const fendex_index *index, uint64_t cou
                 index->path, listed);
 }
 
+static bool print_loaded(printer *to, fendex_index *index, stored_game *game) {
+    if (!game_load_moves(index, game))
+        return false;
+    game_print(to, game);
+    printer_relieve(to);
+    return true;
+}
+
 static uint64_t print_games_at(fendex_job *job, fendex_index *index, const char *query,
                                printer *to) {
     const fendex_position *position;
     fendex_game_cursor *games;
     uint64_t written = 0;
-    index->on_unreadable = NULL;
     if (fendex_index_lookup(index, query, strlen(query), &position) == FENDEX_UNREADABLE)
         fail(&job->error, FENDEX_BAD_USAGE, "the query is unreadable: %s",
              index->unreadable.message);
     if (!position || !check_lists(job, index, position->count, index->set.contents.places) ||
         fendex_games_open(index, position, job->options.limit, &games) != FENDEX_OK)
         return 0;
-    for (const fendex_game *next;
-         written < job->options.limit && fendex_games_next(games, &next) == FENDEX_OK &&
-         game_load_moves(index, &games->current);
-         written++) {
-        game_print(to, &games->current);
-        printer_relieve(to);
-    }
+    for (const fendex_game *next; written < job->options.limit &&
+                                  fendex_games_next(games, &next) == FENDEX_OK &&
+                                  print_loaded(to, index, &games->current);)
+        written++;
     fendex_games_close(games);
     if (!position->count)
         job_notice(job, false, "the position is not in the index%s",
@@ -62,25 +66,15 @@ static uint64_t print_games_at(fendex_job *job, fendex_index *index, const char 
 }
 
 static uint64_t print_games_anywhere(fendex_job *job, fendex_index *index, printer *to) {
-    database *db = index_reader_shard(&index->set.reader, 0);
-    bool needs_moves = !where_is_of_game(job->filter);
-    stored_line line = {0};
     stored_game game = {0};
     uint64_t written = 0;
     game_rows all;
-    game_rows_open(&all, db);
-    while (written < job->options.limit && game_rows_next(&all) &&
-           stored_line_take(&line, db, &index->set.contents, all.row, needs_moves)) {
-        if (!game_filter_holds_anywhere(&index->filter, &line) ||
-            !game_load(index, all.row[GAME_ID].number, true, &game) ||
-            !game_load_moves(index, &game))
-            continue;
-        game_print(to, &game);
-        printer_relieve(to);
-        written++;
-    }
+    game_rows_open(&all, index_reader_shard(&index->set.reader, 0));
+    for (bool holds;
+         written < job->options.limit && game_filter_next(&index->filter, &all, &holds);)
+        written += holds && game_load(index, all.row[GAME_ID].number, true, &game) &&
+                   print_loaded(to, index, &game);
     game_rows_close(&all);
-    stored_line_free(&line);
     game_free(&game);
     warn_of_unstored_games(job, &index->set.contents);
     return written;
@@ -90,12 +84,12 @@ uint64_t search_index(fendex_job *job, printer *to) {
     uint64_t written = 0;
     fendex_index *index = job_open_index(job, job->queried_index, true);
     if (index && index_enter(index) && check_stores_games(job, index) &&
-        game_filter_set(&index->filter, job->options.where, &index->reading, &job->error) &&
-        game_filter_check(&index->filter, &index->set)) {
+        game_filter_set(&index->filter, job->options.where, &index->reading, &index->set) &&
+        game_filter_check(&index->filter)) {
         written = path_count(&job->queries)
                       ? print_games_at(job, index, path_at(&job->queries, 0), to)
                       : print_games_anywhere(job, index, to);
-        game_filter_check(&index->filter, &index->set);
+        game_filter_check(&index->filter);
     }
     fendex_index_close(index);
     return written;

@@ -1,4 +1,4 @@
-/* group/ brings equal keys together within a memory limit. Workers scatter entries into
+/* sort/ brings equal keys together within a memory limit. Workers scatter entries into
  * partitions, which are ranges of the sort code (partitions.h). Each partition is then sorted on
  * its own (sorter.h).
  *

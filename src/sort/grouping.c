@@ -1,7 +1,5 @@
 #include "sort/grouping.h"
 
-#include <stdlib.h>
-
 /* More records than this no longer sort within a core's cache. Each partition's blocks must still
  * be worth a write, though. */
 #define PARTITION_RECORDS 64000
@@ -10,10 +8,9 @@
 
 bool grouping_init(grouping *groups, fendex_job *job, size_t parts, size_t memory) {
     *groups = (grouping){.job = job, .memory = memory};
-    size_t threads = job->options.threads;
-    groups->workers = allocate(threads, sizeof *groups->workers, &job->error);
-    return partitions_init(&groups->scattered, parts, threads, memory / 4 * 3, job->options.tmp,
-                           &job->error);
+    groups->workers = WORKER_POOL(group_worker, job);
+    return partitions_init(&groups->scattered, parts, job->options.threads, memory / 4 * 3,
+                           job->options.tmp, &job->error);
 }
 
 size_t grouping_parts_for(const fendex_job *job, size_t memory) {
@@ -32,9 +29,8 @@ bool grouping_close(grouping *groups) {
     size_t held = partitions_close(&groups->scattered);
     size_t share = (groups->memory - MIN(held, groups->memory / 4 * 3)) / options->threads;
     groups->worker_memory = share / 3;
-    for (size_t i = 0; i < options->threads; i++)
-        groups->workers[i].entries =
-            sorter_new(MAX(share / 2, 2 * HUGE_PAGE), options->tmp, &groups->job->error);
+    for (EACH_WORKER(group_worker, own, groups->workers))
+        own->entries = sorter_new(MAX(share / 2, 2 * HUGE_PAGE), options->tmp, &groups->job->error);
     return !failed(&groups->job->error);
 }
 
@@ -88,33 +84,10 @@ bool grouping_run(grouping *groups, partition_fn *visit, void *context) {
     return done;
 }
 
-static void tally_partition(void *context, size_t worker, size_t part, sorter *sorted) {
-    (void)worker;
-    tally counted = {0};
-    key_tracker last = {0};
-    uint64_t run = 0;
-    for (const entry *next; (next = sorter_next(sorted)); counted.records++) {
-        run = starts_new_key(&last, next) ? 1 : run + 1;
-        counted.positions += run == 1;
-        counted.groups += run == 2;
-    }
-    ((tally *)context)[part] = counted;
-}
-
-bool grouping_tally(grouping *groups, tally *totals) {
-    size_t parts = groups->scattered.count;
-    tally *counted = allocate(parts, sizeof *counted, &groups->job->error);
-    bool done = grouping_run(groups, tally_partition, counted);
-    for (size_t part = 0; done && part < parts; part++)
-        tally_add(totals, &counted[part]);
-    free(counted);
-    return done;
-}
-
 void grouping_free(grouping *groups) {
-    for (size_t i = 0; groups->workers && i < groups->job->options.threads; i++)
-        sorter_free(&groups->workers[i].entries);
-    free(groups->workers);
+    for (EACH_WORKER(group_worker, own, groups->workers))
+        sorter_free(&own->entries);
+    worker_pool_free(groups->workers);
     partitions_free(&groups->scattered);
     *groups = (grouping){0};
 }

@@ -11,9 +11,7 @@ typedef struct {
     cache_gap gap;
 } group_worker;
 
-typedef struct grouping grouping;
-
-struct grouping {
+typedef struct {
     fendex_job *job;
     size_t memory;
     partitions scattered;
@@ -27,7 +25,7 @@ struct grouping {
     bool is_quiet;    /* its visit shows no progress */
     bool keeps_parts; /* for another visit */
     atomic_size_t parts_done;
-};
+} grouping;
 
 typedef void partition_fn(void *context, size_t worker, size_t part, sorter *sorted);
 
@@ -60,8 +58,6 @@ bool grouping_close(grouping *groups);
 bool grouping_visit(grouping *groups, size_t first, size_t count, size_t threads,
                     partition_fn *visit, void *context);
 
-/* Counts the entries and their distinct keys. */
-bool grouping_tally(grouping *groups, tally *totals);
 void grouping_free(grouping *groups);
 
 static inline const board_key *entry_board_key(const entry *of) {

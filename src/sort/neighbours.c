@@ -19,7 +19,7 @@ typedef struct {
     size_t done_count;
 } search;
 
-static void offer(search *s, const sketch *a, const sketch *b) {
+static void report_if_new(search *s, const sketch *a, const sketch *b) {
     for (size_t i = 0; i < s->done_count; i++)
         if (!(sketches_differ(a, b) & s->done[i]))
             return;
@@ -33,13 +33,13 @@ static void compare_all(search *s, const sketch *boards, size_t count) {
             for (int n = 0; n < s->distance; n++)
                 differing &= differing - 1;
             if (!differing)
-                offer(s, &boards[i], &boards[j]);
+                report_if_new(s, &boards[i], &boards[j]);
         }
     }
 }
 
-/* Deals the squares out, the most varied first, each to the set that is least varied so far. */
-static bool deal_squares(const search *s, const sketch *boards, size_t count, uint64_t sets[]) {
+/* Gives out the squares, the most varied first, each to the set that is least varied so far. */
+static bool divide_squares(const search *s, const sketch *boards, size_t count, uint64_t sets[]) {
     uint64_t varying = 0;
     for (size_t i = 1; i < count; i++)
         varying |= sketches_differ(&boards[0], &boards[i]);
@@ -103,7 +103,7 @@ static int by_squares(const void *first, const void *second, void *set) {
 
 static void split(search *s, sketch *boards, size_t count) {
     uint64_t sets[NEIGHBOUR_DISTANCE_MAX + 1] = {0};
-    if (count <= FEW || !deal_squares(s, boards, count, sets) ||
+    if (count <= FEW || !divide_squares(s, boards, count, sets) ||
         !saves_work(s, boards, count, sets)) {
         compare_all(s, boards, count);
         return;

@@ -11,7 +11,6 @@
 typedef struct {
     uint64_t planes[4];
     uint64_t id;
-
 } sketch;
 
 static inline uint64_t sketches_differ(const sketch *a, const sketch *b) {

@@ -206,8 +206,7 @@ static bool load_extent(const partitions *all, spill_cursor from, sorter *into) 
         if (!sorter_lend(into, (span){room, sizes[1]}))
             break;
     }
-    buffer_free(&from.window);
-    buffer_free(&unpacked);
+    BUFFERS_FREE(&from.window, &unpacked);
     return !failed(all->error);
 }
 
@@ -247,8 +246,7 @@ void partitions_free(partitions *all) {
         free(own->buckets);
         for_each_band(own, arena_free);
         spill_free(&own->file);
-        buffer_free(&own->extents);
-        buffer_free(&own->packed);
+        BUFFERS_FREE(&own->extents, &own->packed);
         ZSTD_freeCCtx(own->compressor);
     }
     free(all->scatters);

@@ -1,8 +1,6 @@
 #include "sort/ranking.h"
 #include "sort/rank.h"
 
-#include <stdlib.h>
-
 #define CARRIED_MAX (4 * KIB)
 #define SAMPLES_PER_RANGE 16
 #define SAMPLES_MAX (RANK_RANGES * SAMPLES_PER_RANGE)
@@ -12,9 +10,9 @@ typedef uint32_t packed_size;
 
 bool ranking_init(ranking *order, fendex_job *job, size_t memory) {
     *order = (ranking){.job = job, .is_sampling = true};
-    order->workers = allocate(job->options.threads, sizeof *order->workers, &job->error);
-    for (size_t i = 0; order->workers && i < job->options.threads; i++)
-        order->workers[i].large = spill_new(job->options.tmp, &job->error);
+    order->workers = WORKER_POOL(ranking_worker, job);
+    for (EACH_WORKER(ranking_worker, own, order->workers))
+        own->large = spill_new(job->options.tmp, &job->error);
     return order->workers && grouping_init(&order->ranked, job, RANK_RANGES, memory);
 }
 
@@ -37,10 +35,8 @@ static int in_report_order(const void *first, const void *second) {
 
 void ranking_end_sample(ranking *order) {
     bound *bounds = BUFFER_ITEMS(bound, &order->bounds);
-    size_t samples = BUFFER_COUNT(bound, &order->bounds);
+    size_t samples = buffer_sort(&order->bounds, sizeof *bounds, in_report_order);
     size_t kept = 0;
-    if (samples)
-        qsort(bounds, samples, sizeof *bounds, in_report_order);
     for (size_t i = SAMPLES_PER_RANGE; i < samples; i += SAMPLES_PER_RANGE)
         bounds[kept++] = bounds[i];
     order->bounds.size = kept * sizeof *bounds;
@@ -61,7 +57,7 @@ static void end_occurrence(ranking *order, ranking_worker *own, const char *end)
     char *start = own->carried.data + own->carried.size;
     memcpy(start, &(packed_size){(packed_size)((size_t)(end - start) - sizeof(packed_size))},
            sizeof(packed_size));
-    own->carried.size = (size_t)(end - own->carried.data);
+    buffer_end_at(&own->carried, end);
     if (own->carried.size > CARRIED_MAX) {
         if (!order->is_sampling)
             spill_append(&own->large, buffer_span(&own->carried));
@@ -145,19 +141,17 @@ void ranking_end_group(ranking *order, size_t worker, int64_t id, span key, uint
 bool ranking_close(ranking *order) {
     for (size_t range = 0; range < RANK_RANGES; range++) {
         order->first_ranks[range + 1] = order->first_ranks[range];
-        for (size_t i = 0; i < order->job->options.threads; i++)
-            order->first_ranks[range + 1] += order->workers[i].in_range[range];
+        for (EACH_WORKER(ranking_worker, own, order->workers))
+            order->first_ranks[range + 1] += own->in_range[range];
     }
     order->ranked.is_quiet = true;
     return grouping_close(&order->ranked);
 }
 
 void ranking_free(ranking *freed) {
-    for (size_t i = 0; freed->workers && i < freed->job->options.threads; i++) {
-        buffer_free(&freed->workers[i].carried);
-        spill_free(&freed->workers[i].large);
-    }
-    free(freed->workers);
+    for (EACH_WORKER(ranking_worker, own, freed->workers))
+        spill_free(&own->large);
+    WORKER_POOL_FREE(freed->workers, &freed->workers->carried);
     buffer_free(&freed->bounds);
     grouping_free(&freed->ranked);
 }

@@ -107,9 +107,7 @@ static void sift_down(run *heap, size_t count, size_t parent, key_order *keys) {
 
 static void free_memory_run(sorter *s) {
     arena_free(&s->copies);
-    buffer_free(&s->refs);
-    buffer_free(&s->spare);
-    buffer_free(&s->buckets);
+    BUFFERS_FREE(&s->refs, &s->spare, &s->buckets);
     s->end = s->next = NULL;
 }
 
@@ -177,8 +175,8 @@ const entry *sorter_merge_next(sorter *from) {
 }
 
 void sorter_reset(sorter *emptied) {
-    for (size_t i = 0; i < BUFFER_COUNT(run, &emptied->runs); i++)
-        buffer_free(&BUFFER_ITEMS(run, &emptied->runs)[i].cursor.window);
+    for (EACH_ITEM(run, each, &emptied->runs))
+        buffer_free(&each->cursor.window);
     arena_reset(&emptied->copies);
     if (emptied->runs.size)
         spill_clear(&emptied->runs_file);

@@ -66,8 +66,7 @@ void ladder_make(ladder *made, span key, span spelling, const key_rules *rules) 
         char *to = buffer_reserve(&made->key, 2 * VARINT_MAX + tail.size);
         if (!to)
             return;
-        made->key.size = (size_t)(span_copy(varint_put(varint_put(to, common), tail.size), tail) -
-                                  made->key.data);
+        buffer_end_at(&made->key, span_copy(varint_put(varint_put(to, common), tail.size), tail));
     }
 }
 

@@ -2,7 +2,7 @@
 #include "stats/stats.h"
 #include "base/text.h"
 #include "index/build/source_list.h"
-#include "index/store/walk.h"
+#include "index/store/visit.h"
 #include "job/report_sink.h"
 #include "sort/grouping.h"
 #include "stats/ladder.h"
@@ -18,14 +18,17 @@ typedef struct {
 } source_tally;
 
 typedef struct {
-    ladder rungs;
-    buffer spelling;
-    index_reader reader;
     uint64_t black_to_move;
     histograms spread;
     uint64_t results[4];
     uint64_t distinct[RUNG_COUNT];
     uint64_t groups;
+} record_counts;
+
+typedef struct {
+    ladder rungs;
+    buffer spelling;
+    record_counts counts;
     source_tally *sources;
     uint64_t *pairs;
     buffer members; /* the sources of the current position */
@@ -35,12 +38,9 @@ typedef struct {
 typedef struct {
     fendex_job *job;
     grouping groups;
-    index_set set;
-    catalog read; /* the sources, when they are files */
+    index_set set; /* for files, it only lists their sources */
     source_list numbered;
-    const catalog *contents;
     stats_worker *workers;
-    _Atomic uint64_t positions_walked;
     atomic_bool lacks_places; /* and so the spellings, plies and sources of some records */
 } stats;
 
@@ -97,7 +97,7 @@ static bool read_files(stats *s) {
     reading.no_labels = true;
     reading.label = NULL;
     scan state = {0};
-    bool done = source_list_init(&s->numbered, s->job, &s->read) &&
+    bool done = source_list_init(&s->numbered, s->job, &s->set.contents) &&
                 scan_inputs(&state, s->job, &reading,
                             &(scan_sink){.accept = add_record,
                                          .context = s,
@@ -116,54 +116,43 @@ static bool read_files(stats *s) {
         done = buffer_ok(&s->job->readings.text, &s->job->error);
     }
     scan_free(&state);
-    s->contents = &s->read;
     return done;
 }
 
-static void read_range(void *context, size_t worker, size_t part) {
+static void read_range(void *context, size_t worker, size_t range, index_walk *walk) {
+    (void)range;
     stats *s = context;
-    stats_worker *own = &s->workers[worker];
-    own->reader.set = &s->set;
-    index_walk walk;
-    walk_begin(&walk, &own->reader, hash_part_range(part, PARTITIONS), WALK_OCCURRENCES);
-    for (const stored_position *position; (position = walk_next_position(&walk));) {
-        for (const occurrence *found; (found = walk_next_occurrence(&walk));) {
-            span spelling = occurrence_spelling(found, position->key, &own->spelling);
+    buffer *room = &s->workers[worker].spelling;
+    for (const stored_position *position; (position = walk_next_position(walk));) {
+        for (const occurrence *found; (found = walk_next_occurrence(walk));) {
+            if (!is_record(found))
+                continue;
+            span spelling = occurrence_spelling(found, position->key, room);
             /* For the figures that follow from the key, the last place stands for the unlisted. */
             uint64_t records =
-                is_record(found)
-                    ? 1 + (walk.records == s->contents->places ? position->count - walk.records : 0)
-                    : 0;
+                1 + (walk->records == s->set.contents.places ? position->count - walk->records : 0);
             if (records > 1)
                 s->lacks_places = true;
-            for (; records && buffer_ok(&own->spelling, &s->job->error); records--)
+            for (; records && buffer_ok(room, &s->job->error); records--)
                 add(s, worker, position->key, spelling, found->source, &(fields){0});
         }
     }
-    walk_end(&walk);
-    s->positions_walked += walk.positions;
-    if (worker == 0)
-        job_progress(s->job, "reading the index", part, PARTITIONS);
 }
 
 static bool read_index(stats *s, const char *path) {
-    fendex_job *job = s->job;
-    s->contents = &s->set.contents;
-    if (!index_set_open(&s->set, path, &job->error))
-        return false;
-    return job_adopt_rules(job, &s->contents->rules, path, false) &&
-           workers_for(job->options.threads, PARTITIONS, read_range, s, &job->error) &&
-           index_set_check_total(&s->set, s->positions_walked);
+    return index_set_open(&s->set, path, &s->job->error) &&
+           job_adopt_rules(s->job, &s->set.contents.rules, path, false) &&
+           index_visit(s->job, &s->set, PARTITIONS, WALK_OCCURRENCES, "reading the index",
+                       read_range, s);
 }
 
 static void end_position(stats_worker *own, size_t sources) {
-    const uint64_t *members = BUFFER_ITEMS(uint64_t, &own->members);
-    size_t count = BUFFER_COUNT(uint64_t, &own->members);
-    for (size_t i = 0; i < count; i++) {
-        own->sources[members[i]].positions++;
-        own->sources[members[i]].shared += count > 1;
-        for (size_t other = 0; own->pairs && other < count; other++)
-            own->pairs[members[i] * sources + members[other]]++;
+    for (EACH_ITEM(uint64_t, member, &own->members)) {
+        own->sources[*member].positions++;
+        own->sources[*member].shared += BUFFER_COUNT(uint64_t, &own->members) > 1;
+        if (own->pairs)
+            for (EACH_ITEM(uint64_t, other, &own->members))
+                own->pairs[*member * sources + *other]++;
     }
     own->members.size = 0;
 }
@@ -172,7 +161,8 @@ static void count_partition(void *context, size_t worker, size_t part, sorter *s
     (void)part;
     stats *s = context;
     stats_worker *own = &s->workers[worker];
-    size_t sources = catalog_source_count(s->contents);
+    size_t sources = catalog_source_count(&s->set.contents);
+    record_counts *counts = &own->counts;
     buffer *previous = &own->rungs.key;
     previous->size = 0;
     uint64_t run = 0;
@@ -182,68 +172,58 @@ static void count_partition(void *context, size_t worker, size_t part, sorter *s
         uint64_t id = s->set.path ? noted >> 1 : source_list_ids(&s->numbered)[noted >> 1];
         if (!id)
             continue;
-        own->black_to_move += noted & 1;
+        counts->black_to_move += noted & 1;
         for (size_t kind = 0; kind < HISTOGRAMS; kind++)
-            own->spread.counts[kind][(uint8_t)buckets[kind]]++;
-        own->results[(uint8_t)buckets[HISTOGRAMS]]++;
+            counts->spread.counts[kind][(uint8_t)buckets[kind]]++;
+        counts->results[(uint8_t)buckets[HISTOGRAMS]]++;
         size_t agreement = ladder_agreement(entry_key(next), buffer_span(previous));
         buffer_assign(previous, entry_key(next));
         for (size_t rung = agreement; rung < RUNG_COUNT; rung++)
-            own->distinct[rung]++;
+            counts->distinct[rung]++;
         run = agreement > RUNG_POSITION ? run + 1 : 1;
-        own->groups += run == 2;
+        counts->groups += run == 2;
         if (run == 1)
             end_position(own, sources);
         uint64_t member = id - 1;
-        if (own->sources[member].last_position != own->distinct[RUNG_POSITION])
+        if (own->sources[member].last_position != counts->distinct[RUNG_POSITION])
             BUFFER_PUSH(&own->members, &member);
-        own->sources[member].last_position = own->distinct[RUNG_POSITION];
+        own->sources[member].last_position = counts->distinct[RUNG_POSITION];
     }
     end_position(own, sources);
-    buffer_ok(previous, &s->job->error);
-    buffer_ok(&own->members, &s->job->error);
+    BUFFERS_OK(&s->job->error, previous, &own->members);
 }
 
-static void add_worker(stats_worker *to, const stats_worker *other, size_t sources) {
-    to->black_to_move += other->black_to_move;
-    to->groups += other->groups;
-    for (size_t kind = 0; kind < HISTOGRAMS; kind++)
-        for (size_t i = 0; i < BUCKETS_MAX; i++)
-            to->spread.counts[kind][i] += other->spread.counts[kind][i];
-    for (size_t result = 0; result < COUNT_OF(to->results); result++)
-        to->results[result] += other->results[result];
-    for (size_t rung = 0; rung < RUNG_COUNT; rung++)
-        to->distinct[rung] += other->distinct[rung];
-    for (size_t i = 0; i < sources; i++) {
-        to->sources[i].positions += other->sources[i].positions;
-        to->sources[i].shared += other->sources[i].shared;
-    }
-    for (size_t i = 0; to->pairs && i < sources * sources; i++)
-        to->pairs[i] += other->pairs[i];
+/* For structs and arrays of nothing but counts. */
+static void add_counts(void *to, const void *more, size_t size) {
+    for (size_t i = 0; to && i < size / sizeof(uint64_t); i++)
+        ((uint64_t *)to)[i] += ((const uint64_t *)more)[i];
 }
 
+/* Leaves the sums with the first worker. */
 static bool count(stats *s) {
-    fendex_job *job = s->job;
-    size_t sources = catalog_source_count(s->contents);
-    for (size_t i = 0; i < job->options.threads; i++) {
-        s->workers[i].sources = allocate(sources, sizeof(source_tally), &job->error);
+    size_t sources = catalog_source_count(&s->set.contents);
+    stats_worker *all = s->workers;
+    for (EACH_WORKER(stats_worker, own, all)) {
+        own->sources = allocate(sources, sizeof(source_tally), &s->job->error);
         if (sources <= PAIRED_SOURCES_MAX)
-            s->workers[i].pairs = allocate(sources * sources, sizeof(uint64_t), &job->error);
+            own->pairs = allocate(sources * sources, sizeof(uint64_t), &s->job->error);
     }
-    if (!grouping_close(&s->groups) ||
-        !grouping_visit(&s->groups, 0, PARTITIONS, job->options.threads, count_partition, s))
+    if (!grouping_run(&s->groups, count_partition, s))
         return false;
-    for (size_t i = 1; i < job->options.threads; i++)
-        add_worker(&s->workers[0], &s->workers[i], sources);
+    for (stats_worker *own = all + 1; own != worker_pool_end(all); own++) {
+        add_counts(&all->counts, &own->counts, sizeof own->counts);
+        add_counts(all->sources, own->sources, sources * sizeof *own->sources);
+        add_counts(all->pairs, own->pairs, sources * sources * sizeof *own->pairs);
+    }
     return true;
 }
 
 static void set_totals(const stats *s) {
     static const char *const NAMES[RUNG_COUNT] = {"boards",    "without_castling", "without_ep",
                                                   "positions", "without_clocks",   "strings"};
-    const stats_worker *all = &s->workers[0];
-    source_counts counts = catalog_counts(s->contents);
-    tally totals = {.records = s->set.path ? s->contents->totals.records : counts.records,
+    const record_counts *all = &s->workers->counts;
+    source_counts counts = catalog_counts(&s->set.contents);
+    tally totals = {.records = s->set.path ? s->set.contents.totals.records : counts.records,
                     .positions = all->distinct[RUNG_POSITION],
                     .groups = all->groups};
     summarize(&s->job->totals, &totals, &counts);
@@ -260,15 +240,15 @@ static void set_totals(const stats *s) {
 
 static void hand_over(const stats *s, fendex_source_fn *call, void *context) {
     const stats_worker *all = &s->workers[0];
-    size_t sources = catalog_source_count(s->contents);
+    size_t sources = catalog_source_count(&s->set.contents);
     size_t shown = 0; /* the others were replaced */
     for (size_t i = 0; i < sources; i++)
-        shown += catalog_source(s->contents, i + 1)->path[0] != '\0';
+        shown += catalog_source(&s->set.contents, i + 1)->path[0] != '\0';
     for (size_t i = 0; call && !s->lacks_places && i < sources; i++) {
-        const source_info *info = catalog_source(s->contents, i + 1);
+        const source_info *info = catalog_source(&s->set.contents, i + 1);
         uint64_t overlap[PAIRED_SOURCES_MAX];
         for (size_t other = 0, filled = 0; all->pairs && other < sources; other++)
-            if (catalog_source(s->contents, other + 1)->path[0])
+            if (catalog_source(&s->set.contents, other + 1)->path[0])
                 overlap[filled++] = all->pairs[i * sources + other];
         if (info->path[0])
             call(context, &(fendex_source_stats){info->path, info->counts.records,
@@ -280,40 +260,34 @@ static void hand_over(const stats *s, fendex_source_fn *call, void *context) {
 fendex_status take_stats(fendex_job *job, stats_report *report, fendex_source_fn *call,
                          void *context) {
     stats s = {.job = job};
-    if (!job_prepare(job) ||
-        !(s.workers = allocate(job->options.threads, sizeof *s.workers, &job->error)))
+    if (!job_prepare(job) || !(s.workers = WORKER_POOL(stats_worker, job)))
         return job_status(job);
     const char *index_path = job_index_input(job, false);
     if (grouping_init(&s.groups, job, PARTITIONS, job_budget(job, FOR_ONLY_PART)) &&
         (index_path ? read_index(&s, index_path) : read_files(&s)) && count(&s)) {
+        histograms *spread = &s.workers->counts.spread;
         set_totals(&s);
         if (s.lacks_places) {
-            memset(s.workers[0].spread.counts[BY_PLY], 0,
-                   sizeof s.workers[0].spread.counts[BY_PLY]);
+            memset(spread->counts[BY_PLY], 0, sizeof spread->counts[BY_PLY]);
             job_notice(job, false,
                        "%s was made with --places, so spellings, plies and sources are not counted",
                        index_path);
         }
         if (report) {
             start_report(job);
-            stats_begin(report, buffer_span(&job->readings.text), &job->totals,
-                        &s.workers[0].spread);
+            stats_begin(report, buffer_span(&job->readings.text), &job->totals, spread);
         }
         hand_over(&s, call, context);
     }
-    for (stats_worker *own = s.workers; own < s.workers + job->options.threads; own++) {
-        buffer_free(&own->rungs.key);
-        buffer_free(&own->spelling);
-        buffer_free(&own->members);
-        index_reader_close(&own->reader);
+    for (EACH_WORKER(stats_worker, own, s.workers)) {
+        BUFFERS_FREE(&own->rungs.key, &own->spelling, &own->members);
         free(own->sources);
         free(own->pairs);
     }
-    free(s.workers);
+    worker_pool_free(s.workers);
     grouping_free(&s.groups);
-    index_set_close(&s.set);
     source_list_free(&s.numbered);
-    catalog_free(&s.read);
+    index_set_close(&s.set);
     return job_status(job);
 }
 

@@ -18,7 +18,7 @@ void replay_note(grouping *places, size_t worker, span key, const occurrence *fo
     noted_place noted = {(uint32_t)hash_of(key), found->next & 0x7FFFU, found->rating & 0xFFFU,
                          found->result & 3U, found->counts_move};
     grouping_add(places, worker, (int64_t)((uint64_t)game_id(found->source, found->game) * SCATTER),
-                 found->ply, span_of(""), (span){(const char *)&noted, sizeof noted});
+                 found->ply, span_of(""), BYTES_OF(&noted));
 }
 
 typedef struct {

@@ -1,7 +1,6 @@
 /* `verify`: the file's structure, every id against its key, every spelling, count and game.
- * Workers check ranges of the ids side by side, and their findings are then reported in order. */
-#include "base/text.h"
-#include "base/workers.h"
+ * Workers check ranges of the ids side by side, and take turns to report their findings in order.
+ */
 #include "index/store/walk.h"
 #include "verify/replay.h"
 
@@ -12,7 +11,6 @@
 
 #define RANGES_PER_FILE 64
 #define SMALL_INDEX 100000
-#define HELD_MAX MIB
 
 typedef struct verifier verifier;
 
@@ -25,15 +23,11 @@ typedef struct {
     index_reader reader;
     const char *file;
     size_t task;
-    buffer
-        findings; /* each is the address of a code, then a file and a message, with terminators */
     buffer spelling;
     replayer replay;
     position_summary summed, stored;
     tally totals;
     source_counts *of_sources;
-    uint64_t summaries_stored;
-    uint64_t summaries_met;
     cache_gap gap;
 } checker;
 
@@ -47,6 +41,7 @@ struct verifier {
     grouping places; /* of the stored games; unused where there are none */
     turnstile reporting;
     uint64_t errors;
+    _Atomic uint64_t summaries_stored, summaries_met;
     bool is_cut_short; /* by damage, so the totals say nothing */
 };
 
@@ -57,34 +52,14 @@ static void announce(verifier *v, const char *file, const char *code, const char
                                           "restore the index from a copy, or build it again"});
 }
 
-static bool report_held(checker *own) {
-    verifier *v = own->owner;
-    if (!buffer_ok(&own->findings, &v->job->error) ||
-        !turnstile_enter(&v->reporting, own->task, &v->job->error))
-        return false;
-    for (span left = {own->findings.data, own->findings.size}; left.size;) {
-        const char *code;
-        memcpy((void *)&code, left.data, sizeof code);
-        const char *file = left.data + sizeof code;
-        const char *message = strchr(file, '\0') + 1;
-        announce(v, file, code, message);
-        left = span_between(strchr(message, '\0') + 1, span_end(left));
-    }
-    own->findings.size = 0;
-    return true;
-}
-
 static PRINTF_LIKE(3) void report(checker *own, const char *code, const char *format, ...) {
     char message[1200];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    BUFFER_PUSH(&own->findings, &code);
-    append_terminated(&own->findings, span_of(own->file));
-    append_terminated(&own->findings, span_of(message));
-    if (own->findings.size > HELD_MAX)
-        report_held(own);
+    if (turnstile_enter(&own->owner->reporting, own->task, &own->owner->job->error))
+        announce(own->owner, own->file, code, message);
 }
 
 static void report_file_damage(void *context, span line) {
@@ -97,7 +72,7 @@ static bool has_key(const checker *own, span text, bool chess960, span key) {
     keyed_fen keyed;
     fen parsed;
     problem found;
-    return (own->owner->job->options.reading.simd->key_tidy_fen(text, &rules, &keyed) ||
+    return (own->owner->reading.simd->key_tidy_fen(text, &rules, &keyed) ||
             key_plainly(text, &rules, &keyed, &parsed, &found)) &&
            span_equal(keyed.key, key);
 }
@@ -132,14 +107,11 @@ static bool has_all_of(const move_total *stored, const move_total *shown) {
 /* Whether the stored totals have every game that the rows show. Both are in the order of the moves.
  */
 static bool covers(const buffer *stored, const buffer *summed) {
-    const move_total *own = BUFFER_ITEMS(move_total, stored);
+    size_t count = BUFFER_COUNT(move_total, summed);
     size_t covered = 0;
-    for (size_t i = 0;
-         i < BUFFER_COUNT(move_total, stored) && covered < BUFFER_COUNT(move_total, summed); i++) {
-        const move_total *shown = &BUFFER_ITEMS(move_total, summed)[covered];
-        covered += has_all_of(&own[i], shown);
-    }
-    return covered == BUFFER_COUNT(move_total, summed);
+    for (EACH_ITEM(move_total, own, stored))
+        covered += covered < count && has_all_of(own, &BUFFER_ITEMS(move_total, summed)[covered]);
+    return covered == count;
 }
 
 static void check_summary(checker *own, index_walk *walk) {
@@ -150,7 +122,8 @@ static void check_summary(checker *own, index_walk *walk) {
     if (!may_have_summary(contents, walk->rows))
         return;
     bool is_stored = summary_read(walk->db, walk->position.id, &own->stored);
-    own->summaries_met += is_stored;
+    if (is_stored)
+        own->owner->summaries_met++;
     bool fits =
         stored->top_count == summed->top_count &&
         memcmp(stored->top, summed->top, stored->top_count * sizeof *stored->top) == 0 &&
@@ -164,17 +137,18 @@ static void check_summary(checker *own, index_walk *walk) {
 
 static void check_occurrences(checker *own, index_walk *walk) {
     const stored_position *position = &walk->position;
+    const catalog *contents = &own->view.contents;
     verifier *v = own->owner;
     summary_reset(&own->summed);
     for (const occurrence *found; (found = walk_next_occurrence(walk));) {
         if (found->game)
-            summary_add(&own->summed, &own->view.contents, found);
+            summary_add(&own->summed, contents, found);
         if (!is_record(found))
             continue;
-        if (v->places.job && is_in_stored_game(&own->view.contents, found))
+        if (v->places.job && is_in_stored_game(contents, found))
             replay_note(&v->places, (size_t)(own - v->workers), position->key, found);
         own->of_sources[found->source - 1].records++;
-        const source_info *origin = catalog_source(&own->view.contents, found->source);
+        const source_info *origin = catalog_source(contents, found->source);
         span text = occurrence_spelling(found, position->key, &own->spelling);
         /* A record may be Chess960 by its own tag. */
         if (buffer_ok(&own->spelling, &own->reading) &&
@@ -184,12 +158,11 @@ static void check_occurrences(checker *own, index_walk *walk) {
                    NAME_OF(position), origin->path, found->line);
     }
     check_summary(own, walk);
-    if (listed_count(&own->view.contents, position->count) != walk->records &&
-        !failed(&own->reading))
+    if (listed_count(contents, position->count) != walk->records && !failed(&own->reading))
         report(own, "count", POSITION_NAMED "has the count %" PRIu64 " and %" PRIu64 " occurrences",
                NAME_OF(position), position->count, walk->records);
     tally_position(&own->totals, position->id, position->key, 0,
-                   own->view.contents.places ? position->count : walk->records);
+                   contents->places ? position->count : walk->records);
 }
 
 static hash_range range_of_shard(const index_set *set, size_t shard) {
@@ -220,7 +193,7 @@ static void check_file(checker *own, database *db) {
     for (row_cursor games = rows_of(db, contents, GAME_ROWS); rows_next(&games);)
         game_read_moves(db, games.row, &(board){0}, &own->replay.moves);
     if (!failed(db->error) && catalog_check_meta(contents, db))
-        own->summaries_stored += summary_count(db);
+        own->owner->summaries_stored += summary_count(db);
 }
 
 static size_t file_tasks(const verifier *v) {
@@ -229,7 +202,7 @@ static size_t file_tasks(const verifier *v) {
 
 static void end_task(checker *own) {
     verifier *v = own->owner;
-    if (!report_held(own))
+    if (!turnstile_enter(&v->reporting, own->task, &v->job->error))
         return;
     fendex_status status = failure_status(&own->reading);
     if (status == FENDEX_BAD_INDEX && !v->is_cut_short)
@@ -285,17 +258,15 @@ static void compare(verifier *v, const char *what, uint64_t stated, uint64_t cou
 static void check_totals(verifier *v) {
     const catalog *contents = &v->set.contents;
     checker *all = &v->workers[0];
-    for (const checker *other = all + 1; other < all + v->job->options.threads; other++) {
+    for (const checker *other = all + 1; other != worker_pool_end(all); other++) {
         tally_add(&all->totals, &other->totals);
-        all->summaries_stored += other->summaries_stored;
-        all->summaries_met += other->summaries_met;
         for (size_t i = 0; i < catalog_source_count(contents); i++)
             source_counts_add(&all->of_sources[i], &other->of_sources[i]);
     }
     compare(v, "records", contents->totals.records, all->totals.records);
     compare(v, "positions", contents->totals.positions, all->totals.positions);
     compare(v, "groups", contents->totals.groups, all->totals.groups);
-    compare(v, "positions with stored move totals", all->summaries_stored, all->summaries_met);
+    compare(v, "positions with stored move totals", v->summaries_stored, v->summaries_met);
     for (size_t i = 0; i < LARGEST_KEPT && !v->errors; i++)
         compare(v, "the largest groups", contents->totals.largest[i].count,
                 all->totals.largest[i].count);
@@ -313,16 +284,15 @@ static void check_totals(verifier *v) {
 
 static void check_all(verifier *v) {
     fendex_job *job = v->job;
-    size_t threads = job->options.threads;
     job_summarize_index(job, &v->set.contents);
     v->ranges =
         v->set.is_folder || v->set.contents.totals.records < SMALL_INDEX ? 1 : RANGES_PER_FILE;
     v->reading = (read_options){v->set.contents.rules, job_kernel(job)};
     if ((index_set_stores_games(&v->set) &&
          !grouping_init(&v->places, job, PARTITIONS, job_budget(job, FOR_BESIDE_INDEX))) ||
-        !(v->workers = allocate(threads, sizeof *v->workers, &job->error)))
+        !(v->workers = WORKER_POOL(checker, job)))
         return;
-    for (checker *own = v->workers; own < v->workers + threads; own++) {
+    for (EACH_WORKER(checker, own, v->workers)) {
         own->owner = v;
         own->view = v->set;
         own->view.error = &own->reading;
@@ -332,22 +302,18 @@ static void check_all(verifier *v) {
             allocate(catalog_source_count(&v->set.contents), sizeof *own->of_sources, &job->error);
     }
     v->places.is_quiet = true;
-    if (workers_for(threads, file_tasks(v), do_task, v, &job->error) && !v->is_cut_short &&
-        v->places.job && grouping_close(&v->places))
-        grouping_visit(&v->places, 0, PARTITIONS, threads, replay_games, v);
+    if (workers_for(job->options.threads, file_tasks(v), do_task, v, &job->error) &&
+        !v->is_cut_short && v->places.job)
+        grouping_run(&v->places, replay_games, v);
     if (!failed(&job->error) && !v->is_cut_short)
         check_totals(v);
-    for (checker *own = v->workers; own < v->workers + threads; own++) {
+    for (EACH_WORKER(checker, own, v->workers)) {
         index_reader_close(&own->reader);
-        buffer_free(&own->findings);
-        buffer_free(&own->spelling);
         reader_free(&own->replay.in);
-        buffer_free(&own->replay.moves);
-        buffer_free(&own->summed.moves);
-        buffer_free(&own->stored.moves);
+        BUFFERS_FREE(&own->spelling, &own->replay.moves, &own->summed.moves, &own->stored.moves);
         free(own->of_sources);
     }
-    free(v->workers);
+    worker_pool_free(v->workers);
 }
 
 fendex_status fendex_verify(fendex_job *job) {

@@ -7,6 +7,11 @@
 #include "chess/notation.h"
 #include "index/query/notes.h"
 
+#define BUFFERS_OF(test)                                                                           \
+    &(test)->next.text.text, &(test)->next.best, &(test)->next.avoided, &(test)->first_values[0],  \
+        &(test)->first_values[1], &(test)->moves, &(test)->best_sets, &(test)->spelling,           \
+        &(test)->told
+
 void conflicts_begin(conflict_test *test) {
     test->has_conflict = false;
     test->first_values[0].size = test->first_values[1].size = 0;
@@ -98,14 +103,13 @@ static void add_label(conflict_test *test, unsigned set, span text) {
 /* Past 64 different moves, the rest count as one. */
 static uint64_t set_of(conflict_test *test, const buffer *moves) {
     uint64_t set = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(move, moves); i++) {
-        move wanted = BUFFER_ITEMS(move, moves)[i];
+    for (EACH_ITEM(move, wanted, moves)) {
         size_t number = 0;
         while (number < BUFFER_COUNT(move, &test->moves) &&
-               BUFFER_ITEMS(move, &test->moves)[number] != wanted)
+               BUFFER_ITEMS(move, &test->moves)[number] != *wanted)
             number++;
         if (number == BUFFER_COUNT(move, &test->moves))
-            BUFFER_PUSH(&test->moves, &wanted);
+            BUFFER_PUSH(&test->moves, wanted);
         set |= (uint64_t)1 << MIN(number, 63);
     }
     return set;
@@ -118,10 +122,9 @@ static void add_moves(conflict_test *test) {
     test->all_best |= best;
     test->all_avoided |= avoided;
     bool is_new = best;
-    for (size_t i = 0; best && i < BUFFER_COUNT(uint64_t, &test->best_sets); i++) {
-        uint64_t earlier = BUFFER_ITEMS(uint64_t, &test->best_sets)[i];
-        test->has_conflict |= !(earlier & best);
-        is_new &= (earlier & ~best) != 0;
+    for (EACH_ITEM(uint64_t, earlier, &test->best_sets)) {
+        test->has_conflict |= best && !(*earlier & best);
+        is_new &= (*earlier & ~best) != 0;
     }
     if (is_new)
         BUFFER_PUSH(&test->best_sets, &best);
@@ -176,23 +179,11 @@ bool conflicts_add(conflict_test *test, const catalog *contents, span key, const
     if (test->next.text.text.size)
         add_label(test, set, buffer_span(&test->next.text.text));
     add_moves(test);
-    return buffer_ok(&test->next.text.text, error) && buffer_ok(&test->next.best, error) &&
-           buffer_ok(&test->next.avoided, error) && buffer_ok(&test->first_labels[set], error) &&
-           buffer_ok(&test->first_values[0], error) && buffer_ok(&test->first_values[1], error) &&
-           buffer_ok(&test->moves, error) && buffer_ok(&test->best_sets, error) &&
-           buffer_ok(&test->spelling, error) && buffer_ok(&test->told, error);
+    return BUFFERS_OK(error, &test->first_labels[set], BUFFERS_OF(test));
 }
 
 void conflicts_free(conflict_test *freed) {
-    buffer_free(&freed->next.text.text);
-    buffer_free(&freed->next.best);
-    buffer_free(&freed->next.avoided);
-    buffer_free(&freed->first_values[0]);
-    buffer_free(&freed->first_values[1]);
+    BUFFERS_FREE(BUFFERS_OF(freed));
     for (size_t set = 0; set < FIELD_SETS; set++)
         buffer_free(&freed->first_labels[set]);
-    buffer_free(&freed->moves);
-    buffer_free(&freed->best_sets);
-    buffer_free(&freed->spelling);
-    buffer_free(&freed->told);
 }

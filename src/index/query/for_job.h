@@ -7,6 +7,3 @@
 /* It shares the job's failure, and gives the job its key options and totals. --chess960 may be
  * added where the job `reads_text`. NULL on failure. */
 fendex_index *job_open_index(fendex_job *job, const char *path, bool reads_text);
-
-/* The query that the job's options stand for. */
-fendex_position_query job_position_query(const fendex_job *job);

@@ -9,11 +9,6 @@
 #define RECORDS_A_LOOKUP 2000
 #define LOOKUPS_ALWAYS_CHEAP 500
 
-typedef struct {
-    int64_t first; /* an id, and a multiple of 64 */
-    uint64_t bits;
-} id_run;
-
 void game_filter_forget(game_filter *filter) {
     buffer_free(&filter->matches);
     filter->has_all_answers = false;
@@ -21,7 +16,8 @@ void game_filter_forget(game_filter *filter) {
 }
 
 bool game_filter_set(game_filter *filter, const char *text, const read_options *reading,
-                     failure *error) {
+                     index_set *set) {
+    failure *error = set->error;
     filter->is_on = false;
     if (text && !(filter->text && strcmp(text, filter->text) == 0)) {
         game_filter_free(filter);
@@ -30,28 +26,33 @@ bool game_filter_set(game_filter *filter, const char *text, const read_options *
         if ((filter->reading.filter = filter->expression = where_parse(text, "where", error)))
             filter->text = allocate_text(error, "%s", text);
     }
+    filter->set = set;
     filter->is_on = text && filter->text;
     return !failed(error);
 }
 
-static void begin_game(game_filter *filter, const stored_line *game) {
-    record_maker_begin_game(&filter->maker, &game->whole, buffer_span(&game->heading),
-                            game->other_tags);
-}
-
-static bool holds_for_tags(game_filter *filter, const stored_line *game) {
-    begin_game(filter, game);
-    return reader_wants(&filter->maker.in, record_of_tags(&filter->maker));
-}
-
-bool game_filter_holds_anywhere(game_filter *filter, const stored_line *game) {
-    if (where_is_of_game(filter->expression))
-        return holds_for_tags(filter, game);
-    begin_game(filter, game);
-    for (uint32_t ply = 0; ply <= game->whole.plies; ply++)
-        if (reader_wants(&filter->maker.in, record_at_ply(&filter->maker, ply)))
+/* Whether it holds for a game's row, at any ply from `first` to `last`. False also on failure. */
+static bool holds_between(game_filter *filter, database *db, const sql_value *row, uint32_t first,
+                          uint32_t last) {
+    stored_line *game = &filter->current;
+    record_maker *maker = &filter->maker;
+    bool needs_moves = !where_is_of_game(filter->expression);
+    if (!stored_line_take(game, db, &filter->set->contents, row, needs_moves))
+        return false;
+    record_maker_begin_game(maker, &game->whole, buffer_span(&game->heading), game->other_tags);
+    if (!needs_moves)
+        return reader_wants(&maker->in, record_of_tags(maker));
+    for (uint32_t ply = first; ply == first || ply <= MIN(last, game->whole.plies); ply++)
+        if (reader_wants(&maker->in, record_at_ply(maker, ply)))
             return true;
     return false;
+}
+
+bool game_filter_next(game_filter *filter, game_rows *games, bool *holds) {
+    if (!game_rows_next(games))
+        return false;
+    *holds = holds_between(filter, games->cursor.db, games->row, 0, UINT32_MAX);
+    return !failed(filter->set->error);
 }
 
 static bool has_met_terms(const game_filter *filter) {
@@ -68,7 +69,8 @@ static void append_tag_names(const sql_value *row, buffer *to) {
     buffer_free(&tags);
 }
 
-bool game_filter_check(game_filter *filter, index_set *set) {
+bool game_filter_check(game_filter *filter) {
+    index_set *set = filter->set;
     database *db =
         filter->is_on && !has_met_terms(filter) ? index_reader_shard(&set->reader, 0) : NULL;
     if (!db)
@@ -77,14 +79,11 @@ bool game_filter_check(game_filter *filter, index_set *set) {
     buffer names = {0};
     game_rows games;
     game_rows_open(&games, db);
-    for (bool is_met = false; !is_met && game_rows_next(&games) &&
-                              stored_line_take(&filter->current, db, &set->contents, games.row,
-                                               !where_is_of_game(filter->expression));) {
-        term_usage before = *usage;
-        game_filter_holds_anywhere(filter, &filter->current);
-        is_met =
-            !usage->asked || (memcmp(&before, usage, sizeof before) != 0 && has_met_terms(filter));
-        if (!is_met && !names.size)
+    term_usage before = *usage;
+    for (bool holds; game_filter_next(filter, &games, &holds); before = *usage) {
+        if (!usage->asked || (memcmp(&before, usage, sizeof before) != 0 && has_met_terms(filter)))
+            break;
+        if (!names.size)
             append_tag_names(games.row, &names);
     }
     game_rows_close(&games);
@@ -109,18 +108,21 @@ static void answer_for_all(game_filter *filter, index_set *set) {
     game_rows games;
     game_rows_open(&games, db);
     filter->matches.size = 0;
-    while (game_rows_next(&games) &&
-           stored_line_take(&filter->current, db, &set->contents, games.row, false))
-        if (holds_for_tags(filter, &filter->current))
+    for (bool holds; game_filter_next(filter, &games, &holds);)
+        if (holds)
             add_match(&filter->matches, games.row[GAME_ID].number);
     game_rows_close(&games);
     filter->has_all_answers = buffer_ok(&filter->matches, set->error) && !failed(set->error);
 }
 
-bool game_filter_enter(game_filter *filter, index_set *set, uint64_t count) {
+bool game_filter_enter(game_filter *filter, uint64_t count) {
+    index_set *set = filter->set;
+    if (!filter->is_on)
+        return true;
     filter->last_id = 0;
+    filter->last_run = (id_run){0};
     filter->last_holds = false;
-    filter->index_stores_games = filter->is_on && index_set_stores_games(set);
+    filter->index_stores_games = index_set_stores_games(set);
     if (filter->index_stores_games && !filter->has_all_answers &&
         where_is_of_game(filter->expression) &&
         count > MAX(set->contents.totals.records / RECORDS_A_LOOKUP, LOOKUPS_ALWAYS_CHEAP))
@@ -128,52 +130,42 @@ bool game_filter_enter(game_filter *filter, index_set *set, uint64_t count) {
     return !failed(set->error);
 }
 
-/* A position's games come in the order of their ids, so mostly the last run or the next is it. */
+static int by_first_id(const void *one, const void *other) {
+    return THREE_WAY(((const id_run *)one)->first, ((const id_run *)other)->first);
+}
+
+/* A position's games come in the order of their ids, so mostly the last run is it. */
 static bool is_match(game_filter *filter, int64_t id) {
-    const id_run *runs = BUFFER_ITEMS(id_run, &filter->matches);
-    size_t count = BUFFER_COUNT(id_run, &filter->matches);
-    size_t low = MIN(filter->next_run, count);
-    int64_t first = id & ~63;
-    if ((low && runs[low - 1].first >= first) || (low < count && runs[low].first < first)) {
-        low = 0;
-        for (size_t high = count; low < high;) {
-            size_t middle = (low + high) / 2;
-            if (runs[middle].first < first)
-                low = middle + 1;
-            else
-                high = middle;
-        }
+    id_run *last = &filter->last_run;
+    if (last->first != (id & ~63)) {
+        *last = (id_run){id & ~63};
+        const id_run *found =
+            bsearch(last, buffer_span(&filter->matches).data,
+                    BUFFER_COUNT(id_run, &filter->matches), sizeof *last, by_first_id);
+        last->bits = found ? found->bits : 0;
     }
-    filter->next_run = low;
-    return low < count && runs[low].first == first && runs[low].bits >> (id & 63) & 1;
+    return last->bits >> (id & 63) & 1;
 }
 
-static bool look_at_game(game_filter *filter, index_set *set, int64_t id, uint32_t ply) {
-    database *db = index_reader_shard(&set->reader, 0);
-    bool needs_moves = !where_is_of_game(filter->expression);
+static bool look_at_game(game_filter *filter, int64_t id, uint32_t ply) {
+    database *db = index_reader_shard(&filter->set->reader, 0);
+    size_t columns = where_is_of_game(filter->expression) ? GAME_HEADING_COLUMNS : GAME_COLUMNS;
     sql_value row[GAME_COLUMNS];
-    if (!db || !game_read(db, id, needs_moves ? GAME_COLUMNS : GAME_HEADING_COLUMNS, row) ||
-        !stored_line_take(&filter->current, db, &set->contents, row, needs_moves))
-        return false;
-    if (!needs_moves)
-        return holds_for_tags(filter, &filter->current);
-    begin_game(filter, &filter->current);
-    return reader_wants(&filter->maker.in, record_at_ply(&filter->maker, ply));
+    return db && game_read(db, id, columns, row) && holds_between(filter, db, row, ply, ply);
 }
 
-bool game_filter_holds(game_filter *filter, index_set *set, const occurrence *of) {
+bool game_filter_holds(game_filter *filter, const occurrence *of) {
     if (!filter->is_on)
         return true;
     /* A side line's board is not stored. */
-    if (!of->game || !catalog_source(&set->contents, of->source)->stores_games ||
+    if (!of->game || !catalog_source(&filter->set->contents, of->source)->stores_games ||
         !filter->index_stores_games ||
         ((of->in_side_line || !is_record(of)) && !where_is_of_game(filter->expression)))
         return false;
     int64_t id = game_id(of->source, of->game);
     if (id != filter->last_id)
-        filter->last_holds = filter->has_all_answers
-                                 ? is_match(filter, id)
-                                 : look_at_game(filter, set, id, (uint32_t)of->ply);
+        filter->last_holds = filter->has_all_answers ? is_match(filter, id)
+                                                     : look_at_game(filter, id, (uint32_t)of->ply);
     filter->last_id = id;
     return filter->last_holds;
 }

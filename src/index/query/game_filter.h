@@ -8,9 +8,15 @@
 #include "index/store/games.h"
 #include "index/store/index_set.h"
 
+typedef struct {
+    int64_t first; /* an id, and a multiple of 64 */
+    uint64_t bits;
+} id_run;
+
 /* It starts zeroed, and must not move. */
 typedef struct {
     bool is_on;
+    index_set *set;
     char *text; /* of the last expression, also while it is off */
     where *expression;
     read_options reading;
@@ -18,28 +24,28 @@ typedef struct {
     stored_line current;
     bool index_stores_games;
     bool has_all_answers;
-    buffer matches; /* runs of 64 ids, in order */
-    size_t next_run;
+    buffer matches; /* of id_run, in order */
+    id_run last_run;
     int64_t last_id;
     bool last_holds;
 } game_filter;
 
 /* `text` is NULL to turn it off. */
 bool game_filter_set(game_filter *filter, const char *text, const read_options *reading,
-                     failure *error);
+                     index_set *set);
 
 /* For an index that has changed. */
 void game_filter_forget(game_filter *filter);
 
 /* Call it before the occurrences of a position with `count` records. */
-bool game_filter_enter(game_filter *filter, index_set *set, uint64_t count);
+bool game_filter_enter(game_filter *filter, uint64_t count);
 
 /* True for all while the filter is off. False also on failure. */
-bool game_filter_holds(game_filter *filter, index_set *set, const occurrence *of);
+bool game_filter_holds(game_filter *filter, const occurrence *of);
 
 /* Fails where no stored game has one of its terms. It reads games only until all have been met. */
-bool game_filter_check(game_filter *filter, index_set *set);
+bool game_filter_check(game_filter *filter);
 
-/* Whether it holds at any position of a game that has its moves. */
-bool game_filter_holds_anywhere(game_filter *filter, const stored_line *game);
+/* Takes the next of the games, and tells whether it holds at any position of that. */
+bool game_filter_next(game_filter *filter, game_rows *games, bool *holds);
 void game_filter_free(game_filter *freed);

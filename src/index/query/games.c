@@ -1,7 +1,6 @@
 #include "index/query/games.h"
 
 #include "forms/writing.h"
-#include "index/store/games.h"
 
 #include <stdlib.h>
 
@@ -45,27 +44,12 @@ bool game_load_moves(fendex_index *index, stored_game *into) {
     return true;
 }
 
-board game_board(const stored_game *of, uint64_t ply) {
-    board position = of->start;
-    for (size_t i = 0; i < MIN(ply, of->whole.plies); i++)
-        move_play(&position, of->whole.moves[i]);
-    return position;
-}
-
 void game_print(printer *to, const stored_game *game) {
     print_game(to, buffer_span(&game->tags), &game->whole, CASTLING_XFEN, NULL);
 }
 
 void game_free(stored_game *freed) {
-    buffer_free(&freed->tags);
-    buffer_free(&freed->moves);
-}
-
-const record *record_of_stored_key(record_maker *maker, fendex_index *index, span key) {
-    const record *made = record_of_key(maker, key);
-    if (!made)
-        fail(index->error, FENDEX_BAD_INDEX, "%s is damaged: a key is no position", index->path);
-    return made;
+    BUFFERS_FREE(&freed->tags, &freed->moves);
 }
 
 static void rank_all(fendex_game_cursor *cursor, const fendex_position *position) {
@@ -80,8 +64,7 @@ static void rank_all(fendex_game_cursor *cursor, const fendex_position *position
             /* By rating, source, number and ply. */
             if (!sorter_add(&cursor->ranked,
                             (int64_t)(RATING_MAX - game.rating) << 51 | game.id >> 32,
-                            (uint64_t)game.id << 32 | game.ply, span_of(""),
-                            (span){(const char *)&game, sizeof game}))
+                            (uint64_t)game.id << 32 | game.ply, span_of(""), BYTES_OF(&game)))
                 break;
         }
     }
@@ -107,7 +90,7 @@ fendex_status fendex_games_open(fendex_index *index, const fendex_position *posi
     *cursor = NULL;
     fendex_game_cursor *opened = index_enter_cursor(index, sizeof *opened);
     if (!opened)
-        return failure_status(index->error);
+        return index_status(index);
     opened->index = index;
     opened->left = limit ? limit : UNLIMITED;
     opened->ranked = sorter_new(MAX(index->memory / 3, 2 * HUGE_PAGE), index->tmp, index->error);
@@ -117,7 +100,7 @@ fendex_status fendex_games_open(fendex_index *index, const fendex_position *posi
         fendex_games_close(opened);
     else
         *cursor = opened;
-    return failure_status(index->error);
+    return index_status(index);
 }
 
 static bool take_next(fendex_game_cursor *cursor, top_game *next) {
@@ -155,7 +138,7 @@ fendex_status fendex_games_pgn(fendex_game_cursor *cursor, fendex_text *pgn) {
         game_print(&cursor->pgn, &cursor->current);
     buffer_ok(&cursor->pgn.text, index->error);
     *pgn = buffer_span(&cursor->pgn.text);
-    return cursor->status == FENDEX_OK ? failure_status(index->error) : cursor->status;
+    return cursor->status == FENDEX_OK ? index_status(index) : cursor->status;
 }
 
 void fendex_games_close(fendex_game_cursor *cursor) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "index/query/index.h"
-#include "sort/sorter.h"
 
 /* Zero it. */
 typedef struct {
@@ -18,9 +17,6 @@ bool game_load(fendex_index *index, int64_t id, bool is_listed, stored_game *int
 
 /* Of the game that was loaded last: sets `start`, `moves` and `whole`. */
 bool game_load_moves(fendex_index *index, stored_game *into);
-
-/* After that, its board at a ply. */
-board game_board(const stored_game *of, uint64_t ply);
 void game_print(printer *to, const stored_game *game);
 void game_free(stored_game *freed);
 
@@ -35,6 +31,3 @@ struct fendex_game_cursor {
     stored_game current;
     printer pgn;
 };
-
-/* As record_of_key(), but a key that is no FEN fails the index. */
-const record *record_of_stored_key(record_maker *maker, fendex_index *index, span key);

@@ -1,5 +1,4 @@
 #include "index/query/id_sieve.h"
-#include "base/arena.h"
 
 /* A search costs as much as so many positions of the pass. */
 #define POSITIONS_A_SEARCH 200
@@ -36,6 +35,5 @@ bool id_sieve_may_have(id_sieve *sieve, fendex_index *index, int64_t hash) {
 }
 
 void id_sieve_free(id_sieve *freed) {
-    if (freed->words)
-        pages_unmap(freed->words, freed->count * sizeof(uint64_t));
+    pages_unmap(freed->words, freed->count * sizeof(uint64_t));
 }

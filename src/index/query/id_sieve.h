@@ -4,19 +4,13 @@
 
 #include "index/query/index.h"
 
-#include <stdatomic.h>
-
 typedef struct {
-    size_t memory;
+    size_t memory; /* all else starts zeroed */
     _Atomic uint64_t asked;
     atomic_bool is_ready;
     uint64_t *words;
     size_t count;
 } id_sieve;
-
-static inline void id_sieve_init(id_sieve *sieve, size_t memory) {
-    *sieve = (id_sieve){memory};
-}
 
 /* `index` is the calling thread's, and held. */
 bool id_sieve_may_have(id_sieve *sieve, fendex_index *index, int64_t hash);

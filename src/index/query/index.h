@@ -7,10 +7,8 @@
  * games (game_filter.h). */
 #pragma once
 
-#include "forms/reader.h"
 #include "index/query/game_filter.h"
 #include "index/query/place_list.h"
-#include "index/store/summary.h"
 #include "index/store/walk.h"
 
 struct fendex_index {
@@ -44,9 +42,6 @@ struct fendex_index {
     buffer name_text;
     printer answer;
     fendex_place_cursor *spare_places; /* a closed one, whose memory the next can use */
-    /* For an index that was opened through a job: */
-    fendex_job *job;
-    void (*on_unreadable)(fendex_job *job, const fendex_problem *found);
 };
 
 /* An index that is not open yet. `error` is NULL for errors of each call. NULL when out of memory.
@@ -57,7 +52,14 @@ fendex_index *index_new(const char *path, const char *tmp, size_t memory, failur
  * fendex_index_release(). */
 bool index_enter(fendex_index *index);
 
-/* The same for a new cursor, which it allocates. NULL on failure. */
+static inline fendex_status index_status(const fendex_index *index) {
+    return failure_status(index->error);
+}
+
+/* Releases it, and returns the call's status. */
+fendex_status index_leave(fendex_index *index);
+
+/* As index_enter(), for a new cursor, which it allocates. NULL on failure. */
 void *index_enter_cursor(fendex_index *index, size_t size);
 
 /* Starts a step of a cursor. One that has failed keeps its `status`. */
@@ -68,7 +70,7 @@ bool index_step(fendex_index *index, fendex_status status);
 static inline fendex_status index_end_step(const fendex_index *index, fendex_status status,
                                            bool has_next) {
     return has_next || status != FENDEX_OK ? status
-           : failed(index->error)          ? failure_status(index->error)
+           : failed(index->error)          ? index_status(index)
                                            : FENDEX_END;
 }
 
@@ -85,8 +87,7 @@ reader *index_queries(fendex_index *index);
 /* The next of a position's occurrences that the filter lets through. */
 static inline const occurrence *index_next_occurrence(fendex_index *index, index_walk *walk) {
     const occurrence *found;
-    while ((found = walk_next_occurrence(walk)) &&
-           !game_filter_holds(&index->filter, &index->set, found))
+    while ((found = walk_next_occurrence(walk)) && !game_filter_holds(&index->filter, found))
         continue;
     return failed(index->error) ? NULL : found;
 }
@@ -124,8 +125,8 @@ static inline bool index_check_terms(const fendex_index *index, failure *unmet) 
 /* Appends a key's ECO code and name, each with a terminator. */
 bool index_append_name(fendex_index *index, span key, buffer *to);
 
-/* The same as two texts, which live in `room`. A failure leaves both as they were. */
-bool index_find_name(fendex_index *index, span key, buffer *room, span *eco, span *name);
+/* The same as two texts, until the next call. A failure leaves both as they were. */
+bool index_find_name(fendex_index *index, span key, span *eco, span *name);
 
 /* The cursor over a position's places, as the library's own reports see it. */
 struct fendex_place_cursor {

@@ -66,16 +66,19 @@ static bool identify(fendex_index *index, span query, record *read) {
         return reader_reject(in, read, &found);
     if (!played && skip_start_words(query).data == query.data)
         return reader_reject_as(in, read, PROBLEM_NOT_FEN, query.data, "expected a FEN or moves");
-    board start = board_start();
-    line_parse(&start, skip_start_words(query), &index->asked_moves);
+    line_parse(&index->asked_start, skip_start_words(query), &index->asked_moves);
     reader_identify_played(in, read, position);
     return true;
+}
+
+static database *shard_of(fendex_index *index, int64_t id) {
+    return index_reader_shard(&index->set.reader, hash_part(id, index->set.shards));
 }
 
 /* Sets `found` for a key; its count is 0 where the index does not have it. */
 static bool index_find(fendex_index *index, span key, ranked_position *found) {
     int64_t hash = hash_of(key);
-    database *db = index_reader_shard(&index->set.reader, hash_part(hash, index->set.shards));
+    database *db = shard_of(index, hash);
     if (db)
         rows_find(db, hash, key, found);
     return !failed(index->error);
@@ -86,7 +89,7 @@ bool index_walk_position(fendex_index *index, const fendex_position *position, i
     bool is_long = index->filter.is_on && position->count > ROWS_WORTH_PAGES;
     walk_begin(walk, &index->set.reader, (hash_range){position->id, position->id},
                WALK_OCCURRENCES | (is_long ? WALK_BY_PAGES : 0U));
-    if (!position->count || !game_filter_enter(&index->filter, &index->set, position->count))
+    if (!position->count || !game_filter_enter(&index->filter, position->count))
         return false;
     bool has_id = walk_next_position(walk);
     if (has_id && span_equal(walk->position.key, key))
@@ -103,7 +106,7 @@ bool index_walk_position(fendex_index *index, const fendex_position *position, i
 }
 
 bool index_find_id(fendex_index *index, int64_t id, ranked_position *found) {
-    database *db = index_reader_shard(&index->set.reader, hash_part(id, index->set.shards));
+    database *db = shard_of(index, id);
     if (!db || !rows_find_id(db, id, found))
         *found = (ranked_position){id};
     return !failed(index->error);
@@ -147,8 +150,7 @@ static fendex_status look_up(fendex_index *index, span query) {
     record read = {.raw = index->address_text.data == text.data ? text
                                                                 : buffer_span(&index->query_text),
                    .cache = &index->queries.cache};
-    if (!buffer_ok(&index->query_text, index->error) ||
-        !buffer_ok(&index->address_text, index->error))
+    if (!BUFFERS_OK(index->error, &index->query_text, &index->address_text))
         return FENDEX_NO_MEMORY;
     index->asked_moves.size = 0;
     index->asked_image = IMAGE_SAME;
@@ -163,7 +165,7 @@ static fendex_status look_up(fendex_index *index, span query) {
         return FENDEX_UNREADABLE;
     }
     if (failed(index->error))
-        return failure_status(index->error);
+        return index_status(index);
     index->position = (fendex_position){index->found.id, index->found.key, index->found.count};
     return index->found.count ? FENDEX_OK : FENDEX_NOT_FOUND;
 }
@@ -172,22 +174,20 @@ fendex_status fendex_index_lookup(fendex_index *index, const char *query, size_t
                                   const fendex_position **position) {
     *position = NULL;
     if (!index_enter(index))
-        return failure_status(index->error);
+        return index_status(index);
     fendex_status status = look_up(index, (span){query, size});
     fendex_index_release(index);
     if (status == FENDEX_OK || status == FENDEX_NOT_FOUND)
         *position = &index->position;
-    if (status == FENDEX_UNREADABLE && index->on_unreadable)
-        index->on_unreadable(index->job, &index->unreadable);
     return status;
 }
 
 fendex_status index_apply_filter(fendex_index *index, const char *expression, bool needs_terms) {
     if (!index_enter(index))
-        return failure_status(index->error);
+        return index_status(index);
     if (expression || index->filter.is_on)
         index->summarized_key[0] = '\0';
-    if (game_filter_set(&index->filter, expression, &index->reading, index->error) && expression) {
+    if (game_filter_set(&index->filter, expression, &index->reading, &index->set) && expression) {
         if (index->set.contents.places)
             fail(index->error, FENDEX_BAD_USAGE,
                  "%s was made with --places, and so no longer knows which games played each move; "
@@ -197,11 +197,10 @@ fendex_status index_apply_filter(fendex_index *index, const char *expression, bo
             fail(index->error, FENDEX_BAD_USAGE, "%s stores no games, which --where selects here",
                  index->path);
         else if (needs_terms)
-            game_filter_check(&index->filter, &index->set);
+            game_filter_check(&index->filter);
     }
     index->filter.is_on &= !failed(index->error);
-    fendex_index_release(index);
-    return failure_status(index->error);
+    return index_leave(index);
 }
 
 fendex_status fendex_index_filter(fendex_index *index, const char *expression) {
@@ -218,8 +217,7 @@ bool index_has_names(fendex_index *index) {
 }
 
 bool index_append_name(fendex_index *index, span key, buffer *to) {
-    database *db =
-        index_reader_shard(&index->set.reader, hash_part(hash_of(key), index->set.shards));
+    database *db = shard_of(index, hash_of(key));
     sql_value row[NAME_COLUMNS];
     bool has_name = db && name_read(db, key, row);
     append_terminated(to, has_name ? row[NAME_ECO].bytes : span_of(""));
@@ -227,7 +225,8 @@ bool index_append_name(fendex_index *index, span key, buffer *to) {
     return buffer_ok(to, index->error) && !failed(index->error);
 }
 
-bool index_find_name(fendex_index *index, span key, buffer *room, span *eco, span *name) {
+bool index_find_name(fendex_index *index, span key, span *eco, span *name) {
+    buffer *room = &index->name_text;
     room->size = 0;
     if (!index_append_name(index, key, room))
         return false;
@@ -241,8 +240,7 @@ fendex_status fendex_index_name(fendex_index *index, const fendex_position *posi
                                 fendex_text *eco, fendex_text *name) {
     *eco = *name = span_of("");
     if (!index_enter(index))
-        return failure_status(index->error);
-    index_find_name(index, span_of(position->key), &index->name_text, eco, name);
-    fendex_index_release(index);
-    return failure_status(index->error);
+        return index_status(index);
+    index_find_name(index, span_of(position->key), eco, name);
+    return index_leave(index);
 }

@@ -1,5 +1,4 @@
 /* The moves played from a position. */
-#include "base/text.h"
 #include "index/query/index.h"
 
 #include <stdlib.h>
@@ -14,7 +13,8 @@ struct fendex_move_cursor {
 static void summarize_matches(fendex_index *index, index_walk *walk) {
     const catalog *contents = &index->set.contents;
     int64_t last = 0;
-    if (contents->places && !index->job)
+    /* A job has checked this, or allows it. */
+    if (contents->places && index->error == &index->own_error)
         fail(index->error, FENDEX_BAD_USAGE,
              "%s has been made again with --places, which allows no filter", index->path);
     for (const occurrence *found; (found = index_next_occurrence(index, walk));) {
@@ -56,8 +56,7 @@ const position_summary *index_summary_of_key(fendex_index *index, span key) {
 static int most_played_first(const void *first, const void *second) {
     const fendex_move *a = first;
     const fendex_move *b = second;
-    return a->games != b->games ? (a->games < b->games) - (a->games > b->games)
-                                : strcmp(a->uci, b->uci);
+    return a->games != b->games ? THREE_WAY(b->games, a->games) : strcmp(a->uci, b->uci);
 }
 
 /* With --ignore turn, either side may have moved. NULL_MOVE unless it is legal. */
@@ -86,9 +85,7 @@ fendex_move move_turned(fendex_move of, board position, int image) {
 
 bool summary_append_moves(const position_summary *summary, const board *turned, int image,
                           buffer *to, failure *error) {
-    size_t count = BUFFER_COUNT(move_total, &summary->moves);
-    for (size_t i = 0; i < count; i++) {
-        const move_total *total = &BUFFER_ITEMS(move_total, &summary->moves)[i];
+    for (EACH_ITEM(move_total, total, &summary->moves)) {
         fendex_move about = {
             .games = games_of(total),
             .white = total->results[RESULT_WHITE],
@@ -98,9 +95,8 @@ bool summary_append_moves(const position_summary *summary, const board *turned, 
         move_write_uci((move)total->move, about.uci);
         BUFFER_PUSH(to, (fendex_move[]){move_turned(about, *turned, image)});
     }
-    if (buffer_ok(to, error) && count)
-        qsort(to->data, count, sizeof(fendex_move), most_played_first);
-    return !failed(error);
+    buffer_sort(to, sizeof(fendex_move), most_played_first);
+    return buffer_ok(to, error) && !failed(error);
 }
 
 /* That of the position which the move leads to. */
@@ -122,8 +118,8 @@ static bool list_moves(fendex_index *index, const fendex_position *position,
     const position_summary *summary = index_summary(index, position);
     if (summary)
         summary_append_moves(summary, &before, IMAGE_SAME, &into->moves, index->error);
-    for (size_t i = 0; i < BUFFER_COUNT(fendex_move, &into->moves) && !failed(index->error); i++)
-        list_name(index, before, &BUFFER_ITEMS(fendex_move, &into->moves)[i], into);
+    for (EACH_ITEM(fendex_move, played, &into->moves))
+        list_name(index, before, played, into);
     into->names_left = buffer_span(&into->names);
     return !failed(index->error);
 }
@@ -133,13 +129,12 @@ fendex_status fendex_moves_open(fendex_index *index, const fendex_position *posi
     *cursor = NULL;
     fendex_move_cursor *opened = index_enter_cursor(index, sizeof *opened);
     if (!opened)
-        return failure_status(index->error);
+        return index_status(index);
     if (list_moves(index, position, opened))
         *cursor = opened;
     else
         fendex_moves_close(opened);
-    fendex_index_release(index);
-    return *cursor ? FENDEX_OK : failure_status(index->error);
+    return index_leave(index);
 }
 
 fendex_status fendex_moves_next(fendex_move_cursor *cursor, const fendex_move **next) {
@@ -156,7 +151,6 @@ fendex_status fendex_moves_next(fendex_move_cursor *cursor, const fendex_move **
 void fendex_moves_close(fendex_move_cursor *cursor) {
     if (!cursor)
         return;
-    buffer_free(&cursor->moves);
-    buffer_free(&cursor->names);
+    BUFFERS_FREE(&cursor->moves, &cursor->names);
     free(cursor);
 }

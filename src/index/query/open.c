@@ -1,5 +1,4 @@
 /* Opening, locking and closing an index. */
-#include "base/arena.h"
 #include "base/machine.h"
 #include "index/query/index.h"
 #include "io/path.h"
@@ -7,19 +6,20 @@
 #include <stdlib.h>
 
 fendex_index *index_new(const char *path, const char *tmp, size_t memory, failure *error) {
-    fendex_index *index = calloc(1, sizeof *index);
-    if (!index)
+    fendex_index *index = calloc(1, sizeof *index + strlen(path) + strlen(tmp) + 2);
+    if (!index) {
+        if (error)
+            fail_memory(error);
         return NULL;
+    }
     index->error = error ? error : &index->own_error;
-    index->path = allocate_text(index->error, "%s", path);
-    index->tmp = allocate_text(index->error, "%s", tmp);
+    index->path = (char *)(index + 1);
+    index->tmp = stpcpy(index->path, path) + 1;
+    stpcpy(index->tmp, tmp);
     index->memory = memory;
     const kernel *simd = kernel_choose();
     index->reading.simd = simd ? simd : &SCALAR_KERNEL;
-    if (index->path && index->tmp)
-        return index;
-    fendex_index_close(index);
-    return NULL;
+    return index;
 }
 
 static bool settle(fendex_index *index) {
@@ -81,7 +81,7 @@ bool index_step(fendex_index *index, fendex_status status) {
 
 fendex_status fendex_index_hold(fendex_index *index) {
     index_enter(index);
-    return failure_status(index->error);
+    return index_status(index);
 }
 
 void fendex_index_release(fendex_index *index) {
@@ -89,14 +89,17 @@ void fendex_index_release(fendex_index *index) {
         index_reader_pause(&index->set.reader);
 }
 
+fendex_status index_leave(fendex_index *index) {
+    fendex_index_release(index);
+    return index_status(index);
+}
+
 fendex_status fendex_index_connect(const char *path, fendex_index **index) {
     uint64_t memory = machine_memory() / 8;
     *index = index_new(path, system_tmp(), MAX(memory, 8 * HUGE_PAGE), NULL);
     if (!*index)
         return FENDEX_NO_MEMORY;
-    if (index_enter(*index))
-        fendex_index_release(*index);
-    return failure_status((*index)->error);
+    return index_enter(*index) ? index_leave(*index) : index_status(*index);
 }
 
 const char *fendex_index_error(const fendex_index *index) {
@@ -117,13 +120,7 @@ void fendex_index_close(fendex_index *index) {
     place_cursor_free(index->spare_places);
     reader_free(&index->queries);
     game_filter_free(&index->filter);
-    buffer_free(&index->query_text);
-    buffer_free(&index->asked_moves);
-    buffer_free(&index->address_text);
-    buffer_free(&index->summary.moves);
-    buffer_free(&index->name_text);
-    buffer_free(&index->answer.text);
-    free(index->path);
-    free(index->tmp);
+    BUFFERS_FREE(&index->query_text, &index->asked_moves, &index->address_text,
+                 &index->summary.moves, &index->name_text, &index->answer.text);
     free(index);
 }

@@ -1,7 +1,6 @@
 #include "index/query/pasted.h"
 
 #include "forms/line_text.h"
-#include "forms/reader.h"
 
 span query_in_address(span query, buffer *room) {
     static const char MOVES_PATH[] = "/pgn/";

@@ -14,9 +14,7 @@ void place_list_init(place_list *list, size_t memory, const char *tmp, failure *
 void place_list_free(place_list *freed) {
     sorter_free(&freed->by_spelling);
     sorter_free(&freed->by_first_place);
-    buffer_free(&freed->text);
-    buffer_free(&freed->first_text);
-    buffer_free(&freed->notes_room.text);
+    BUFFERS_FREE(&freed->text, &freed->first_text, &freed->notes_room.text);
 }
 
 void place_list_begin(place_list *list, const catalog *contents, span key) {
@@ -55,34 +53,35 @@ static bool fits_among_few(const place_list *list, size_t packed_size) {
            list->few_text_size + packed_size <= sizeof list->few_text;
 }
 
+static char *few_text_end(place_list *list) {
+    return list->few_text + list->few_text_size;
+}
+
+/* For an occurrence that has been packed behind the others. */
+static occurrence *add_among_few(place_list *list, const char *end) {
+    occurrence *added = &list->few[list->count];
+    occurrence_unpack(span_between(few_text_end(list), end), added);
+    list->few_text_size = (size_t)(end - list->few_text);
+    list->count += is_record(added);
+    return added;
+}
+
 bool place_list_add_packed(place_list *list, span packed, const uint64_t *source_ids) {
     occurrence other;
-    bool is_few = fits_among_few(list, packed.size);
-    occurrence *added = is_few ? &list->few[list->count] : &other;
-    occurrence_unpack(packed, added);
+    occurrence *added = &other;
+    if (fits_among_few(list, packed.size))
+        added = add_among_few(list, span_copy(few_text_end(list), packed));
+    else
+        occurrence_unpack(packed, added);
     added->source = source_ids ? source_ids[added->source] : added->source;
-    if (!is_few || !is_record(added))
-        return place_list_add(list, added);
-    char *copy = list->few_text + list->few_text_size;
-    span_copy(copy, packed);
-    added->tail.data = copy + (added->tail.data - packed.data);
-    added->label.data = copy + (added->label.data - packed.data);
-    added->notes.data = copy + (added->notes.data - packed.data);
-    list->few_text_size += packed.size;
-    list->count++;
-    return true;
+    return added != &other || place_list_add(list, added);
 }
 
 bool place_list_add(place_list *list, const occurrence *added) {
     if (!is_record(added))
         return true;
-    if (fits_among_few(list, occurrence_packed_most(added))) {
-        char *copy = list->few_text + list->few_text_size;
-        span packed = span_between(copy, occurrence_pack(copy, added));
-        occurrence_unpack(packed, &list->few[list->count++]);
-        list->few_text_size += packed.size;
-        return true;
-    }
+    if (fits_among_few(list, occurrence_packed_most(added)))
+        return add_among_few(list, occurrence_pack(few_text_end(list), added));
     for (size_t row = 0; !list->is_many && row < list->count; row++)
         sort_by_spelling(list, &list->few[row], row);
     list->is_many = true;
@@ -144,18 +143,13 @@ static ALWAYS_INLINE void start_spelling(place_list *list, span text, uint64_t c
     list->text = held;
 }
 
-static ALWAYS_INLINE bool give(place_list *list, const occurrence *at) {
-    list->place = (fendex_place){catalog_source(list->contents, at->source)->path,
-                                 at->line,
-                                 at->label,
-                                 at->game,
-                                 at->ply,
-                                 at->played};
+static ALWAYS_INLINE bool set_place(place_list *list, const occurrence *at) {
+    const source_info *source = catalog_source(list->contents, at->source);
+    list->place = (fendex_place){source->path, at->line, at->label, at->game, at->ply, at->played};
     list->notes = at->notes;
     if (at->notes.size)
         list->notes =
-            notes_in_san(at->notes, list->spelling.fen,
-                         catalog_source(list->contents, at->source)->chess960, &list->notes_room);
+            notes_in_san(at->notes, list->spelling.fen, source->chess960, &list->notes_room);
     return buffer_ok(&list->notes_room.text, error_of(list)) &&
            buffer_ok(&list->text, error_of(list)) && buffer_ok(&list->first_text, error_of(list));
 }
@@ -180,7 +174,7 @@ static bool next_of_few(place_list *list) {
     int next = lowest_square(list->few_alike);
     list->few_alike ^= 1U << next;
     list->few_left ^= 1U << next;
-    return give(list, &list->few[next]);
+    return set_place(list, &list->few[next]);
 }
 
 bool place_list_next(place_list *list) {
@@ -202,5 +196,5 @@ bool place_list_next(place_list *list) {
     list->number = next->order - ORDER_OF_FIRST_PLACE;
     if (count)
         start_spelling(list, buffer_span(&list->text), count, &place);
-    return give(list, &place);
+    return set_place(list, &place);
 }

@@ -2,14 +2,6 @@
 
 #include <stdlib.h>
 
-static fendex_place_cursor *take_cursor(fendex_index *index) {
-    fendex_place_cursor *cursor = index->spare_places;
-    index->spare_places = NULL;
-    if (!cursor && (cursor = allocate(1, sizeof *cursor, index->error)))
-        place_list_init(&cursor->list, index->memory / 5 * 2, index->tmp, index->error);
-    return cursor;
-}
-
 static bool fill(fendex_index *index, const fendex_position *position, uint64_t limit,
                  place_list *list) {
     place_list_begin(list, &index->set.contents, span_head(span_of(position->key), KEY_MAX));
@@ -32,8 +24,11 @@ fendex_status places_open(fendex_index *index, const fendex_position *position, 
                           fendex_place_cursor **cursor) {
     *cursor = NULL;
     if (!index_enter(index))
-        return failure_status(index->error);
-    fendex_place_cursor *opened = take_cursor(index);
+        return index_status(index);
+    fendex_place_cursor *opened = index->spare_places;
+    index->spare_places = NULL;
+    if (!opened && (opened = allocate(1, sizeof *opened, index->error)))
+        place_list_init(&opened->list, index->memory / 5 * 2, index->tmp, index->error);
     if (opened && fill(index, position, limit, &opened->list)) {
         opened->index = index;
         opened->status = FENDEX_OK;
@@ -41,8 +36,7 @@ fendex_status places_open(fendex_index *index, const fendex_position *position, 
         return FENDEX_OK;
     }
     place_cursor_free(opened);
-    fendex_index_release(index);
-    return failure_status(index->error);
+    return index_leave(index);
 }
 
 fendex_status fendex_places_next(fendex_place_cursor *cursor, const fendex_spelling **spelling,

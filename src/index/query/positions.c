@@ -2,7 +2,6 @@
 #include "index/query/conflicts.h"
 #include "index/query/index.h"
 #include "sort/rank.h"
-#include "sort/sorter.h"
 
 #include <stdlib.h>
 
@@ -40,8 +39,7 @@ static const stored_position *next_selected(fendex_position_cursor *cursor) {
 static void rank_all(fendex_position_cursor *cursor) {
     for (const stored_position *next; (next = next_selected(cursor));)
         if (!sorter_add(&cursor->ranked, (int64_t)report_rank(next->count, next->key),
-                        (uint64_t)next->id, next->key,
-                        (span){(const char *)&next->count, sizeof next->count}))
+                        (uint64_t)next->id, next->key, BYTES_OF(&next->count)))
             return;
     sorter_sort(&cursor->ranked);
 }
@@ -73,7 +71,7 @@ fendex_status fendex_positions_open(fendex_index *index, const fendex_position_q
     *cursor = NULL;
     fendex_position_cursor *opened = index_enter_cursor(index, sizeof *opened);
     if (!opened)
-        return failure_status(index->error);
+        return index_status(index);
     opened->index = index;
     opened->ranked = sorter_new(MAX(index->memory / 3, 2 * HUGE_PAGE), index->tmp, index->error);
     if (!query || take_query(query, &opened->query, index->error))
@@ -82,7 +80,7 @@ fendex_status fendex_positions_open(fendex_index *index, const fendex_position_q
         fendex_positions_close(opened);
     else
         *cursor = opened;
-    return failure_status(index->error);
+    return index_status(index);
 }
 
 static bool take_next(fendex_position_cursor *cursor, stored_position *next) {

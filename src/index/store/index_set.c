@@ -11,12 +11,13 @@
 #define OPEN_SHARDS_MAX 64
 
 bool is_index(const char *path, failure *error) {
-    char first_shard[PATH_MAX];
-    char second_shard[PATH_MAX];
-    snprintf(first_shard, sizeof first_shard, "%s/shard-00000.db", path);
-    snprintf(second_shard, sizeof second_shard, "%s/shard-00001.db", path);
-    return database_kind_of(path, error) != NO_DATABASE || access(first_shard, F_OK) == 0 ||
-           access(second_shard, F_OK) == 0;
+    bool is_found = database_kind_of(path, error) != NO_DATABASE;
+    for (int shard = 0; shard < 2 && !is_found; shard++) {
+        char name[PATH_MAX];
+        snprintf(name, sizeof name, "%s/shard-%05d.db", path, shard);
+        is_found = access(name, F_OK) == 0;
+    }
+    return is_found;
 }
 
 static void close_idle_shards(index_reader *reader) {

@@ -40,7 +40,6 @@ bool index_set_open_any(index_set *set, const char *path, failure *error);
 /* Opens a folder of so many shards, without its manifest; or a file, where `shards` is 0. */
 bool index_set_open_shards(index_set *set, const char *path, size_t shards, failure *error);
 
-/* A file without a name, to be written through `*fd`. Its `contents` are not read yet. */
 void index_set_close(index_set *set);
 
 /* False where the path now leads to another index, or the index has changed, since it was opened.
