@@ -2,8 +2,6 @@
 
 #include "forms/writing.h"
 
-#include <stdlib.h>
-
 bool game_load(fendex_index *index, int64_t id, bool is_listed, stored_game *into) {
     const catalog *contents = &index->set.contents;
     database *db = index_reader_shard(&index->set.reader, 0);
@@ -53,53 +51,36 @@ void game_free(stored_game *freed) {
 }
 
 static void rank_all(fendex_game_cursor *cursor, const fendex_position *position) {
-    fendex_index *index = cursor->index;
+    fendex_index *index = cursor->head.index;
     index_walk walk;
-    if (index_walk_position(index, position, &walk)) {
-        for (const occurrence *found; (found = index_next_occurrence(index, &walk));) {
-            if (!is_in_stored_game(&index->set.contents, found))
-                continue;
-            top_game game = {game_id(found->source, found->game), (uint32_t)found->ply,
-                             found->rating};
-            /* By rating, source, number and ply. */
-            if (!sorter_add(&cursor->ranked,
-                            (int64_t)(RATING_MAX - game.rating) << 51 | game.id >> 32,
-                            (uint64_t)game.id << 32 | game.ply, span_of(""), BYTES_OF(&game)))
-                break;
-        }
+    bool has_rows = index_walk_position(index, position, &walk);
+    for (const occurrence *found; has_rows && (found = index_next_occurrence(index, &walk));) {
+        top_game game = {game_id(found->source, found->game), (uint32_t)found->ply, found->rating};
+        /* By rating, source, number and ply. */
+        if (is_in_stored_game(&index->set.contents, found))
+            sorter_add(&cursor->head.ranked,
+                       (int64_t)(RATING_MAX - game.rating) << 51 | game.id >> 32,
+                       (uint64_t)game.id << 32 | game.ply, span_of(""), BYTES_OF(&game));
     }
     walk_end(&walk);
-    sorter_sort(&cursor->ranked);
-}
-
-static void find_games(fendex_game_cursor *cursor, const fendex_position *position) {
-    if (cursor->left > TOP_GAMES &&
-        listed_count(&cursor->index->set.contents, position->count) > TOP_GAMES) {
-        rank_all(cursor, position);
-        return;
-    }
-    const position_summary *summary = index_summary(cursor->index, position);
-    if (summary) {
-        cursor->top_count = summary->top_count;
-        memcpy(cursor->top, summary->top, sizeof cursor->top);
-    }
+    sorter_sort(&cursor->head.ranked);
 }
 
 fendex_status fendex_games_open(fendex_index *index, const fendex_position *position,
                                 uint64_t limit, fendex_game_cursor **cursor) {
-    *cursor = NULL;
-    fendex_game_cursor *opened = index_enter_cursor(index, sizeof *opened);
-    if (!opened)
+    fendex_game_cursor *opened = *cursor = cursor_open(index, sizeof *opened, limit);
+    if (!opened || !index_set_stores_games(&index->set))
         return index_status(index);
-    opened->index = index;
-    opened->left = limit ? limit : UNLIMITED;
-    opened->ranked = sorter_new(MAX(index->memory / 3, 2 * HUGE_PAGE), index->tmp, index->error);
-    if (index_set_stores_games(&index->set))
-        find_games(opened, position);
-    if (failed(index->error))
+    if (MIN(opened->head.left, listed_count(&index->set.contents, position->count)) > TOP_GAMES) {
+        rank_all(opened, position);
+    } else if (index_summary(index, position)) {
+        opened->top_count = index->summary.top_count;
+        memcpy(opened->top, index->summary.top, sizeof opened->top);
+    }
+    if (failed(index->error)) {
         fendex_games_close(opened);
-    else
-        *cursor = opened;
+        *cursor = NULL;
+    }
     return index_status(index);
 }
 
@@ -108,7 +89,7 @@ static bool take_next(fendex_game_cursor *cursor, top_game *next) {
         *next = cursor->top[cursor->next_top++];
         return true;
     }
-    for (const entry *ranked; (ranked = sorter_next(&cursor->ranked));) {
+    for (const entry *ranked; (ranked = sorter_next(&cursor->head.ranked));) {
         memcpy(next, entry_payload(ranked).data, sizeof *next);
         if (next->id != cursor->current.about.id)
             return true;
@@ -117,36 +98,32 @@ static bool take_next(fendex_game_cursor *cursor, top_game *next) {
 }
 
 fendex_status fendex_games_next(fendex_game_cursor *cursor, const fendex_game **next) {
-    fendex_index *index = cursor->index;
     top_game game;
     *next = NULL;
-    if (index_step(index, cursor->status) && cursor->left && take_next(cursor, &game) &&
-        game_load(index, game.id, true, &cursor->current)) {
-        cursor->left--;
+    if (cursor_enter(&cursor->head) && cursor->head.left && take_next(cursor, &game) &&
+        game_load(cursor->head.index, game.id, true, &cursor->current)) {
         cursor->current.about.ply = game.ply;
         *next = &cursor->current.about;
     }
-    return cursor->status = index_end_step(index, cursor->status, *next);
+    return cursor_end_step(&cursor->head, *next);
 }
 
 fendex_status fendex_games_pgn(fendex_game_cursor *cursor, fendex_text *pgn) {
-    fendex_index *index = cursor->index;
+    fendex_index *index = cursor->head.index;
     cursor->pgn.text.size = 0;
-    if (cursor->status == FENDEX_OK && !cursor->current.about.id)
+    if (cursor->head.status == FENDEX_OK && !cursor->current.about.id)
         fail(index->error, FENDEX_BAD_USAGE, "take a game from the cursor first");
-    else if (index_step(index, cursor->status) && game_load_moves(index, &cursor->current))
+    else if (cursor_enter(&cursor->head) && game_load_moves(index, &cursor->current))
         game_print(&cursor->pgn, &cursor->current);
     buffer_ok(&cursor->pgn.text, index->error);
     *pgn = buffer_span(&cursor->pgn.text);
-    return cursor->status == FENDEX_OK ? index_status(index) : cursor->status;
+    return cursor->head.status == FENDEX_OK ? index_status(index) : cursor->head.status;
 }
 
 void fendex_games_close(fendex_game_cursor *cursor) {
     if (!cursor)
         return;
-    sorter_free(&cursor->ranked);
     game_free(&cursor->current);
     buffer_free(&cursor->pgn.text);
-    fendex_index_release(cursor->index);
-    free(cursor);
+    cursor_close(&cursor->head);
 }

@@ -21,13 +21,10 @@ void game_print(printer *to, const stored_game *game);
 void game_free(stored_game *freed);
 
 struct fendex_game_cursor {
-    fendex_index *index;
-    fendex_status status;
-    uint64_t left;
-    size_t top_count; /* 0 where `ranked` has them */
+    cursor_head head; /* each ranked payload is a top_game */
+    size_t top_count; /* 0 where they are ranked */
     size_t next_top;
     top_game top[TOP_GAMES];
-    sorter ranked; /* each payload is a top_game */
     stored_game current;
     printer pgn;
 };

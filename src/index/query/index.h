@@ -59,20 +59,26 @@ static inline fendex_status index_status(const fendex_index *index) {
 /* Releases it, and returns the call's status. */
 fendex_status index_leave(fendex_index *index);
 
-/* As index_enter(), for a new cursor, which it allocates. NULL on failure. */
-void *index_enter_cursor(fendex_index *index, size_t size);
+/* The first member of a cursor that reads the index step by step, and holds it meanwhile. */
+typedef struct {
+    fendex_index *index;
+    fendex_status status; /* one that has failed keeps it */
+    uint64_t left;        /* how many more it may give */
+    sorter ranked;        /* for its own use */
+} cursor_head;
 
-/* Starts a step of a cursor. One that has failed keeps its `status`. */
-bool index_step(fendex_index *index, fendex_status status);
+/* Enters the index, and allocates the whole cursor. The limit 0 means all. NULL on failure. */
+void *cursor_open(fendex_index *index, size_t size, uint64_t limit);
 
-/* Ends it, and returns the cursor's new status. One that has nothing has failed or is at its end.
+/* Starts a call on a cursor. False where that has failed or ended. */
+bool cursor_enter(const cursor_head *cursor);
+
+/* Ends a step, and returns the new status. A cursor that has nothing has failed or is at its end.
  */
-static inline fendex_status index_end_step(const fendex_index *index, fendex_status status,
-                                           bool has_next) {
-    return has_next || status != FENDEX_OK ? status
-           : failed(index->error)          ? index_status(index)
-                                           : FENDEX_END;
-}
+fendex_status cursor_end_step(cursor_head *cursor, bool has_next);
+
+/* Also releases the index. */
+void cursor_close(cursor_head *cursor);
 
 /* Sets `unreadable`. */
 void index_refuse_query(fendex_index *index, problem_code code, uint64_t column,
@@ -130,8 +136,7 @@ bool index_find_name(fendex_index *index, span key, span *eco, span *name);
 
 /* The cursor over a position's places, as the library's own reports see it. */
 struct fendex_place_cursor {
-    fendex_index *index;
-    fendex_status status;
+    cursor_head head;
     place_list list;
 };
 

@@ -14,8 +14,9 @@ typedef struct {
     bool is_turned;
 } label_reader;
 
-static span inside(span text, const char *open, const char *close) {
-    return text.size >= 2 && span_starts(text, open) && span_ends(text, close)
+/* Without the two characters of `pair`, where those enclose it. */
+static span inside(span text, const char *pair) {
+    return text.size >= 2 && text.data[0] == pair[0] && span_ends(text, pair + 1)
                ? span_trim((span){text.data + 1, text.size - 2})
                : text;
 }
@@ -75,12 +76,11 @@ static void add_part(const label_reader *r, span part, part_kind kind) {
     printer *text = &r->into->text;
     span operand = part;
     span opcode = text_take_word(&operand);
-    operand = inside(span_trim(operand), "\"", "\"");
-    bool is_bracketed = inside(part, "[", "]").size < part.size;
+    operand = inside(span_trim(operand), "\"\"");
+    bool is_bracketed = inside(part, "[]").size < part.size;
     if (!part.size || (span_is(opcode, "bm") && add_moves(r, operand, &r->into->best)) ||
         (span_is(opcode, "am") && add_moves(r, operand, &r->into->avoided)) ||
-        add_value(r, inside(inside(part, "[", "]"), "\"", "\""),
-                  is_bracketed ? WHITES_RESULT : kind) ||
+        add_value(r, inside(inside(part, "[]"), "\"\""), is_bracketed ? WHITES_RESULT : kind) ||
         (span_is(opcode, "c9") && add_value(r, operand, WHITES_RESULT)) ||
         add_moves(r, part, &r->into->best))
         return;
@@ -156,7 +156,7 @@ static bool tell_operation(fields *into, span opcode, span operand, const board 
 static bool tell_words(fields *into, span words, unsigned *spelling) {
     span first = text_take_word(&words);
     span second = text_take_word(&words);
-    span bare = inside(inside(first, "[", "]"), "\"", "\"");
+    span bare = inside(inside(first, "[]"), "\"\"");
     if (!span_starts(first, "[") && !fields_read_result(&(fields){0}, bare))
         return !second.size || !fields_read_score(&(fields){0}, bare, false);
     return tell_result(into, bare) && !words.size && tell_score(into, second, spelling);
@@ -181,7 +181,7 @@ bool label_fields(fields *into, span label, label_shape shape, const board *posi
             into->best_text = part;
         else if (!has_bars && !is_table && part.size)
             is_told = is_letter(part.data[0])
-                          ? tell_operation(into, opcode, inside(span_trim(operand), "\"", "\""),
+                          ? tell_operation(into, opcode, inside(span_trim(operand), "\"\""),
                                            position, spelling)
                           : tell_words(into, part, spelling) && (into->has || !label.size);
     }

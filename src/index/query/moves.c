@@ -111,29 +111,24 @@ static void list_name(fendex_index *index, board position, const fendex_move *pl
     index_append_name(index, key_span(&after), &into->names);
 }
 
-static bool list_moves(fendex_index *index, const fendex_position *position,
-                       fendex_move_cursor *into) {
-    board before = {.ep = NO_SQUARE};
-    key_board(span_of(position->key), &before);
-    const position_summary *summary = index_summary(index, position);
-    if (summary)
-        summary_append_moves(summary, &before, IMAGE_SAME, &into->moves, index->error);
-    for (EACH_ITEM(fendex_move, played, &into->moves))
-        list_name(index, before, played, into);
-    into->names_left = buffer_span(&into->names);
-    return !failed(index->error);
-}
-
 fendex_status fendex_moves_open(fendex_index *index, const fendex_position *position,
                                 fendex_move_cursor **cursor) {
     *cursor = NULL;
-    fendex_move_cursor *opened = index_enter_cursor(index, sizeof *opened);
-    if (!opened)
+    if (!index_enter(index))
         return index_status(index);
-    if (list_moves(index, position, opened))
-        *cursor = opened;
-    else
+    fendex_move_cursor *opened = allocate(1, sizeof *opened, index->error);
+    board before = {.ep = NO_SQUARE};
+    key_board(span_of(position->key), &before);
+    if (opened && index_summary(index, position) &&
+        summary_append_moves(&index->summary, &before, IMAGE_SAME, &opened->moves, index->error)) {
+        for (EACH_ITEM(fendex_move, played, &opened->moves))
+            list_name(index, before, played, opened);
+        opened->names_left = buffer_span(&opened->names);
+    }
+    if (failed(index->error))
         fendex_moves_close(opened);
+    else
+        *cursor = opened;
     return index_leave(index);
 }
 

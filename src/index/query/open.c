@@ -64,19 +64,36 @@ bool index_enter(fendex_index *index) {
     return false;
 }
 
-void *index_enter_cursor(fendex_index *index, size_t size) {
+void *cursor_open(fendex_index *index, size_t size, uint64_t limit) {
     if (!index_enter(index))
         return NULL;
-    void *cursor = allocate(1, size, index->error);
-    if (!cursor)
+    cursor_head *cursor = allocate(1, size, index->error);
+    if (cursor)
+        *cursor = (cursor_head){
+            index, FENDEX_OK, limit ? limit : UNLIMITED,
+            sorter_new(MAX(index->memory / 3, 2 * HUGE_PAGE), index->tmp, index->error)};
+    else
         fendex_index_release(index);
     return cursor;
 }
 
-bool index_step(fendex_index *index, fendex_status status) {
-    if (status == FENDEX_OK)
-        forget_error(index);
-    return status == FENDEX_OK && !failed(index->error);
+bool cursor_enter(const cursor_head *cursor) {
+    if (cursor->status == FENDEX_OK)
+        forget_error(cursor->index);
+    return cursor->status == FENDEX_OK && !failed(cursor->index->error);
+}
+
+fendex_status cursor_end_step(cursor_head *cursor, bool has_next) {
+    cursor->left -= has_next;
+    if (!has_next && cursor->status == FENDEX_OK)
+        cursor->status = failed(cursor->index->error) ? index_status(cursor->index) : FENDEX_END;
+    return cursor->status;
+}
+
+void cursor_close(cursor_head *cursor) {
+    sorter_free(&cursor->ranked);
+    fendex_index_release(cursor->index);
+    free(cursor);
 }
 
 fendex_status fendex_index_hold(fendex_index *index) {

@@ -30,8 +30,8 @@ fendex_status places_open(fendex_index *index, const fendex_position *position, 
     if (!opened && (opened = allocate(1, sizeof *opened, index->error)))
         place_list_init(&opened->list, index->memory / 5 * 2, index->tmp, index->error);
     if (opened && fill(index, position, limit, &opened->list)) {
-        opened->index = index;
-        opened->status = FENDEX_OK;
+        opened->head.index = index;
+        opened->head.status = FENDEX_OK;
         *cursor = opened;
         return FENDEX_OK;
     }
@@ -41,17 +41,16 @@ fendex_status places_open(fendex_index *index, const fendex_position *position, 
 
 fendex_status fendex_places_next(fendex_place_cursor *cursor, const fendex_spelling **spelling,
                                  const fendex_place **place) {
-    fendex_index *index = cursor->index;
-    bool has_place = index_step(index, cursor->status) && place_list_next(&cursor->list);
+    bool has_place = cursor_enter(&cursor->head) && place_list_next(&cursor->list);
     *spelling = has_place ? &cursor->list.spelling : NULL;
     *place = has_place ? &cursor->list.place : NULL;
-    return cursor->status = index_end_step(index, cursor->status, has_place);
+    return cursor_end_step(&cursor->head, has_place);
 }
 
 void fendex_places_close(fendex_place_cursor *cursor) {
     if (!cursor)
         return;
-    fendex_index *index = cursor->index;
+    fendex_index *index = cursor->head.index;
     if (index->spare_places || failed(index->error))
         place_cursor_free(cursor);
     else

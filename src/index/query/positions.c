@@ -3,17 +3,11 @@
 #include "index/query/index.h"
 #include "sort/rank.h"
 
-#include <stdlib.h>
-
 struct fendex_position_cursor {
-    fendex_index *index;
-    fendex_status status;
+    cursor_head head; /* each ranked payload is a count */
     fendex_position_query query;
-    uint64_t given;
-    bool takes_largest; /* which the index lists, so that they need no walk */
     index_walk walk;
     conflict_test conflicts;
-    sorter ranked; /* each payload is a count */
     char key[FENDEX_KEY_CAPACITY];
     fendex_position current;
 };
@@ -24,8 +18,8 @@ static bool is_selected(fendex_position_cursor *cursor, const stored_position *p
     conflicts_begin(&cursor->conflicts);
     for (const occurrence *found;
          (found = walk_next_occurrence(&cursor->walk)) && walk_complete_place(&cursor->walk);)
-        conflicts_add(&cursor->conflicts, &cursor->index->set.contents, position->key, found,
-                      (span){0}, cursor->index->error);
+        conflicts_add(&cursor->conflicts, &cursor->head.index->set.contents, position->key, found,
+                      (span){0}, cursor->head.index->error);
     return cursor->conflicts.has_conflict;
 }
 
@@ -36,22 +30,25 @@ static const stored_position *next_selected(fendex_position_cursor *cursor) {
     return next;
 }
 
-static void rank_all(fendex_position_cursor *cursor) {
-    for (const stored_position *next; (next = next_selected(cursor));)
-        if (!sorter_add(&cursor->ranked, (int64_t)report_rank(next->count, next->key),
-                        (uint64_t)next->id, next->key, BYTES_OF(&next->count)))
-            return;
-    sorter_sort(&cursor->ranked);
+static bool rank(fendex_position_cursor *cursor, const stored_position *added) {
+    return sorter_add(&cursor->head.ranked, (int64_t)report_rank(added->count, added->key),
+                      (uint64_t)added->id, added->key, BYTES_OF(&added->count));
 }
 
-static void start(fendex_position_cursor *cursor) {
+static void rank_all(fendex_position_cursor *cursor) {
     const fendex_position_query *query = &cursor->query;
-    cursor->takes_largest = query->by_count && query->limit - 1 < LARGEST_KEPT &&
-                            query->min_count > 1 && !query->conflicts;
-    walk_begin(&cursor->walk, &cursor->index->set.reader, ALL_HASHES,
-               query->conflicts ? WALK_OCCURRENCES : 0);
-    if (query->by_count && !cursor->takes_largest)
-        rank_all(cursor);
+    const tally *totals = &cursor->head.index->set.contents.totals;
+    /* The index lists its largest groups, so that they need no walk. */
+    if (cursor->head.left <= LARGEST_KEPT && query->min_count > 1 && !query->conflicts) {
+        for (const ranked_position *large = totals->largest;
+             large < totals->largest + totals->largest_count; large++)
+            if (large->count >= query->min_count)
+                rank(cursor, &(stored_position){large->id, span_of(large->key), large->count});
+    } else {
+        for (const stored_position *next; (next = next_selected(cursor)) && rank(cursor, next);)
+            continue;
+    }
+    sorter_sort(&cursor->head.ranked);
 }
 
 /* A larger struct from a newer caller is taken only if its extra bytes are zero. */
@@ -68,54 +65,43 @@ static bool take_query(const fendex_position_query *given, fendex_position_query
 
 fendex_status fendex_positions_open(fendex_index *index, const fendex_position_query *query,
                                     fendex_position_cursor **cursor) {
-    *cursor = NULL;
-    fendex_position_cursor *opened = index_enter_cursor(index, sizeof *opened);
-    if (!opened)
-        return index_status(index);
-    opened->index = index;
-    opened->ranked = sorter_new(MAX(index->memory / 3, 2 * HUGE_PAGE), index->tmp, index->error);
-    if (!query || take_query(query, &opened->query, index->error))
-        start(opened);
-    if (failed(index->error))
+    fendex_position_cursor *opened = *cursor = cursor_open(index, sizeof *opened, 0);
+    if (opened && (!query || take_query(query, &opened->query, index->error))) {
+        opened->head.left = opened->query.limit ? opened->query.limit : UNLIMITED;
+        walk_begin(&opened->walk, &index->set.reader, ALL_HASHES,
+                   opened->query.conflicts ? WALK_OCCURRENCES : 0);
+        if (opened->query.by_count)
+            rank_all(opened);
+    }
+    if (failed(index->error)) {
         fendex_positions_close(opened);
-    else
-        *cursor = opened;
+        *cursor = NULL;
+    }
     return index_status(index);
 }
 
-static bool take_next(fendex_position_cursor *cursor, stored_position *next) {
-    if (cursor->query.limit && cursor->given == cursor->query.limit)
-        return false;
-    if (cursor->takes_largest) {
-        const ranked_position *large = &cursor->index->set.contents.totals.largest[cursor->given];
-        *next = (stored_position){large->id, span_of(large->key), large->count};
-        return large->count >= cursor->query.min_count;
-    }
-    if (!cursor->query.by_count) {
-        const stored_position *selected = next_selected(cursor);
-        *next = selected ? *selected : *next;
-        return selected != NULL;
-    }
-    const entry *ranked = sorter_next(&cursor->ranked);
-    if (ranked) {
-        *next = (stored_position){(int64_t)ranked->order, entry_key(ranked), 0};
-        memcpy(&next->count, entry_payload(ranked).data, sizeof next->count);
-    }
-    return ranked != NULL;
+static const stored_position *next_ranked(sorter *ranked, stored_position *room) {
+    const entry *next = sorter_next(ranked);
+    if (!next)
+        return NULL;
+    *room = (stored_position){(int64_t)next->order, entry_key(next)};
+    memcpy(&room->count, entry_payload(next).data, sizeof room->count);
+    return room;
 }
 
 fendex_status fendex_positions_next(fendex_position_cursor *cursor,
                                     const fendex_position **position) {
-    fendex_index *index = cursor->index;
-    stored_position next = {0};
-    *position = NULL;
-    if (index_step(index, cursor->status) && take_next(cursor, &next)) {
-        *span_copy(cursor->key, next.key) = '\0';
-        cursor->current = (fendex_position){next.id, cursor->key, next.count};
-        cursor->given++;
-        *position = &cursor->current;
+    stored_position room;
+    const stored_position *next = NULL;
+    if (cursor_enter(&cursor->head) && cursor->head.left)
+        next = cursor->query.by_count ? next_ranked(&cursor->head.ranked, &room)
+                                      : next_selected(cursor);
+    if (next) {
+        *span_copy(cursor->key, next->key) = '\0';
+        cursor->current = (fendex_position){next->id, cursor->key, next->count};
     }
-    return cursor->status = index_end_step(index, cursor->status, *position);
+    *position = next ? &cursor->current : NULL;
+    return cursor_end_step(&cursor->head, next);
 }
 
 void fendex_positions_close(fendex_position_cursor *cursor) {
@@ -123,7 +109,5 @@ void fendex_positions_close(fendex_position_cursor *cursor) {
         return;
     walk_end(&cursor->walk);
     conflicts_free(&cursor->conflicts);
-    sorter_free(&cursor->ranked);
-    fendex_index_release(cursor->index);
-    free(cursor);
+    cursor_close(&cursor->head);
 }
