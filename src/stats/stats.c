@@ -1,6 +1,7 @@
 /* `stats`: distinct counts on each rung of the ladder, and the overlap between sources. */
 #include "stats/stats.h"
 #include "base/text.h"
+#include "commands/command.h"
 #include "index/build/source_list.h"
 #include "index/store/visit.h"
 #include "job/report_sink.h"
