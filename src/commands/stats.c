@@ -1,9 +1,15 @@
 #include "stats/stats.h"
 #include "commands/command.h"
 
+fendex_status fendex_stats(fendex_job *job, fendex_source_fn *call, void *context) {
+    return job_prepare(job) ? take_stats(job, job_index_input(job, false), NULL, call, context)
+                            : job_status(job);
+}
+
 static void report_stats(fendex_job *job, printer *to) {
     stats_report report = {to, job->options.format};
-    if (take_stats(job, &report, stats_add_source, &report) == FENDEX_OK &&
+    if (take_stats(job, job_index_input(job, false), &report, stats_add_source, &report) ==
+            FENDEX_OK &&
         report.format == FORMAT_JSON)
         print(to, "]}\n");
 }

@@ -83,10 +83,11 @@ void compare_games(fendex_job *job, printer *to) {
         print(to, FINDINGS_CSV_HEADER);
     comparer *all = start_workers(job);
     comparison run = {{job, to}, {.memory = job_budget(job, FOR_BESIDE_INDEX)}, all};
-    source_counts counts;
-    if (scan_games_for(&run.out, &reading, (scan_sink){.accept = take_game, .commit = pass_on},
-                       &counts))
-        conclude(&run, &counts);
+    scan state = {0};
+    if (scan_games_for(&run.out, &state, &reading,
+                       (scan_sink){.accept = take_game, .commit = pass_on}))
+        conclude(&run, &state.counts);
+    scan_free(&state);
     id_sieve_free(&run.sieve);
     buffer_free(&run.repertoire.nodes);
     for (EACH_WORKER(comparer, own, all))

@@ -15,14 +15,9 @@ static bool check_source(void *context, const source *next) {
     return job_check_has_games(((limited_output *)context)->job, next);
 }
 
-bool scan_games_for(limited_output *out, const read_options *reading, scan_sink sink,
-                    source_counts *counts) {
+bool scan_games_for(limited_output *out, scan *state, const read_options *reading, scan_sink sink) {
     sink.context = out;
     sink.start_source = check_source;
-    scan state = {0};
-    bool done = !failed(&out->job->error) && scan_inputs(&state, out->job, reading, &sink) &&
-                scan_check_any_accepted(&state);
-    *counts = state.counts;
-    scan_free(&state);
-    return done;
+    return !failed(&out->job->error) && scan_inputs(state, out->job, reading, &sink) &&
+           scan_check_any_accepted(state);
 }

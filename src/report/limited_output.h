@@ -22,6 +22,5 @@ typedef struct {
 /* In input order. */
 void items_pass_on(printed_items *from, limited_output *out);
 
-/* Scans inputs that must be games. The sink's context starts with `out`. */
-bool scan_games_for(limited_output *out, const read_options *reading, scan_sink sink,
-                    source_counts *counts);
+/* As scan_inputs(), for inputs that must be games. The sink's context starts with `out`. */
+bool scan_games_for(limited_output *out, scan *state, const read_options *reading, scan_sink sink);

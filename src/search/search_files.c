@@ -36,11 +36,12 @@ uint64_t search_files(fendex_job *job, printer *to) {
     reading.switches.spared_fields = HAS_SCORE;
     searcher *workers = WORKER_POOL(searcher, job);
     search run = {{job, to}, form_for_writing("pgn")->writer, workers};
-    source_counts counts;
-    scan_games_for(&run.out, &reading,
-                   (scan_sink){.accept = print_match, .commit = pass_on, .takes_whole_games = true},
-                   &counts);
-    job_set_total(job, "rejected", counts.rejected);
+    scan state = {0};
+    scan_games_for(
+        &run.out, &state, &reading,
+        (scan_sink){.accept = print_match, .commit = pass_on, .takes_whole_games = true});
+    job_set_total(job, "rejected", state.counts.rejected);
+    scan_free(&state);
     WORKER_POOL_FREE(workers, &workers->games.text.text, &workers->games.ends);
     return run.out.written;
 }

@@ -1,7 +1,6 @@
 /* `stats`: distinct counts on each rung of the ladder, and the overlap between sources. */
 #include "stats/stats.h"
 #include "base/text.h"
-#include "commands/command.h"
 #include "index/build/source_list.h"
 #include "index/store/visit.h"
 #include "job/report_sink.h"
@@ -258,12 +257,11 @@ static void hand_over(const stats *s, fendex_source_fn *call, void *context) {
     }
 }
 
-fendex_status take_stats(fendex_job *job, stats_report *report, fendex_source_fn *call,
-                         void *context) {
+fendex_status take_stats(fendex_job *job, const char *index_path, stats_report *report,
+                         fendex_source_fn *call, void *context) {
     stats s = {.job = job};
-    if (!job_prepare(job) || !(s.workers = WORKER_POOL(stats_worker, job)))
+    if (!(s.workers = WORKER_POOL(stats_worker, job)))
         return job_status(job);
-    const char *index_path = job_index_input(job, false);
     if (grouping_init(&s.groups, job, PARTITIONS, job_budget(job, FOR_ONLY_PART)) &&
         (index_path ? read_index(&s, index_path) : read_files(&s)) && count(&s)) {
         histograms *spread = &s.workers->counts.spread;
@@ -290,8 +288,4 @@ fendex_status take_stats(fendex_job *job, stats_report *report, fendex_source_fn
     source_list_free(&s.numbered);
     index_set_close(&s.set);
     return job_status(job);
-}
-
-fendex_status fendex_stats(fendex_job *job, fendex_source_fn *call, void *context) {
-    return take_stats(job, NULL, call, context);
 }
