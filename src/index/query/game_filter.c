@@ -120,7 +120,7 @@ bool game_filter_enter(game_filter *filter, uint64_t count) {
     if (!filter->is_on)
         return true;
     filter->last_id = 0;
-    filter->last_run = (id_run){0};
+    filter->last_run.first = -1;
     filter->last_holds = false;
     filter->index_stores_games = index_set_stores_games(set);
     if (filter->index_stores_games && !filter->has_all_answers &&
