@@ -114,18 +114,6 @@ void print_visible(printer *to, span text) {
     print_escaped(to, text, escape_visible);
 }
 
-static bool escape_html(printer *to, long character, span bytes) {
-    if (character != '<' && character != '>' && character != '&' && character != '"' &&
-        character != '\'')
-        return escape_visible(to, character, bytes);
-    print_format(to, "&#%ld;", character);
-    return true;
-}
-
-void print_html(printer *to, span text) {
-    print_escaped(to, text, escape_html);
-}
-
 static bool escape_json(printer *to, long character, span bytes) {
     if (character == '"' || character == '\\')
         print_span(to, (span){(char[]){'\\', bytes.data[0]}, 2});

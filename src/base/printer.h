@@ -50,7 +50,6 @@ void print_counted(printer *to, uint64_t count, const char *noun);
 
 /* Control characters and bytes that are not UTF-8 become \xNN. */
 void print_visible(printer *to, span text);
-void print_html(printer *to, span text);
 void print_json_string(printer *to, span text);
 
 /* Whether a cell is written with a ' before it: it could run as a formula, or it looks like one

@@ -9,6 +9,7 @@
 #include "report/findings.h"
 #include "report/limited_output.h"
 
+/* Compares the job's inputs with its `queried_index`. */
 void compare_games(fendex_job *job, printer *to);
 
 /* One thread's state. */

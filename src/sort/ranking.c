@@ -55,8 +55,8 @@ void ranking_end_sample(ranking *order) {
 
 static void end_occurrence(ranking *order, ranking_worker *own, const char *end) {
     char *start = own->carried.data + own->carried.size;
-    memcpy(start, &(packed_size){(packed_size)((size_t)(end - start) - sizeof(packed_size))},
-           sizeof(packed_size));
+    packed_size size = (packed_size)((size_t)(end - start) - sizeof size);
+    memcpy(start, &size, sizeof size);
     buffer_end_at(&own->carried, end);
     if (own->carried.size > CARRIED_MAX) {
         if (!order->is_sampling)

@@ -15,17 +15,9 @@ bool index_visit(fendex_job *job, const index_set *set, size_t ranges, unsigned 
 /* For workers that read an index beside other work, and so choose their ranges themselves. */
 typedef struct {
     index_reader reader;
-    index_walk walk;
-    uint64_t positions; /* of its earlier walks */
     cache_gap gap;
 } index_walker;
 
 /* A worker pool. */
 index_walker *index_walkers_new(fendex_job *job, const index_set *set);
-
-/* Ends the walker's last walk. */
-index_walk *index_walker_begin(index_walker *own, hash_range range, unsigned flags);
-
-/* For walks that have covered all ids once. */
-bool index_walkers_check_total(const index_walker *all);
 void index_walkers_free(index_walker *all);
