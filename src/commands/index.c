@@ -1,20 +1,11 @@
 #include "index/query/index.h"
 #include "commands/command.h"
-#include "index/build/draft.h"
+
 #include "report/totals.h"
 
 #define GROUPS_SHOWN 3
 /* Listing a group's spellings means sorting all its records. */
 #define LISTED_COUNT_MAX 8
-
-fendex_status fendex_build_index(fendex_job *job) {
-    index_draft draft;
-    if (draft_init(&draft, job, job->options.append ? FOR_APPENDED_DRAFT : FOR_ONLY_PART) &&
-        draft_open_target(&draft) && draft_read_inputs(&draft))
-        draft_write(&draft);
-    draft_free(&draft);
-    return job_status(job);
-}
 
 static void show_largest(printer *to, fendex_index *index) {
     fendex_position_query query = {sizeof query, 2, GROUPS_SHOWN, .by_count = true};

@@ -225,6 +225,15 @@ bool draft_scan(index_draft *draft, const read_options *reading, scan_sink sink)
     return done;
 }
 
+fendex_status fendex_build_index(fendex_job *job) {
+    index_draft draft;
+    if (draft_init(&draft, job, job->options.append ? FOR_APPENDED_DRAFT : FOR_ONLY_PART) &&
+        draft_open_target(&draft) && draft_read_inputs(&draft))
+        draft_write(&draft);
+    draft_free(&draft);
+    return job_status(job);
+}
+
 void draft_free(index_draft *draft) {
     grouping_free(&draft->groups);
     grouping_free(&draft->games);
