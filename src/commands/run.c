@@ -1,5 +1,6 @@
 /* What running any command involves. */
 #include "commands/command.h"
+#include "job/option_table.h"
 #include "report/totals.h"
 
 #include <fnmatch.h>
@@ -28,14 +29,14 @@ const char *job_index_input(fendex_job *job, bool takes_filter) {
     const char *path = input_count(&job->inputs) == 1 ? input_path(&job->inputs, 0) : NULL;
     if (!path || !is_index(path, &job->error))
         return NULL;
-    const read_options *r = &job->options.reading;
+    bool has_reading_option = job->options.rejects;
+    for (const option_row *each = OPTIONS; each->about.name; each++)
+        has_reading_option |= reading_is_given(each, job, &job->options.reading) &&
+                              !(takes_filter && each->kind == EXPRESSION);
     if (job->options.near)
         fail(&job->error, FENDEX_BAD_USAGE,
              "--near needs the original files: %s is an index, which keeps no solutions", path);
-    if (r->from || r->column || r->label || r->no_labels || r->moves || r->has_play ||
-        r->variations || r->no_variations || r->strict || r->letters || r->is_standard ||
-        r->has_take || (r->filter && !takes_filter) || r->score || r->result || r->pov || r->unit ||
-        r->assumed.has || r->min_elo || r->max_ply != UNLIMITED || job->options.rejects)
+    if (has_reading_option)
         fail(
             &job->error, FENDEX_BAD_USAGE,
             "%s is an index, whose records and labels were fixed when it was made; options such as "

@@ -2,6 +2,7 @@
 #include "base/nearest.h"
 #include "base/text.h"
 #include "commands/command.h"
+#include "job/option_table.h"
 #include "record/terms.h"
 
 const char CLEANING[] = "Clean a database";
@@ -24,8 +25,8 @@ bool fendex_command_takes(const fendex_command *about, const fendex_option *opti
     const command *own = (const command *)about;
     if (own->refused_options && text_is_any(span_of(option->name), own->refused_options))
         return false;
-    return text_is_any(span_of(option->name), own->options) || scope_of(option) == FOR_ALL ||
-           (scope_of(option) == FOR_READERS && about->reads_records);
+    return text_is_any(span_of(option->name), own->options) ||
+           option_is_shared((const option_row *)option, about->reads_records);
 }
 
 static bool takes_choice(const command *own, const fendex_option *option, size_t number) {

@@ -14,12 +14,7 @@
 fendex_job *fendex_job_new(void) {
     fendex_job *job = calloc(1, sizeof *job);
     if (job)
-        job->options = (job_options){.reading = {.max_ply = UNLIMITED},
-                                     .shard = NO_SHARD,
-                                     .slice_size = 256 * MIB,
-                                     .limit = UNLIMITED,
-                                     .port = 8964,
-                                     .format = NO_FORMAT};
+        job->options = DEFAULT_OPTIONS;
     return job;
 }
 
@@ -53,7 +48,7 @@ void fendex_job_free(fendex_job *job) {
     free(job);
 }
 
-static fendex_status add_input(fendex_job *job, const char *name, span content) {
+fendex_status job_add_input(fendex_job *job, const char *name, span content) {
     if (job->is_prepared)
         fail(&job->error, FENDEX_BAD_USAGE, "add the inputs before the job starts");
     else
@@ -62,12 +57,12 @@ static fendex_status add_input(fendex_job *job, const char *name, span content) 
 }
 
 fendex_status fendex_job_add_input(fendex_job *job, const char *path) {
-    return add_input(job, path, (span){0});
+    return job_add_input(job, path, (span){0});
 }
 
 fendex_status fendex_job_add_memory(fendex_job *job, const char *name, const void *data,
                                     size_t size) {
-    return add_input(job, name, size ? (span){data, size} : span_of(""));
+    return job_add_input(job, name, size ? (span){data, size} : span_of(""));
 }
 
 fendex_status fendex_job_add_query(fendex_job *job, const char *query) {

@@ -55,8 +55,8 @@ struct fendex_job {
     input_preview previewed;
     opened_input first; /* of the inputs, where the preview could not put it back */
     unsigned forms_met;
-    unsigned acting_options; /* on an input or a filter; see scan/idle_options.c */
-    bool has_played_moves;   /* the same */
+    bool acting_options[OPTIONS_MAX]; /* on an input or a filter; see scan/idle_options.c */
+    bool has_played_moves;            /* the same */
     buffer outputs;
     index_target target;
     uint64_t likely_records; /* a rough guess from the inputs' sizes */
@@ -101,6 +101,8 @@ static inline input_walk job_walk(fendex_job *job, const input_list *files) {
 
 /* A copy that lasts as long as the job; NULL on failure. */
 const char *job_keep_text(fendex_job *job, const char *text);
+
+fendex_status job_add_input(fendex_job *job, const char *name, span content);
 
 /* Removes the first `dropped` inputs, and then adds the queries to the inputs, as paths. */
 void job_take_queries_as_inputs(fendex_job *job, size_t dropped);

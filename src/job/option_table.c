@@ -1,41 +1,22 @@
-/* The one table of options. Parsing, help, the manual page and completion all come from it. */
-#include "base/text.h"
+#include "job/option_table.h"
+
 #include "base/workers.h"
 
-#include "job/job.h"
-
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-typedef enum {
-    FLAG,
-    TEXT,
-    INPUTS,
-    NUMBER,
-    SIZE,
-    CHOICE, /* its `value` lists the words, in the order of their enum from `least` on */
-    FORM,   /* a name from the table of forms */
-    FORM_TO_WRITE,
-    AMOUNT,
-    SHARE,
-    EXPRESSION,
-    ASSUMPTION,
-    KEY_RULE,
-    REQUEST /* the program answers it, and runs no job */
-} option_kind;
-
-typedef struct {
-    fendex_option about;
-    option_kind kind;
-    option_scope scope;
-    bool selects; /* it decides what a report holds */
-    size_t offset;
-    uint64_t least;
-    uint64_t most; /* 0 where there is no limit */
-} option;
-
 #define AT(member) .offset = offsetof(fendex_job, options.member)
+#define READ(member) AT(reading.member), .is_for_reading = true
+#define NOTED(member) .noted = offsetof(fendex_job, options.member)
 #define SWITCH(member) .offset = offsetof(fendex_job, switches.member)
+
+const job_options DEFAULT_OPTIONS = {.reading = {.max_ply = UNLIMITED},
+                                     .shard = NO_SHARD,
+                                     .slice_size = 256 * MIB,
+                                     .limit = UNLIMITED,
+                                     .port = 8964,
+                                     .format = NO_FORMAT};
 
 /* The headings in help, in the order in which a record meets them. */
 static const char READING[] = "Reading";
@@ -45,53 +26,57 @@ static const char ARRANGING[] = "Arranging";
 static const char WRITING[] = "Writing";
 static const char RUNNING[] = "Running";
 
+static const char GAMES[] =
+    "games: PGN, rows with moves and players or a result, or other rows with moves under --take";
+
 /* clang-format off */
-static const option OPTIONS[] = {
+const option_row OPTIONS[] = {
     {{"from", "FORM", "the input's form (default: told from the content)", READING},
-     FORM, AT(reading.from), .scope = FOR_READERS},
+     FORM, READ(from)},
     {{"take", "all|start|end|moves|game", "what a game yields (default all; game where games are written)", READING},
-     CHOICE, AT(reading.take), .scope = FOR_READERS},
+     CHOICE, READ(take), NOTED(reading.has_take), .acts = ON_GAMES, .effect = CHANGES_SELECTION},
     {{"max-ply", "N", "read games only this far", READING},
-     NUMBER, AT(reading.max_ply), .scope = FOR_READERS},
+     NUMBER, READ(max_ply), .acts = ON_GAMES, .effect = CHANGES_SELECTION, .meant_for = GAMES},
     {{"variations", NULL, "read side lines in every game, and not only in those without a result", READING},
-     FLAG, AT(reading.variations), .scope = FOR_READERS},
+     FLAG, READ(variations), .acts = ON_GAMES, .effect = CHANGES_RECORDS},
     {{"no-variations", NULL, "read main lines alone", READING},
-     FLAG, AT(reading.no_variations), .scope = FOR_READERS},
+     FLAG, READ(no_variations), .acts = ON_GAMES},
     {{"column", "NAME|N", "the column or JSON member with the FEN", READING},
-     TEXT, AT(reading.column), .scope = FOR_READERS},
+     TEXT, READ(column), .acts = ON_COLUMNS, .effect = CHANGES_RECORDS, .meant_for = "CSV and JSON"},
     {{"label", "NAME|N|none", "the column, member, EPD opcode or PGN tag to label records with", READING},
-     TEXT, AT(reading.label), .scope = FOR_READERS},
+     TEXT, READ(label)},
     {{"score", "NAME|N", "the column, member or opcode with the score", READING},
-     TEXT, AT(reading.score), .scope = FOR_READERS},
+     TEXT, READ(score), .acts = ON_NAMED_FIELDS, .meant_for = "lines, CSV and JSON"},
     {{"result", "NAME|N", "the one with the result", READING},
-     TEXT, AT(reading.result), .scope = FOR_READERS},
+     TEXT, READ(result), .acts = ON_NAMED_FIELDS, .meant_for = "lines, CSV and JSON"},
     {{"pov", "form|white|mover", "whose score and result text gives (default: told from the boards)", READING},
-     CHOICE, AT(reading.pov), .scope = FOR_READERS},
+     CHOICE, READ(pov)},
     {{"unit", "auto|pawns|cp", "of the scores in text (default: told from the boards)", READING},
-     CHOICE, AT(reading.unit), .scope = FOR_READERS},
+     CHOICE, READ(unit)},
     {{"assume", "FIELD=VALUE,...", "for a record that lacks one: result=0.5, score=0, move=quiet", READING},
-     ASSUMPTION, AT(reading.assumed), .scope = FOR_READERS},
+     ASSUMPTION, READ(assumed)},
     {{"moves", "COLUMN", "the column of moves, unless it is called pgn, movetext or moves", READING},
-     TEXT, AT(reading.moves), .scope = FOR_READERS},
+     TEXT, READ(moves), .acts = ON_COLUMNS, .effect = CHANGES_RECORDS, .meant_for = "CSV and JSON"},
     {{"play", "N|all", "how many of them (default all; 1 for Lichess puzzles)", READING},
-     NUMBER, AT(reading.play), .scope = FOR_READERS},
+     NUMBER, READ(play), NOTED(reading.has_play), .acts = ON_NAMED_FIELDS, .effect = CHANGES_RECORDS,
+     .meant_for = "a list of moves beside a FEN; a game has --max-ply and --take"},
     {{"letters", "KQRBN", "the king, queen, rook, bishop and knight of another language", READING},
-     TEXT, AT(reading.letters), .scope = FOR_READERS},
+     TEXT, READ(letters)},
     {{"standard", NULL, "it is no Chess960, whatever its castling rights suggest", READING},
-     FLAG, AT(reading.is_standard), .scope = FOR_READERS},
+     FLAG, READ(is_standard)},
     {{"strict", NULL, "reject what check calls an error", READING},
-     FLAG, AT(reading.strict), .scope = FOR_READERS},
+     FLAG, READ(strict)},
     {{"rejects", "FILE", "write the rejected records here, byte for byte", READING, true},
-     TEXT, AT(rejects), .scope = FOR_READERS},
+     TEXT, AT(rejects)},
     {{"names", "FILE", "a table of opening names; give the option once for each", READING}, INPUTS, AT(names)},
     {{"slice", "TEXT", "read only a part of the file, as printed by split", READING}, TEXT, AT(slice)},
     {{"part", NULL, "the input is one part of a build, and may be rejected whole", READING},
      FLAG, AT(is_part)},
 
     {{"where", "EXPR", "only such records, as in 'pieces > 6 and not check'", SELECTING},
-     EXPRESSION, AT(where), .scope = FOR_READERS},
+     EXPRESSION, READ(filter), .effect = CHANGES_SELECTION},
     {{"min-elo", "N", "only games where both players have this rating", SELECTING},
-     NUMBER, AT(reading.min_elo), .scope = FOR_READERS},
+     NUMBER, READ(min_elo), .acts = ON_GAMES, .effect = CHANGES_SELECTION, .meant_for = GAMES},
     {{"exclude", "X", "drop the positions that are in the file or index X", SELECTING},
      INPUTS, AT(excluded)},
     {{"only", "X", "keep only the positions that are in X", SELECTING}, INPUTS, AT(only)},
@@ -109,17 +94,17 @@ static const option OPTIONS[] = {
      NUMBER, AT(limit), .selects = true},
 
     {{"ep", "legal|pseudo|written", "when an en passant square stays (default legal)", COMPARING},
-     KEY_RULE, .selects = true, .scope = FOR_ALL},
+     KEY_RULE},
     {{"chess960", NULL, "K and Q name the outermost rook", COMPARING},
-     KEY_RULE, .selects = true, .scope = FOR_ALL},
+     KEY_RULE},
     {{"ignore", "ep|castling|turn", "leave these out of the key; commas join them", COMPARING},
-     KEY_RULE, .selects = true, .scope = FOR_ALL},
+     KEY_RULE},
     {{"symmetry", "flip|mirror|all|mover", "also match these images of a position", COMPARING},
-     KEY_RULE, .selects = true, .scope = FOR_ALL},
+     KEY_RULE},
     {{"near", "N", "also pair puzzles with one solution that differ on N squares", COMPARING},
      NUMBER, AT(near), .least = 1, .most = 4, .selects = true},
     {{"keep", "first|last|max|min|notes|mean", "which repeat stays (default first; for games, notes)", COMPARING},
-     CHOICE, AT(keep)},
+     CHOICE, AT(keep), NOTED(has_keep)},
     {{"fill", NULL, "take what a record lacks from its first repeat that has it", COMPARING},
      FLAG, AT(fill)},
 
@@ -163,19 +148,19 @@ static const option OPTIONS[] = {
      NUMBER, AT(port), .most = UINT16_MAX},
 
     {{"skip-bad", NULL, "exit 0 even if records were rejected", RUNNING},
-     FLAG, AT(skip_bad), .scope = FOR_ALL},
-    {{"force", NULL, "replace existing files", RUNNING}, FLAG, AT(force), .scope = FOR_ALL},
+     FLAG, AT(skip_bad)},
+    {{"force", NULL, "replace existing files", RUNNING}, FLAG, AT(force)},
     {{"summary", "FILE", "write the totals as JSON; - is standard output", RUNNING, true},
-     TEXT, AT(summary), .scope = FOR_ALL},
+     TEXT, AT(summary)},
     {{"threads", "N", "default: one for each core", RUNNING},
-     NUMBER, AT(threads), .least = 1, .most = WORKERS_MAX, .scope = FOR_ALL},
+     NUMBER, AT(threads), .least = 1, .most = WORKERS_MAX},
     {{"memory", "SIZE", "the most to use, from 32M up (default: half of what there is)", RUNNING},
-     SIZE, AT(memory), .least = MEMORY_FLOOR, .scope = FOR_ALL},
+     SIZE, AT(memory), .least = MEMORY_FLOOR},
     {{"tmp", "DIR", "for spill files (default: beside the output, else $TMPDIR)", RUNNING},
-     TEXT, AT(tmp), .scope = FOR_ALL},
-    {{"quiet", NULL, "no progress, notes or totals", RUNNING}, FLAG, AT(quiet), .scope = FOR_ALL},
-    {{"help", NULL, "show all options; -h shows the most used", RUNNING}, REQUEST, .scope = FOR_ALL},
-    {{"version", NULL, "show the version and the kernel in use", RUNNING}, REQUEST, .scope = FOR_ALL},
+     TEXT, AT(tmp)},
+    {{"quiet", NULL, "no progress, notes or totals", RUNNING}, FLAG, AT(quiet)},
+    {{"help", NULL, "show all options; -h shows the most used", RUNNING}, REQUEST},
+    {{"version", NULL, "show the version and the kernel in use", RUNNING}, REQUEST},
 
     {{"count-positions", NULL, "fill the totals of canon and check as a summary needs them"},
      FLAG, SWITCH(count_positions)},
@@ -183,15 +168,68 @@ static const option OPTIONS[] = {
      FLAG, SWITCH(row_numbers)},
     {{"batch-size", "N", "the rows in each batch of a stream of records; see arrow.h"},
      NUMBER, SWITCH(batch_size), .least = 1},
+    {{NULL}}
 };
 /* clang-format on */
+_Static_assert(COUNT_OF(OPTIONS) <= OPTIONS_MAX, "raise OPTIONS_MAX");
 
 const fendex_option *fendex_option_at(size_t number) {
-    return number < COUNT_OF(OPTIONS) ? &OPTIONS[number].about : NULL;
+    return number < COUNT_OF(OPTIONS) - 1 ? &OPTIONS[number].about : NULL;
 }
 
-option_scope scope_of(const fendex_option *about) {
-    return ((const option *)about)->scope;
+bool option_is_shared(const option_row *which, bool reads_records) {
+    return which->about.section == RUNNING || which->kind == KEY_RULE ||
+           (reads_records && (which->is_for_reading || strcmp(which->about.name, "rejects") == 0));
+}
+
+/* `offset` is that of a member of the job's own read_options. */
+static const void *member_of(const read_options *reading, size_t offset) {
+    return (const char *)reading + (offset - offsetof(fendex_job, options.reading));
+}
+
+static bool is_noted(const option_row *which, const read_options *reading) {
+    return which->is_for_reading && which->noted && *(const bool *)member_of(reading, which->noted);
+}
+
+static span assumption_text(const fields *assumed, char *room) {
+    char *end = room;
+    bool is_mate = assumed->has & HAS_MATE;
+    if (assumed->has & HAS_RESULT)
+        end += snprintf(end, 32, " result=%" PRIu64 "e-9",
+                        (uint64_t)(fields_points(assumed) * WHOLE_POINT + 0.5));
+    if (assumed->has & (HAS_SCORE | HAS_MATE))
+        end += snprintf(end, 32, is_mate ? " score=#%d" : " score=%d",
+                        is_mate ? assumed->mate : assumed->score);
+    return span_trim(span_between(room, stpcpy(end, assumed->has & HAS_MOVE ? " move=quiet" : "")));
+}
+
+span reading_value(const option_row *which, const fendex_job *job, const read_options *reading,
+                   char room[OPTION_VALUE_ROOM]) {
+    if (!which->is_for_reading)
+        return span_of("");
+    const void *member = member_of(reading, which->offset);
+    const char *text = NULL;
+    if (which->kind == ASSUMPTION)
+        return assumption_text(member, room);
+    if (which->kind == CHOICE && *(const unsigned *)member)
+        return fendex_option_choice(&which->about, *(const unsigned *)member);
+    if (which->kind == NUMBER &&
+        (is_noted(which, reading) ||
+         memcmp(member, member_of(&DEFAULT_OPTIONS.reading, which->offset), sizeof(uint64_t)) != 0))
+        return span_between(room, text_write_count(room, *(const uint64_t *)member));
+    if (which->kind == FLAG && *(const bool *)member)
+        text = "yes";
+    if (which->kind == EXPRESSION)
+        text = job->options.where;
+    if (which->kind == TEXT || which->kind == FORM)
+        text =
+            member == &reading->label && reading->no_labels ? "none" : *(const char *const *)member;
+    return span_of(text ? text : "");
+}
+
+bool reading_is_given(const option_row *which, const fendex_job *job, const read_options *reading) {
+    return is_noted(which, reading) ||
+           reading_value(which, job, reading, (char[OPTION_VALUE_ROOM]){0}).size;
 }
 
 static span form_choice(size_t number, bool is_written) {
@@ -205,7 +243,7 @@ static span form_choice(size_t number, bool is_written) {
 }
 
 fendex_text fendex_option_choice(const fendex_option *about, size_t number) {
-    const option *which = (const option *)about;
+    const option_row *which = (const option_row *)about;
     if (which->kind == FORM || which->kind == FORM_TO_WRITE)
         return form_choice(number, which->kind == FORM_TO_WRITE);
     bool has_choices = about->value && (which->kind == CHOICE || which->kind == KEY_RULE);
@@ -235,7 +273,7 @@ static bool parse_size(span text, uint64_t *size) {
     return false;
 }
 
-static bool set_number(const option *which, span value, uint64_t *field, failure *error) {
+static bool set_number(const option_row *which, span value, uint64_t *field, failure *error) {
     uint64_t number = UNLIMITED;
     if (which->kind == SIZE) {
         if (!parse_size(value, &number) || number < which->least)
@@ -255,7 +293,7 @@ static bool set_number(const option *which, span value, uint64_t *field, failure
     return true;
 }
 
-static bool set_amount(const option *which, span value, amount *field, failure *error) {
+static bool set_amount(const option_row *which, span value, amount *field, failure *error) {
     span left = value;
     uint64_t count;
     double number = text_take_number(&left, '.');
@@ -300,13 +338,12 @@ static void set_assumption(span list, fields *assumed, failure *error) {
                                                !fields_read_score(assumed, value, false))
             fail(error, FENDEX_BAD_USAGE,
                  "--assume takes a result from 0 to 1, a score in centipawns and a quiet move, as "
-                 "in "
-                 "result=0.5,score=0,move=quiet; not '%s=%s'",
+                 "in result=0.5,score=0,move=quiet; not '%s=%s'",
                  excerpt_of(name).text, excerpt_of(value).text);
     }
 }
 
-static bool find_choice(const option *which, span value, unsigned *number, failure *error) {
+static bool find_choice(const option_row *which, span value, unsigned *number, failure *error) {
     char choices[256] = "";
     char *end = choices;
     span choice;
@@ -319,7 +356,7 @@ static bool find_choice(const option *which, span value, unsigned *number, failu
                 choices, value.data);
 }
 
-static void set_option(fendex_job *job, const option *which, span value) {
+static void set_option(fendex_job *job, const option_row *which, span value) {
     void *field = (char *)job + which->offset;
     failure *error = &job->error;
     unsigned choice = 0;
@@ -352,8 +389,8 @@ static void set_option(fendex_job *job, const option *which, span value) {
     }
 }
 
-static void note_given(fendex_job *job, const option *which, span value) {
-    if (!which->selects && (which->scope != FOR_READERS || which->about.names_output))
+static void note_given(fendex_job *job, const option_row *which, span value) {
+    if (!which->selects && !which->is_for_reading && which->kind != KEY_RULE)
         return;
     buffer_append(&job->given, span_of(job->given.size ? " --" : "--"));
     buffer_append(&job->given, span_of(which->about.name));
@@ -362,13 +399,18 @@ static void note_given(fendex_job *job, const option *which, span value) {
     buffer_ok(&job->given, &job->error);
 }
 
+static const option_row *row_named(const char *name) {
+    const option_row *which = OPTIONS;
+    while (which->about.name && !span_is(span_of(name), which->about.name))
+        which++;
+    return which;
+}
+
 fendex_status fendex_job_set(fendex_job *job, const char *name, const char *value) {
     read_options *reading = &job->options.reading;
     span text = span_of(value ? value : "");
-    const option *which = OPTIONS;
-    while (which < OPTIONS + COUNT_OF(OPTIONS) && !span_is(span_of(name), which->about.name))
-        which++;
-    if (which == OPTIONS + COUNT_OF(OPTIONS) || which->kind == REQUEST) {
+    const option_row *which = row_named(name);
+    if (!which->about.name || which->kind == REQUEST) {
         fail(&job->error, FENDEX_BAD_USAGE, "there is no option '%s'", name);
         return job_status(job);
     }
@@ -379,8 +421,8 @@ fendex_status fendex_job_set(fendex_job *job, const char *name, const char *valu
     else
         set_option(job, which, text);
     note_given(job, which, text);
-    reading->has_take |= strcmp(name, "take") == 0;
-    reading->has_play |= strcmp(name, "play") == 0;
+    if (which->noted)
+        *((bool *)job + which->noted) = true;
     if (reading->variations && reading->no_variations)
         fail(&job->error, FENDEX_BAD_USAGE, "give --variations or --no-variations, and not both");
     if (reading->is_standard && reading->rules.chess960)
@@ -389,22 +431,20 @@ fendex_status fendex_job_set(fendex_job *job, const char *name, const char *valu
         fail(&job->error, FENDEX_BAD_USAGE,
              "--letters takes five different ones, as in KDTLS, with commas between them if one is "
              "longer");
-    job->options.has_keep |= strcmp(name, "keep") == 0;
+
     if (strcmp(name, "label") == 0 && (reading->no_labels = strcmp(text.data, "none") == 0))
         reading->label = NULL;
     return job_status(job);
 }
 
 fendex_status fendex_job_add_table(fendex_job *job, const char *option_name, const char *name) {
-    input_list *list = option_name || job->is_prepared ? NULL : &job->inputs;
-    for (const option *which = OPTIONS; option_name && which < OPTIONS + COUNT_OF(OPTIONS); which++)
-        if (which->kind == INPUTS && strcmp(which->about.name, option_name) == 0)
-            list = (void *)((char *)job + which->offset);
-    if (list)
-        input_list_add(list, name, (span){TABLE_MARK, 0}, &job->error);
-    else if (option_name)
-        fail(&job->error, FENDEX_BAD_USAGE, "--%s takes no table", option_name);
+    span mark = {TABLE_MARK, 0};
+    if (!option_name)
+        return job_add_input(job, name, mark);
+    const option_row *which = row_named(option_name);
+    if (which->kind == INPUTS)
+        input_list_add((void *)((char *)job + which->offset), name, mark, &job->error);
     else
-        fail(&job->error, FENDEX_BAD_USAGE, "add the inputs before the job starts");
+        fail(&job->error, FENDEX_BAD_USAGE, "--%s takes no table", option_name);
     return job_status(job);
 }

@@ -5,6 +5,7 @@
 #include "forms/form.h"
 #include "io/inputs.h"
 
+#define OPTIONS_MAX 96
 #define NO_SHARD UINT64_MAX
 #define NO_FORMAT (~0U)
 
@@ -84,6 +85,8 @@ typedef struct {
     bool quiet;
 } job_options;
 
+extern const job_options DEFAULT_OPTIONS;
+
 /* What only programs set, by the rows of option_table.c that have no heading. */
 typedef struct {
     uint64_t batch_size;
@@ -99,8 +102,3 @@ static inline bool keeps_by_value(const job_options *options) {
 static inline bool joins_repeats(const job_options *options) {
     return options->fill || options->keep == KEEP_MEAN;
 }
-
-/* Which commands take an option without listing it themselves. */
-typedef enum { FOR_THOSE_LISTING_IT, FOR_READERS, FOR_ALL } option_scope;
-
-option_scope scope_of(const fendex_option *about);

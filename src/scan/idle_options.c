@@ -3,33 +3,8 @@
 #include "base/nearest.h"
 #include "scan/scan.h"
 
-typedef struct {
-    const char *name;
-    bool is_given;
-    bool fits_source;
-    const char *meant_for;
-} option_use;
-
-enum { OPTION_USES = 7 };
-
-static void list_uses(const scan *state, const source *from, option_use all[OPTION_USES]) {
-    static const char FOR_GAMES[] = "games: PGN, rows with moves and players or a result, or other "
-                                    "rows with moves under --take";
-    const read_options *given = &state->reading;
-    bool has_games = from->shape.has_games;
-    bool has_columns = has_trait(from, FORM_HAS_COLUMNS);
-    bool has_names = has_trait(from, FORM_HAS_NAMED_FIELDS);
-    memcpy(
-        all,
-        (option_use[OPTION_USES]){{"max-ply", given->max_ply != UNLIMITED, has_games, FOR_GAMES},
-                                  {"min-elo", given->min_elo > 0, has_games, FOR_GAMES},
-                                  {"column", given->column, has_columns, "CSV and JSON"},
-                                  {"moves", given->moves, has_columns, "CSV and JSON"},
-                                  {"play", given->has_play, has_names,
-                                   "a list of moves beside a FEN; a game has --max-ply and --take"},
-                                  {"score", given->score, has_names, "lines, CSV and JSON"},
-                                  {"result", given->result, has_names, "lines, CSV and JSON"}},
-        OPTION_USES * sizeof *all);
+static bool must_act(const scan *state, const option_row *which) {
+    return which->meant_for && reading_is_given(which, state->job, &state->reading);
 }
 
 /* A part of a build says nothing about the other parts, nor a filter about the inputs. */
@@ -39,25 +14,22 @@ static bool reads_all_inputs(const scan *state) {
 
 static bool check_forms(const scan *state) {
     const source *shown = state->last_with_content;
-    option_use all[OPTION_USES];
     if (!shown || !reads_all_inputs(state))
         return true;
-    list_uses(state, shown, all);
-    for (size_t i = 0; i < OPTION_USES; i++)
-        if (all[i].is_given && !(state->job->acting_options >> i & 1))
+    for (const option_row *each = OPTIONS; each->about.name; each++)
+        if (must_act(state, each) && !state->job->acting_options[each - OPTIONS])
             return fail(&state->job->error, FENDEX_BAD_USAGE,
-                        "--%s cannot act on %s (%s)%s: it is for %s", all[i].name,
+                        "--%s cannot act on %s (%s)%s: it is for %s", each->about.name,
                         shown_name(shown), shown->shape.form->description,
-                        shown->follows_content ? " or any other input" : "", all[i].meant_for);
+                        shown->follows_content ? " or any other input" : "", each->meant_for);
     return true;
 }
 
 bool scan_match_options(scan *state, const source *next) {
     const input_list *files = &state->job->files;
-    option_use all[OPTION_USES];
-    list_uses(state, next, all);
-    for (size_t i = 0; i < OPTION_USES && !next->shape.is_empty; i++)
-        state->job->acting_options |= (unsigned)(all[i].is_given && all[i].fits_source) << i;
+    for (const option_row *each = OPTIONS; each->about.name && !next->shape.is_empty; each++)
+        state->job->acting_options[each - OPTIONS] |=
+            must_act(state, each) && acts_on(each->acts, next);
     state->last_with_content = next->shape.is_empty ? state->last_with_content : next;
     bool is_last = next->number == input_count(files) &&
                    strcmp(next->in.name, path_at(&files->names, next->number - 1)) == 0;

@@ -3,6 +3,7 @@
 
 #include "forms/arrow.h"
 #include "io/inputs.h"
+#include "job/option_table.h"
 #include "scan/source_info.h"
 
 typedef enum { REMARK_REPAIR, REMARK_SECOND_FEN, REMARK_LONE_NUMBER, REMARK_KINDS } remark_kind;
@@ -53,4 +54,11 @@ static inline const char *shown_name(const source *of) {
 
 static inline bool has_trait(const source *of, unsigned trait) {
     return of->shape.form->traits & trait;
+}
+
+static inline bool acts_on(option_reach acts, const source *of) {
+    return acts == ON_GAMES
+               ? of->shape.has_games
+               : acts == ON_ANY_SOURCE ||
+                     has_trait(of, acts == ON_COLUMNS ? FORM_HAS_COLUMNS : FORM_HAS_NAMED_FIELDS);
 }

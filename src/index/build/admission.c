@@ -19,8 +19,8 @@ static void retire(index_draft *draft, uint64_t id) {
 }
 
 static bool is_read_alike(const source_info *old, const source_info *added) {
-    return strcmp(old->digest, added->digest) == 0 && old->recipe &&
-           strcmp(old->recipe, added->recipe) == 0 && old->chess960 == added->chess960 &&
+    return strcmp(old->digest, added->digest) == 0 && recipes_are_equal(old, added) &&
+           old->chess960 == added->chess960 &&
            memcmp(&old->counts, &added->counts, sizeof old->counts) == 0;
 }
 

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "index/store/catalog.h"
-#include "job/job.h"
 #include "scan/source.h"
 
 /* Sets the recipe of a source, whose form must be known, and what else says how it is read. Call
@@ -13,6 +12,9 @@ bool recipe_fill(source_info *info, const source *of, const read_options *readin
 
 /* 0 where the recipe, which may be NULL, has no such line. */
 uint64_t recipe_number(const char *recipe, const char *name);
+
+/* In any order of their lines. Only `one` may have no recipe. */
+bool recipes_are_equal(const source_info *one, const source_info *other);
 
 /* Whether the same content would give other records. False where either has no recipe. */
 bool recipes_give_other_records(const source_info *one, const source_info *other);
