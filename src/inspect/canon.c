@@ -1,8 +1,6 @@
 /* Prints each record's key. */
 #include "sort/census.h"
 
-#include <stdlib.h>
-
 typedef struct {
     const char *aligned_to; /* in the worker's chunk; NULL at its start */
     cache_gap gap;
@@ -86,7 +84,7 @@ fendex_status fendex_canon(fendex_job *job) {
     job_prepare(job);
     scan_sink sink = {.accept = print_key, .out = job_open_output(job, job->options.output)};
     if (job->options.aligned && !failed(&job->error)) {
-        state.workers = allocate(job->options.threads, sizeof *state.workers, &job->error);
+        state.workers = WORKER_POOL(aligner, job);
         sink = (scan_sink){
             print_key,      reject, set_aside, end_chunk, .start_source = check_alignable,
             .out = sink.out};
@@ -96,6 +94,6 @@ fendex_status fendex_canon(fendex_job *job) {
     if (census_take(&state.taken, job, &reading, sink))
         scan_check_any_accepted(&state.taken.scanned);
     scan_free(&state.taken.scanned);
-    free(state.workers);
+    worker_pool_free(state.workers);
     return job_status(job);
 }

@@ -95,7 +95,7 @@ static bool open_source(chunker *c, char *block) {
                        .reaches_file_end = true,
                        .can_be_reopened = in.fd >= 0 && path_descriptor(in.name, STDIN_FILENO) < 0,
                        .place = {.line = 1}};
-    c->current = opened;
+    *(c->first ? &chunker_source(c, opened->number - 1)->next : &c->first) = c->current = opened;
     return (!c->slice || open_slice(c, opened, block)) &&
            (!in.is_table || (opened->table = job_open_table(c->job, c->reading, in.name)));
 }
@@ -243,23 +243,36 @@ void digest_write(const uint64_t sum[2], char text[DIGEST_DIGITS + 1]) {
 
 static bool end_source(source *from, failure *error) {
     if (!from->info.slice)
-        digest_write(from->digest, from->info.digest);
+        digest_write(from->digest.sum, from->info.digest);
     struct stat now;
     bool has_changed = from->in.fd >= 0 &&
                        (fstat(from->in.fd, &now) != 0 || !is_unchanged(&from->in.status, &now));
     release_input(&from->in);
+    buffer_free(&from->digest.waiting);
     return !has_changed ||
            fail(error, FENDEX_BAD_INPUT, "%s changed while it was being read", from->in.name);
 }
 
-XXH128_hash_t digest_of_block(const source *of, span block, uint64_t offset) {
+static XXH128_hash_t digest_of_block(const source *of, span block, uint64_t offset) {
     return block.size ? XXH3_128bits_withSeed(block.data, block.size, offset / of->block_size)
                       : (XXH128_hash_t){0, 0};
 }
 
-void digest_add(uint64_t sum[2], XXH128_hash_t hash) {
+static void digest_add(uint64_t sum[2], XXH128_hash_t hash) {
     sum[0] += hash.low64;
     sum[1] += hash.high64;
+}
+
+void digest_append(running_digest *to, const source *of, span text, bool is_last) {
+    buffer_append(&to->waiting, text);
+    span left = buffer_span(&to->waiting);
+    while (left.size >= (is_last ? 1 : of->block_size)) {
+        span block = span_head(left, of->block_size);
+        digest_add(to->sum, digest_of_block(of, block, to->offset));
+        to->offset += block.size;
+        left = span_from(left, block.size);
+    }
+    buffer_drop_front(&to->waiting, to->waiting.size - left.size);
 }
 
 /* This and read_rows() enter the chunk's turn, and stay in it. */
@@ -278,7 +291,7 @@ static bool read_block(chunker *c, chunk_room *room, char *block, claimed_chunk 
     from->place.ahead = from->look_ahead ? &room->ahead : NULL;
     if (!cut(c, room, block, next))
         return false;
-    digest_add(from->digest, hash);
+    digest_add(from->digest.sum, hash);
     return true;
 }
 
@@ -291,19 +304,12 @@ static bool read_rows(chunker *c, chunk_room *room, claimed_chunk *next) {
         return false;
     next->preamble = next->oversize = span_head(next->records.text, 0);
     if (c->skips_digests) {
-        from->digest[0] = from->number;
+        from->digest.sum[0] = from->number;
         return true;
     }
-    buffer_append(&c->leftover, next->records.text);
-    span left = buffer_span(&c->leftover);
-    while (left.size >= (next->records.ends_source ? 1 : BLOCK_SIZE)) {
-        span block = span_head(left, BLOCK_SIZE);
-        digest_add(from->digest, digest_of_block(from, block, from->cut_offset));
-        from->cut_offset += block.size;
-        left = span_from(left, block.size);
-    }
-    buffer_drop_front(&c->leftover, c->leftover.size - left.size);
-    return buffer_ok(&c->leftover, c->error);
+    digest_append(&from->digest, from, next->records.text, next->records.ends_source);
+    from->cut_offset = from->digest.offset;
+    return buffer_ok(&from->digest.waiting, c->error);
 }
 
 bool chunker_next(chunker *from, chunk_room *room, claimed_chunk *next) {
@@ -342,6 +348,7 @@ void chunker_free(chunker *freed) {
         release_input(&each->in);
         table_close(each->table);
         layout_free(&each->shape);
+        buffer_free(&each->digest.waiting);
         free(each->in.name);
         free(each);
     }

@@ -28,9 +28,8 @@ static inline span claimed_text(const claimed_chunk *of) {
     return span_between(of->preamble.data, of->records.text.data + of->records.text.size);
 }
 
-/* A source's digest is a sum over its blocks, so that it needs no pass in order. */
-XXH128_hash_t digest_of_block(const source *of, span block, uint64_t offset);
-void digest_add(uint64_t sum[2], XXH128_hash_t hash);
+/* For text that does not come in blocks. */
+void digest_append(running_digest *to, const source *of, span text, bool is_last);
 void digest_write(const uint64_t sum[2], char text[DIGEST_DIGITS + 1]);
 
 typedef struct {
@@ -55,6 +54,7 @@ typedef struct {
     input_walk walk;
     input opened; /* by the preview, if it has a name */
     buffer sources;
+    source *first;
     source *current;
     uint64_t next_ticket;
     turnstile cutting;

@@ -30,6 +30,7 @@ bool scan_match_options(scan *state, const source *next) {
     for (const option_row *each = OPTIONS; each->about.name && !next->shape.is_empty; each++)
         state->job->acting_options[each - OPTIONS] |=
             must_act(state, each) && acts_on(each->acts, next);
+    state->job->has_played_moves |= next->shape.has_games || next->shape.has_puzzles;
     state->last_with_content = next->shape.is_empty ? state->last_with_content : next;
     bool is_last = next->number == input_count(files) &&
                    strcmp(next->in.name, path_at(&files->names, next->number - 1)) == 0;
@@ -68,7 +69,7 @@ void scan_note_names(scan_worker *worker, const record *of) {
 }
 
 const char *scan_inputs_name(const scan *state) {
-    return chunker_source_count(&state->chunks) == 1 ? shown_name(chunker_source(&state->chunks, 1))
+    return chunker_source_count(&state->chunks) == 1 ? shown_name(state->chunks.first)
                                                      : "any input";
 }
 
@@ -91,18 +92,10 @@ bool scan_check_fields(const scan *state) {
            scan_refuse_name(state, "result", span_of(given->result));
 }
 
-static bool has_moves_of_its_own(const scan *state) {
-    for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++)
-        if (chunker_source(&state->chunks, number)->shape.has_games ||
-            chunker_source(&state->chunks, number)->shape.has_puzzles)
-            return true;
-    return false;
-}
-
 bool scan_check_options(const scan *state) {
     const read_options *given = &state->reading;
     failure *error = &state->job->error;
-    state->job->has_played_moves |= state->notes.played || has_moves_of_its_own(state);
+    state->job->has_played_moves |= state->notes.played > 0;
     if (!check_forms(state) || !reads_all_inputs(state))
         return !failed(error);
     if (given->filter && !where_check_usage(given->filter, &state->notes.terms,

@@ -1,4 +1,4 @@
-/* pipeline/ is the flow that every command which reads records shares:
+/* scan/ is the flow that every command which reads records shares:
  *
  *     sources -> chunks -> records -> the command's sink -> grouping -> the command's visit
  *
@@ -7,7 +7,7 @@
  * which is the command's set of callbacks. A sink's `commit` runs in the chunk's turn, so one
  * chunk after another. The scan itself counts records, and reports problems and rejections, in
  * input order. A command that must bring equal keys together adds entries to a grouping
- * (grouping.h).
+ * (sort/grouping.h).
  *
  * Whatever the thread count and the memory, the chunks are the same, and so is every result. */
 #pragma once

@@ -7,11 +7,6 @@ static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
-static const source *source_at(const scan *state, size_t index) {
-    return index < chunker_source_count(&state->chunks) ? chunker_source(&state->chunks, index + 1)
-                                                        : NULL;
-}
-
 static bool has_records(const source *from) {
     return from->info.counts.records || from->notes.unwanted;
 }
@@ -44,15 +39,14 @@ static void warn_of_remarks(const scan *state, remark_kind kind) {
          "with one number after the FEN, which is read as a clock; if it is a label, use --label "
          "1"}};
     uint64_t count = state->notes.remarks[kind].count;
-    size_t first = 0;
-    while (count && !source_at(state, first)->notes.remarks[kind].count)
-        first++;
-    if (count)
-        job_notice(state->job, true, "%s:%" PRIu64 "%s: %s%" PRIu64 " %s%s %s",
-                   source_at(state, first)->in.name,
-                   source_at(state, first)->notes.remarks[kind].first_line,
-                   count > 1 ? " and later" : "", WORDS[kind][0], count, WORDS[kind][1],
-                   plural(count), WORDS[kind][2]);
+    if (!count)
+        return;
+    const source *first = state->chunks.first;
+    while (!first->notes.remarks[kind].count)
+        first = first->next;
+    job_notice(state->job, true, "%s:%" PRIu64 "%s: %s%" PRIu64 " %s%s %s", first->in.name,
+               first->notes.remarks[kind].first_line, count > 1 ? " and later" : "", WORDS[kind][0],
+               count, WORDS[kind][1], plural(count), WORDS[kind][2]);
 }
 
 /* A compressed file counts by its own size, so the need is never overstated for that reason. */
@@ -86,8 +80,7 @@ void scan_warn(const scan *state) {
     if (!state->sink.reads_values_later)
         scan_conclude_values(state);
     bool hints_at_text = false;
-    for (size_t i = 0; source_at(state, i); i++) {
-        const source *from = source_at(state, i);
+    for (const source *from = state->chunks.first; from; from = from->next) {
         if (!has_records(from))
             warn_of_nothing_read(state, from);
         hints_at_text |= from->notes.without_fen && !has_columns(from) &&

@@ -25,7 +25,15 @@ typedef struct {
     } remarks[REMARK_KINDS];
 } reading_notes;
 
+/* A source's digest is a sum over its blocks, so that it needs no pass in order. */
 typedef struct {
+    uint64_t sum[2];
+    uint64_t offset;
+    buffer waiting;
+} running_digest;
+
+typedef struct source {
+    struct source *next; /* in the inputs */
     input in;
     arrow_table *table; /* NULL for any other input */
     uint64_t number;    /* from 1 */
@@ -44,7 +52,7 @@ typedef struct {
     /* For whoever has the turn: */
     chunk_place place;
     uint64_t cut_offset;
-    uint64_t digest[2];
+    running_digest digest;
     size_t next_attempt; /* the size at which a leftover is searched for a cut again */
 } source;
 

@@ -18,9 +18,9 @@ static void note_boundary(scan_worker *worker) {
         BUFFER_PUSH(slices, (&(slice){current->offset, 0, count ? place->line : 1, place->games,
                                       count ? place->own[0] : 0}));
     }
+    slice *all = BUFFER_ITEMS(slice, slices);
     if (buffer_ok(slices, &job->error))
-        BUFFER_ITEMS(slice, slices)
-    [BUFFER_COUNT(slice, slices) - 1].size += claimed_text(current).size;
+        all[BUFFER_COUNT(slice, slices) - 1].size += claimed_text(current).size;
 }
 
 static bool is_plain_file(fendex_job *job) {
@@ -48,8 +48,8 @@ fendex_status fendex_split(fendex_job *job) {
         BUFFER_COUNT(slice, &slices) > 1) {
         char room[SLICE_TEXT_ROOM];
         for (size_t i = 0; i < BUFFER_COUNT(slice, &slices); i++)
-            output_write(out, slice_write(&BUFFER_ITEMS(slice, &slices)[i],
-                                          chunker_source(&state.chunks, 1), room));
+            output_write(out,
+                         slice_write(&BUFFER_ITEMS(slice, &slices)[i], state.chunks.first, room));
     }
     scan_free(&state);
     buffer_free(&slices);

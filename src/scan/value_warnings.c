@@ -90,28 +90,25 @@ void scan_tell_reading(const scan *state, const source *from) {
 
 static void warn_of_doubt(const scan *state, doubt_kind kind) {
     const doubt *all = &state->notes.values.doubts[kind];
-    for (uint64_t number = 1; all->count && is_in_use(state, kind); number++) {
-        const source *from = chunker_source(&state->chunks, number);
-        const doubt *first = &from->notes.values.doubts[kind];
-        if (!first->count)
-            continue;
-        job_notice(state->job, true, "%s:%" PRIu64 "%s: %" PRIu64 " %s%s unread, %s '%s': %s",
-                   from->in.name, first->first_line, all->count > 1 ? " and later" : "", all->count,
-                   noun_of(kind), all->count > 1 ? "s are" : " is",
-                   all->count > 1 ? "the first" : "namely", first->first_value.text,
-                   from->shape.form->cell_noun || first->first_cause
-                       ? advice_on(kind, first->first_cause)
-                       : "it is left out of its record");
+    if (!all->count || !is_in_use(state, kind))
         return;
-    }
+    const source *from = state->chunks.first;
+    while (!from->notes.values.doubts[kind].count)
+        from = from->next;
+    const doubt *first = &from->notes.values.doubts[kind];
+    job_notice(state->job, true, "%s:%" PRIu64 "%s: %" PRIu64 " %s%s unread, %s '%s': %s",
+               from->in.name, first->first_line, all->count > 1 ? " and later" : "", all->count,
+               noun_of(kind), all->count > 1 ? "s are" : " is",
+               all->count > 1 ? "the first" : "namely", first->first_value.text,
+               from->shape.form->cell_noun || first->first_cause
+                   ? advice_on(kind, first->first_cause)
+                   : "it is left out of its record");
 }
 
 void scan_conclude_values(const scan *state) {
-    for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++) {
-        const source *from = chunker_source(&state->chunks, number);
+    for (const source *from = state->chunks.first; from; from = from->next)
         if (!scan_check_reading(state, from, &from->notes.values.found_by_boards))
             return;
-    }
     if (value_notes_unread(&state->notes.values) && !state->is_of_filters)
         job_set_total(state->job, "unread", value_notes_unread(&state->notes.values));
     if (state->reading.assumed.has && !state->is_of_filters)
@@ -125,8 +122,7 @@ void scan_describe_readings(const scan *state, printer *to) {
     printer last = {0};
     printer own = {0};
     size_t shown = 0;
-    for (uint64_t number = 1; number <= chunker_source_count(&state->chunks); number++) {
-        const source *from = chunker_source(&state->chunks, number);
+    for (const source *from = state->chunks.first; from; from = from->next) {
         own.text.size = 0;
         reading_describe(&own, &from->shape, &state->reading, &from->notes.values);
         if (!own.text.size || shown++ >= READINGS_SHOWN)

@@ -15,7 +15,7 @@ static void retire(index_draft *draft, uint64_t id) {
     free(old->recipe);
     *old = (source_info){.path = old->path};
     old->path[0] = '\0';
-    BUFFER_PUSH(&draft->replaced, &id);
+    draft->retired++;
 }
 
 static bool is_read_alike(const source_info *old, const source_info *added) {
@@ -28,7 +28,7 @@ static bool is_read_alike(const source_info *old, const source_info *added) {
  * is. True where one of them is. */
 static bool retire_versions(index_draft *draft, const source_info *added) {
     uint64_t records = 0;
-    size_t before = draft->replaced.size;
+    size_t before = draft->retired;
     bool is_held = false;
     for (uint64_t id = UINT64_MAX; (id = earlier_version(draft, added->path, id));) {
         records += catalog_source(&draft->contents, id)->counts.records;
@@ -37,7 +37,7 @@ static bool retire_versions(index_draft *draft, const source_info *added) {
         else
             retire(draft, id);
     }
-    if (draft->replaced.size > before)
+    if (draft->retired > before)
         job_notice(draft->job, records > added->counts.records,
                    "%s had %" PRIu64 " records, and now has %" PRIu64, added->path, records,
                    added->counts.records);
@@ -151,7 +151,7 @@ bool draft_check_selection(index_draft *draft, uint64_t count, const source_info
     return check_selection(&draft->contents, count, added, &draft->job->error);
 }
 
-bool draft_check_source(index_draft *draft, const source *next, const read_options *reading) {
+bool draft_check_source(index_draft *draft, const source *next) {
     fendex_job *job = draft->job;
     if (job->options.replace)
         return path_descriptor(next->in.name, STDIN_FILENO) < 0 ||
@@ -159,7 +159,7 @@ bool draft_check_source(index_draft *draft, const source *next, const read_optio
                     "--replace goes by paths, and standard input or a pipe has none; append it "
                     "without --replace");
     source_info info = {.path = next->in.name};
-    bool fits = !draft->sources.held || (recipe_fill(&info, next, reading, job) &&
+    bool fits = !draft->sources.held || (recipe_fill(&info, next, job) &&
                                          draft_check_selection(draft, draft->sources.held, &info));
     free(info.recipe);
     return fits;
@@ -172,7 +172,7 @@ bool draft_admit_sources(index_draft *draft, const chunker *read) {
     uint64_t unchanged = 0;
     for (uint64_t number = 1; number <= count && !failed(&job->error); number++) {
         source *each = chunker_source(read, number);
-        if (recipe_fill(&each->info, each, read->reading, job) && job->options.replace)
+        if (recipe_fill(&each->info, each, job) && job->options.replace)
             unchanged += is_unchanged[number] = retire_versions(draft, &each->info);
     }
     if (unchanged)
@@ -189,5 +189,5 @@ bool draft_admit_sources(index_draft *draft, const chunker *read) {
         info->recipe = NULL;
     }
     free(is_unchanged);
-    return buffer_ok(&draft->replaced, &job->error) && !failed(&job->error);
+    return !failed(&job->error);
 }

@@ -20,7 +20,7 @@ static size_t parts_per_shard(const fendex_job *job) {
 }
 
 bool draft_init(index_draft *draft, fendex_job *job, memory_use use) {
-    *draft = (index_draft){.job = job};
+    *draft = (index_draft){{&draft->sources}, job};
     if (!job_prepare(job))
         return false;
     draft->writes_briefly = !job->options.shards && !job->options.is_part;
@@ -122,43 +122,14 @@ static bool check_source(void *context, const source *next) {
                     "%s is a table of opening names, but stands among the inputs; put --names "
                     "before each table",
                     next->in.name);
-    return draft_check_source(draft, next, draft->reading);
+    return draft_check_source(draft, next);
 }
 
-static growth *growth_of(const scan_worker *worker) {
-    return &((index_draft *)scan_context(worker))->grown;
-}
-
-static void watch_chunk(scan_worker *worker) {
-    worker->records.batch = NULL;
-    if (!growth_start_chunk(growth_of(worker), worker))
-        draft_take_lines(worker);
-}
-
-static void watch_record(scan_worker *worker, const record *added) {
-    growth_see_record(growth_of(worker), worker, added);
-    add_record(worker, added);
-}
-
-static void watch_rejection(scan_worker *worker, const rejection *rejected) {
-    growth_see_rejection(growth_of(worker), worker, rejected);
-}
-
-static void watch_aside(scan_worker *worker, const record *of, aside_kind kind) {
-    (void)kind;
-    growth_see_aside(growth_of(worker), worker, of);
-}
-
-static void watch_commit(scan_worker *worker) {
-    growth_commit(growth_of(worker), worker);
-}
-
-bool draft_read_inputs(index_draft *draft) {
+static bool read_inputs(index_draft *draft) {
     fendex_job *job = draft->job;
     read_options reading = job->options.reading;
     reading.switches.keeps_all_moves = true;
     reading.switches.field_use = USES_RESULTS_OF_GAMES;
-    draft->reading = &reading;
     scan_sink sink = {.accept = add_record,
                       .start_source = check_source,
                       .start_chunk = draft_take_lines,
@@ -166,18 +137,11 @@ bool draft_read_inputs(index_draft *draft) {
                       .context = draft,
                       .log_reject = log_reject,
                       .wants_branches = true};
-    if (draft->grown.sources) {
-        sink.start_chunk = watch_chunk;
-        sink.accept = watch_record;
-        sink.reject = watch_rejection;
-        sink.set_aside = watch_aside;
-        sink.commit = watch_commit;
-    }
-    draft->workers = allocate(job->options.threads, sizeof *draft->workers, &job->error);
+    if (draft->grown.workers)
+        growth_watch(&draft->grown, &sink);
+    draft->workers = WORKER_POOL(draft_worker, job);
     bool done = draft->workers && draft_scan(draft, &reading, sink);
-    draft->reading = NULL;
-    free(draft->workers);
-    draft->workers = NULL;
+    worker_pool_free(draft->workers);
     return done && opening_names_read(&draft->names, job);
 }
 
@@ -212,10 +176,10 @@ bool draft_scan(index_draft *draft, const read_options *reading, scan_sink sink)
     fendex_job *job = draft->job;
     scan state;
     /* Without an index to write, a digest only shows that one file is a copy of another. */
-    sink.takes_digests = draft->target || input_count(&job->files) > 1;
+    sink.takes_digests = job->target.error || input_count(&job->files) > 1;
     sink.spill_a_record = 40;
     bool done = scan_inputs(&state, job, reading, &sink) && scan_check_any_accepted(&state);
-    if (!draft->target || !draft->target->appended.connection)
+    if (!job->target.appended.connection)
         draft->contents.rules = state.reading.rules;
     done = done && draft_admit_sources(draft, &state.chunks);
     if (state.notes.low_rated)
@@ -228,7 +192,7 @@ bool draft_scan(index_draft *draft, const read_options *reading, scan_sink sink)
 fendex_status fendex_build_index(fendex_job *job) {
     index_draft draft;
     if (draft_init(&draft, job, job->options.append ? FOR_APPENDED_DRAFT : FOR_ONLY_PART) &&
-        draft_open_target(&draft) && draft_read_inputs(&draft))
+        draft_open_target(&draft) && read_inputs(&draft))
         draft_write(&draft);
     draft_free(&draft);
     return job_status(job);
@@ -240,7 +204,7 @@ void draft_free(index_draft *draft) {
     known_games_free(&draft->known);
     growth_free(&draft->grown);
     opening_names_free(&draft->names);
-    buffer_free(&draft->replaced);
+
     catalog_free(&draft->contents);
     spill_free(&draft->rejects);
     source_list_free(&draft->sources);

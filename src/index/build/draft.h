@@ -1,4 +1,4 @@
-/* indexing/ turns records into an index. A draft is an index in the making: its occurrences,
+/* index/build/ turns records into an index. A draft is an index in the making: its occurrences,
  * grouped by position, with its sources, games and opening names. Nothing is stored until the
  * draft is whole.
  *
@@ -16,9 +16,8 @@
 #include "sort/grouping.h"
 
 typedef struct {
+    growth grown; /* first, for growth_watch() */
     fendex_job *job;
-    index_target *target; /* the job's, once opened */
-
     grouping groups; /* entries of board keys and packed occurrences */
     size_t parts_per_shard;
     catalog contents;
@@ -29,13 +28,12 @@ typedef struct {
     grouping games;
     opening_names names;
     bool writes_briefly; /* a row may leave its label and line to its stored game */
-    buffer replaced;     /* the ids of the sources that are taken out */
-    growth grown;
-    uint64_t checked_selection;  /* the last that was found to fit */
-    known_games known;           /* its `job` is NULL where no copies are looked for */
-    uint64_t known_records;      /* what else counts as known */
-    const read_options *reading; /* this and the next last while the inputs are read */
-    struct draft_worker *workers;
+    size_t retired;      /* how many sources are taken out */
+
+    uint64_t checked_selection;   /* the last that was found to fit */
+    known_games known;            /* its `job` is NULL where no copies are looked for */
+    uint64_t known_records;       /* what else counts as known */
+    struct draft_worker *workers; /* while the inputs are read */
 } index_draft;
 
 /* Call draft_free() whatever the result. */
@@ -61,7 +59,7 @@ bool draft_open_target(index_draft *draft);
 bool draft_check_selection(index_draft *draft, uint64_t count, const source_info *added);
 
 /* Refuses a source for what shows before it is read. */
-bool draft_check_source(index_draft *draft, const source *next, const read_options *reading);
+bool draft_check_source(index_draft *draft, const source *next);
 
 /* After the scan: gives each source its id, or skips it, or refuses it. */
 bool draft_admit_sources(index_draft *draft, const chunker *read);
@@ -78,8 +76,8 @@ bool fail_has_min_count(failure *error, const char *path);
 bool draft_write(index_draft *draft);
 void draft_free(index_draft *draft);
 
-/* What an index keeps of a record. Its source is the number that the scan gave it. */
-/* It fills in place, since copying a struct that was just written stalls the CPU. */
+/* What an index keeps of a record. Its source is the number that the scan gave it. It fills in
+ * place, since copying a struct that was just written stalls the CPU. */
 static ALWAYS_INLINE void occurrence_fill(occurrence *found, const scan_worker *worker,
                                           const record *read) {
     const game_step *game = &read->game;
@@ -107,8 +105,5 @@ static ALWAYS_INLINE void draft_add_record(index_draft *draft, const scan_worker
 void draft_take_lines(scan_worker *worker);
 void draft_add_lines(index_draft *draft, scan_worker *worker, size_t count, uint64_t line);
 
-/* Reads the job's inputs into the draft. */
-bool draft_read_inputs(index_draft *draft);
-
-/* The same for a report, whose sink adds what it needs. The draft gets the sources. */
+/* Reads the job's inputs with a sink that adds what it needs. The draft gets the sources. */
 bool draft_scan(index_draft *draft, const read_options *reading, scan_sink sink);

@@ -1,8 +1,7 @@
 #include "index/build/growth.h"
 
 #include "index/build/recipe.h"
-
-#include <stdlib.h>
+#include "job/worker_pool.h"
 
 #define NO_PART ((held_part){.next_order = UINT64_MAX, .next_game = UINT64_MAX})
 
@@ -15,11 +14,8 @@ typedef struct growth_worker {
     cache_gap gap;
 } growth_worker;
 
-bool growth_init(growth *all, const source_list *sources) {
-    all->sources = sources;
-    all->workers =
-        allocate(sources->job->options.threads, sizeof *all->workers, &sources->job->error);
-    return all->workers;
+bool growth_init(growth *all) {
+    return (all->workers = WORKER_POOL(growth_worker, all->sources->job));
 }
 
 static void find_held(const source_list *sources, growth_worker *own) {
@@ -34,7 +30,9 @@ static void find_held(const source_list *sources, growth_worker *own) {
                     : NULL;
 }
 
-bool growth_start_chunk(growth *all, const scan_worker *worker) {
+/* Where the held part ends within the chunk, its records are taken one by one. */
+static void start_chunk(scan_worker *worker) {
+    growth *all = scan_context(worker);
     growth_worker *own = &all->workers[worker->number];
     const claimed_chunk *current = &worker->current;
     if (own->from != current->from) {
@@ -42,8 +40,11 @@ bool growth_start_chunk(growth *all, const scan_worker *worker) {
         find_held(all->sources, own);
     }
     own->seen = NO_PART;
-    return own->straddles = own->held && current->offset < own->size &&
-                            current->offset + claimed_text(current).size > own->size;
+    own->straddles = own->held && current->offset < own->size &&
+                     current->offset + claimed_text(current).size > own->size;
+    worker->records.batch = NULL;
+    if (!own->straddles)
+        all->watched.start_chunk(worker);
 }
 
 /* Whether these bytes start in the held part. */
@@ -57,8 +58,7 @@ static bool see(growth_worker *own, const claimed_chunk *current, span raw) {
     return start < held;
 }
 
-void growth_see_record(growth *all, const scan_worker *worker, const record *read) {
-    growth_worker *own = &all->workers[worker->number];
+static void see_record(growth_worker *own, const scan_worker *worker, const record *read) {
     if (!own->held || (!own->straddles && worker->current.offset < own->size))
         return;
     if (!own->straddles || !see(own, &worker->current, read->raw)) {
@@ -71,50 +71,53 @@ void growth_see_record(growth *all, const scan_worker *worker, const record *rea
     }
 }
 
-void growth_see_rejection(growth *all, const scan_worker *worker, const rejection *rejected) {
-    growth_worker *own = &all->workers[worker->number];
+static growth_worker *own_part_of(const scan_worker *worker) {
+    return &((growth *)scan_context(worker))->workers[worker->number];
+}
+
+static void accept(scan_worker *worker, const record *read) {
+    see_record(own_part_of(worker), worker, read);
+    ((growth *)scan_context(worker))->watched.accept(worker, read);
+}
+
+static void reject(scan_worker *worker, const rejection *rejected) {
+    growth_worker *own = own_part_of(worker);
     if (own->straddles && see(own, &worker->current, rejected->raw))
         own->seen.counts.rejected += !rejected->continues;
 }
 
-void growth_see_aside(growth *all, const scan_worker *worker, const record *aside) {
-    growth_worker *own = &all->workers[worker->number];
-    if (own->straddles)
-        see(own, &worker->current, aside->raw);
+static void set_aside(scan_worker *worker, const record *aside, aside_kind kind) {
+    (void)kind;
+    if (own_part_of(worker)->straddles)
+        see(own_part_of(worker), &worker->current, aside->raw);
 }
 
 /* Adds a chunk to the digest of the held part, and is true once that is whole and the same. */
 static bool digest_held(growth *all, const growth_worker *own, const claimed_chunk *current) {
-    size_t block_size = current->from->block_size;
-    buffer_append(&all->block, span_head(claimed_text(current), own->size - current->offset));
-    span left = buffer_span(&all->block);
-    bool is_whole = all->digested + left.size == own->size;
-    while (left.size >= (is_whole ? 1 : block_size)) {
-        span block = span_head(left, block_size);
-        digest_add(all->digest, digest_of_block(current->from, block, all->digested));
-        all->digested += block.size;
-        left = span_from(left, block.size);
-    }
-    buffer_drop_front(&all->block, all->block.size - left.size);
+    span held = span_head(claimed_text(current), own->size - current->offset);
+    bool is_whole = current->offset + held.size == own->size;
+    digest_append(&all->digest, current->from, held, is_whole);
     char text[DIGEST_DIGITS + 1];
-    digest_write(all->digest, text);
-    return is_whole && strcmp(text, own->held->digest) == 0;
+    digest_write(all->digest.sum, text);
+    return buffer_ok(&all->digest.waiting, &all->sources->job->error) && is_whole &&
+           strcmp(text, own->held->digest) == 0;
 }
 
-void growth_commit(growth *all, const scan_worker *worker) {
-    const growth_worker *own = &all->workers[worker->number];
+static void commit(scan_worker *worker) {
+    growth *all = scan_context(worker);
+    const growth_worker *own = own_part_of(worker);
     const claimed_chunk *current = &worker->current;
-    failure *error = &all->sources->job->error;
     if (current->starts_source) {
         BUFFER_PUSH(&all->parts, &NO_PART);
-        all->block.size = all->digested = all->digest[0] = all->digest[1] = 0;
+        buffer_free(&all->digest.waiting);
+        all->digest = (running_digest){0};
     }
-    if (!own->held || !buffer_ok(&all->parts, error))
+    if (!own->held || !buffer_ok(&all->parts, &all->sources->job->error))
         return;
     held_part *part = &BUFFER_ITEMS(held_part, &all->parts)[current->from->number - 1];
     if (current->offset < own->size || current->starts_source)
         part->is_start = digest_held(all, own, current);
-    buffer_ok(&all->block, error);
+
     held_part seen = own->seen;
     if (current->offset >= own->size)
         seen.next_order = record_order(current->ticket, 0);
@@ -126,8 +129,17 @@ void growth_commit(growth *all, const scan_worker *worker) {
     part->next_game = MIN(part->next_game, seen.next_game);
 }
 
+void growth_watch(growth *all, scan_sink *sink) {
+    all->watched = *sink;
+    sink->start_chunk = start_chunk;
+    sink->accept = accept;
+    sink->reject = reject;
+    sink->set_aside = set_aside;
+    sink->commit = commit;
+}
+
 void growth_free(growth *freed) {
-    free(freed->workers);
+    worker_pool_free(freed->workers);
     buffer_free(&freed->parts);
-    buffer_free(&freed->block);
+    buffer_free(&freed->digest.waiting);
 }

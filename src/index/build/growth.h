@@ -14,26 +14,20 @@ typedef struct {
     uint64_t next_game;
 } held_part;
 
-/* It starts zeroed. */
+/* Zero it, and set the first. */
 typedef struct {
-    const source_list *sources; /* NULL where no file is watched */
-    struct growth_worker *workers;
+    const source_list *sources;
+    struct growth_worker *workers; /* NULL where no file is watched */
+    scan_sink watched;
     buffer parts; /* for each source of the scan */
-    buffer block;
-    uint64_t digested;
-    uint64_t digest[2];
+    running_digest digest;
 } growth;
 
-bool growth_init(growth *all, const source_list *sources);
+bool growth_init(growth *all);
 void growth_free(growth *freed);
 
-/* For the sink's `start_chunk`. True where the part ends within the chunk, whose records must then
- * all be shown to the next three calls. */
-bool growth_start_chunk(growth *all, const scan_worker *worker);
-void growth_see_record(growth *all, const scan_worker *worker, const record *read);
-void growth_see_rejection(growth *all, const scan_worker *worker, const rejection *rejected);
-void growth_see_aside(growth *all, const scan_worker *worker, const record *aside);
-void growth_commit(growth *all, const scan_worker *worker);
+/* Steps in before a sink's `accept` and `start_chunk`. Its context must start with the growth. */
+void growth_watch(growth *all, scan_sink *sink);
 
 /* NULL unless the source with that number starts with a held part. */
 static inline held_part *growth_part(const growth *all, uint64_t number) {
@@ -41,4 +35,10 @@ static inline held_part *growth_part(const growth *all, uint64_t number) {
     return number <= BUFFER_COUNT(held_part, &all->parts) && parts[number - 1].is_start
                ? &parts[number - 1]
                : NULL;
+}
+
+/* False for a game of a source that is skipped, or of its held part. */
+static inline bool growth_adds_game(const growth *all, uint64_t number, int64_t id) {
+    const held_part *part = growth_part(all, number);
+    return source_list_ids(all->sources)[number] && (!part || (uint32_t)id >= part->next_game);
 }

@@ -23,15 +23,16 @@ typedef struct known_worker {
     buffer passed; /* the marks of the games with the current first moves */
     buffer ids;
     buffer shorter;
-    bool has_met_games;
     cache_gap gap;
 } known_worker;
 
-bool known_games_init(known_games *all, fendex_job *job, size_t memory) {
-    *all = (known_games){job, memory, .openings_size = MIN(memory / 8, OPENINGS_SIZE_MAX)};
-    all->workers = allocate(job->options.threads, sizeof *all->workers, &job->error);
-    for (size_t i = 0; all->workers && i < job->options.threads; i++)
-        record_maker_init(&all->workers[i].maker, &job->options.reading);
+bool known_games_init(known_games *all, const growth *grown) {
+    fendex_job *job = grown->sources->job;
+    size_t memory = job_budget(job, FOR_KNOWN_GAMES);
+    *all = (known_games){job, grown, .openings_size = MIN(memory / 8, OPENINGS_SIZE_MAX)};
+    all->workers = WORKER_POOL(known_worker, job);
+    for (EACH_WORKER(known_worker, own, all->workers))
+        record_maker_init(&own->maker, &job->options.reading);
     all->openings = allocate(all->openings_size, 1, &job->error);
     return !failed(&job->error) && grouping_init(&all->games, job, PARTITIONS, memory / 8 * 5);
 }
@@ -93,11 +94,13 @@ void known_games_add(known_games *all, size_t worker, int64_t id, const sql_valu
     size_t bit_number = opening_bit(all, row[GAME_MOVES].bytes);
     atomic_fetch_or_explicit(&all->openings[bit_number / 8], (uint8_t)(1 << bit_number % 8),
                              memory_order_relaxed);
-    own->has_met_games = true;
+    if (!all->has_met_games)
+        all->has_met_games = true;
 }
 
-static bool add_stored_games(known_games *all, database *db, const catalog *contents,
-                             uint64_t source_count) {
+static bool add_stored_games(known_games *all, database *db) {
+    const source_list *sources = all->grown->sources;
+    const catalog *contents = sources->contents;
     game_rows games;
     game_rows_open(&games, db);
     for (size_t added = 0; game_rows_next(&games);) {
@@ -105,7 +108,7 @@ static bool add_stored_games(known_games *all, database *db, const catalog *cont
         size_t bit_number = opening_bit(all, games.row[GAME_MOVES].bytes);
         /* A source that is being replaced has lost its path. */
         if (!(all->openings[bit_number / 8] >> bit_number % 8 & 1) ||
-            (source_id <= source_count && !catalog_source(contents, source_id)->path[0]))
+            (source_id <= sources->held && !catalog_source(contents, source_id)->path[0]))
             continue;
         size_t worker = added++ / 1024 % all->job->options.threads;
         stored_line *game = &all->workers[worker].current;
@@ -152,7 +155,8 @@ static void match_partition(void *context, size_t worker, size_t part, sorter *s
     for (const entry *next; buffer_ok(passed, &all->job->error) && (next = sorter_next(sorted));) {
         memcpy(&m.current, game_entry_extra(next).data, sizeof m.current);
         m.is_new = next->order;
-        if (m.is_new && m.keeps_longest && !all->is_added(all->context, m.current.id))
+        if (m.is_new && m.keeps_longest &&
+            !growth_adds_game(all->grown, game_source(m.current.id), m.current.id))
             continue;
         passed->size = next->sort_code == opening ? passed->size : 0;
         opening = next->sort_code;
@@ -169,18 +173,13 @@ static int compare_ids(const void *one, const void *other) {
            (*(const int64_t *)one < *(const int64_t *)other);
 }
 
-bool known_games_find(known_games *all, database *db, const catalog *contents,
-                      uint64_t source_count) {
-    size_t threads = all->job->options.threads;
-    bool has_met_games = false;
-    for (size_t i = 0; i < threads; i++)
-        has_met_games |= all->workers[i].has_met_games;
+bool known_games_find(known_games *all, database *db) {
     all->games.is_quiet = true;
-    if (has_met_games && db->version > 1 && add_stored_games(all, db, contents, source_count) &&
-        (all->walks = game_walks_new(all->job, all->memory / 4)) && grouping_close(&all->games))
-        grouping_visit(&all->games, 0, PARTITIONS, threads, match_partition, all);
+    if (all->has_met_games && db->version > 1 && add_stored_games(all, db) &&
+        (all->walks = game_walks_new(all->job, job_budget(all->job, FOR_KNOWN_GAMES) / 4)))
+        grouping_run(&all->games, match_partition, all);
     grouping_free(&all->games);
-    for (known_worker *own = all->workers; own < all->workers + threads; own++) {
+    for (EACH_WORKER(known_worker, own, all->workers)) {
         buffer_ok(&own->ids, &all->job->error);
         buffer_ok(&own->shorter, &all->job->error);
         buffer_append(&all->ids, buffer_span(&own->ids));
@@ -208,18 +207,16 @@ bool known_games_has(const known_games *all, int64_t id) {
 }
 
 void known_games_free(known_games *freed) {
-    for (size_t i = 0; freed->workers && i < freed->job->options.threads; i++) {
-        reader_free(&freed->workers[i].maker.in);
-        stored_line_free(&freed->workers[i].current);
-        buffer_free(&freed->workers[i].room);
-        buffer_free(&freed->workers[i].passed);
-        buffer_free(&freed->workers[i].ids);
-        buffer_free(&freed->workers[i].shorter);
+    known_worker *all = freed->workers;
+    for (EACH_WORKER(known_worker, own, all)) {
+        reader_free(&own->maker.in);
+        stored_line_free(&own->current);
     }
+    WORKER_POOL_FREE(all, &all->room, &all->passed, &all->ids, &all->shorter);
     if (freed->job)
         game_walks_free(freed->job, freed->walks);
     grouping_free(&freed->games);
-    free(freed->workers);
+
     free(freed->openings);
     buffer_free(&freed->ids);
     buffer_free(&freed->shorter);

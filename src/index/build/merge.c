@@ -3,7 +3,7 @@
  * records. */
 #include "index/build/draft.h"
 #include "index/query/place_list.h"
-#include "index/store/walk.h"
+#include "index/store/visit.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,6 +17,7 @@ typedef struct {
     index_set set;
     uint64_t first_source; /* the draft's number for the source before its first */
     _Atomic uint64_t records_read;
+    index_walker *walkers; /* where it stays open */
 } merge_input;
 
 typedef struct {
@@ -24,10 +25,7 @@ typedef struct {
     buffer paths;
     merge_input *inputs;
     size_t count;
-    size_t *streamed; /* the numbers of the inputs that stay open */
-    size_t streamed_count;
-    size_t streamed_most;
-    index_reader *readers; /* `streamed_most` for each worker */
+    size_t streams_left; /* how many more inputs may stay open */
 } merge;
 
 typedef struct {
@@ -105,19 +103,11 @@ static void copy_range(merge *m, size_t number, index_reader *from, hash_range r
 static bool load_range(void *context, size_t worker, size_t part, sorter *into) {
     merge *m = context;
     const partitions *scattered = &m->draft.groups.scattered;
-    for (size_t i = 0; i < m->streamed_count; i++) {
-        index_reader *own = &m->readers[worker * m->streamed_most + i];
-        own->set = &m->inputs[m->streamed[i]].set;
-        copy_range(m, m->streamed[i], own, hash_part_range(part, scattered->count), worker, into);
-    }
+    for (size_t i = 0; i < m->count; i++)
+        if (m->inputs[i].walkers)
+            copy_range(m, i, &m->inputs[i].walkers[worker].reader,
+                       hash_part_range(part, scattered->count), worker, into);
     return !failed(into->error) && partitions_load(scattered, part, into);
-}
-
-static bool copy_reject(index_draft *draft, const merge_input *from, const sql_value *row) {
-    stored_reject moved = {(uint64_t)row[REJECT_SOURCE].number + from->first_source,
-                           (uint64_t)row[REJECT_LINE].number, row[REJECT_CODE].bytes,
-                           row[REJECT_MESSAGE].bytes, row[REJECT_TEXT].bytes};
-    return reject_log_add(&draft->rejects, &moved);
 }
 
 static void copy_games(index_draft *draft, const merge_input *from, row_cursor games) {
@@ -147,7 +137,12 @@ static bool copy_other_rows(index_draft *draft, merge_input *added) {
         if (shard > 0 || (own_shard != NO_SHARD && own_shard > 0))
             continue;
         for (row_cursor rejects = rows_of(db, contents, REJECT_ROWS); rows_next(&rejects);)
-            copy_reject(draft, added, rejects.row);
+            reject_log_add(
+                &draft->rejects,
+                &(stored_reject){(uint64_t)rejects.row[REJECT_SOURCE].number + added->first_source,
+                                 (uint64_t)rejects.row[REJECT_LINE].number,
+                                 rejects.row[REJECT_CODE].bytes, rejects.row[REJECT_MESSAGE].bytes,
+                                 rejects.row[REJECT_TEXT].bytes});
         copy_games(draft, added, rows_of(db, contents, GAME_ROWS));
     }
     return !failed(&draft->job->error);
@@ -190,10 +185,9 @@ static bool add_input(merge *m, size_t number) {
     if (!add_sources(m, added) || !copy_other_rows(&m->draft, added))
         return false;
     size_t shards = job->options.shard == NO_SHARD ? 1 : job->options.shards;
-    if (m->streamed_count < m->streamed_most &&
-        contents->totals.records / shards >= STREAMED_RECORDS_MIN) {
-        m->streamed[m->streamed_count++] = number;
-        return true;
+    if (m->streams_left && contents->totals.records / shards >= STREAMED_RECORDS_MIN) {
+        m->streams_left--;
+        return (added->walkers = index_walkers_new(job, &added->set));
     }
     copy_range(m, number, &added->set.reader,
                hash_part_range(shards > 1 ? job->options.shard : 0, shards),
@@ -241,11 +235,9 @@ static bool run(merge *m, fendex_job *job) {
         return false;
     size_t count = path_count(&m->paths);
     /* A connection takes about half a MiB; they get a quarter of the memory. */
-    m->streamed_most =
+    m->streams_left =
         MIN(job_budget(job, FOR_ONLY_PART) / (2 * MIB), 512) / (job->options.threads + 1);
     m->inputs = allocate(count, sizeof *m->inputs, &job->error);
-    m->streamed = allocate(m->streamed_most, sizeof *m->streamed, &job->error);
-    m->readers = allocate(m->streamed_most * job->options.threads, sizeof *m->readers, &job->error);
     while (!failed(&job->error) && m->count < count)
         add_input(m, m->count++);
     m->draft.groups.load = load_range;
@@ -256,12 +248,10 @@ static bool run(merge *m, fendex_job *job) {
 fendex_status fendex_merge(fendex_job *job) {
     merge m = {0};
     run(&m, job);
-    for (size_t i = 0; m.readers && i < m.streamed_most * job->options.threads; i++)
-        index_reader_close(&m.readers[i]);
-    for (size_t i = 0; i < m.count; i++)
+    for (size_t i = 0; i < m.count; i++) {
+        index_walkers_free(m.inputs[i].walkers);
         index_set_close(&m.inputs[i].set);
-    free(m.readers);
-    free(m.streamed);
+    }
     free(m.inputs);
     path_list_free(&m.paths);
     draft_free(&m.draft);

@@ -23,18 +23,17 @@ static uint32_t selection_of(const job_options *options) {
     return (uint32_t)XXH3_64bits(numbers, sizeof numbers) | 1;
 }
 
-bool recipe_fill(source_info *info, const source *of, const read_options *reading,
-                 fendex_job *job) {
+bool recipe_fill(source_info *info, const source *of, fendex_job *job) {
     printer to = {0};
     char room[OPTION_VALUE_ROOM];
     print_format(&to, "bytes %" PRIu64 "\n",
                  info->slice ? (uint64_t)of->in.status.st_size : of->cut_offset);
     for (const option_row *each = OPTIONS; each->about.name; each++)
-        add_option(&to, each, reading_value(each, job, reading, room), of);
+        add_option(&to, each, reading_value(each, job, &job->options.reading, room), of);
     buffer_append_byte(&to.text, '\0');
     info->recipe = to.text.data;
     info->selection = of->shape.is_empty ? 0 : selection_of(&job->options);
-    info->stores_games = reading->switches.keeps_all_moves && of->shape.has_games;
+    info->stores_games = job->target.error && of->shape.has_games;
     return buffer_ok(&to.text, &job->error);
 }
 

@@ -8,7 +8,7 @@
 
 /* Sets the recipe of a source, whose form must be known, and what else says how it is read. Call
  * free() on the recipe. */
-bool recipe_fill(source_info *info, const source *of, const read_options *reading, fendex_job *job);
+bool recipe_fill(source_info *info, const source *of, fendex_job *job);
 
 /* 0 where the recipe, which may be NULL, has no such line. */
 uint64_t recipe_number(const char *recipe, const char *name);

@@ -19,9 +19,7 @@ static void write_manifest(fendex_job *job, const index_set *set) {
     char *path = allocate_text(&job->error, "%s/" MANIFEST_NAME, set->path);
     output *out = job_open_output(job, path);
     if (out)
-        output_write(
-            out,
-            manifest_text(&(manifest){.shards = set->shards, .build = set->contents.build}, room));
+        output_write(out, manifest_text(set->shards, set->contents.build, room));
     free(path);
 }
 

@@ -2,6 +2,7 @@
 
 #include "index/store/pages/bulk.h"
 #include "index/store/sql_writer.h"
+#include "io/path.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,41 +15,47 @@ bool fail_has_min_count(failure *error, const char *path) {
                 path);
 }
 
+static const char *conflict_of(const fendex_job *job) {
+    const job_options *options = &job->options;
+    if (!options->output || path_descriptor(options->output, STDOUT_FILENO) >= 0)
+        return "name a file for the index with -o";
+    if (job->target.error)
+        return "this job already holds an index; commit it before building another";
+    if (options->append && (options->force || options->shards))
+        return "--append does not go with --force or --shards";
+    if (options->shard != NO_SHARD && options->shard >= options->shards)
+        return "--shard must be less than --shards";
+    if (options->replace && !options->append)
+        return "--replace goes with --append; --force replaces a whole index";
+    if (options->only_new && !options->append)
+        return "--only-new goes with --append; dedup removes the repeats within files";
+    if (options->slice && options->append)
+        return "--slice does not go with --append; index each slice alone, and merge them";
+    return NULL;
+}
+
 bool draft_open_target(index_draft *draft) {
     fendex_job *job = draft->job;
     const job_options *options = &job->options;
     const char *path = options->output;
-    if (!path || path_descriptor(path, STDOUT_FILENO) >= 0)
-        return fail(&job->error, FENDEX_BAD_USAGE, "name a file for the index with -o");
-    if (job->target.error)
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "this job already holds an index; commit it before building another");
-    if (options->append && (options->force || options->shards))
-        return fail(&job->error, FENDEX_BAD_USAGE, "--append does not go with --force or --shards");
-    if (options->shard != NO_SHARD && options->shard >= options->shards)
-        return fail(&job->error, FENDEX_BAD_USAGE, "--shard must be less than --shards");
-    if (options->replace && !options->append)
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "--replace goes with --append; --force replaces a whole index");
-    if (options->only_new && !options->append)
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "--only-new goes with --append; dedup removes the repeats within files");
-    if (options->slice && options->append)
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "--slice does not go with --append; index each slice alone, and merge them");
+    const char *conflict = conflict_of(job);
+    if (conflict)
+        return fail(&job->error, FENDEX_BAD_USAGE, "%s", conflict);
     if (!job_check_output(job, path))
         return false;
-    draft->target = &job->target;
-    draft->contents.min_count = options->min_count > 1 ? options->min_count : 0;
-    draft->contents.places = options->places;
-    target_begin(&job->target, options->is_part || options->shard != NO_SHARD, &job->error);
+    job->target = (index_target){&job->error, options->is_part || options->shard != NO_SHARD};
     if (options->append && !target_wait_turn(&job->target, path))
         return false;
-    if (!options->append || access(path, F_OK) != 0)
+    if (!options->append || access(path, F_OK) != 0) {
+        draft->contents.min_count = options->min_count > 1 ? options->min_count : 0;
+        draft->contents.places = options->places;
         return target_create(&job->target, path, options->shard == NO_SHARD ? options->shards : 0,
                              options->force);
-    draft->contents.min_count = draft->contents.places = 0;
-    if (!target_append(&job->target, path) ||
+    }
+    if (is_folder(path))
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "--append cannot add to shards; index the new input alone, and merge the two");
+    if (!database_open(&job->target.appended, path, FOR_WRITING, &job->error) ||
         !catalog_read(&draft->contents, &job->target.appended))
         return false;
     if (draft->contents.shards)
@@ -71,9 +78,8 @@ bool draft_open_target(index_draft *draft) {
         return false;
     if (options->as_is && !options->only_new)
         return true;
-    return (options->replace || options->only_new || growth_init(&draft->grown, &draft->sources)) &&
-           (!knows_by_games(options) ||
-            known_games_init(&draft->known, job, job_budget(job, FOR_KNOWN_GAMES)));
+    return (options->replace || options->only_new || growth_init(&draft->grown)) &&
+           (!knows_by_games(options) || known_games_init(&draft->known, &draft->grown));
 }
 
 /* A game counts once for each position and move. Its occurrences of a position are neighbours. */
@@ -176,18 +182,13 @@ static void write_partition(void *context, size_t worker, size_t part, sorter *s
     bulk_segment_end(segment);
 }
 
-static bool is_added_game(const index_draft *draft, uint64_t number, int64_t id) {
-    const held_part *part = growth_part(&draft->grown, number);
-    return source_list_ids(&draft->sources)[number] && (!part || (uint32_t)id >= part->next_game);
-}
-
 static bool next_game(void *context, int64_t *id, span *row) {
     index_draft *draft = context;
     for (const entry *next; (next = sorter_next(&draft->games.workers[0].entries));) {
         uint64_t source_id = source_list_ids(&draft->sources)[next->order];
         *id = game_id(source_id, (uint32_t)next->sort_code);
         *row = entry_payload(next);
-        if (is_added_game(draft, next->order, next->sort_code) &&
+        if (growth_adds_game(&draft->grown, next->order, next->sort_code) &&
             !known_games_has(&draft->known, next->sort_code))
             return true;
     }
@@ -213,7 +214,7 @@ static bool write_file(index_draft *draft, int fd, size_t shard) {
     size_t parts = draft->parts_per_shard;
     file_plan plan = {.draft = draft, .first_part = shard * parts};
     draft->contents.shard = shard;
-    plan.segments = allocate(job->options.threads, sizeof *plan.segments, &job->error);
+    plan.segments = WORKER_POOL(bulk_segment, job);
     if (plan.segments &&
         bulk_begin(&plan.writer, fd, job->options.output, &draft->contents, &job->error)) {
         if (grouping_visit(&draft->groups, plan.first_part, parts, job->options.threads,
@@ -224,9 +225,9 @@ static bool write_file(index_draft *draft, int fd, size_t shard) {
         if (plan.writer.next_id > own.last && plan.writer.next_id - 1 != own.last)
             fail_ids_exhausted(&job->error);
     }
-    for (size_t i = 0; plan.segments && i < job->options.threads; i++)
-        bulk_segment_free(&plan.segments[i]);
-    free(plan.segments);
+    for (EACH_WORKER(bulk_segment, own, plan.segments))
+        bulk_segment_free(own);
+    worker_pool_free(plan.segments);
     bulk_free(&plan.writer);
     return !failed(&job->error);
 }
@@ -245,8 +246,11 @@ static bool write_new(index_draft *draft) {
         tally_add(&all, &draft->contents.totals);
     }
     draft->contents.totals = all;
-    return target_write_manifest(
-        &job->target, &(manifest){.shards = options->shards, .build = draft->contents.build});
+    char room[MANIFEST_ROOM];
+    return !options->shards ||
+           file_write(job->target.files[options->shards].fd,
+                      manifest_text(options->shards, draft->contents.build, room), 0,
+                      job->target.folder.path, &job->error);
 }
 
 /* Rows come in order, so a cache only spaces out the syncs of the journal. */
@@ -284,16 +288,9 @@ static bool is_known(append_plan *plan, const entry *of, span key, const occurre
     return true;
 }
 
-static bool is_new_game_added(void *draft, int64_t id) {
-    return is_added_game(draft, game_source(id), id);
-}
-
 static bool find_known_games(index_draft *draft) {
     fendex_job *job = draft->job;
-    draft->known.is_added = is_new_game_added;
-    draft->known.context = draft;
-    if (draft->known.job && !known_games_find(&draft->known, &job->target.appended,
-                                              &draft->contents, draft->sources.held))
+    if (draft->known.job && !known_games_find(&draft->known, &job->target.appended))
         return false;
     return !draft->known.shorter.size || !draft->contents.places ||
            fail(&job->error, FENDEX_BAD_USAGE,
@@ -347,7 +344,7 @@ static bool write_appended(index_draft *draft) {
         return false;
     database_limit_cache(db, MIN(draft->groups.worker_memory, APPEND_CACHE_MAX));
     bool has_news = draft->sources.held < catalog_source_count(&draft->contents) ||
-                    draft->names.directory.size || draft->replaced.size;
+                    draft->names.directory.size || draft->retired;
     if (has_news && db->version < NEWEST_VERSION)
         job_notice(draft->job, false,
                    "%s moves to format version %d; its earlier games stay unstored until it is "
@@ -356,7 +353,7 @@ static bool write_appended(index_draft *draft) {
     uint64_t displaced = 0;
     bool done = !has_news ||
                 (database_exclude_readers(db) && schema_upgrade(db) &&
-                 sql_writer_remove_sources(&plan.writer, &draft->replaced, tmp) &&
+                 (!draft->retired || sql_writer_remove_sources(&plan.writer, tmp)) &&
                  sql_writer_remove_games(&plan.writer, &draft->known.shorter, tmp, &displaced));
     draft->known_records += displaced;
     uint64_t records_before = draft->contents.totals.records;

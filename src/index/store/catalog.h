@@ -1,7 +1,8 @@
-/* store/ reads and writes an index, whose tables docs/index-format.md describes. A position is a
- * key with an id and a count. An occurrence is one place where it was found (occurrence.h): the
- * first lies in the position's row, and the others are its repeats. A shard is an index of one
- * range of ids, and an index set is one index or a folder of shards (index_set.h).
+/* index/store/ reads and writes an index, whose tables docs/index-format.md describes. A position
+ * is a key with an id and a count. An occurrence is one place where it was found
+ * (scan/occurrence.h): the first lies in the position's row, and the others are its repeats. A
+ * shard is an index of one range of ids, and an index set is one index or a folder of shards
+ * (index_set.h).
  *
  * A new index is written as finished pages (pages/bulk.h), and an existing one is changed
  * through SQL (sql_writer.h). A walk reads the positions in the order of their ids (walk.h).

@@ -26,6 +26,7 @@ typedef struct {
 enum { POSITION_ID, POSITION_KEY, POSITION_COUNT, POSITION_OCCURRENCE };
 enum { REPEAT_ID, REPEAT_NUMBER, REPEAT_OCCURRENCE };
 
+#define OCCURRENCE_COLUMNS "source, line, cut, tail, label, step, game, ply"
 #define CLOCKS_ROOM 48
 
 extern const table_shape POSITION_TABLE, REPEAT_TABLE, GAME_TABLE;

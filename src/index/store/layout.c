@@ -2,7 +2,6 @@
 #include "index/store/codec.h"
 #include "index/store/pages/cell.h"
 
-#define OCCURRENCE_COLUMNS "source, line, cut, tail, label, step, game, ply"
 enum { SOURCE, LINE, CUT, TAIL, LABEL, STEP, GAME, PLY };
 
 #define OCCURRENCE_TYPES                                                                           \

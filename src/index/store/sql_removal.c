@@ -1,7 +1,6 @@
 /* Takes sources or games out of an index, all in one pass. */
 #include "index/store/sql_writer.h"
 
-#define OCCURRENCE "source, line, cut, tail, label, step, game, ply"
 /* These are of a row. A source loses its path before its rows. */
 #define IS_OF_EMPTIED_SOURCE "(SELECT path = '' FROM fx_source WHERE fx_source.id = source)"
 #define GAME_OF_ROW "((source - 1) << 32) + CASE WHEN line < 0 THEN -line >> 12 ELSE game END"
@@ -19,7 +18,7 @@ typedef struct {
     "SELECT id FROM fx_position WHERE " is_removed \
     " UNION SELECT position_id FROM fx_repeat WHERE " is_removed " ORDER BY 1 DESC", \
     "DELETE FROM fx_repeat WHERE position_id = ?1 AND " is_removed, \
-    "UPDATE fx_position SET (" OCCURRENCE ") = (SELECT " OCCURRENCE " FROM fx_repeat" \
+    "UPDATE fx_position SET (" OCCURRENCE_COLUMNS ") = (SELECT " OCCURRENCE_COLUMNS " FROM fx_repeat" \
     " WHERE position_id = ?1 AND line <> 0 ORDER BY n LIMIT 1) WHERE id = ?1 AND " is_removed
 
 static const removal OF_SOURCES = {REMOVAL(IS_OF_EMPTIED_SOURCE)};
@@ -84,27 +83,12 @@ static bool remove_from_position(sql_writer *writer, const removal *how, int64_t
                     : close_gap(db, id));
 }
 
-static void list_positions(database *db, const removal *how, spill *ids) {
-    sqlite3_stmt *row = database_statement(db, how->list_positions);
-    while (database_step(db, row) &&
-           spill_append(ids, (span){(const char *)&(int64_t){sqlite3_column_int64(row, 0)},
-                                    sizeof(int64_t)}))
-        continue;
-}
-
-static void empty_source(database *db, uint64_t id) {
-    run_with(db, "DELETE FROM fx_game WHERE id >= ?1 AND id < ?2", game_id(id, 0),
-             game_id(id + 1, 0));
-    run_with(db,
-             "UPDATE fx_source SET path = '', digest = '', records = 0, rejected = 0, "
-             "ep_dropped = 0, castling_dropped = 0, chess960 = 0 WHERE id = ?1",
-             (int64_t)id, 0);
-}
-
 static bool remove_rows(sql_writer *writer, const removal *how, const char *tmp) {
     database *db = writer->db;
     spill ids = spill_new(tmp, db->error);
-    list_positions(db, how, &ids);
+    for (sqlite3_stmt *row = database_statement(db, how->list_positions); database_step(db, row);)
+        spill_append(
+            &ids, (span){(const char *)&(int64_t){sqlite3_column_int64(row, 0)}, sizeof(int64_t)});
     spill_cursor cursor = spill_cursor_at(&ids, 0, spill_size(&ids), 64 * KIB);
     int64_t position;
     for (const char *at; !failed(db->error) && (at = spill_peek(&cursor, sizeof position));
@@ -120,12 +104,12 @@ static bool remove_rows(sql_writer *writer, const removal *how, const char *tmp)
                         "SELECT id, key, count FROM fx_position WHERE count > 1");
 }
 
-bool sql_writer_remove_sources(sql_writer *writer, const buffer *sources, const char *tmp) {
-    for (size_t i = 0; i < BUFFER_COUNT(uint64_t, sources); i++)
-        empty_source(writer->db, BUFFER_ITEMS(uint64_t, sources)[i]);
-    return !sources->size ||
-           (remove_rows(writer, &OF_SOURCES, tmp) &&
-            database_run(writer->db, "DELETE FROM fx_reject WHERE " IS_OF_EMPTIED_SOURCE));
+bool sql_writer_remove_sources(sql_writer *writer, const char *tmp) {
+    return catalog_write_sources(writer->contents, 1, writer->db) &&
+           remove_rows(writer, &OF_SOURCES, tmp) &&
+           database_run(writer->db, "DELETE FROM fx_reject WHERE " IS_OF_EMPTIED_SOURCE ";"
+                                    "DELETE FROM fx_game WHERE (id >> 32) + 1 IN (SELECT id FROM "
+                                    "fx_source WHERE path = '')");
 }
 
 bool sql_writer_remove_games(sql_writer *writer, const buffer *games, const char *tmp,

@@ -27,9 +27,9 @@ bool sql_writer_add(sql_writer *writer, int64_t hash, span key, const occurrence
 bool sql_writer_finish(sql_writer *writer, const other_rows *others);
 void sql_writer_free(sql_writer *freed);
 
-/* Takes all that these sources gave out of the index, before anything is added. Their rows get an
- * empty path. `sources` holds their ids. */
-bool sql_writer_remove_sources(sql_writer *writer, const buffer *sources, const char *tmp);
+/* Takes out all that the sources with an empty path in the catalog gave, before anything is added.
+ */
+bool sql_writer_remove_sources(sql_writer *writer, const char *tmp);
 
 /* The same for the stored games with these ids, but not those of which it holds side lines. Sets
  * `*removed` to their number, and lowers their sources' counts in the catalog. */

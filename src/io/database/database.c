@@ -82,7 +82,7 @@ static bool connect(database *db, const char *path, const char *name, int flags,
 }
 
 /* Readers ask for write access too, or they could not roll back what a crash left. */
-static bool connect_file(database *db, const char *path, failure *error) {
+bool database_connect(database *db, const char *path, failure *error) {
     /* A relative name could be taken for a URI, or for :memory:. */
     char *name = allocate_text(error, "%s%s", path[0] == '/' ? "" : "./", path);
     bool connected = connect(db, path, name, SQLITE_OPEN_READWRITE, error);
@@ -150,7 +150,7 @@ bool database_open(database *db, const char *path, access_mode mode, failure *er
     *db = (database){0};
     if (access(path, mode == FOR_WRITING ? R_OK | W_OK : R_OK) != 0)
         return fail_errno(error, "open", path);
-    if (!connect_file(db, path, error))
+    if (!database_connect(db, path, error))
         return false;
     db->patience_ms = mode == FOR_WRITING ? WRITER_PATIENCE_MS : READER_PATIENCE_MS;
     if (database_run(db, mode == FOR_WRITING ? "BEGIN IMMEDIATE" : "BEGIN") && check_identity(db) &&
@@ -187,7 +187,7 @@ bool database_open_memory(database *db, failure *error) {
 
 bool database_open_replaced(database *db, const char *path, failure *error) {
     *db = (database){0};
-    if (database_kind_of(path, error) != NO_DATABASE && connect_file(db, path, error) &&
+    if (database_kind_of(path, error) != NO_DATABASE && database_connect(db, path, error) &&
         !sqlite3_db_readonly(db->connection, "main")) {
         db->patience_ms = WRITER_PATIENCE_MS;
         int result = sqlite3_exec(db->connection, "BEGIN IMMEDIATE; ROLLBACK", NULL, NULL, NULL);
@@ -202,10 +202,6 @@ bool database_open_replaced(database *db, const char *path, failure *error) {
         free(side_file);
     }
     return false;
-}
-
-bool database_open_finished(database *db, const char *path, failure *error) {
-    return connect_file(db, path, error);
 }
 
 bool database_overwrite(database *db, database *with) {

@@ -66,8 +66,8 @@ bool database_has_moved(const database *db);
  * a new file is then removed. */
 bool database_open_replaced(database *db, const char *path, failure *error);
 
-/* Opens a finished file as the original of a copy. */
-bool database_open_finished(database *db, const char *path, failure *error);
+/* Opens any file, and starts no transaction. */
+bool database_connect(database *db, const char *path, failure *error);
 
 /* Overwrites a database in one transaction, so that its other clients just see it change. */
 bool database_overwrite(database *db, database *with);

@@ -12,80 +12,77 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define SHARD_NAME "shard-%05zu.db"
+#define NAME_ROOM 32
+
 char *shard_path(const char *folder, size_t shard, failure *error) {
-    return allocate_text(error, "%s/shard-%05zu.db", folder, shard);
+    return allocate_text(error, "%s/" SHARD_NAME, folder, shard);
 }
 
-span manifest_text(const manifest *stated, char room[MANIFEST_ROOM]) {
+/* The manifest follows the shards. */
+static const char *file_name(size_t number, size_t shards, char room[NAME_ROOM]) {
+    snprintf(room, NAME_ROOM, SHARD_NAME, number);
+    return number < shards ? room : MANIFEST_NAME;
+}
+
+span manifest_text(uint64_t shards, uint64_t build, char room[MANIFEST_ROOM]) {
     snprintf(room, MANIFEST_ROOM,
              "{\"format\":\"fendex-shards\",\"version\":%d,\"shards\":%" PRIu64
              ",\"build\":\"%" PRIu64 "\"}\n",
-             NEWEST_VERSION, stated->shards, stated->build);
+             NEWEST_VERSION, shards, build);
     return span_of(room);
 }
 
-/* A member's value without its quotes. The values are single words, so spacing and order are all
- * that a JSON tool can have changed. */
-static span member(const char *text, const char *quoted_name) {
-    const char *at = strstr(text, quoted_name);
-    at = at ? at + strlen(quoted_name) : "";
-    at += strspn(at, " \t\r\n:\"");
-    return (span){at, strcspn(at, " \t\r\n,}\"")};
-}
-
-bool manifest_read(const char *folder, manifest *into) {
+bool manifest_parse(const char *folder, manifest *into, failure *error) {
     char path[PATH_MAX];
-    char text[4 * KIB] = {0};
+    char text[4 * KIB];
     snprintf(path, sizeof path, "%s/" MANIFEST_NAME, folder);
     int fd = file_open(path, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return false;
-    bool has_text = read(fd, text, sizeof text - 1) > 0;
+    ssize_t size = read(fd, text, sizeof text);
     close(fd);
-    span whole = span_trim(span_of(text));
-    return has_text && span_starts(whole, "{") && span_ends(whole, "}") &&
-           span_is(member(text, "\"format\""), "fendex-shards") &&
-           text_to_count(member(text, "\"version\""), &into->version) &&
-           text_to_count(member(text, "\"shards\""), &into->shards) &&
-           text_to_count(member(text, "\"build\""), &into->build) && into->shards - 1 < SHARDS_MAX;
+    database db;
+    database_open_memory(&db, error);
+    sqlite3_stmt *row = database_statement(
+        &db,
+        "SELECT json_extract(?1, '$.version'), json_extract(?1, '$.shards'), json_extract(?1, "
+        "'$.build')"
+        " WHERE CASE WHEN json_valid(?1) THEN json_extract(?1, '$.format') END = 'fendex-shards'");
+    if (row)
+        sqlite3_bind_text(row, 1, text, (int)MAX(size, 0), SQLITE_STATIC);
+    bool is_ours = database_step(&db, row) && text_to_count(column_bytes(row, 0), &into->version) &&
+                   text_to_count(column_bytes(row, 1), &into->shards) &&
+                   text_to_count(column_bytes(row, 2), &into->build) &&
+                   into->shards - 1 < SHARDS_MAX;
+    database_close(&db);
+    return is_ours;
 }
 
-static bool has_our_name(const char *path, uint64_t shards) {
-    span name = span_of(path_name(path));
-    uint64_t number = 0;
-    return span_equal(name, span_of(MANIFEST_NAME)) ||
-           (name.size == strlen("shard-00000.db") && span_starts(name, "shard-") &&
-            span_ends(name, ".db") && text_to_count((span){name.data + 6, 5}, &number) &&
-            number < shards);
-}
-
-static bool is_ours(const char *path, uint64_t shards, failure *error) {
+static bool is_of_index(const char *path, uint64_t shards, failure *error) {
+    const char *name = path_name(path);
+    size_t number = span_starts(span_of(name), "shard-") ? strtoul(name + 6, NULL, 10) : shards;
     struct stat status;
-    return shards && has_our_name(path, shards) && lstat(path, &status) == 0 &&
-           S_ISREG(status.st_mode) &&
-           (span_ends(span_of(path), MANIFEST_NAME) ||
-            database_kind_of(path, error) == OUR_DATABASE);
+    return shards && strcmp(name, file_name(number, shards, (char[NAME_ROOM]){0})) == 0 &&
+           lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           (number == shards || database_kind_of(path, error) == OUR_DATABASE);
 }
 
-static uint64_t stated_shards(const char *path) {
-    manifest stated;
-    return manifest_read(path, &stated) ? stated.shards : 0;
-}
-
-static bool check_replaceable(const char *path, bool replace, failure *error) {
+static bool check_replaceable(shard_folder *folder, const char *path, failure *error) {
     if (access(path, F_OK) != 0)
         return true;
     if (!is_folder(path))
         return fail(error, FENDEX_BAD_USAGE, "%s is a file, and --shards writes a folder", path);
     buffer entries = {0};
-    uint64_t shards = stated_shards(path);
+    manifest stated;
+    folder->old_shards = manifest_parse(path, &stated, error) ? stated.shards : 0;
     folder_list_all(path, &entries, error);
     for (size_t i = 0; i < path_count(&entries) && !failed(error); i++)
-        if (!is_ours(path_at(&entries, i), shards, error))
+        if (!is_of_index(path_at(&entries, i), folder->old_shards, error))
             fail(error, FENDEX_BAD_USAGE,
                  "%s holds other files than a finished index, such as %s; name a new folder", path,
                  path_name(path_at(&entries, i)));
-    if (entries.size && !replace)
+    if (entries.size && !folder->replace)
         fail_exists(error, path);
     path_list_free(&entries);
     return !failed(error);
@@ -98,7 +95,7 @@ bool shard_folder_open(shard_folder *folder, const char *path, size_t shards, bo
     while (size > 1 && path[size - 1] == '/')
         size--;
     char *trimmed = allocate_text(error, "%.*s", (int)size, path);
-    if (trimmed && check_replaceable(trimmed, replace, error))
+    if (trimmed && check_replaceable(folder, trimmed, error))
         folder->path = path_resolve(trimmed, error);
     free(trimmed);
     return folder->path != NULL;
@@ -107,11 +104,8 @@ bool shard_folder_open(shard_folder *folder, const char *path, size_t shards, bo
 /* Allocates nothing, so that it cannot fail for want of memory. */
 static void remove_folder(const char *path, uint64_t shards) {
     int fd = file_open(path, O_RDONLY | O_DIRECTORY);
-    for (size_t i = 0; fd >= 0 && i <= shards && shards; i++) {
-        char name[32];
-        snprintf(name, sizeof name, "shard-%05zu.db", i);
-        unlinkat(fd, i < shards ? name : MANIFEST_NAME, 0);
-    }
+    for (size_t i = 0; fd >= 0 && i <= shards && shards; i++)
+        unlinkat(fd, file_name(i, shards, (char[NAME_ROOM]){0}), 0);
     if (fd >= 0)
         close(fd);
     rmdir(path);
@@ -121,8 +115,8 @@ static bool assemble(const shard_folder *folder, const char *staging, pending_fi
                      failure *error) {
     char *model = allocate_text(error, "%s/" MANIFEST_NAME, folder->path);
     for (size_t i = 0; i <= folder->shards && !failed(error); i++) {
-        char *path = i < folder->shards ? shard_path(staging, i, error)
-                                        : allocate_text(error, "%s/" MANIFEST_NAME, staging);
+        char *path = allocate_text(error, "%s/%s", staging,
+                                   file_name(i, folder->shards, (char[NAME_ROOM]){0}));
         if (path && pending_link(&files[i], path, error))
             copy_access(model, files[i].fd);
         free(path);
@@ -159,8 +153,7 @@ bool shard_folder_publish(shard_folder *folder, pending_file *files, failure *er
         return fail_errno(error, "create a folder in", parent);
     }
     /* Files may have come into the folder since it was opened. */
-    if (assemble(folder, staging, files, error) &&
-        check_replaceable(folder->path, folder->replace, error)) {
+    if (assemble(folder, staging, files, error) && check_replaceable(folder, folder->path, error)) {
         bool has_old = is_folder(folder->path);
         folder->is_published =
             (has_old ? swap_folders(staging, folder->path) : rename(staging, folder->path) == 0) ||
@@ -187,7 +180,7 @@ void shard_folder_withdraw(shard_folder *folder) {
 
 void shard_folder_discard(shard_folder *folder) {
     if (folder->old_path)
-        remove_folder(folder->old_path, stated_shards(folder->old_path));
+        remove_folder(folder->old_path, folder->old_shards);
     free(folder->old_path);
     free(folder->path);
     *folder = (shard_folder){0};

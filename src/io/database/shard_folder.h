@@ -16,10 +16,10 @@ typedef struct {
 } manifest;
 
 char *shard_path(const char *folder, size_t shard, failure *error);
-span manifest_text(const manifest *stated, char room[MANIFEST_ROOM]);
+span manifest_text(uint64_t shards, uint64_t build, char room[MANIFEST_ROOM]);
 
 /* False where the folder has no manifest of ours. */
-bool manifest_read(const char *folder, manifest *into);
+bool manifest_parse(const char *folder, manifest *into, failure *error);
 
 typedef struct {
     char *path;     /* with links resolved */
@@ -27,6 +27,7 @@ typedef struct {
     bool replace;
     bool is_published;
     size_t shards;
+    size_t old_shards;
 } shard_folder;
 
 /* Call shard_folder_discard() whatever the result. */

@@ -7,10 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-void target_begin(index_target *target, bool is_intermediate, failure *error) {
-    *target = (index_target){.is_intermediate = is_intermediate, .error = error};
-}
-
 /* A claim on a name is a lock on one byte of its folder, so it needs no file and outlasts no
  * process. A folder takes only shared locks, so a job sets its own and then looks for another's.
  * True where there is none. */
@@ -63,20 +59,6 @@ bool target_create(index_target *target, const char *path, size_t shards, bool r
     return !failed(error);
 }
 
-bool target_append(index_target *target, const char *path) {
-    if (is_folder(path))
-        return fail(target->error, FENDEX_BAD_USAGE,
-                    "--append cannot add to shards; index the new input alone, and merge the two");
-    return database_open(&target->appended, path, FOR_WRITING, target->error);
-}
-
-bool target_write_manifest(index_target *target, const manifest *stated) {
-    char room[MANIFEST_ROOM];
-    return !target->folder.path ||
-           file_write(target->files[target->file_count - 1].fd, manifest_text(stated, room), 0,
-                      target->folder.path, target->error);
-}
-
 bool target_sync(index_target *target) {
     for (size_t i = 0; i < target->file_count; i++)
         if (!pending_sync(&target->files[i], target->error))
@@ -96,7 +78,7 @@ bool target_publish(index_target *target, bool may_withdraw) {
     if (database_open_replaced(&target->replaced, file->path, target->error) &&
         !target->is_intermediate) {
         bool is_open = pending_take_hidden_name(file, target->error) &&
-                       database_open_finished(&target->finished, file->hidden_name, target->error);
+                       database_connect(&target->finished, file->hidden_name, target->error);
         pending_discard(file);
         return is_open;
     }

@@ -8,21 +8,19 @@
 
 #include "io/database/shard_folder.h"
 
+/* Zero it, and set the first two. Call target_free() whatever the result. */
 typedef struct {
-    pending_file *files; /* for a folder, the last is the manifest */
+    failure *error;
+    bool is_intermediate; /* a part or shard of a build, to which nobody appends */
+    pending_file *files;  /* for a folder, the last is the manifest */
     size_t file_count;
     shard_folder folder;
-    bool is_intermediate; /* a part or shard of a build, to which nobody appends */
     bool has_claim;
     int claim;
     database appended;
     database replaced;
     database finished; /* the new file, while it is copied into `replaced` */
-    failure *error;
 } index_target;
-
-/* Starts a target. Call target_free() whatever the result. */
-void target_begin(index_target *target, bool is_intermediate, failure *error);
 
 /* Waits for the other jobs that create or append to the index: for as long as it takes if it does
  * not exist yet, and else while they get on with it. */
@@ -30,9 +28,7 @@ bool target_wait_turn(index_target *target, const char *path);
 
 /* `shards` is 0 for a single file. */
 bool target_create(index_target *target, const char *path, size_t shards, bool replace);
-bool target_append(index_target *target, const char *path);
 
-bool target_write_manifest(index_target *target, const manifest *stated);
 bool target_sync(index_target *target);
 
 /* For a new file or folder; as pending_publish() and pending_withdraw(). */
