@@ -5,8 +5,7 @@
 #include "chess/difference.h"
 #include "index/query/notes.h"
 #include "index/store/catalog.h"
-#include "index/store/occurrence.h"
-#include "sort/sorter.h"
+#include "sort/occurrence_entry.h"
 
 /* Nearly every position has so few records that they need no sorter. */
 #define FEW_PLACES 16
@@ -49,14 +48,3 @@ bool place_list_sort(place_list *list);
 
 /* False at the end and on failure. */
 bool place_list_next(place_list *list);
-
-/* Adds an entry whose payload is the packed occurrence. */
-static ALWAYS_INLINE bool sort_occurrence(sorter *into, int64_t hash, uint64_t order, span key,
-                                          const occurrence *added) {
-    entry *made =
-        (entry *)sorter_take_room(into, sizeof *made + key.size + occurrence_packed_most(added));
-    if (!made)
-        return false;
-    entry_end(made, occurrence_pack(entry_start(made, hash, order, key), added));
-    return sorter_lend(into, entry_bytes(made));
-}
