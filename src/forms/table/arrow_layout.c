@@ -117,8 +117,8 @@ static void choose_by_names(arrow_table *table, const char *moves) {
     table->start = chosen.start == NO_COLUMN ? NULL : &table->columns[chosen.start];
     table->label = table_column_named(table, chosen.label ? chosen.label : usual_label(table));
     table->label_style = table->label ? table->label->style : AS_IT_IS;
-    if (table->ranks_by_label && options->label && table->label->kind == CELLS_PRINTED &&
-        table->label_style != AS_SCORE)
+    if (table->ranks_by_label && options->label && table->label &&
+        table->label->kind == CELLS_PRINTED && table->label_style != AS_SCORE)
         table->label_style = AS_RANK;
     table->seeks_fen = !table->fen && !table->start;
     for (table_column *each = table->columns; each < table->columns + table->count; each++)
