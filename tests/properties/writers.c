@@ -1,5 +1,5 @@
 /* The bulk writer against the SQL writer. */
-#include "index/store/pages/bulk.h"
+#include "index/store/bulk.h"
 #include "index/store/sql_writer.h"
 #include "properties/properties.h"
 

@@ -1,6 +1,6 @@
 #include "index/build/draft.h"
 
-#include "index/store/pages/bulk.h"
+#include "index/store/bulk.h"
 #include "index/store/sql_writer.h"
 #include "io/path.h"
 

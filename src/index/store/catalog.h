@@ -4,7 +4,7 @@
  * shard is an index of one range of ids, and an index set is one index or a folder of shards
  * (index_set.h).
  *
- * A new index is written as finished pages (pages/bulk.h), and an existing one is changed
+ * A new index is written as finished pages (bulk.h), and an existing one is changed
  * through SQL (sql_writer.h). A walk reads the positions in the order of their ids (walk.h).
  *
  * The catalog is the small tables of an index: its key options, sources and totals. */

@@ -1,26 +1,9 @@
 /* How each format version lays out its tables and rows. docs/index-format.md explains them. */
 #pragma once
 
-#include "index/store/pages/cell.h"
+#include "index/store/pages/page_cursor.h"
 #include "index/store/values.h"
 #include "scan/occurrence.h"
-
-#define TABLE_COLUMNS_MAX 14
-
-typedef struct {
-    int64_t number; /* 0 for anything but an integer */
-    span bytes;     /* empty for anything but text or a blob */
-} stored_value;
-
-typedef struct {
-    const char *name;
-    const char *definition;  /* as sqlite_master keeps it */
-    const char *range_query; /* every column, of the rows whose first lies between two values */
-    const char *insertion;
-    bool is_index; /* WITHOUT ROWID, and keyed by its first two columns */
-    size_t columns;
-    unsigned text_columns; /* a bit for each */
-} table_shape;
 
 /* A position's row starts with these, and a repeat's with those. An occurrence follows. */
 enum { POSITION_ID, POSITION_KEY, POSITION_COUNT, POSITION_OCCURRENCE };
@@ -46,6 +29,3 @@ bool schema_create(database *db);
 
 /* Brings an index to the newest version, within the transaction that is open. */
 bool schema_upgrade(database *db);
-
-/* The number of its first page; 0 where there is no such table. */
-uint32_t table_root(database *db, const char *name_or_definition);

@@ -2,6 +2,7 @@
  * DuckDB's ATTACH parses their text too, so a CROSS JOIN has no ON, and a truth value is no number.
  */
 #include "index/store/codec.h"
+#include "index/store/pages/cell.h"
 
 #include <stdio.h>
 
@@ -124,12 +125,4 @@ bool schema_upgrade(database *db) {
                              "VIEW IF EXISTS rejects;"
                              " DROP VIEW IF EXISTS sources; DROP VIEW IF EXISTS meta") &&
             add_second_version(db));
-}
-
-uint32_t table_root(database *db, const char *name_or_definition) {
-    sqlite3_stmt *row = query_with(db, "SELECT rootpage FROM sqlite_master WHERE ? IN (name, sql)",
-                                   string_value(span_of(name_or_definition)));
-    uint32_t root = database_step(db, row) ? (uint32_t)column_count(row, 0) : 0;
-    sqlite3_reset(row);
-    return root;
 }

@@ -1,6 +1,6 @@
 #include "index/store/sql_writer.h"
 
-#include "index/store/pages/bulk.h"
+#include "index/store/bulk.h"
 #include "index/store/table_cursor.h"
 
 /* Calls back with each stored occurrence of the current position, and counts them. */

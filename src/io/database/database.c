@@ -336,6 +336,16 @@ bool database_finish(database *db, sqlite3_stmt *statement) {
     return !failed(db->error);
 }
 
+uint32_t table_root(database *db, const char *name_or_definition) {
+    sqlite3_stmt *row =
+        database_statement(db, "SELECT rootpage FROM sqlite_master WHERE ? IN (name, sql)");
+    if (row)
+        sqlite3_bind_text(row, 1, name_or_definition, -1, SQLITE_STATIC);
+    uint32_t root = database_step(db, row) ? (uint32_t)column_count(row, 0) : 0;
+    sqlite3_reset(row);
+    return root;
+}
+
 span column_bytes(sqlite3_stmt *row, int column) {
     const char *data = sqlite3_column_blob(row, column);
     return data ? (span){data, (size_t)sqlite3_column_bytes(row, column)} : span_of("");

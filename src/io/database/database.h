@@ -92,6 +92,9 @@ bool database_step(database *db, sqlite3_stmt *statement);
 /* Runs a statement to its end. */
 bool database_finish(database *db, sqlite3_stmt *statement);
 
+/* The number of its first page; 0 where there is no such table. */
+uint32_t table_root(database *db, const char *name_or_definition);
+
 /* Both return false. */
 bool fail_locked(failure *error, const char *path);
 PRINTF_LIKE(2) bool database_damaged(database *db, const char *format, ...);

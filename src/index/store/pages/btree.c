@@ -1,7 +1,5 @@
 #include "index/store/pages/btree.h"
 
-#include "index/store/pages/cell.h"
-
 #define HEAD_BYTES ((size_t)4 * PAGE_SIZE_BYTES)
 /* A page is made once a separator and the two keys that its neighbour needs are waiting. */
 #define CELLS_BEYOND 3

@@ -5,7 +5,6 @@
  * leaf runs waste no pages, and an index tree always has a row to stand between two leaves. */
 #pragma once
 
-#include "index/store/pages/cell.h"
 #include "index/store/pages/pages.h"
 
 #define TREE_LEVELS_MAX 24

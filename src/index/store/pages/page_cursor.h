@@ -2,7 +2,24 @@
  * It trusts no byte of the file. table_cursor.h has the reference for this reader. */
 #pragma once
 
-#include "index/store/codec.h"
+#include "io/database/database.h"
+
+#define TABLE_COLUMNS_MAX 14
+
+typedef struct {
+    int64_t number; /* 0 for anything but an integer */
+    span bytes;     /* empty for anything but text or a blob */
+} stored_value;
+
+typedef struct {
+    const char *name;
+    const char *definition;  /* as sqlite_master keeps it */
+    const char *range_query; /* every column, of the rows whose first lies between two values */
+    const char *insertion;
+    bool is_index; /* WITHOUT ROWID, and keyed by its first two columns */
+    size_t columns;
+    unsigned text_columns; /* a bit for each */
+} table_shape;
 
 typedef struct page_cursor page_cursor;
 

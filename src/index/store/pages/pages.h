@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/workers.h"
-#include "index/store/codec.h"
+#include "index/store/pages/cell.h"
 
 typedef struct {
     int fd;

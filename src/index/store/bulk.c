@@ -1,4 +1,4 @@
-#include "index/store/pages/bulk.h"
+#include "index/store/bulk.h"
 
 #include <stdlib.h>
 

@@ -2,6 +2,7 @@
  * totals, in memory. sql_writer.h is the reference for this writer. */
 #pragma once
 
+#include "index/store/codec.h"
 #include "index/store/pages/btree.h"
 #include "index/store/reject_log.h"
 #include "index/store/summary.h"
