@@ -21,11 +21,10 @@ fendex_job *fendex_job_new(void) {
 void fendex_job_free(fendex_job *job) {
     if (!job)
         return;
-    for (size_t i = 0; i < BUFFER_COUNT(output *, &job->outputs); i++) {
-        output_close(BUFFER_ITEMS(output *, &job->outputs)[i]);
-        free(BUFFER_ITEMS(output *, &job->outputs)[i]);
+    for (EACH_ITEM(output *, each, &job->outputs)) {
+        output_close(*each);
+        free(*each);
     }
-    buffer_free(&job->outputs);
     target_free(&job->target);
     if (job->first.in.name) {
         inputs_end(&job->first.walk);
@@ -40,9 +39,7 @@ void fendex_job_free(fendex_job *job) {
     input_list_free(&job->inputs);
     input_list_free(&job->files);
     where_free(job->filter);
-    buffer_free(&job->given);
-    buffer_free(&job->description);
-    buffer_free(&job->readings.text);
+    BUFFERS_FREE(&job->outputs, &job->given, &job->description, &job->readings.text);
     path_list_free(&job->queries);
     path_list_free(&job->strings);
     free(job);
@@ -110,13 +107,10 @@ static bool choose_tmp(fendex_job *job) {
         return is_folder(options->tmp) ||
                fail(&job->error, FENDEX_BAD_USAGE, "--tmp %s is no folder", options->tmp);
     const char *beside = options->output;
-    if (beside && !is_stream(beside)) {
-        char *folder = path_folder(beside, &job->error);
-        options->tmp = folder;
-        return path_list_add(&job->strings, folder, &job->error);
-    }
-    options->tmp = job_keep_text(job, system_tmp());
-    return options->tmp != NULL;
+    char *folder = beside && !is_stream(beside) ? path_folder(beside, &job->error)
+                                                : allocate_text(&job->error, "%s", system_tmp());
+    options->tmp = folder;
+    return path_list_add(&job->strings, folder, &job->error);
 }
 
 static bool is_small(const fendex_job *job) {

@@ -7,14 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static size_t output_count(const fendex_job *job) {
-    return BUFFER_COUNT(output *, &job->outputs);
-}
-
-static output *output_at(const fendex_job *job, size_t number) {
-    return BUFFER_ITEMS(output *, &job->outputs)[number];
-}
-
 static int stat_path(const char *path, int standard_fd, struct stat *status) {
     return strcmp(path, "-") == 0 ? fstat(standard_fd, status) : stat(path, status);
 }
@@ -64,22 +56,17 @@ typedef struct {
     struct stat file;
 } destination;
 
-static bool is_file_of(const destination *wanted, int fd) {
+/* The one at `path`, or where that is NULL, at `fd`. */
+static bool is_file_of(const destination *wanted, const char *path, int fd) {
     struct stat other;
-    return wanted->is_file && fd >= 0 && fstat(fd, &other) == 0 &&
-           is_same_file(&wanted->file, &other);
-}
-
-static bool is_file_at(const destination *wanted, const char *path) {
-    struct stat other;
-    return wanted->is_file && path && stat(path, &other) == 0 &&
+    return wanted->is_file && (path ? stat(path, &other) : fstat(fd, &other)) == 0 &&
            is_same_file(&wanted->file, &other);
 }
 
 static bool clashes(const destination *wanted, const pending_file *file) {
     if (wanted->resolved)
         return strcmp(wanted->resolved, file->path) == 0;
-    return is_file_at(wanted, file->path) || is_file_of(wanted, file->fd);
+    return is_file_of(wanted, file->path, -1) || is_file_of(wanted, NULL, file->fd);
 }
 
 /* Two descriptors may share a file, as after 2>&1: neither replaces it. */
@@ -89,13 +76,13 @@ static bool is_written(fendex_job *job, const char *path) {
     destination wanted = {.resolved = resolved};
     wanted.is_file =
         stat_path(path, STDOUT_FILENO, &wanted.file) == 0 && S_ISREG(wanted.file.st_mode);
-    bool found = is_file_at(&wanted, job->target.appended.path) ||
+    bool found = is_file_of(&wanted, job->target.appended.path, -1) ||
                  (job->target.file_count && job->target.files[0].path &&
                   clashes(&wanted, &job->target.files[0]));
-    for (size_t i = 0; i < output_count(job); i++) {
-        const output *other = output_at(job, i);
+    for (EACH_ITEM(output *, each, &job->outputs)) {
+        const output *other = *each;
         found |= other->file.path ? clashes(&wanted, &other->file)
-                                  : resolved && is_file_of(&wanted, other->fd);
+                                  : resolved && is_file_of(&wanted, NULL, other->fd);
     }
     free(resolved);
     return found;
@@ -147,8 +134,8 @@ fendex_status fendex_output_flush(fendex_output *out) {
 }
 
 fendex_status fendex_job_end_stream(fendex_job *job, const char *path) {
-    for (size_t i = 0; i < output_count(job); i++) {
-        output *out = output_at(job, i);
+    for (EACH_ITEM(output *, each, &job->outputs)) {
+        output *out = *each;
         if (out->file.path || out->is_closed || strcmp(out->name, path) != 0)
             continue;
         if (!failed(&job->error))
@@ -161,13 +148,13 @@ fendex_status fendex_job_end_stream(fendex_job *job, const char *path) {
 /* Every step but the last must be able to be taken back. */
 static bool publish(fendex_job *job) {
     size_t steps_left = job->target.appended.connection != NULL;
-    for (size_t i = 0; i < output_count(job); i++)
-        steps_left += output_at(job, i)->file.path != NULL;
+    for (EACH_ITEM(output *, each, &job->outputs))
+        steps_left += (*each)->file.path != NULL;
     if (!target_publish(&job->target, steps_left > 0))
         return false;
     steps_left += job->target.finished.connection != NULL;
-    for (size_t i = 0; i < output_count(job); i++) {
-        pending_file *file = &output_at(job, i)->file;
+    for (EACH_ITEM(output *, each, &job->outputs)) {
+        pending_file *file = &(*each)->file;
         if (file->path && !pending_publish(file, --steps_left > 0, &job->error))
             return false;
     }
@@ -175,16 +162,16 @@ static bool publish(fendex_job *job) {
 }
 
 fendex_status fendex_job_commit(fendex_job *job) {
-    for (size_t i = 0; i < output_count(job) && !failed(&job->error); i++)
-        if (!output_at(job, i)->is_closed)
-            output_finish(output_at(job, i));
+    for (EACH_ITEM(output *, each, &job->outputs))
+        if (!failed(&job->error) && !(*each)->is_closed)
+            output_finish(*each);
     if (failed(&job->error) || !target_sync(&job->target) || failed(&job->error))
         return job_status(job);
     bool published = publish(job);
-    for (size_t i = 0; i < output_count(job); i++) {
+    for (EACH_ITEM(output *, each, &job->outputs)) {
         if (!published)
-            pending_withdraw(&output_at(job, i)->file);
-        output_close(output_at(job, i));
+            pending_withdraw(&(*each)->file);
+        output_close(*each);
     }
     if (!published)
         target_withdraw(&job->target);

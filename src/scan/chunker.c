@@ -1,6 +1,5 @@
 #include "scan/chunker.h"
 
-#include "base/text.h"
 #include "forms/field_map.h"
 #include "forms/label_shape.h"
 #include "io/file.h"
@@ -331,10 +330,7 @@ bool chunker_next(chunker *from, chunk_room *room, claimed_chunk *next) {
 }
 
 void chunk_room_free(chunk_room *freed) {
-    buffer_free(&freed->block);
-    buffer_free(&freed->joined);
-    buffer_free(&freed->ahead.records);
-    buffer_free(&freed->ahead.details);
+    BUFFERS_FREE(&freed->block, &freed->joined, &freed->ahead.records, &freed->ahead.details);
     table_rows_free(&freed->rows);
 }
 
@@ -343,8 +339,8 @@ void chunker_free(chunker *freed) {
     if (freed->opened.name)
         release_input(&freed->opened);
     free(freed->opened.name);
-    for (uint64_t number = 1; number <= chunker_source_count(freed); number++) {
-        source *each = chunker_source(freed, number);
+    for (source *each; (each = freed->first);) {
+        freed->first = each->next;
         release_input(&each->in);
         table_close(each->table);
         layout_free(&each->shape);
@@ -352,6 +348,5 @@ void chunker_free(chunker *freed) {
         free(each->in.name);
         free(each);
     }
-    buffer_free(&freed->sources);
-    buffer_free(&freed->leftover);
+    BUFFERS_FREE(&freed->sources, &freed->leftover);
 }

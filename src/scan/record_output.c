@@ -48,6 +48,5 @@ void record_output_end(record_output *to) {
 }
 
 void record_output_free(record_output *freed) {
-    buffer_free(&freed->chain.ready);
-    buffer_free(&freed->chain.held);
+    BUFFERS_FREE(&freed->chain.ready, &freed->chain.held);
 }

@@ -30,6 +30,5 @@ void record_output_end(record_output *to);
 void record_output_free(record_output *freed);
 
 static inline void output_room_free(output_room *freed) {
-    buffer_free(&freed->joined);
-    buffer_free(&freed->packed);
+    BUFFERS_FREE(&freed->joined, &freed->packed);
 }

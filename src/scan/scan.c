@@ -361,11 +361,8 @@ static bool work_on_chunk(scan_worker *worker) {
 }
 
 static void release_worker(scan_worker *worker) {
-    buffer *owned[] = {
-        &worker->out,        &worker->packed,     &worker->problems,  &worker->rejected_bytes,
-        &worker->scratch[0], &worker->scratch[1], &worker->scratch[2]};
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
-        buffer_free(owned[i]);
+    BUFFERS_FREE(&worker->out, &worker->packed, &worker->problems, &worker->rejected_bytes,
+                 &worker->scratch[0], &worker->scratch[1], &worker->scratch[2]);
     batch_free(&worker->lines);
     chunk_room_free(&worker->room);
     reader_free(&worker->records);

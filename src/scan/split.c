@@ -47,9 +47,8 @@ fendex_status fendex_split(fendex_job *job) {
     if (scan_inputs(&state, job, &job->options.reading, &sink) &&
         BUFFER_COUNT(slice, &slices) > 1) {
         char room[SLICE_TEXT_ROOM];
-        for (size_t i = 0; i < BUFFER_COUNT(slice, &slices); i++)
-            output_write(out,
-                         slice_write(&BUFFER_ITEMS(slice, &slices)[i], state.chunks.first, room));
+        for (EACH_ITEM(slice, each, &slices))
+            output_write(out, slice_write(each, state.chunks.first, room));
     }
     scan_free(&state);
     buffer_free(&slices);

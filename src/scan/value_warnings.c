@@ -138,6 +138,5 @@ void scan_describe_readings(const scan *state, printer *to) {
         print_format(to, "and %zu more inputs; name one alone to see its reading\n",
                      shown - READINGS_SHOWN);
     to->text.failed |= own.text.failed || last.text.failed;
-    buffer_free(&own.text);
-    buffer_free(&last.text);
+    BUFFERS_FREE(&own.text, &last.text);
 }

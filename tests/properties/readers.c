@@ -1,4 +1,6 @@
 /* The page reader against SQL, and on damaged pages. */
+#include "index/store/codec.h"
+#include "index/store/pages/cell.h"
 #include "index/store/table_cursor.h"
 #include "properties/properties.h"
 

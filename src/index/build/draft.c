@@ -62,11 +62,9 @@ static void add_game(index_draft *draft, scan_worker *worker, const record *firs
     first->cache->details->append_tags(first, tags);
     if (!buffer_ok(tags, error))
         return;
-    game_to_store game = {first->line,  first->label,     buffer_span(tags), whole->start,
-                          whole->moves, whole->all_plies, whole->result};
     sql_value values[GAME_COLUMNS];
     position_key start;
-    game_fill_row(values, &game, room, &start);
+    game_fill_row(values, first, buffer_span(tags), room, &start);
     values_append(row, values, GAME_COLUMNS);
     own->rating = game_rating(values);
     if (draft->known.job && buffer_ok(room, error))

@@ -140,6 +140,5 @@ void growth_watch(growth *all, scan_sink *sink) {
 
 void growth_free(growth *freed) {
     worker_pool_free(freed->workers);
-    buffer_free(&freed->parts);
-    buffer_free(&freed->digest.waiting);
+    BUFFERS_FREE(&freed->parts, &freed->digest.waiting);
 }

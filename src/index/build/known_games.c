@@ -78,7 +78,7 @@ static bool add_entry(known_games *all, size_t worker, const whole_game *whole, 
     if (!all->job->options.only_new && is_nameless(game, &all->job->error))
         return false;
     game_entry_add(&all->games, worker, &own->room, game, TAKE_GAME, 0, is_new ? (uint64_t)id : 0,
-                   (span){(const char *)&mark, sizeof mark});
+                   BYTES_OF(&mark));
     return true;
 }
 
@@ -169,8 +169,7 @@ static void match_partition(void *context, size_t worker, size_t part, sorter *s
 }
 
 static int compare_ids(const void *one, const void *other) {
-    return (*(const int64_t *)one > *(const int64_t *)other) -
-           (*(const int64_t *)one < *(const int64_t *)other);
+    return THREE_WAY(*(const int64_t *)one, *(const int64_t *)other);
 }
 
 bool known_games_find(known_games *all, database *db) {
@@ -190,10 +189,8 @@ bool known_games_find(known_games *all, database *db) {
 
 bool known_games_sort(known_games *all, failure *error) {
     int64_t *ids = BUFFER_ITEMS(int64_t, &all->ids);
-    size_t count = BUFFER_COUNT(int64_t, &all->ids);
+    size_t count = buffer_sort(&all->ids, sizeof *ids, compare_ids);
     size_t distinct = 0;
-    if (count)
-        qsort(ids, count, sizeof *ids, compare_ids);
     for (size_t i = 0; i < count; i++)
         if (!distinct || ids[i] != ids[distinct - 1])
             ids[distinct++] = ids[i];
@@ -218,6 +215,5 @@ void known_games_free(known_games *freed) {
     grouping_free(&freed->games);
 
     free(freed->openings);
-    buffer_free(&freed->ids);
-    buffer_free(&freed->shorter);
+    BUFFERS_FREE(&freed->ids, &freed->shorter);
 }

@@ -1,9 +1,6 @@
 #include "index/build/opening_names.h"
 
-#include "index/store/rows.h"
 #include "scan/scan.h"
-
-#include <stdlib.h>
 
 typedef struct {
     int64_t id;
@@ -94,8 +91,7 @@ bool opening_names_read(opening_names *into, fendex_job *job) {
 static int by_id(const void *first, const void *second) {
     const listed_name *a = first;
     const listed_name *b = second;
-    return a->id != b->id ? (a->id > b->id) - (a->id < b->id)
-                          : (a->order > b->order) - (a->order < b->order);
+    return a->id != b->id ? THREE_WAY(a->id, b->id) : THREE_WAY(a->order, b->order);
 }
 
 static bool next_name(void *context, int64_t *id, span *row) {
@@ -116,15 +112,12 @@ static bool next_name(void *context, int64_t *id, span *row) {
 }
 
 row_feed opening_names_feed(opening_names *of, hash_range range) {
-    if (!of->is_sorted && of->directory.size)
-        qsort(of->directory.data, BUFFER_COUNT(listed_name, &of->directory), sizeof(listed_name),
-              by_id);
-    of->is_sorted = true;
+    if (!of->next)
+        buffer_sort(&of->directory, sizeof(listed_name), by_id);
     of->range = range;
     return (row_feed){next_name, of};
 }
 
 void opening_names_free(opening_names *freed) {
-    buffer_free(&freed->records);
-    buffer_free(&freed->directory);
+    BUFFERS_FREE(&freed->records, &freed->directory);
 }

@@ -9,7 +9,7 @@
 typedef struct {
     buffer records;
     buffer directory;
-    bool is_sorted;
+
     size_t next;
     hash_range range;
 } opening_names;

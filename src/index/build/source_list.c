@@ -144,9 +144,7 @@ bool source_list_add(source_list *list, const source_info *added) {
 }
 
 void source_list_free(source_list *list) {
-    buffer_free(&list->ids);
-    buffer_free(&list->links);
-    buffer_free(&list->slices);
+    BUFFERS_FREE(&list->ids, &list->links, &list->slices);
     free(list->last_in_chain);
     list->last_in_chain = NULL;
 }

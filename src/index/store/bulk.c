@@ -177,8 +177,7 @@ bool bulk_segment_end(bulk_segment *segment) {
 }
 
 void bulk_segment_free(bulk_segment *segment) {
-    buffer_free(&segment->run.unwritten);
-    buffer_free(&segment->first_text);
+    BUFFERS_FREE(&segment->run.unwritten, &segment->first_text);
     leaf_run_free(&segment->positions);
     leaf_run_free(&segment->repeats);
     leaf_run_free(&segment->summaries);

@@ -19,8 +19,8 @@ bool catalog_add_source(catalog *to, const source_info *added, failure *error) {
 
 source_counts catalog_counts(const catalog *of) {
     source_counts sum = {0};
-    for (uint64_t id = 1; id <= catalog_source_count(of); id++)
-        source_counts_add(&sum, &catalog_source(of, id)->counts);
+    for (EACH_ITEM(source_info, each, &of->sources))
+        source_counts_add(&sum, &each->counts);
     return sum;
 }
 
@@ -37,8 +37,7 @@ uint64_t catalog_build_id(const catalog *of) {
     uint64_t hash = of->shards + (of->min_count << 16) + (of->places << 48);
     for (rule which = 0; which < RULE_COUNT; which++)
         hash = mix(hash, rules_get(&of->rules, which));
-    for (uint64_t id = 1; id <= catalog_source_count(of); id++) {
-        const source_info *source = catalog_source(of, id);
+    for (EACH_ITEM(source_info, source, &of->sources)) {
         hash = source->recipe ? mix(hash, source->recipe) : hash + source->recipe_hash;
         hash = mix(mix(hash, source->path) + source->counts.records, source->digest);
     }
@@ -186,17 +185,17 @@ bool catalog_write_totals(const catalog *from, database *db) {
     for (rule which = 0; which < RULE_COUNT; which++)
         write_meta(db, rule_name(which), string_value(span_of(rules_get(&from->rules, which))));
     total_list summary = summary_of_file(from, from);
+    if (from->min_count)
+        total_set(&summary, "min_count", from->min_count);
+    if (from->places)
+        total_set(&summary, "places", from->places);
+    if (from->shards) {
+        total_set(&summary, "shard", from->shard);
+        total_set(&summary, "shards", from->shards);
+        total_set(&summary, "build", from->build);
+    }
     for (size_t i = 0; i < summary.count; i++)
         write_meta(db, summary.items[i].name, number_value(summary.items[i].value));
-    if (from->min_count)
-        write_meta(db, "min_count", number_value(from->min_count));
-    if (from->places)
-        write_meta(db, "places", number_value(from->places));
-    if (from->shards) {
-        write_meta(db, "shard", number_value(from->shard));
-        write_meta(db, "shards", number_value(from->shards));
-        write_meta(db, "build", number_value(from->build));
-    }
     for (size_t i = 0; i < from->totals.largest_count; i++)
         database_finish(db, query_with(db, "INSERT INTO fx_largest VALUES (?)",
                                        number_value((uint64_t)from->totals.largest[i].id)));
@@ -204,9 +203,9 @@ bool catalog_write_totals(const catalog *from, database *db) {
 }
 
 void catalog_free(catalog *freed) {
-    for (uint64_t id = 1; id <= catalog_source_count(freed); id++) {
-        free(catalog_source(freed, id)->path);
-        free(catalog_source(freed, id)->recipe);
+    for (EACH_ITEM(source_info, each, &freed->sources)) {
+        free(each->path);
+        free(each->recipe);
     }
     buffer_free(&freed->sources);
 }

@@ -41,18 +41,20 @@ uint16_t game_rating(const sql_value *row) {
     return (uint16_t)MIN(white && black ? (white + black) / 2 : white + black, RATING_MAX);
 }
 
-void game_fill_row(sql_value row[GAME_COLUMNS], const game_to_store *game, buffer *room,
+void game_fill_row(sql_value row[GAME_COLUMNS], const record *first, span tags, buffer *room,
                    position_key *start) {
-    const sql_value first[GAME_COLUMNS] = {
-        [GAME_LINE] = number_value(game->line),
-        [GAME_LABEL] = text_value(game->label),
+    const whole_game *game = first->game.whole;
+    const sql_value filled[GAME_COLUMNS] = {
+        [GAME_LINE] = number_value(first->line),
+        [GAME_LABEL] = text_value(first->label),
         [GAME_RESULT] = text_value(span_of(result_text(game->result))),
-        [GAME_PLIES] = number_value(game->plies),
-        [GAME_MOVES] = blob_value((span){(const char *)game->moves, game->plies * sizeof(move)})};
-    memcpy(row, first, sizeof first);
+        [GAME_PLIES] = number_value(game->all_plies),
+        [GAME_MOVES] =
+            blob_value((span){(const char *)game->moves, game->all_plies * sizeof(move)})};
+    memcpy(row, filled, sizeof filled);
     span utc_date = {0}; /* Lichess may give no other */
     room->size = 0;
-    for (span left = game->tags; left.size;) {
+    for (span left = tags; left.size;) {
         span name = take_terminated(&left);
         span value = take_terminated(&left);
         utc_date = span_is(name, "UTCDate") ? value : utc_date;
@@ -179,8 +181,7 @@ bool stored_line_take(stored_line *into, database *db, const catalog *contents,
 }
 
 void stored_line_free(stored_line *freed) {
-    buffer_free(&freed->heading);
-    buffer_free(&freed->moves);
+    BUFFERS_FREE(&freed->heading, &freed->moves);
 }
 
 bool game_read_moves(database *db, const sql_value *row, board *start, buffer *moves) {
@@ -191,11 +192,10 @@ bool game_read_moves(database *db, const sql_value *row, board *start, buffer *m
     if (!buffer_ok(moves, db->error))
         return false;
     board position = *start;
-    for (size_t i = 0; i < BUFFER_COUNT(move, moves); i++) {
-        move next = BUFFER_ITEMS(move, moves)[i];
-        if (next != NULL_MOVE && !move_is_legal(&position, next))
+    for (EACH_ITEM(move, next, moves)) {
+        if (*next != NULL_MOVE && !move_is_legal(&position, *next))
             return fail_game(db, row[GAME_ID].number, "has an illegal move");
-        move_play(&position, next);
+        move_play(&position, *next);
     }
     return moves->size == (uint64_t)row[GAME_PLIES].number * sizeof(move) ||
            fail_game(db, row[GAME_ID].number, "has lost moves");

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "chess/key.h"
-#include "chess/whole_game.h"
+
 #include "index/store/catalog.h"
 #include "index/store/table_cursor.h"
-#include "index/store/values.h"
+#include "record/record.h"
 
 enum {
     GAME_ID,
@@ -28,21 +28,12 @@ enum {
 /* A reader may stop after the label, or before the moves. */
 enum { GAME_PLACE_COLUMNS = GAME_LABEL + 1, GAME_HEADING_COLUMNS = GAME_MOVES };
 
-typedef struct {
-    uint64_t line;
-    span label;
-    span tags; /* each name and value with a terminator */
-    const board *start;
-    const move *moves;
-    size_t plies;
-    game_result result;
-} game_to_store;
-
 /* The mean of its players' ratings, or 0. */
 uint16_t game_rating(const sql_value *row);
 
-/* The row points into `game` and the two rooms. */
-void game_fill_row(sql_value row[GAME_COLUMNS], const game_to_store *game, buffer *room,
+/* For the game of a record. `tags` has each name and value with a terminator. The row points into
+ * all the other arguments. */
+void game_fill_row(sql_value row[GAME_COLUMNS], const record *first, span tags, buffer *room,
                    position_key *start);
 
 /* The first `columns` of a game's row, valid until the next is read. Both are false where it is

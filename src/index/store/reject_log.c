@@ -10,9 +10,8 @@ bool reject_log_add(spill *log, const stored_reject *rejected) {
     log_header header = {rejected->source,
                          rejected->line,
                          {rejected->code.size, rejected->message.size, rejected->text.size}};
-    return spill_append(log, (span){(const char *)&header, sizeof header}) &&
-           spill_append(log, rejected->code) && spill_append(log, rejected->message) &&
-           spill_append(log, rejected->text);
+    return spill_append(log, BYTES_OF(&header)) && spill_append(log, rejected->code) &&
+           spill_append(log, rejected->message) && spill_append(log, rejected->text);
 }
 
 bool reject_log_replay(const other_rows *others, reject_fn *call, void *context) {

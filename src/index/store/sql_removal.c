@@ -87,8 +87,7 @@ static bool remove_rows(sql_writer *writer, const removal *how, const char *tmp)
     database *db = writer->db;
     spill ids = spill_new(tmp, db->error);
     for (sqlite3_stmt *row = database_statement(db, how->list_positions); database_step(db, row);)
-        spill_append(
-            &ids, (span){(const char *)&(int64_t){sqlite3_column_int64(row, 0)}, sizeof(int64_t)});
+        spill_append(&ids, BYTES_OF(&(uint64_t){column_count(row, 0)}));
     spill_cursor cursor = spill_cursor_at(&ids, 0, spill_size(&ids), 64 * KIB);
     int64_t position;
     for (const char *at; !failed(db->error) && (at = spill_peek(&cursor, sizeof position));
@@ -119,9 +118,8 @@ bool sql_writer_remove_games(sql_writer *writer, const buffer *games, const char
     if (!games->size)
         return true;
     database_run(db, "CREATE TEMP TABLE fx_removed_game(id INTEGER PRIMARY KEY)");
-    for (size_t i = 0; i < BUFFER_COUNT(int64_t, games); i++)
-        run_with(db, "INSERT OR IGNORE INTO fx_removed_game VALUES (?1)",
-                 BUFFER_ITEMS(int64_t, games)[i], 0);
+    for (EACH_ITEM(int64_t, id, games))
+        run_with(db, "INSERT OR IGNORE INTO fx_removed_game VALUES (?1)", *id, 0);
     if (!database_run(db, "DELETE FROM fx_removed_game WHERE id IN (SELECT " GAME_OF_ROW
                           " FROM fx_position WHERE step >> 19 & 1 UNION SELECT " GAME_OF_ROW
                           " FROM fx_repeat WHERE step >> 19 & 1);"

@@ -9,9 +9,7 @@ typedef struct {
 } held_place;
 
 static int earliest_first(const void *first, const void *second) {
-    const held_place *a = first;
-    const held_place *b = second;
-    return (a->offset > b->offset) - (a->offset < b->offset);
+    return THREE_WAY(((const held_place *)first)->offset, ((const held_place *)second)->offset);
 }
 
 static int best_first(const void *first, const void *second) {
@@ -19,8 +17,7 @@ static int best_first(const void *first, const void *second) {
     return difference ? difference : earliest_first(first, second);
 }
 
-static occurrence held_at(const thinner *of, size_t number) {
-    const held_place *place = &BUFFER_ITEMS(held_place, &of->directory)[number];
+static occurrence held_at(const thinner *of, const held_place *place) {
     occurrence found;
     occurrence_unpack((span){of->held.data + place->offset, place->size}, &found);
     return found;
@@ -39,7 +36,7 @@ static void keep_best(thinner *of) {
         return;
     qsort(places, count, sizeof *places, best_first);
     for (size_t i = of->places; i < count; i++)
-        drop(of, (occurrence[]){held_at(of, i)});
+        drop(of, (occurrence[]){held_at(of, &places[i])});
     qsort(places, of->places, sizeof *places, earliest_first);
     of->directory.size = of->places * sizeof *places;
     of->held.size = 0;
@@ -52,8 +49,8 @@ static void keep_best(thinner *of) {
 
 static bool pass_on_held(thinner *of) {
     bool done = true;
-    for (size_t i = 0; done && i < BUFFER_COUNT(held_place, &of->directory); i++)
-        done = of->pass_on(of->context, (occurrence[]){held_at(of, i)});
+    for (EACH_ITEM(held_place, each, &of->directory))
+        done = done && of->pass_on(of->context, (occurrence[]){held_at(of, each)});
     of->held.size = of->directory.size = 0;
     return done;
 }
@@ -93,7 +90,5 @@ bool thinner_end_position(thinner *of, failure *error) {
 }
 
 void thinner_free(thinner *freed) {
-    buffer_free(&freed->held);
-    buffer_free(&freed->directory);
-    buffer_free(&freed->dropped.moves);
+    BUFFERS_FREE(&freed->held, &freed->directory, &freed->dropped.moves);
 }

@@ -22,8 +22,7 @@ static void queue_clear(cell_queue *queue) {
 }
 
 static void queue_free(cell_queue *queue) {
-    buffer_free(&queue->bytes);
-    buffer_free(&queue->sizes);
+    BUFFERS_FREE(&queue->bytes, &queue->sizes);
 }
 
 static void count_fitting(cell_queue *queue, int type) {
