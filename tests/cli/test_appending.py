@@ -99,6 +99,15 @@ class Options(Appending):
                 self.assertEqual([self.append(*words)["appended"] > 0 for _ in range(2)], [True, False], option)
             os.remove("i.db")
 
+    def test_the_order_of_a_recipe_does_not_matter(self):
+        words = [self.write("a.pgn", game()), "--replace", "--max-ply", 4, "--no-variations", "--strict"]
+        self.append(*words)
+        recipe = f"bytes {len(game())}\n--strict yes\n--variations no\n--max-ply 4\n"
+        with contextlib.closing(sqlite3.connect("i.db")) as db, db:
+            db.execute("UPDATE fx_source SET recipe = ?", [recipe])
+        self.assertEqual(self.append(*words)["appended"], 0)
+        self.assertGreater(self.append(*words[:-1])["appended"], 0)
+
     def test_another_selection_stops_an_append_and_a_merge(self):
         self.write("a.pgn", game(WhiteElo=9, BlackElo=9))
         self.write("b.pgn", game("1. e4", WhiteElo=9, BlackElo=9))

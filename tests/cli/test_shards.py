@@ -56,6 +56,13 @@ class Shards(Case):
         os.remove("other/manifest.json")
         self.refused("stats", "other", saying="manifest")
 
+    def test_the_manifest_is_read_as_json(self):
+        text = self.files()["five/manifest.json"].decode().strip()
+        self.write("five/manifest.json", '{"notes": {"shards": 9},\n' + text[1:])
+        self.run_fendex("stats", "five")
+        self.write("five/manifest.json", text.replace(",", " "))
+        self.refused("stats", "five", saying="manifest")
+
     def test_a_shard_lists_only_the_sources_that_it_uses(self):
         for number, fen in enumerate(generated("fen", 200).splitlines()):
             self.write(f"many/{number}", fen)
