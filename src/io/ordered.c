@@ -3,7 +3,7 @@
 bool ordered_write(ordered_writer *to, output_piece piece, buffer *room) {
     if (!to->out)
         return true;
-    span bytes = to->held ? piece.bytes : output_pack(to->out, piece.bytes, room);
+    span bytes = output_pack(to->out, piece.bytes, room);
     if (!turnstile_enter(&to->gate, piece.number, to->out->error))
         return false;
     if (bytes.size && to->line_is_open && piece.source != to->source)
@@ -12,11 +12,7 @@ bool ordered_write(ordered_writer *to, output_piece piece, buffer *room) {
         to->source = piece.source;
         to->line_is_open = piece.source && !is_line_end(span_end(piece.bytes)[-1]);
     }
-    output_claim claim = {0};
-    if (to->held)
-        spill_append(to->held, bytes);
-    else
-        claim = output_claim_room(to->out, bytes);
+    output_claim claim = output_claim_room(to->out, bytes);
     if (!piece.has_more)
         turnstile_leave(&to->gate);
     return output_fill(to->out, claim);

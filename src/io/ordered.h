@@ -6,11 +6,9 @@
 #include "base/printer.h"
 #include "base/workers.h"
 #include "io/output.h"
-#include "io/spill.h"
 
 typedef struct {
     output *out; /* NULL where the pieces go nowhere */
-    spill *held; /* takes the place of `out`, if set */
     turnstile gate;
     uint64_t source;
     bool line_is_open;

@@ -138,10 +138,10 @@ static void find_as_read(fendex_index *index, const record *read) {
 static void find_as_chess960(fendex_index *index, span query) {
     record read = {.raw = query, .cache = &index->queries.cache};
     ranked_position found = {0};
-    index->reading.rules.chess960 = true;
+    index->queries.is_chess960 = true;
     if (identify(index, query, &read) && index_find(index, read.key, &found) && found.count)
         find_as_read(index, &read);
-    index->reading.rules.chess960 = false;
+    index->queries.is_chess960 = false;
     index->unreadable.code = NULL;
 }
 
