@@ -29,15 +29,16 @@ typedef enum { CHANGES_VALUES, CHANGES_RECORDS, CHANGES_SELECTION } option_effec
 typedef struct {
     fendex_option about;
     option_kind kind;
-    size_t offset; /* of its member in the job */
-    size_t noted;  /* of a bool there that says it was given, or 0 */
+    option_reach acts; /* of an option for reading */
+    size_t offset;     /* of its member in the job */
+    size_t noted;      /* of a bool there that says it was given, or 0 */
     uint64_t least;
     uint64_t most; /* 0 where there is no limit */
     bool selects;  /* it decides what a report holds */
     /* An option for reading is taken by the commands that read records, refused for an index, and
      * kept in a source's recipe (index/build/recipe.h). */
     bool is_for_reading;
-    option_reach acts;
+
     option_effect effect;
     const char *meant_for; /* where it stops a job in which it acts on nothing */
 } option_row;

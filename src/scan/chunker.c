@@ -84,7 +84,8 @@ static bool open_source(chunker *c, char *block) {
     if (!opened) {
         release_input(&in);
         free(in.name);
-        return fail_memory(c->error);
+        fail_memory(c->error);
+        return false;
     }
     BUFFER_ADD(source *, &c->sources, opened);
     *opened = (source){.in = in,
@@ -94,7 +95,8 @@ static bool open_source(chunker *c, char *block) {
                        .reaches_file_end = true,
                        .can_be_reopened = in.fd >= 0 && path_descriptor(in.name, STDIN_FILENO) < 0,
                        .place = {.line = 1}};
-    *(c->first ? &chunker_source(c, opened->number - 1)->next : &c->first) = c->current = opened;
+    *(c->first ? &chunker_source(c, opened->number - 1)->next : &c->first) = opened;
+    c->current = opened;
     return (!c->slice || open_slice(c, opened, block)) &&
            (!in.is_table || (opened->table = job_open_table(c->job, c->reading, in.name)));
 }

@@ -90,11 +90,11 @@ void scan_tell_reading(const scan *state, const source *from) {
 
 static void warn_of_doubt(const scan *state, doubt_kind kind) {
     const doubt *all = &state->notes.values.doubts[kind];
-    if (!all->count || !is_in_use(state, kind))
-        return;
     const source *from = state->chunks.first;
-    while (!from->notes.values.doubts[kind].count)
+    while (from && !from->notes.values.doubts[kind].count)
         from = from->next;
+    if (!from || !is_in_use(state, kind))
+        return;
     const doubt *first = &from->notes.values.doubts[kind];
     job_notice(state->job, true, "%s:%" PRIu64 "%s: %" PRIu64 " %s%s unread, %s '%s': %s",
                from->in.name, first->first_line, all->count > 1 ? " and later" : "", all->count,

@@ -2,8 +2,8 @@
  * it is about to write. Small inputs, and those past a number, are read once and grouped like
  * records. */
 #include "index/build/draft.h"
-#include "index/query/place_list.h"
 #include "index/store/visit.h"
+#include "sort/occurrence_entry.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
