@@ -5,8 +5,8 @@
 
 #include "base/printer.h"
 #include "index/store/catalog.h"
-#include "index/store/occurrence.h"
 #include "record/record.h"
+#include "scan/occurrence.h"
 
 /* What a label says, in a spelling that is the same for labels that say the same. */
 typedef struct {

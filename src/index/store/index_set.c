@@ -160,7 +160,7 @@ bool index_set_open_any(index_set *set, const char *path, failure *error) {
         return index_set_open_shards(set, path, 0, error);
     *set = (index_set){0};
     manifest stated;
-    if (!manifest_read(path, &stated))
+    if (!manifest_parse(path, &stated, error))
         return fail(error, FENDEX_BAD_INDEX,
                     "%s has no readable " MANIFEST_NAME
                     ": it is no folder of shards, or its build did not finish",

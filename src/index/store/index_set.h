@@ -2,7 +2,7 @@
 #pragma once
 
 #include "index/store/rows.h"
-#include "index/store/shard_folder.h"
+#include "io/database/shard_folder.h"
 
 #include <sys/stat.h>
 
