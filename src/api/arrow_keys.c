@@ -63,7 +63,7 @@ static void make_batch(void *context, size_t worker, size_t number) {
     buffer padded = {0}; /* a kernel reads past the end of its text */
     reader in;
     reader_init(&in, &own->job->options.reading, (record_sink){0});
-    in.is_chess960 |= own->shape.reading.is_chess960;
+    in.is_chess960 |= own->shape.map.is_chess960;
     size_t next_row = made->first_row;
     made->rights = (rights_evidence){0};
     if (!own->boards)
@@ -73,8 +73,8 @@ static void make_batch(void *context, size_t worker, size_t number) {
         record read = {.raw = buffer_assign(&padded, text)};
         span rest;
         bool is_read = read.raw.size && reader_identify(&in, &read, read.raw, (span){0}, &rest);
-        if (is_read && ((read.dropped & DROPPED_CASTLING) || made->rights.kept ||
-                        own->shape.reading.is_chess960))
+        if (is_read &&
+            ((read.dropped & DROPPED_CASTLING) || made->rights.kept || own->shape.map.is_chess960))
             note_rights(&made->rights, record_fen(&read));
         if (own->boards)
             store_bitboards(own->boards + FENDEX_BITBOARDS * next_row++,
@@ -92,14 +92,14 @@ static void make_batch(void *context, size_t worker, size_t number) {
 static bool settle_rules(key_batches *own) {
     const read_options *options = &own->job->options.reading;
     if (own->batches[0].first_row || own->boards || options->is_standard ||
-        options->rules.chess960 || own->shape.reading.is_chess960 ||
+        options->rules.chess960 || own->shape.map.is_chess960 ||
         judge_standard(&own->batches[0].rights) != OVERRULED)
         return false;
     for (size_t i = 0; i < own->made; i++) {
         column_free(&own->batches[i].keys);
         own->batches[i].keys = (column_builder){0};
     }
-    return own->shape.reading.is_chess960 = true;
+    return own->shape.map.is_chess960 = true;
 }
 
 static bool check_rules(key_batches *own) {
@@ -109,7 +109,7 @@ static bool check_rules(key_batches *own) {
     own->rights = all.rights;
     const char *cause = own->made || own->boards
                             ? NULL
-                            : reading_refuted(&own->shape, &own->job->options.reading, &all);
+                            : field_map_refuted(&own->shape, &own->job->options.reading, &all);
     return !cause || fail(&own->job->error, FENDEX_BAD_INPUT, NAME ": %s", cause);
 }
 

@@ -35,13 +35,13 @@ static bool check_previewed(const dedup_run *run, const source *next) {
 
 /* In one file, the scores of one source would be read as those of the other. */
 static bool check_reading(dedup_run *run, const source *next) {
-    const field_map *own = &next->shape.reading;
+    const field_map *own = &next->shape.map;
     const unsigned ROLES[] = {1U << ROLE_SCORE, 1U << ROLE_RESULT | 1U << ROLE_LIKELY_RESULT};
     for (size_t field = 0; field < COUNT_OF(ROLES); field++) {
         if (!(own->telling & ROLES[field]))
             continue;
         const source *model = run->field_models[field] ? run->field_models[field] : next;
-        const field_map *other = &model->shape.reading;
+        const field_map *other = &model->shape.map;
         run->field_models[field] = model;
         unsigned turned = own->turned ^ other->turned;
         if (field ? own->results != other->results || (turned & HAS_RESULT)

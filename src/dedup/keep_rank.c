@@ -152,12 +152,12 @@ static void find_values(finding *f, span text, field_role role) {
 
 /* Beside a source's scores or results, other text such as a comment holds no value. */
 static bool has_value_fields(const finding *f) {
-    return reader_of(f->of)->layout->reading.filled & VALUE_ROLES;
+    return reader_of(f->of)->layout->map.filled & VALUE_ROLES;
 }
 
 static void find_in_cell(void *context, const named_cell *each) {
     finding *f = context;
-    const field_map *reading = &reader_of(f->of)->layout->reading;
+    const field_map *reading = &reader_of(f->of)->layout->map;
     bool has_role = each->role != ROLE_COUNT;
     if (each->makes_position || !each->value.size || (has_role && each->role >= ROLE_STATUS))
         return;
@@ -189,7 +189,7 @@ static field_role role_of_label(const reader *in) {
     span name = span_of(in->options->label);
     uint64_t number = 0;
     for (field_role role = 0; text_to_count(name, &number) && role < ROLE_COUNT; role++)
-        if (number && in->layout->reading.columns[role] == number - 1)
+        if (number && in->layout->map.columns[role] == number - 1)
             return role;
     return span_is(name, "ce")   ? ROLE_SCORE
            : span_is(name, "dm") ? ROLE_MATE
@@ -199,7 +199,7 @@ static field_role role_of_label(const reader *in) {
 
 /* Whether its two values are one, as where a table writes 0 for the score of a mate. */
 static bool has_score_and_mate(const record *of) {
-    const cell_name *names = reader_of(of)->layout->reading.names;
+    const cell_name *names = reader_of(of)->layout->map.names;
     return names[ROLE_MATE].text[0] && record_field(of, names[ROLE_MATE].text).size &&
            record_field(of, names[ROLE_SCORE].text[0] ? names[ROLE_SCORE].text : "ce").size;
 }
@@ -286,7 +286,7 @@ score_kind keep_value(const record *of, ranked_value *value) {
     const char *name = in->options->label;
     bool flips = in->options->rules.symmetry & (SYMMETRY_FLIP | SYMMETRY_MOVER);
     bool is_as_written =
-        !flips && !shape->reading.is_in_pawns &&
+        !flips && !shape->map.is_in_pawns &&
         !(name && (span_is(span_of(name), "mate") || span_is(span_of(name), "dm")));
     if (is_as_written && (name || (!shape->label_is_name && !shape->label_joins_cells)) &&
         rank_quickly(of->label, value))
@@ -300,9 +300,9 @@ score_kind keep_value(const record *of, ranked_value *value) {
         find_in_operations(&f, of->label);
     if (f.is_ambiguous)
         return SCORE_AMBIGUOUS;
-    bool is_ce = name ? span_is(span_of(name), "ce") : f.count && shape->reading.has_movers_score;
+    bool is_ce = name ? span_is(span_of(name), "ce") : f.count && shape->map.has_movers_score;
     bool is_for_mover =
-        flips || shape->labels.is_movers || (is_ce && !(shape->reading.turned & HAS_SCORE));
+        flips || shape->labels.is_movers || (is_ce && !(shape->map.turned & HAS_SCORE));
     if (!f.count || (f.count == 2 && !name && has_score_and_mate(of))) {
         /* A mate may have a column of its own, beside the score's. */
         unsigned wanted = !name                             ? HAS_MATE | HAS_SCORE | HAS_RESULT
@@ -313,7 +313,7 @@ score_kind keep_value(const record *of, ranked_value *value) {
         if (f.role == ROLE_MATE && !f.size)
             set_mate(&f, (int32_t)MIN(f.nearly, SCORE_MAX) * (f.is_negative ? -1 : 1));
         /* Inputs may differ in their unit. */
-        if (shape->reading.is_in_pawns && (f.role == ROLE_SCORE || (!name && f.role == ROLE_COUNT)))
+        if (shape->map.is_in_pawns && (f.role == ROLE_SCORE || (!name && f.role == ROLE_COUNT)))
             f.number.exponent += 2;
         if (flips)
             turn_to_mover(&f);

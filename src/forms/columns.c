@@ -83,7 +83,7 @@ static bool is_field(listing *l, const named_cell *each) {
     if (each->role == ROLE_COUNT)
         return !writer->keeps_games && is_label(l, each) &&
                (text_is_any(each->name, "id label") || puzzle_id_name(each->name));
-    if (each->role == ROLE_STATUS || (reader_of(l->of)->layout->reading.refused & bit) ||
+    if (each->role == ROLE_STATUS || (reader_of(l->of)->layout->map.refused & bit) ||
         ((l->roles & bit) && each->value.size))
         return false;
     l->roles |= each->value.size ? bit : 0;

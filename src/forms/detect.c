@@ -78,7 +78,7 @@ static bool check_is_text(span head, const char *name, bool is_named, failure *e
 
 /* Leaves `shape` alone unless the form fits better than `*best`. */
 static void offer(const form_reader *to, const source_start *start, layout *shape, fit *best) {
-    layout tried = {.form = to, .reading = field_map_new()};
+    layout tried = {.form = to, .map = field_map_new()};
     fit found = to->probe(start, &tried);
     if (found && found == *best && (to->traits & FORM_IS_BINARY))
         fail(start->error, FENDEX_BAD_INPUT, "%s could be %s or %s; name its form with --from",

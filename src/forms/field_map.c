@@ -37,8 +37,8 @@ void cells_find(const record *of, field_cell found[ROLE_COUNT]) {
     if (shape->form->named_cells)
         shape->form->named_cells(of, found);
     for (field_role role = 0; role < ROLE_COUNT; role++) {
-        if (!found[role].kind && shape->reading.columns[role] != NO_COLUMN)
-            found[role] = shape->form->cell_at(of, shape->reading.columns[role]);
+        if (!found[role].kind && shape->map.columns[role] != NO_COLUMN)
+            found[role] = shape->form->cell_at(of, shape->map.columns[role]);
         if (found[role].kind && role <= ROLE_LIKELY_RESULT)
             cell_parse(&found[role]);
     }
@@ -82,7 +82,7 @@ static doubt_cause doubt_of_unit(const field_map *map, const field_cell *score) 
 }
 
 static void take_number(const record *of, const field_cell *score, fields *into) {
-    const field_map *map = &reader_of(of)->layout->reading;
+    const field_map *map = &reader_of(of)->layout->map;
     unsigned unit = reader_of(of)->options->unit;
     bool has_comma = score->kind == CELL_DECIMAL && may_mark_thousands(score->text, ',');
     if (!unit && !has_comma && is_weighed(of) && fabs(score->number) < SCORE_MAX)
@@ -107,7 +107,7 @@ static void take_score(const record *of, const field_cell *score, const field_ce
         doubt_cell(of, UNREAD_SCORE, 0, score);
     int32_t size = into->has & HAS_SCORE ? MAX(into->score, -into->score) : 0;
     if (size > EPD_SCORE_MAX && size <= EPD_MATE && score->is_movers &&
-        !reader_of(of)->layout->reading.is_in_pawns) {
+        !reader_of(of)->layout->map.is_in_pawns) {
         into->has ^= HAS_SCORE | HAS_MATE;
         into->mate = (EPD_MATE - size + 1) / 2 * (into->score < 0 ? -1 : 1);
         into->score = 0;
@@ -134,7 +134,7 @@ static void take_score(const record *of, const field_cell *score, const field_ce
 }
 
 static void take_result_number(const record *of, const field_cell *result, fields *into) {
-    const field_map *map = &reader_of(of)->layout->reading;
+    const field_map *map = &reader_of(of)->layout->map;
     double number = result->number;
     double points = map->results == RESULTS_SIGNED   ? (number + 1) / 2
                     : map->results == RESULTS_0_TO_2 ? number / 2
@@ -151,7 +151,7 @@ static void take_result_number(const record *of, const field_cell *result, field
 }
 
 bool cells_take_result(const record *of, field_cell found[ROLE_COUNT], fields *into) {
-    const field_map *map = &reader_of(of)->layout->reading;
+    const field_map *map = &reader_of(of)->layout->map;
     field_role role = found[ROLE_RESULT].kind || map->refused >> ROLE_LIKELY_RESULT & 1
                           ? ROLE_RESULT
                           : ROLE_LIKELY_RESULT;
@@ -200,7 +200,7 @@ static void take_moves(const record *of, field_cell found[ROLE_COUNT], fields *i
         if (!found[role].kind || text->size ||
             (found[role].kind == CELL_TEXT && is_missing_text(found[role].text)))
             continue;
-        if (found[role].kind == CELL_TEXT && !(in->layout->reading.refused >> role & 1))
+        if (found[role].kind == CELL_TEXT && !(in->layout->map.refused >> role & 1))
             *text = found[role].text;
         else if (!refused)
             refused = &found[role];
@@ -246,14 +246,14 @@ void cells_fill_fields(const record *of, fields *into) {
     /* EPD's `dm` is the mover's whatever its `ce` is. */
     unsigned weighed = movers && score == &found[ROLE_MATE] ? turnable & HAS_RESULT : turnable;
     if (into->has & (HAS_SCORE | HAS_MATE | HAS_RESULT)) {
-        reader_orient(of, into, record_board(of)->turn, movers ^ (shape->reading.turned & weighed),
+        reader_orient(of, into, record_board(of)->turn, movers ^ (shape->map.turned & weighed),
                       turnable);
         if (is_weighed(of))
             weigh_sides(of, into, weighed);
     }
     take_moves(of, found, into);
-    if (shape->reading.has_stray_numbers && !into->has) {
-        field_cell stray = shape->form->cell_at(of, shape->reading.fen_column == 0);
+    if (shape->map.has_stray_numbers && !into->has) {
+        field_cell stray = shape->form->cell_at(of, shape->map.fen_column == 0);
         if (stray.kind)
             doubt_cell(of, UNREAD_SCORE, FOR_NO_NAME, &stray);
     }

@@ -38,19 +38,19 @@ const char *moves_name_at(size_t number, const read_options *options);
 /* ---- For each source ---- */
 
 /* Settles the layout's field map by the records of `start`. */
-bool reading_settle(layout *shape, chunk start, const read_options *options, failure *error);
+bool field_map_settle(layout *shape, chunk start, const read_options *options, failure *error);
 
 /* The words for where the boards have overruled a convention, each with a terminator. */
-void reading_list_overruled(printer *to, const field_map *map);
+void field_map_list_overruled(printer *to, const field_map *map);
 
 /* Where all of a source's records show its field map to be wrong, the cause and the words to add.
  * Else NULL. */
-const char *reading_refuted(const layout *shape, const read_options *options,
-                            const evidence *found);
+const char *field_map_refuted(const layout *shape, const read_options *options,
+                              const evidence *found);
 
 /* A line for each field, as in "  score: column Eval, pawns, White's". */
-void reading_describe(printer *to, const layout *shape, const read_options *options,
-                      const value_notes *notes);
+void field_map_describe(printer *to, const layout *shape, const read_options *options,
+                        const value_notes *notes);
 
 /* ---- For each record ---- */
 

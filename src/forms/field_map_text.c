@@ -39,7 +39,7 @@ static void print_rights_evidence(printer *to, const rights_evidence *found) {
     print(to, " records that would lose a castling right keep all theirs in Chess960");
 }
 
-void reading_list_overruled(printer *to, const field_map *map) {
+void field_map_list_overruled(printer *to, const field_map *map) {
     const evidence *found = &map->at_start;
     if (map->is_chess960) {
         print(to, "as Chess960: ");
@@ -107,7 +107,7 @@ static bool print_cell(printer *to, const layout *shape, const char *field, cons
 }
 
 static bool print_role(printer *to, const layout *shape, const char *field, field_role role) {
-    const field_map *map = &shape->reading;
+    const field_map *map = &shape->map;
     return print_cell(to, shape, field, &map->names[role],
                       map->filled >> role & 1 ? map->columns[role] : NO_COLUMN);
 }
@@ -115,7 +115,7 @@ static bool print_role(printer *to, const layout *shape, const char *field, fiel
 static void describe_cells(printer *to, const layout *shape, const read_options *options) {
     static const char *const SCALES[] = {"1, 0.5 and 0", "1, 0 and -1", "2, 1 and 0"};
     static const char *const MOVES[] = {"move", "line", "line", "moves to avoid"};
-    const field_map *map = &shape->reading;
+    const field_map *map = &shape->map;
     const char *side = side_for(options, map->has_movers_score != (map->turned & HAS_SCORE));
     if (print_cell(to, shape, "FEN", &map->fen_name, map->fen_column))
         print(to, "\n");
@@ -169,8 +169,8 @@ static void describe_comments(printer *to, const field_map *map, comment_kind ki
     print(to, "\n");
 }
 
-void reading_describe(printer *to, const layout *shape, const read_options *options,
-                      const value_notes *notes) {
+void field_map_describe(printer *to, const layout *shape, const read_options *options,
+                        const value_notes *notes) {
     if (shape->form->cell_noun)
         describe_cells(to, shape, options);
     else if (!shape->has_games && shape->form->details.fill_fields)
@@ -178,11 +178,11 @@ void reading_describe(printer *to, const layout *shape, const read_options *opti
                      shape->labels.is_movers ? "the mover's" : "White's");
     for (comment_kind kind = 0; kind < COMMENT_KINDS; kind++)
         if (notes->found_by_boards.comments[kind].scores)
-            describe_comments(to, &shape->reading, kind, options);
-    if (judge_standard(&shape->reading.at_start.rights) == TOO_LITTLE)
+            describe_comments(to, &shape->map, kind, options);
+    if (judge_standard(&shape->map.at_start.rights) == TOO_LITTLE)
         return;
     print_format(to, "  rules: %s\n    ",
-                 shape->reading.is_chess960 || options->rules.chess960 ? "Chess960" : "standard");
-    print_rights_evidence(to, &shape->reading.at_start.rights);
+                 shape->map.is_chess960 || options->rules.chess960 ? "Chess960" : "standard");
+    print_rights_evidence(to, &shape->map.at_start.rights);
     print(to, "\n");
 }

@@ -365,13 +365,13 @@ static void settle_comments(survey *seen) {
 static void describe_labels(layout *shape) {
     label_shape *labels = &shape->labels;
     /* A result of 1, 0 or -1 turns as a score does. */
-    if (shape->reading.results == RESULTS_SIGNED && !labels->score_part)
+    if (shape->map.results == RESULTS_SIGNED && !labels->score_part)
         *labels = (label_shape){labels->result_part, 0, labels->is_movers};
-    labels->is_movers |= (shape->reading.turned & HAS_SCORE) && !shape->reading.has_movers_score;
+    labels->is_movers |= (shape->map.turned & HAS_SCORE) && !shape->map.has_movers_score;
 }
 
-bool reading_settle(layout *shape, chunk start, const read_options *options, failure *error) {
-    field_map *map = &shape->reading;
+bool field_map_settle(layout *shape, chunk start, const read_options *options, failure *error) {
+    field_map *map = &shape->map;
     bool has_columns = shape->form->traits & FORM_HAS_COLUMNS;
     bool uses_cells = options->switches.field_use == USES_FIELDS || options->filter ||
                       options->switches.compares_readings;
@@ -405,9 +405,9 @@ bool reading_settle(layout *shape, chunk start, const read_options *options, fai
     return !failed(error);
 }
 
-const char *reading_refuted(const layout *shape, const read_options *options,
-                            const evidence *found) {
-    const field_map *map = &shape->reading;
+const char *field_map_refuted(const layout *shape, const read_options *options,
+                              const evidence *found) {
+    const field_map *map = &shape->map;
     unsigned used = fields_in_use(options);
     verdict standard = judge_standard(&found->rights);
     if (!options->is_standard && !options->rules.chess960 &&

@@ -108,7 +108,7 @@ typedef struct {
     bool label_joins_cells; /* so its commas are no part of a number */
     bool label_is_name;     /* and no copy of the fields */
     label_shape labels;
-    field_map reading;
+    field_map map;
     const char *cure;   /* for a source whose records have no FEN; may be NULL */
     size_t preamble;    /* bytes of byte-order mark, title and header */
     uint64_t signature; /* equal for two sources of a form whose records fit in one file */

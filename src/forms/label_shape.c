@@ -4,7 +4,7 @@
 
 /* label_fields() reads a line's label, and a table's joined score and result, by their habit. */
 static bool tell_fields(const layout *shape, const read_options *options) {
-    const field_map *map = &shape->reading;
+    const field_map *map = &shape->map;
     if (options->score || options->result || options->pov || options->unit ||
         options->assumed.has || map->turned || map->overrules_unit || map->has_lone_cells ||
         shape->has_games || shape->has_puzzles || options->moves)

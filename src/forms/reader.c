@@ -16,7 +16,7 @@ void reader_init(reader *in, const read_options *options, record_sink sink) {
 
 void reader_read(reader *in, const layout *shape, const chunk *claimed) {
     in->layout = shape;
-    in->is_chess960 = in->options->rules.chess960 || shape->reading.is_chess960;
+    in->is_chess960 = in->options->rules.chess960 || shape->map.is_chess960;
     in->cache.details = &shape->form->details;
     shape->form->read(in, claimed);
 }

@@ -40,10 +40,10 @@ static void release_input(input *in) {
 }
 
 static bool settle(chunker *c, source *opened, chunk start) {
-    if (!reading_settle(&opened->shape, start, c->reading, c->error))
+    if (!field_map_settle(&opened->shape, start, c->reading, c->error))
         return false;
     opened->info.labels = labels_of(&opened->shape, c->reading);
-    opened->info.chess960 |= opened->shape.reading.is_chess960;
+    opened->info.chess960 |= opened->shape.map.is_chess960;
     opened->start = start;
     opened->follows_content = c->has_met_content;
     c->has_met_content |= !opened->shape.is_empty;

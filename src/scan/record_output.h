@@ -28,7 +28,3 @@ void record_output_begin(record_output *to, const form_writer *writer,
 bool record_output_write(record_output *to, output_piece records, output_room *room);
 void record_output_end(record_output *to);
 void record_output_free(record_output *freed);
-
-static inline void output_room_free(output_room *freed) {
-    BUFFERS_FREE(&freed->joined, &freed->packed);
-}

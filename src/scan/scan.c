@@ -146,7 +146,7 @@ static rights_evidence *rights_met(scan_worker *worker) {
 
 /* Rights are counted only where they may matter: from a chunk's first that needs Chess960 on. */
 static bool counts_rights(scan_worker *worker) {
-    return rights_met(worker)->kept || worker->current.from->shape.reading.is_chess960;
+    return rights_met(worker)->kept || worker->current.from->shape.map.is_chess960;
 }
 
 /* Kept apart, since most records need none of it. */
@@ -383,7 +383,7 @@ static bool start_source(void *context, const source *next) {
     return scan_match_options(state, next) &&
            (state->sink.shows_readings ||
             scan_check_reading(state, next,
-                               &(evidence){.rights = next->shape.reading.at_start.rights})) &&
+                               &(evidence){.rights = next->shape.map.at_start.rights})) &&
            (!state->sink.start_source || state->sink.start_source(state->sink.context, next));
 }
 

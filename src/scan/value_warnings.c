@@ -70,7 +70,7 @@ bool scan_check_values(const scan *state, const source *from, const value_notes 
 }
 
 bool scan_check_reading(const scan *state, const source *from, const evidence *found) {
-    const char *cause = reading_refuted(&from->shape, &state->reading, found);
+    const char *cause = field_map_refuted(&from->shape, &state->reading, found);
     if (cause && state->sink.shows_readings)
         job_notice(state->job, true, "%s: %s", shown_name(from), cause);
     return !cause || state->sink.shows_readings ||
@@ -80,7 +80,7 @@ bool scan_check_reading(const scan *state, const source *from, const evidence *f
 void scan_tell_reading(const scan *state, const source *from) {
     printer notes = {0};
     if (!state->sink.shows_readings)
-        reading_list_overruled(&notes, &from->shape.reading);
+        field_map_list_overruled(&notes, &from->shape.map);
     for (span left = buffer_span(&notes.text);
          buffer_ok(&notes.text, &state->job->error) && left.size;)
         job_notice(state->job, false, "%s is read %s", shown_name(from),
@@ -124,7 +124,7 @@ void scan_describe_readings(const scan *state, printer *to) {
     size_t shown = 0;
     for (const source *from = state->chunks.first; from; from = from->next) {
         own.text.size = 0;
-        reading_describe(&own, &from->shape, &state->reading, &from->notes.values);
+        field_map_describe(&own, &from->shape, &state->reading, &from->notes.values);
         if (!own.text.size || shown++ >= READINGS_SHOWN)
             continue;
         print_visible(to, span_of(from->in.name));

@@ -53,8 +53,8 @@ class Canon(Case):
         self.run_fendex("canon", "book.epd", "--skip-bad")
 
     def test_one_warning_names_chess960(self):
-        text = lines(*["4k3/8/8/8/8/8/8/R2K3R w KQ -"] * 3)
-        self.assertRegex(self.run_fendex("canon", stdin=text).err, r"^fendex: warning: 3 records .*--chess960\n$")
+        text = lines(*["4k3/8/8/8/8/8/8/R2K3R w KQ -"] * 2)
+        self.assertRegex(self.run_fendex("canon", stdin=text).err, r"^fendex: warning: 2 records .*--chess960\n$")
         self.assertEqual(self.run_fendex("canon", "--chess960", stdin=text).err, "")
 
     def test_a_summary_takes_standard_output_for_itself(self):

@@ -67,7 +67,7 @@ static field_cell cell_at(const record *of, size_t column) {
     const reader *in = reader_of(of);
     span rest = rest_of(of);
     /* An operation such as `cp 12;` has a name, and that says nothing of its side. */
-    bool is_alike = has_bars(rest) == in->layout->reading.has_bars &&
+    bool is_alike = has_bars(rest) == in->layout->map.has_bars &&
                     !(rest.size && is_letter(rest.data[0]) && span_ends(rest, ";"));
     return is_alike || in->options->score || in->options->result ? cell_in(rest, column)
                                                                  : (field_cell){0};
@@ -112,7 +112,7 @@ static void find_operations(const read_options *options, span operations,
 /* Beside EPD's operations, these are the cells that say by their own look what they are. */
 static void named_cells(const record *of, field_cell found[ROLE_COUNT]) {
     const read_options *options = reader_of(of)->options;
-    const field_map *map = &reader_of(of)->layout->reading;
+    const field_map *map = &reader_of(of)->layout->map;
     span rest = rest_of(of);
     if (!rest.size || (has_bars(rest) && map->has_bars))
         return;
@@ -159,7 +159,7 @@ static void each_cell(const record *of, cell_visitor *visit, void *context) {
 }
 
 static const form_writer *writer_like(const layout *shape) {
-    const field_map *map = &shape->reading;
+    const field_map *map = &shape->map;
     bool has_result = map->filled & (1U << ROLE_RESULT | 1U << ROLE_LIKELY_RESULT);
     return map->has_bars ? &PIPE_WRITER
            : has_result && !span_is(span_of(map->names[ROLE_LIKELY_RESULT].text), "c9") &&
@@ -188,7 +188,7 @@ static void read_clocks(reader *in, const record *read, span operations) {
 
 static void fill_fields(const record *of, fields *into) {
     span rest = rest_of(of);
-    span lone = reader_of(of)->layout->reading.has_lone_clocks ? lone_number_of(of) : (span){0};
+    span lone = reader_of(of)->layout->map.has_lone_clocks ? lone_number_of(of) : (span){0};
     if (lone.size && !can_be_clock(lone))
         record_doubt(of, DOUBTFUL_SCORE, FOR_NO_CLOCK, lone);
     if (!rest.size)
@@ -211,7 +211,7 @@ static void weigh_what_follows(reader *in, record *read, span *rest) {
     const read_options *options = in->options;
     span number = lone_number(in);
     const char *wanted[] = {options->label, options->score, options->result};
-    bool is_cell = in->layout->reading.has_lone_cells;
+    bool is_cell = in->layout->map.has_lone_cells;
     for (size_t i = 0; number.size && i < COUNT_OF(wanted); i++)
         is_cell |= wanted[i] && strcmp(wanted[i], "1") == 0 && !span_trim(*rest).size;
     if (number.size && is_cell && !read->played) {
@@ -310,10 +310,10 @@ static void number_column(size_t *column, const char *option) {
 }
 
 static fit probe(const source_start *start, layout *shape) {
-    shape->reading.has_unnamed_cells = true;
-    shape->reading.has_bars = starts_with_bars(start->content);
-    number_column(&shape->reading.columns[ROLE_SCORE], start->options->score);
-    number_column(&shape->reading.columns[ROLE_RESULT], start->options->result);
+    shape->map.has_unnamed_cells = true;
+    shape->map.has_bars = starts_with_bars(start->content);
+    number_column(&shape->map.columns[ROLE_SCORE], start->options->score);
+    number_column(&shape->map.columns[ROLE_RESULT], start->options->result);
     const char *label = start->options->label;
     span line = first_line(start->content);
     shape->label_is_name = label != NULL;

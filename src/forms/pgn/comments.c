@@ -15,7 +15,7 @@ static span after(span text, const char *mark) {
 static bool count_mate_in_moves(const record *of, comment_kind kind, fields *into) {
     comment_evidence *found = &of->cache->notes.found_by_boards.comments[kind];
     bool counts_plies = (kind == COMMENT_ENGINE || kind == COMMENT_WHITE_VALUE) !=
-                        reader_of(of)->layout->reading.comments[kind].counts_otherwise;
+                        reader_of(of)->layout->map.comments[kind].counts_otherwise;
     bool is_movers_mate = (into->mate > 0) == (record_board(of)->turn == WHITE);
     bool is_off_parity = into->mate && abs(into->mate) % 2 != is_movers_mate;
     found->mates++;
@@ -29,7 +29,7 @@ static bool count_mate_in_moves(const record *of, comment_kind kind, fields *int
 static comment_kind take_score(const record *of, span score, comment_kind kind, bool says_cp,
                                fields *into) {
     const reader *in = reader_of(of);
-    const comment_map *map = &in->layout->reading.comments[kind];
+    const comment_map *map = &in->layout->map.comments[kind];
     comment_evidence *found = &of->cache->notes.found_by_boards.comments[kind];
     bool has_decimals = text_up_to(score, ".,").size < score.size;
     bool in_pawns =

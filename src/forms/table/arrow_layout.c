@@ -203,21 +203,21 @@ static bool lay_out(arrow_table *table, const table_rows *first, const char *mov
                       .has_variants = names_variants(table, first),
                       .label_is_name = true,
                       .labels = {.is_movers = options->pov == POV_MOVER},
-                      .reading = field_map_new()};
+                      .map = field_map_new()};
     OWN(own_pointer, shape)->address = table;
     for (size_t i = 0; i < table->count; i++) {
         if (table->columns[i].kind == CELLS_NESTED)
             continue;
-        field_map_name_column(&shape->reading, i, table->columns[i].name, options);
+        field_map_name_column(&shape->map, i, table->columns[i].name, options);
         if (!table->moves && text_is_any(table->columns[i].name, MOVES_NAMES))
             shape->cure = GAMES_CURE;
     }
     if (table->label && !options->no_labels)
         label_note_part(&shape->labels, 1, table->label->role);
     if (table->start || table->fen)
-        cell_name_set(&shape->reading.fen_name, (table->start ? table->start : table->fen)->name);
+        cell_name_set(&shape->map.fen_name, (table->start ? table->start : table->fen)->name);
     if (table->moves)
-        cell_name_set(&shape->reading.played_name, table->moves->name);
+        cell_name_set(&shape->map.played_name, table->moves->name);
     return true;
 }
 

@@ -217,7 +217,7 @@ static void note_role(void *context, const named_cell *each) {
         return;
     search->found[each->role] =
         cell_of_text(buffer_assign(&search->in->cell_rooms[each->role], each->value));
-    search->found[each->role].name = span_of(search->in->layout->reading.names[each->role].text);
+    search->found[each->role].name = span_of(search->in->layout->map.names[each->role].text);
 }
 
 /* A table's fields are in its own columns, where those of JSON may be nested. */
@@ -234,7 +234,7 @@ static void read_printed_rows(reader *in, const chunk *claimed) {
     as_json.details.append_tags = append_tags;
     as_json.named_cells = table->has_nested ? printed_cells : as_json.named_cells;
     printed.form = &as_json;
-    memcpy(printed.reading.columns, field_map_new().columns, sizeof printed.reading.columns);
+    memcpy(printed.map.columns, field_map_new().columns, sizeof printed.map.columns);
     *OWN(json_layout, &printed) =
         (json_layout){table->fen ? table->fen->name.data : "fen",
                       table->label && !in->options->no_labels ? table->label->name.data : NULL,

@@ -240,7 +240,7 @@ static csv_row puzzle_header(detector *d) {
 
 static bool pick_field_columns(detector *d, const csv_row *header, layout *shape) {
     const csv_layout *table = OWN(const csv_layout, shape);
-    field_map *map = &shape->reading;
+    field_map *map = &shape->map;
     size_t *columns = map->columns;
     map->fen_column = MIN(table->start_column, table->fen_column);
     map->has_unnamed_cells = !header->count;
@@ -276,7 +276,7 @@ static void describe_labels(layout *shape) {
     shape->label_joins_cells = table->label_column == NO_COLUMN;
     shape->label_is_name = !shape->label_joins_cells;
     for (field_role role = 0; role < ROLE_COUNT; role++) {
-        size_t column = shape->reading.columns[role];
+        size_t column = shape->map.columns[role];
         if (column != NO_COLUMN && shape->label_joins_cells)
             label_note_part(
                 &shape->labels,

@@ -120,7 +120,7 @@ static void each_cell(const record *of, cell_visitor *visit, void *context) {
     for (size_t column = 0; names.size || column < row->count; column++) {
         named_cell each = {names.size ? take_terminated(&names) : span_of(""),
                            unquoted_cell(row, column, &in->field_room)};
-        while (each.role < ROLE_COUNT && in->layout->reading.columns[each.role] != column)
+        while (each.role < ROLE_COUNT && in->layout->map.columns[each.role] != column)
             each.role++;
         each.makes_position = column == table->fen_column || column == table->start_column ||
                               column == table->moves_column;

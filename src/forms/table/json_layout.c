@@ -75,7 +75,7 @@ static void survey_members(const source_start *start, layout *shape) {
     }
     if (own->label_member)
         label_note_part(&shape->labels, 1, role_of(span_of(own->label_member), start->options));
-    cell_name_set(&shape->reading.played_name, span_of(own->moves_member ? own->moves_member : ""));
+    cell_name_set(&shape->map.played_name, span_of(own->moves_member ? own->moves_member : ""));
 }
 
 /* As in a table: the member called `fen` or `epd`, or else the one that holds FENs. Its name goes
@@ -150,7 +150,7 @@ fit json_probe(const source_start *start, layout *shape) {
     own->moves_member = chosen.moves;
     own->seeks_start = options->moves && !options->column;
     if (first.fen_members && (wants_lines || !shape->names.size))
-        cell_name_set(&shape->reading.fen_name, span_of(own->fen_member));
+        cell_name_set(&shape->map.fen_name, span_of(own->fen_member));
     survey_members(start, shape);
     shape->label_is_name = true;
     shape->has_games = options->has_take && own->moves_member;
