@@ -18,7 +18,7 @@ typedef enum {
     NOTE_ROUND,
     NOTE_RESULT,
     NOTE_COLUMN, /* one for each of --columns: its name, COLUMN_SEPARATOR and its value */
-    NOTE_FIELDS,     /* only for --conflicts, which takes it off the front */
+    NOTE_FIELDS, /* only for --conflicts, which takes it off the front */
     /* Only JSON and the page have these: */
     NOTE_ANNOTATION, /* a game's, in bytes */
     NOTE_IMAGE,      /* that takes its first position to its key */
