@@ -173,6 +173,8 @@ bool second_take_chunk(const second_pass *second, size_t number, judged_chunk *j
         return false;
     char *rest = room->data + sizeof head;
     char *text = rest + head.places_size;
+    if (is_read_again(judged) && !read_text_again(&head, text, error))
+        return false;
     judged->text.data = text;
     judged->records.text = span_from(
         judged->text, judged->text.size - MIN(judged->records.text.size, judged->text.size));
@@ -181,7 +183,7 @@ bool second_take_chunk(const second_pass *second, size_t number, judged_chunk *j
         rest += judged->count * sizeof *judged->strata;
     }
     unpack_places(second, rest, BUFFER_ITEMS(uint64_t, &second->first_records)[number], judged);
-    return !is_read_again(judged) || read_text_again(&head, text, error);
+    return true;
 }
 
 void second_free(second_pass *second) {

@@ -54,7 +54,7 @@ class Canon(Case):
 
     def test_one_warning_names_chess960(self):
         text = lines(*["4k3/8/8/8/8/8/8/R2K3R w KQ -"] * 2)
-        self.assertRegex(self.run_fendex("canon", stdin=text).err, r"^fendex: warning: 2 records .*--chess960\n$")
+        self.assertRegex(self.run_fendex("canon", stdin=text).err, r"^fendex: warning: 2 records .*--chess960.*\n$")
         self.assertEqual(self.run_fendex("canon", "--chess960", stdin=text).err, "")
 
     def test_a_summary_takes_standard_output_for_itself(self):

@@ -37,7 +37,7 @@ static ALWAYS_INLINE choice_list choices_of(const board *position, int from) {
     choice_list list = {.each = 1};
     if (kind == PAWN) {
         bitboard ep = position->ep == NO_SQUARE ? 0 : bit(position->ep);
-        bitboard one = bit(from + forward(side)) & ~present;
+        bitboard one = (side == WHITE ? bit(from) << 8 : bit(from) >> 8) & ~present;
         bitboard two = side == WHITE ? one << 8 & rank_squares(3) : one >> 8 & rank_squares(4);
         list.squares =
             (pawn_attacks(side, from) & (position->sides[!side] | ep)) | one | (two & ~present);

@@ -63,7 +63,7 @@ bool catalog_check_meta(const catalog *whole, database *db);
 enum { SOURCE_COLUMNS = 10 };
 
 /* The row has NULL in the place of its id. */
-void source_row(const source_info *of, sql_value row[SOURCE_COLUMNS]);
+void source_row(const source_info *source, sql_value row[SOURCE_COLUMNS]);
 
 /* Writes the sources from id `first` on. */
 bool catalog_write_sources(const catalog *from, uint64_t first, database *db);
