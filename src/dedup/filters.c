@@ -1,12 +1,19 @@
 /* Reads --exclude and --only. */
 #include "dedup/second_pass.h"
+#include "forms/record_maker.h"
 #include "index/store/visit.h"
 
 typedef struct {
     second_pass *second;
     uint64_t order;
-    bool has_own_rules; /* an index whose keys match less than those of the job */
+    record_maker *makers; /* for an index, one for each worker */
 } filter;
+
+static void add_position(const filter *f, size_t worker, const record *of) {
+    batch_key key;
+    record_batch_key(of, f->second->job->options.holdout, &key);
+    second_add_position(f->second, worker, f->order, &key, (keep_rank){0}, span_of(""));
+}
 
 static void add_record(scan_worker *worker, const record *read) {
     const filter *f = scan_context(worker);
@@ -19,9 +26,7 @@ static void add_record(scan_worker *worker, const record *read) {
     if (!*has_such)
         *has_such = true;
     if (!is_game) {
-        batch_key key;
-        record_batch_key(read, second->job->options.holdout, &key);
-        second_add_position(second, worker->number, f->order, &key, (keep_rank){0}, span_of(""));
+        add_position(f, worker->number, read);
         return;
     }
     game_entry_add(&second->games, worker->number, worker->scratch, read,
@@ -32,25 +37,17 @@ static void add_record(scan_worker *worker, const record *read) {
         lines_add_each(&second->games, worker->number, worker->scratch, read, f->order);
 }
 
+/* Each key is made again, since the job's keys may match more than those of the index. */
 static void add_range(void *context, size_t worker, size_t range, index_walk *walk) {
     (void)range;
     const filter *f = context;
-    const job_options *options = &f->second->job->options;
     for (const stored_position *next; (next = walk_next_position(walk));) {
-        board position;
-        position_key remade;
-        span key = next->key;
-        if (f->has_own_rules && key_board(key, &position)) {
-            key_make(&position, &options->reading.rules, &remade);
-            key = key_span(&remade);
-        }
-        batch_key added;
-        if (!board_key_from_text(key, &added.key)) {
+        const record *made = record_of_key(&f->makers[worker], next->key);
+        if (!made) {
             database_damaged(walk->db, "a key is no FEN");
             return;
         }
-        added.hash = options->holdout ? hash_of(key) : board_key_hash(&added.key);
-        second_add_position(f->second, worker, f->order, &added, (keep_rank){0}, span_of(""));
+        add_position(f, worker, made);
     }
 }
 
@@ -78,22 +75,6 @@ static bool check_index(fendex_job *job, const index_set *set) {
            fail(&job->error, FENDEX_BAD_INPUT, "the filter %s holds no position", set->path);
 }
 
-static void add_index(second_pass *second, const char *path, uint64_t order) {
-    fendex_job *job = second->job;
-    index_set set = {0};
-    second->has_position_filters = true;
-    if (index_set_open(&set, path, &job->error) && check_index(job, &set)) {
-        key_rules *own = &job->options.reading.rules;
-        const key_rules *theirs = &set.contents.rules;
-        own->chess960 |= theirs->chess960;
-        filter keys = {second, order,
-                       theirs->ep != own->ep || theirs->ignore != own->ignore ||
-                           theirs->symmetry != own->symmetry};
-        index_visit(job, &set, PARTITIONS, 0, "reading a filter", add_range, &keys);
-    }
-    index_set_close(&set);
-}
-
 /* These files need not be of the inputs' form. */
 static read_options reading_of_filters(const second_pass *second) {
     read_options reading = second->job->options.reading;
@@ -108,6 +89,25 @@ static read_options reading_of_filters(const second_pass *second) {
         USES_NO_FIELDS, .keeps_side_lines = reading.take != TAKE_START,
         .needs_no_text = !second->job->options.holdout && !has_least_image(&reading.rules)};
     return reading;
+}
+
+static void add_index(second_pass *second, const char *path, uint64_t order) {
+    fendex_job *job = second->job;
+    index_set set = {0};
+    second->has_position_filters = true;
+    if (index_set_open(&set, path, &job->error) && check_index(job, &set)) {
+        job->options.reading.rules.chess960 |= set.contents.rules.chess960;
+        read_options reading = reading_of_filters(second);
+        filter keys = {second, order, WORKER_POOL(record_maker, job)};
+        for (EACH_WORKER(record_maker, own, keys.makers))
+            record_maker_init(own, &reading);
+        if (keys.makers)
+            index_visit(job, &set, PARTITIONS, 0, "reading a filter", add_range, &keys);
+        for (EACH_WORKER(record_maker, own, keys.makers))
+            reader_free(&own->in);
+        worker_pool_free(keys.makers);
+    }
+    index_set_close(&set);
 }
 
 /* A position that a filter fails to give would get through. */

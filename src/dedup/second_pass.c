@@ -166,16 +166,15 @@ bool second_take_chunk(const second_pass *second, size_t number, judged_chunk *j
         return false;
     memcpy(&head, room->data, sizeof head);
     *judged = head.judged;
-    buffer_extend(room, is_read_again(judged) ? judged->text.size : 0);
+    char *end = buffer_extend(room, is_read_again(judged) ? judged->text.size : 0);
     places->size = 0;
     judged->places = buffer_extend(places, judged->count * sizeof *judged->places);
-    if (!buffer_ok(room, error) || !buffer_ok(places, error))
-        return false;
+    if (!end || !judged->places)
+        return fail_memory(error);
     char *rest = room->data + sizeof head;
-    char *text = rest + head.places_size;
-    if (is_read_again(judged) && !read_text_again(&head, text, error))
+    if (is_read_again(judged) && !read_text_again(&head, end, error))
         return false;
-    judged->text.data = text;
+    judged->text.data = rest + head.places_size;
     judged->records.text = span_from(
         judged->text, judged->text.size - MIN(judged->records.text.size, judged->text.size));
     if (judged->strata) {
