@@ -24,7 +24,7 @@ build/fendex index "$scratch/input" -o "$scratch/native.db" --quiet
 for pair in core2duo:scalar Haswell:avx2; do
     emulated=(qemu-x86_64 -cpu "${pair%:*}" build/fendex)
     "${emulated[@]}" --version 2>/dev/null | grep "kernel: ${pair#*:}"
-    "${emulated[@]}" index "$scratch/input" -o "$scratch/emulated.db" --quiet --force 2>/dev/null
-    cmp "$scratch/native.db" "$scratch/emulated.db"
+    "${emulated[@]}" index "$scratch/input" -o "$scratch/$pair.db" --quiet 2>/dev/null
+    cmp "$scratch/native.db" "$scratch/$pair.db"
     { FENDEX_KERNEL=avx512 "${emulated[@]}" canon "$scratch/input" 2>&1 || true; } | grep -a "no kernel"
 done
