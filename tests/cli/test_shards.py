@@ -1,7 +1,7 @@
 import os
 import shutil
 
-from support import E4, START, Case, generated, lines
+from support import E4, ROOK, START, Case, generated, lines
 
 
 class Shards(Case):
@@ -82,6 +82,19 @@ class Shards(Case):
         self.assertEqual(sorted(os.listdir("five")), ["manifest.json", "shard-00000.db", "shard-00001.db"])
         self.write("five/notes.txt", "mine")
         self.refused("merge", "one.db", "-o", "five", "--shards", "2", "--force", saying="other files")
+
+    def test_one_half_of_a_file_does_not_pass_for_the_other(self):
+        self.write("even.fen", lines(*[ROOK.ljust(63)] * 65536))
+        slices = self.run_fendex("split", "even.fen", "--size", "1M").out.split()
+        for number, part in enumerate(slices):
+            self.run_fendex("index", "even.fen", "--slice", part, "-o", f"{number}.db")
+        halves = [
+            self.summary("merge", *parts, "-o", name, "--quiet")["records"]
+            for name, parts in [("a.db", ["0.db", "1.db"]), ("b.db", ["3.db", "2.db"])]
+        ]
+        self.assertEqual(halves, [32768, 32768])
+        self.refused("merge", "a.db", "b.db", "-o", "all.db", saying="--as-is")
+        self.assertEqual(self.summary("merge", "a.db", "b.db", "-o", "all.db", "--as-is", "-q")["records"], 65536)
 
     def test_the_steps_of_a_cluster_build_give_the_same_files(self):
         fens = generated("fen", 40000).decode().splitlines()

@@ -92,6 +92,10 @@ static void note_copy(source_list *list, const source_info *added) {
                    catalog_source(list->contents, id)->path);
 }
 
+/* Slices that were merged without the file's first keep the `slice` of their own first, with this
+ * bit. Else two halves of a file would both pass for all of it. */
+#define MERGED_SLICES ((uint64_t)1 << 62)
+
 static bool is_new_slice(const source_list *list, uint64_t id, uint64_t slice) {
     const held_slice *slices = BUFFER_ITEMS(held_slice, &list->slices);
     for (uint64_t at = link_of(list, id)->last_slice; at; at = slices[at - 1].earlier)
@@ -110,22 +114,25 @@ bool source_list_add(source_list *list, const source_info *added) {
     if (!added->path[0])
         return source_list_skip(list);
     uint64_t id = find_source(list, added);
-    if (id && is_new_slice(list, id, added->slice)) {
-        if (catalog_source(list->contents, id)->stores_games != added->stores_games)
+    source_info *held = id ? catalog_source(list->contents, id) : NULL;
+    uint64_t slice = added->slice & MERGED_SLICES ? 0 : added->slice;
+    if (held && is_new_slice(list, id, slice)) {
+        if (held->stores_games != added->stores_games)
             return fail(error, FENDEX_BAD_INPUT,
                         "the slices of %s were not read alike; index them all with one fendex and "
                         "the same options",
                         added->path);
-        source_counts_add(&catalog_source(list->contents, id)->counts, &added->counts);
-        catalog_source(list->contents, id)->slice = 0;
-    } else if (!id || list->job->options.as_is) {
+        source_counts_add(&held->counts, &added->counts);
+        uint64_t first = MIN(held->slice & ~MERGED_SLICES, slice);
+        held->slice = first > 1 ? first | MERGED_SLICES : 0;
+    } else if (!held || list->job->options.as_is) {
         note_copy(list, added);
         if (!catalog_add_source(list->contents, added, error) || !chain_new_sources(list))
             return false;
         id = catalog_source_count(list->contents);
-    } else if (!added->slice != !link_of(list, id)->last_slice ||
-               (!added->slice &&
-                added->counts.records != catalog_source(list->contents, id)->counts.records)) {
+    } else if (!slice != !link_of(list, id)->last_slice ||
+               (!slice &&
+                (added->slice != held->slice || added->counts.records != held->counts.records))) {
         return fail(error, FENDEX_BAD_USAGE,
                     "two of the indexes hold other records of the same %s; leave one out, or give "
                     "--as-is to add both",
@@ -135,8 +142,8 @@ bool source_list_add(source_list *list, const source_info *added) {
                    added->path, list->job->target.error ? "in the index" : "counted");
         return source_list_skip(list);
     }
-    if (added->slice) {
-        BUFFER_ADD(held_slice, &list->slices, added->slice, link_of(list, id)->last_slice);
+    if (slice) {
+        BUFFER_ADD(held_slice, &list->slices, slice, link_of(list, id)->last_slice);
         link_of(list, id)->last_slice = BUFFER_COUNT(held_slice, &list->slices);
     }
     BUFFER_PUSH(&list->ids, &id);
