@@ -81,21 +81,15 @@ static void survey_record(void *context, const record *of) {
     carry_survey(survey->all, &survey->own, of, false);
 }
 
-static void ignore_record(void *context, const record *of, aside_kind kind) {
-    (void)context, (void)of, (void)kind;
-}
-
 void carry_survey_start(carrying *all, const source *first) {
     start_survey survey = {all};
     read_options options = *all->rule.options->reading;
     options.filter = NULL;
     options.switches.yields_passings = false;
-    reader in;
-    reader_init(&in, &options, (record_sink){survey_record, NULL, ignore_record, &survey});
-    reader_read(&in, &first->shape, &first->start);
-    if (reader_ok(&in, &all->job->error) && carry_worker_ok(&survey.own, &all->job->error))
+    read_start(&first->shape, first->start, &options,
+               (record_sink){survey_record, .context = &survey}, &all->job->error);
+    if (!failed(&all->job->error) && carry_worker_ok(&survey.own, &all->job->error))
         carry_end_chunk(all, &survey.own);
-    reader_free(&in);
     carry_worker_free(&survey.own);
 }
 
@@ -175,10 +169,8 @@ bool carry_worker_ok(const carry_worker *own, failure *error) {
 }
 
 void carry_worker_free(carry_worker *freed) {
-    buffer *owned[] = {&freed->found.entries, &freed->list, &freed->values, &freed->merged_room};
     chunk_merged_free(&freed->merged);
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
-        buffer_free(owned[i]);
+    BUFFERS_FREE(&freed->found.entries, &freed->list, &freed->values, &freed->merged_room);
 }
 
 void carrying_free(carrying *freed) {
