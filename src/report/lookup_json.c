@@ -104,10 +104,8 @@ void lookup_json(printer *to, fendex_index *index, span query, const fendex_posi
         json_name_members(to, eco, name);
         json_games(to, index, position);
         if (index->reading.rules.symmetry)
-            print_format(
-                to, ",\"image\":\"%s\"",
-                (const char *[]){"same", "mirror", "flip",
-                                 "both"}[(index->asked_image & 1) + (index->asked_image >> 2 & 2)]);
+            print_format(to, ",\"image\":\"%s\"",
+                         index->asked_image ? image_name(index->asked_image) : "same");
         if (index->filter.is_on)
             print_number_after(to, ",\"matching_games\":", index->matching_games);
     }
