@@ -255,7 +255,7 @@ void second_mark_losers(second_pass *second, size_t memory, run_tally *counts) {
         games->keeps_parts = false;
         grouping_run(games, decide_games, &all);
     }
-    game_walks_free(job, all.walks);
+    game_walks_free(all.walks);
     for (EACH_WORKER(decider, own, workers))
         run_tally_move(counts, &own->counts);
     WORKER_POOL_FREE(workers, &workers->has_copy, &workers->orders, &workers->best_tail,

@@ -183,6 +183,6 @@ bool group_copies(dupes *d, grouping *into) {
     regrouping plan = {d, into, game_walks_new(job, job_budget(job, FOR_GAMES_REPORT_PART))};
     if (plan.walks && grouping_init(into, job, PARTITIONS, job_budget(job, FOR_GAMES_REPORT_PART)))
         grouping_run(&d->draft.groups, regroup, &plan);
-    game_walks_free(job, plan.walks);
+    game_walks_free(plan.walks);
     return !failed(&job->error);
 }

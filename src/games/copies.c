@@ -116,8 +116,7 @@ game_walk *game_walks_new(fendex_job *job, size_t memory) {
     return walks;
 }
 
-void game_walks_free(fendex_job *job, game_walk *walks) {
-    (void)job;
+void game_walks_free(game_walk *walks) {
     for (EACH_WORKER(game_walk, own, walks))
         for (size_t list = 0; list < GAME_LISTS; list++)
             roster_free(&own->lists[list]);

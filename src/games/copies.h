@@ -36,7 +36,7 @@ typedef struct {
 
 /* One for each of the job's threads, with that much memory together. NULL on failure. */
 game_walk *game_walks_new(fendex_job *job, size_t memory);
-void game_walks_free(fendex_job *job, game_walk *walks);
+void game_walks_free(game_walk *walks);
 
 void game_walk_restart(game_walk *walk);
 

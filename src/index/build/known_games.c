@@ -210,8 +210,7 @@ void known_games_free(known_games *freed) {
         stored_line_free(&own->current);
     }
     WORKER_POOL_FREE(all, &all->room, &all->passed, &all->ids, &all->shorter);
-    if (freed->job)
-        game_walks_free(freed->job, freed->walks);
+    game_walks_free(freed->walks);
     grouping_free(&freed->games);
 
     free(freed->openings);
