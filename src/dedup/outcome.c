@@ -4,10 +4,6 @@
 
 #include <inttypes.h>
 
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static const char *needs_of(const form_writer *writer) {
     return writer->needs & HAS_MOVE    ? "a score, a result and a move"
            : writer->needs & HAS_SCORE ? "a score and a result"

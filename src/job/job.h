@@ -129,6 +129,10 @@ static inline void job_set_total(fendex_job *job, const char *name, uint64_t val
     total_set(&job->totals, name, value);
 }
 
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 PRINTF_LIKE(3) void job_notice(fendex_job *job, bool is_warning, const char *format, ...);
 void job_problem(fendex_job *job, const fendex_problem *found);
 void job_progress(fendex_job *job, const char *stage, uint64_t done, uint64_t total);

@@ -3,10 +3,6 @@
 #include <inttypes.h>
 #include <sys/statvfs.h>
 
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static bool has_records(const source *from) {
     return from->info.counts.records || from->notes.unwanted;
 }

@@ -177,7 +177,7 @@ bool draft_admit_sources(index_draft *draft, const chunker *read) {
     }
     if (unchanged)
         job_notice(job, false, "--replace left %" PRIu64 " unchanged file%s alone", unchanged,
-                   unchanged == 1 ? "" : "s");
+                   plural(unchanged));
     for (uint64_t number = 1; number <= count; number++) {
         source_info *info = &chunker_source(read, number)->info;
         if (!failed(&job->error) && job->options.append)
