@@ -7,7 +7,7 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS *.c)
 list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/(kernel|cli|sqlite)/[^/]*$")
-list(APPEND LIBRARY_SOURCES kernel/kernel.c kernel/keyer.c kernel/scalar.c)
+list(APPEND LIBRARY_SOURCES kernel/kernel.c kernel/keyer.c kernel/packed_game.c kernel/scalar.c)
 # Only a kernel's own file is compiled for its instruction set, so the program runs on any CPU.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND LIBRARY_SOURCES kernel/x86.c kernel/avx2.c kernel/avx2_pext.c kernel/avx512.c

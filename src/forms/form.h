@@ -122,6 +122,8 @@ typedef struct decoded_ahead {
     buffer details;
 } decoded_ahead;
 
+typedef void look_ahead_fn(span block, const read_options *options, decoded_ahead *into);
+
 /* Where a chunk starts in its source. */
 typedef struct {
     uint64_t line; /* in a binary form, the record's number */
@@ -192,7 +194,7 @@ struct form_reader {
 
     /* For a form whose cut is costly: does on all threads what cut() and read() will probably need,
      * without knowing where in the block a record starts. May be NULL. */
-    void (*look_ahead)(span block, decoded_ahead *into);
+    look_ahead_fn *look_ahead;
 
     void (*read)(reader *in, const chunk *claimed);
 

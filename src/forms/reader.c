@@ -2,6 +2,9 @@
 
 #include "chess/fen_text.h"
 
+/* A kernel reads past the end. */
+static const char PADDED_START[sizeof START_FEN + BUFFER_SLACK] = START_FEN;
+
 void reader_init(reader *in, const read_options *options, record_sink sink) {
     static const layout NO_LAYOUT;
     *in = (reader){.options = options,
@@ -56,11 +59,15 @@ static bool key_untidy(reader *in, record *read, span text, problem *found) {
     record_cache *cache = &in->cache;
     key_rules rules = in->options->rules;
     rules.chess960 = read->chess960;
-    bool is_respaced = cache->simd && read->written.size &&
-                       key_respaced_fen(cache->simd, text, &rules, &cache->keyed);
+    bool is_respaced =
+        cache->simd &&
+        (read->written.size ? key_respaced_fen(cache->simd, text, &rules, &cache->keyed)
+                            : cache->simd->key_tidy_fen(text, &rules, &cache->keyed));
     if (!is_respaced && !key_plainly(text, &rules, &cache->keyed, &cache->parsed, found))
         return false;
-    reader_take_keyed(in, read, !is_respaced);
+    if (is_respaced && !read->written.size)
+        cache->simd->parse_tidy_fen(&cache->keyed, &cache->parsed);
+    reader_take_keyed(in, read, !is_respaced || !read->written.size);
     cache->position = read->written.size ? NULL : &cache->parsed.position;
     return true;
 }
@@ -77,7 +84,7 @@ static bool passes_strict(const reader *in, const record *read, problem *found) 
 
 bool reader_parse(reader *in, record *read, span text, problem *found) {
     read->written = text;
-    return key_untidy(in, read, text.size ? text : span_of(START_FEN), found) &&
+    return key_untidy(in, read, text.size ? text : span_of(PADDED_START), found) &&
            passes_strict(in, read, found);
 }
 
@@ -206,7 +213,7 @@ bool reader_identify_slowly(reader *in, record *read, span moves, bool is_keyed,
     problem found;
     if (moves.data && !in->layout->has_puzzles && !span_trim(text).size) {
         read->written.size = 0;
-        text = span_of(START_FEN);
+        text = span_of(PADDED_START);
     }
     if (is_keyed)
         reader_take_keyed(in, read, false);

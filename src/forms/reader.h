@@ -43,6 +43,7 @@ struct reader {
             buffer comments;
             buffer comment_room;
             buffer bad_lines;
+            buffer packed_details;
             buffer boards;
             buffer solution;
             buffer moves_room;
@@ -54,7 +55,7 @@ struct reader {
             buffer cell_rooms[ROLE_COUNT]; /* one for each, so that no cell moves when the next is
                                               found */
         };
-        buffer buffers[17 + ROLE_COUNT];
+        buffer buffers[18 + ROLE_COUNT];
     };
 };
 

@@ -81,8 +81,12 @@ void game_entry_add(grouping *groups, size_t worker, buffer *room, const record 
     buffer_append_byte(room, (char)start.size);
     buffer_append(room, start);
     size_t hashed = room->size + LONG_GAME * sizeof(move);
-    for (size_t i = 0; i < plies; i++)
-        append_big16(room, move_image(whole->moves[i], record_image(game)));
+    char *to = buffer_extend(room, plies * sizeof(move));
+    int image = record_image(game);
+    const move *moves = whole ? whole->moves : NULL;
+    for (size_t i = 0; to && i < plies; i++)
+        memcpy(to + i * sizeof(move), &(uint16_t){__builtin_bswap16(move_image(moves[i], image))},
+               sizeof(move));
     if (!is_long)
         append_big16(room, ENDS_MOVES);
     if (!is_long && take == TAKE_GAME)

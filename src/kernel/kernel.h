@@ -9,6 +9,7 @@
 
 #include "kernel/batch.h"
 #include "kernel/keyer.h"
+#include "kernel/packed_game.h"
 
 typedef struct {
     const char *name;
@@ -46,6 +47,10 @@ typedef struct {
     void (*spread_codes)(bitboard squares, const char list[16], const char letters[16],
                          char by_square[64], bitboard planes[4]);
     void (*gather_codes)(bitboard squares, const bitboard planes[4], char list[16]);
+
+    /* Packs the game that `text` starts with, and adds to `details`. False unless it is tidy. NULL
+     * in the scalar kernel, which leaves all games to the plain lexer. */
+    bool (*pack_game)(span text, uint64_t max_ply, packed_game *game, buffer *details);
 } kernel;
 
 extern const kernel SCALAR_KERNEL, AVX2_KERNEL, AVX2_PEXT_KERNEL, AVX512_KERNEL,

@@ -66,5 +66,9 @@ static ALWAYS_INLINE void placement_masks_at(const char *text, placement_masks *
     masks->sum_is_5 = equal_to(sums, 5);
 }
 
-const kernel NEON_KERNEL = {"neon", always, KERNEL_FUNCTIONS, board_key_text,
-                            board_write_placement_cached};
+const kernel NEON_KERNEL = {"neon",
+                            always,
+                            KERNEL_FUNCTIONS,
+                            board_key_text,
+                            board_write_placement_cached,
+                            .pack_game = pack_game};

@@ -1,8 +1,10 @@
 /* What the vector kernels share: each turns 64 bytes into masks, and this code reads the masks.
- * A kernel defines the functions that are only declared here, and gets all its functions. */
+ * A kernel defines the functions that are only declared here and in tidy_game.h, and gets all its
+ * functions. */
 #pragma once
 
 #include "kernel/tidy_board.h"
+#include "kernel/tidy_game.h"
 
 typedef struct {
     uint64_t feeds;
@@ -34,8 +36,6 @@ enum { CLASS_PIECE = 0x03, CLASS_DIGIT = 0x04, CLASS_SLASH = 0x08, CLASS_SPACE =
 /* By a piece's running sum. */
 #define FILE_BITS 0, 1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0
 
-/* Bit i says that byte i of 64 is `wanted`. */
-static ALWAYS_INLINE uint64_t bytes_equal(const char *text, char wanted);
 static ALWAYS_INLINE void placement_masks_at(const char *text, placement_masks *masks,
                                              bool sums_files);
 /* The eight bytes that `chosen` marks. */

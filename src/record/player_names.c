@@ -46,8 +46,16 @@ static void take_character(span *name, word_rule rule, buffer *words, failure *e
 static span split_words(span name, word_rule rule, char *room, failure *error) {
     buffer words = {.capacity = PLAYER_MAX};
     words.data = room;
-    while (name.size && words.size + 8 < PLAYER_MAX)
-        take_character(&name, rule, &words, error);
+    while (name.size && words.size + 8 < PLAYER_MAX) {
+        char last = (char)(words.size ? room[words.size - 1] : ' ');
+        /* Most characters only go on with a word of their own kind. */
+        if (is_lower(last) ? is_letter(*name.data) : is_digit(last) && is_digit(*name.data)) {
+            room[words.size++] = (char)(*name.data | 0x20);
+            name = span_from(name, 1);
+        } else {
+            take_character(&name, rule, &words, error);
+        }
+    }
     /* What is too long to compare word by word agrees only with itself. */
     return name.size ? (span){NULL, 0} : (span){room, words.size};
 }

@@ -55,6 +55,7 @@ static bool settle(chunker *c, source *opened, chunk start) {
 static bool detect(chunker *c, source *opened, span sample) {
     if (!layout_detect(sample, shown_name(opened), c->reading, &opened->shape, c->error))
         return false;
+    opened->look_ahead = opened->shape.form->look_ahead;
     chunk start = {span_from(sample, opened->shape.preamble), {.line = 1}};
     if (sample.size == BLOCK_SIZE && opened->shape.form->cell_noun)
         start.text.size =
@@ -284,12 +285,13 @@ static bool read_block(chunker *c, chunk_room *room, char *block, claimed_chunk 
         return false;
     size_t digested = from->in.text || !c->skips_digests ? next->block_size : 0;
     XXH128_hash_t hash = digest_of_block(from, (span){block, digested}, next->offset);
-    if (from->look_ahead)
-        from->look_ahead((span){block, next->block_size}, &room->ahead);
+    look_ahead_fn *look_ahead = from->look_ahead;
+    if (look_ahead)
+        look_ahead((span){block, next->block_size}, c->reading, &room->ahead);
     if (!buffer_ok(&room->ahead.records, c->error) || !buffer_ok(&room->ahead.details, c->error) ||
         !turnstile_enter(&c->cutting, next->ticket, c->error))
         return false;
-    from->place.ahead = from->look_ahead ? &room->ahead : NULL;
+    from->place.ahead = look_ahead ? &room->ahead : NULL;
     if (!cut(c, room, block, next))
         return false;
     digest_add(from->digest.sum, hash);

@@ -46,7 +46,7 @@ typedef struct source {
     bool can_be_reopened; /* by its name, to find each chunk's bytes at its offset */
     /* For whoever claims blocks: */
     uint64_t block_size;
-    void (*look_ahead)(span block, decoded_ahead *into);
+    look_ahead_fn *_Atomic look_ahead; /* once the form is known */
     uint64_t next_offset;
     uint64_t end_offset;
     /* For whoever has the turn: */

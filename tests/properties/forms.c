@@ -11,13 +11,25 @@ typedef struct {
     size_t size_at_end;
 } event_log;
 
-size_t records_compared;
+size_t records_compared, games_packed;
+
+static void log_game(buffer *events, const record *first) {
+    const whole_game *whole = first->game.whole;
+    uint64_t numbers[] = {first->raw.size, whole->plies,      whole->result, whole->annotation,
+                          whole->notes,    whole->step_count, whole->is_cut};
+    BUFFER_PUSH(events, &numbers);
+    BUFFER_PUSH(events, whole->end);
+    buffer_append(events, (span){(const char *)whole->moves, whole->all_plies * sizeof(move)});
+    first->cache->details->append_tags(first, events);
+}
 
 static void log_record(void *context, const record *read) {
     records_compared++;
     event_log *log = context;
     uint64_t numbers[] = {read->line, read->game.number, read->game.ply, read->game.next};
     BUFFER_PUSH(&log->events, &numbers);
+    if (read->game.whole && !read->game.ply)
+        log_game(&log->events, read);
     buffer_append(&log->events, read->key);
     buffer_append(&log->events, read->spelling);
     const fields *known = record_fields(read);
@@ -63,15 +75,25 @@ static void log_aside(void *context, const record *of, aside_kind kind) {
     buffer_append(&((event_log *)context)->events, of->raw);
 }
 
+static void log_remark(void *context, const record *of, const problem *found) {
+    (void)of;
+    buffer_append(&((event_log *)context)->events, span_of(found->message));
+}
+
 static void read_in_two(span text, size_t visible, const layout *shape, event_log *log) {
     const kernel *simd = log->options->simd;
     log->is_binary = shape->form->traits & FORM_IS_BINARY;
     reader in;
-    reader_init(&in, log->options, (record_sink){log_record, log_rejection, log_aside, log});
-    chunk_place place = {.line = 1};
+    reader_init(&in, log->options,
+                (record_sink){log_record, log_rejection, log_aside, log, log_remark});
+    decoded_ahead ahead = {0};
+    chunk_place place = {.line = 1, .ahead = &ahead};
+    if (shape->form->look_ahead)
+        shape->form->look_ahead(span_head(text, visible), log->options, &ahead);
     size_t cut = shape->form->cut(shape, span_head(text, visible), false, &place);
     REQUIRE(cut <= visible);
-    reader_read(&in, shape, &(chunk){span_head(text, cut), {.line = 1}, false});
+    reader_read(&in, shape, &(chunk){span_head(text, cut), {.line = 1, .ahead = &ahead}, false});
+    BUFFERS_FREE(&ahead.records, &ahead.details);
     place.line += log->is_binary ? 0 : simd->count_line_ends(text.data, text.data + cut);
     reader_read(&in, shape, &(chunk){span_from(text, cut), place, true, true});
     log->events.size = log->has_ended ? log->size_at_end : log->events.size;
@@ -84,9 +106,10 @@ static void check_form(span input, const char *from) {
     read_options options = {.simd = kernel_choose(),
                             .from = input.size % 3 ? from : NULL,
                             .max_ply = input.size % 5 ? UNLIMITED : 3,
-                            .take = input.size % 7 < 3 ? input.size % 7 : TAKE_ALL,
-                            .has_take = input.size % 7 < 3,
-                            .variations = input.size % 2};
+                            .take = input.size % 7 <= TAKE_GAME ? input.size % 7 : TAKE_ALL,
+                            .has_take = input.size % 7 <= TAKE_GAME,
+                            .variations = input.size % 2,
+                            .switches.keeps_all_moves = input.size % 11 < 5};
     layout shape;
     failure error = {0};
     if (!layout_detect(text, "input", &options, &shape, &error)) {
@@ -103,6 +126,10 @@ static void check_form(span input, const char *from) {
         event_log whole = {.options = &plainly, .logs_labels = !is_document};
         read_in_two(text, 0, &shape, &whole);
         for (size_t quarters = 1; quarters <= 4; quarters++) {
+            /* Each vector kernel gets its turn. */
+            options.simd = kernel_at(quarters) && kernel_at(quarters)->is_supported()
+                               ? kernel_at(quarters)
+                               : plainly.simd;
             event_log halves = {.options = &options, .logs_labels = !is_document};
             read_in_two(text, text.size * quarters / 4, &shape, &halves);
             REQUIRE(span_equal(buffer_span(&whole.events), buffer_span(&halves.events)));
@@ -123,7 +150,14 @@ void check_json(span input) {
 }
 
 void check_pgn(span input) {
+    buffer text = {0};
+    buffer details = {0};
+    packed_game first;
     check_form(input, "pgn");
+    if (kernel_choose()->pack_game)
+        games_packed +=
+            kernel_choose()->pack_game(buffer_assign(&text, input), UNLIMITED, &first, &details);
+    BUFFERS_FREE(&text, &details);
 }
 
 void check_text(span input) {

@@ -37,6 +37,9 @@ void check_pages(span input);
 /* How many records the checks of the forms have read. */
 extern size_t records_compared;
 
+/* How many inputs of check_pgn() have started with a tidy game. */
+extern size_t games_packed;
+
 /* How often check_pages() has seen the reader notice damage. */
 extern size_t damage_reported;
 

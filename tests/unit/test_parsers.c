@@ -1,7 +1,10 @@
 /* The fuzzers' properties on their seeds and finds, and on seeded mutants of those. */
 #include "unit.h"
 
+#include "base/printer.h"
+#include "chess/notation.h"
 #include "io/path.h"
+#include "kernel/kernel.h"
 #include "properties/properties.h"
 
 #define MUTANTS 1500
@@ -35,7 +38,7 @@ static void check_form_folder(const char *name, void (*property)(span input)) {
     assert_true(records_compared > (size_t)5 * MUTANTS);
 }
 
-TEST(fen) {
+TEST(fens) {
     check_folder("fen", check_fen);
 }
 
@@ -57,6 +60,52 @@ TEST(json) {
 
 TEST(pgn) {
     check_form_folder("pgn", check_pgn);
+}
+
+static void print_random_game(printer *to, uint64_t *seed) {
+    static const char *const GAPS[] = {" ", " ", " ", " ", "\n", "\r\n", "  "};
+    static const char *const NOTES[] = {"{ [%eval 0.3] } ", "{a\n b}", "{}", "$14 ", "{+0.31/15} "};
+    board position = random_below(seed, 3) ? board_start() : random_position(seed);
+    print(to, "[Event \"x\"]\n[Result \"*\"]\n");
+    if (position.fullmove > 1) {
+        print(to, "[FEN \"");
+        print_span(to, whole_fen_of(position, EP_WRITTEN, CASTLING_AS_KEY, &(position_key){0}));
+        print(to, "\"]\n");
+    }
+    move moves[MOVES_MAX];
+    for (size_t left = random_below(seed, 200), count;
+         left-- && (count = legal_moves(&position, moves));) {
+        move played = moves[random_below(seed, count)];
+        char text[MOVE_TEXT_ROOM];
+        move_write_san(&position, played, text);
+        if (position.turn == WHITE || !random_below(seed, 3))
+            print_format(to, "%u%s%s", position.fullmove, position.turn == WHITE ? "." : "...",
+                         random_below(seed, 4) ? " " : "");
+        print_format(to, "%s%s%s", text, strlen(text) > 5 || random_below(seed, 20) ? "" : "?!",
+                     GAPS[random_below(seed, COUNT_OF(GAPS))]);
+        print(to, random_below(seed, 3) ? "" : NOTES[random_below(seed, COUNT_OF(NOTES))]);
+        move_play(&position, played);
+    }
+    print(to, "1-0\n\n");
+}
+
+TEST(tidy_games) {
+    enum { ROUNDS = 150 };
+    uint64_t seed = 5;
+    printer games = {.limit = SIZE_MAX};
+    buffer room = {0};
+    games_packed = 0;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        games.text.size = 0;
+        for (size_t i = 0; i < 3; i++)
+            print_random_game(&games, &seed);
+        size_t before = games_packed;
+        check_pgn(buffer_span(&games.text));
+        assert_true(games_packed > before || !kernel_choose()->pack_game);
+        for (size_t i = 0; i < 4; i++)
+            check_pgn(mutate(&seed, buffer_span(&games.text), &room));
+    }
+    BUFFERS_FREE(&games.text, &room);
 }
 
 TEST(text) {
@@ -86,8 +135,8 @@ TEST(pages) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {RUN(fen),   RUN(kernels), RUN(san),  RUN(csv),
-                                       RUN(json),  RUN(pgn),     RUN(text), RUN(training),
-                                       RUN(where), RUN(pages)};
+    const struct CMUnitTest tests[] = {RUN(fens),     RUN(kernels), RUN(san),        RUN(csv),
+                                       RUN(json),     RUN(pgn),     RUN(tidy_games), RUN(text),
+                                       RUN(training), RUN(where),   RUN(pages)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

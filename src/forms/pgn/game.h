@@ -58,6 +58,8 @@ typedef struct game {
     bool has_lost_track;
     size_t step; /* of the move from the position being yielded, or SIZE_MAX */
     score_trail scores;
+    const game_note *unread_notes; /* of a packed game; its comments are listed only on demand */
+    size_t unread_count;
     problem fault;
 } game;
 
@@ -65,6 +67,11 @@ typedef struct game {
 bool game_set_up(game *g, span variant);
 bool game_check_moves(game *g, pgn_lexer *lexer, pgn_token first);
 void game_take_comment(game *g, span comment);
+
+/* In the place of those two. False, with nothing changed, where the reader has set the game up in
+ * another way than the kernel has, or its results need a closer look. */
+bool game_take_packed(game *g, const packed_game *packed, const buffer *details);
+void game_list_comments(game *g);
 
 /* For a game whose record has its raw bytes, line, number and label. */
 void game_yield(game *g);

@@ -86,11 +86,15 @@ static void take_word_beyond(game *g, span word) {
 
 /* ---- Annotation, by which copies of a game are told apart ---- */
 
+/* `place` is the size of the main line so far. */
+static ALWAYS_INLINE uint64_t notes_with(uint64_t notes, span text, size_t place) {
+    return text.size ? XXH3_64bits(text.data, text.size) + (notes + place) * XXH_PRIME64_1 : notes;
+}
+
 static void add_annotation(game *g, span text) {
     g->whole.annotation += text.size;
-    if (text.size && takes_whole_games(g->in->options))
-        g->whole.notes = XXH3_64bits(text.data, text.size) +
-                         (g->whole.notes + g->in->main_line.size) * XXH_PRIME64_1;
+    if (takes_whole_games(g->in->options))
+        g->whole.notes = notes_with(g->whole.notes, text, g->in->main_line.size);
 }
 
 /* Programs differ in which moves they number. */
@@ -121,6 +125,67 @@ void game_take_comment(game *g, span comment) {
     if (!g->skipped_depth && g->line.moves_past_limit < 2)
         BUFFER_ADD(game_comment, &in->comments, BUFFER_COUNT(move, &in->steps), comment,
                    g->line.moves_past_limit);
+}
+
+/* ---- Packed games ---- */
+
+static void add_packed_notes(game *g) {
+    reader *in = g->in;
+    bool is_whole = takes_whole_games(in->options);
+    size_t annotation = 0;
+    uint64_t notes = 0;
+    for (const game_note *each = g->unread_notes, *end = each + g->unread_count; each < end;
+         each++) {
+        span text = {each->text, each->size};
+        if (*each->text != '{') {
+            text.size = each->plies_before < in->options->max_ply ? text.size : 0;
+        } else if (is_whole) {
+            text = (span){text.data + 1, text.size - 2};
+            text = text.size > 2 && text.data[0] == ' ' && span_end(text)[-1] == ' '
+                       ? (span){text.data + 1, text.size - 2}
+                       : text;
+            text = text.data[0] <= ' ' || span_end(text)[-1] <= ' ' ? span_trim(text) : text;
+            text = each->is_wrapped ? on_one_line(text, &in->comment_room) : text;
+        }
+        annotation += text.size;
+        if (is_whole)
+            notes =
+                notes_with(notes, text, MIN(each->plies_before * sizeof(move), in->main_line.size));
+    }
+    g->whole.annotation = annotation;
+    g->whole.notes = notes;
+}
+
+bool game_take_packed(game *g, const packed_game *packed, const buffer *details) {
+    reader *in = g->in;
+    game_result stated = RESULT_UNKNOWN;
+    if (memcmp(&g->start, &packed->start, sizeof g->start) != 0 ||
+        (g->result_tag.size && !result_parse(g->result_tag, &stated)) ||
+        (stated && packed->result && stated != packed->result))
+        return false;
+    uint32_t plies = (uint32_t)MIN(packed->plies, in->options->max_ply);
+    const char *moves = (const char *)packed_moves(packed, details);
+    g->plies_beyond = in->options->switches.keeps_all_moves ? packed->plies - plies : 0;
+    buffer_append(&in->steps, (span){moves, plies * sizeof(move)});
+    buffer_append(&in->main_line, (span){moves, (plies + g->plies_beyond) * sizeof(move)});
+    g->whole.result = stated ? stated : packed->result;
+    g->line.now = packed->end;
+    g->line.ply = plies;
+    g->line.moves_past_limit = packed->plies > plies;
+    g->unread_notes = packed_notes(packed, details);
+    g->unread_count = packed->note_count;
+    add_packed_notes(g);
+    return true;
+}
+
+void game_list_comments(game *g) {
+    uint64_t most = g->in->options->max_ply;
+    for (; g->unread_count; g->unread_count--) {
+        const game_note *next = g->unread_notes++;
+        if (*next->text == '{' && (next->plies_before <= most || next->plies_before - most == 1))
+            BUFFER_ADD(game_comment, &g->in->comments, MIN(next->plies_before, most),
+                       {next->text, next->size}, next->plies_before > most);
+    }
 }
 
 /* ---- Moves and side lines ---- */

@@ -45,6 +45,8 @@ static void fill_fields(const record *of, fields *into) {
     /* The result says nothing about a side line, which was not played. */
     if (!g->in->boards.size && (into->result = g->whole.result))
         into->has |= HAS_RESULT;
+    if (g->unread_count)
+        game_list_comments(g);
     if (g->in->comments.size)
         read_comments(g, of, into);
 }

@@ -1,17 +1,62 @@
-/* PGN as a form: its games, each with its tags. */
+/* PGN as a form: its games, each with its tags.
+ *
+ * Before its turn, a worker guesses where the first game of its block starts, and has the kernel
+ * pack the tidy games from there. The cut and the reader then only step over those, wherever the
+ * plain lexer has arrived at one. So a wrong guess is never used. */
 #include "forms/line_text.h"
 #include "forms/pgn/game.h"
 
 /* A boundary this close to the end of a cut may rest on half a word. */
 #define CUT_MARGIN 64
 
+static bool may_pack(const read_options *options) {
+    return options->simd->pack_game && !options->letters && !options->switches.reads_plainly;
+}
+
+/* The next bracket that starts a line, and follows no tag. */
+static const char *guess_next_game(span text) {
+    for (const char *at = text.data; (at = memmem(at, (size_t)(span_end(text) - at), "\n[", 2));
+         at++)
+        if (!span_ends(span_trim(span_between(text.data, at)), "]"))
+            return at + 1;
+    return NULL;
+}
+
+static void look_ahead(span block, const read_options *options, decoded_ahead *into) {
+    into->records.size = into->details.size = 0;
+    packed_game *next;
+    for (const char *at = may_pack(options) ? guess_next_game(block) : NULL;
+         at && (next = buffer_extend(&into->records, sizeof *next));) {
+        span left = span_between(at, span_end(block));
+        at = options->simd->pack_game(left, options->max_ply, next, &into->details)
+                 ? span_end(next->text)
+                 : guess_next_game(left);
+    }
+}
+
+/* The game that was tried ahead where the lexer stands, if any. `*passed` counts those before. */
+static const packed_game *find_tried(const decoded_ahead *ahead, size_t *passed,
+                                     const pgn_lexer *lexer) {
+    for (; ahead && *passed < BUFFER_COUNT(packed_game, &ahead->records); ++*passed) {
+        const packed_game *next = &BUFFER_ITEMS(packed_game, &ahead->records)[*passed];
+        if ((uintptr_t)next->text.data >= (uintptr_t)lexer->at)
+            return next->text.data == lexer->at ? next : NULL;
+    }
+    return NULL;
+}
+
 static size_t cut_games(const layout *shape, span text, bool give_up, chunk_place *place) {
     (void)shape;
     size_t size = 0;
+    size_t passed = 0;
     pgn_lexer lexer = pgn_begin(text, give_up);
     for (lexer.skims = true;; pgn_next_game(&lexer)) {
-        while (pgn_next(&lexer).kind != PGN_END)
-            continue;
+        const packed_game *packed = find_tried(place->ahead, &passed, &lexer);
+        if (packed && packed->text.size)
+            lexer.at = span_end(packed->text);
+        else
+            while (pgn_next(&lexer).kind != PGN_END)
+                continue;
         if (lexer.end - lexer.at < CUT_MARGIN)
             return size;
         size = (size_t)(lexer.at - text.data);
@@ -20,19 +65,45 @@ static size_t cut_games(const layout *shape, span text, bool give_up, chunk_plac
     }
 }
 
-static void read_game(reader *in, pgn_lexer *lexer, record *previous) {
+/* For the reader's `tags`. False for a game that is to be left out, or has a fault. */
+static bool set_up(reader *in, game *g, const pgn_lexer *start, bool *is_low_rated) {
+    *g = (game){in, .words = *start, .fen_text = tag_written(&in->tags, "FEN"),
+                .result_tag = tag_written(&in->tags, "Result")};
+    *is_low_rated = in->options->min_elo && !tags_reach_elo(&in->tags, in->options->min_elo);
+    return !*is_low_rated && game_set_up(g, tag_written(&in->tags, "Variant"));
+}
+
+static bool check_plainly(reader *in, game *g, pgn_lexer *lexer, bool *is_low_rated) {
     span comments = {0};
     pgn_lexer start = *lexer;
     pgn_token token = tags_read(in, lexer, &comments);
-    game g = {in, .words = start, .fen_text = tag_written(&in->tags, "FEN"),
-              .result_tag = tag_written(&in->tags, "Result")};
-    bool is_low_rated = in->options->min_elo && !tags_reach_elo(&in->tags, in->options->min_elo);
-    bool is_set_up = !is_low_rated && game_set_up(&g, tag_written(&in->tags, "Variant"));
-    if (is_set_up && comments.size)
-        game_take_comment(&g, comments);
-    bool is_sound = is_set_up && game_check_moves(&g, lexer, token);
-    while (!is_set_up && token.kind != PGN_END)
-        token = pgn_next(lexer);
+    if (!set_up(in, g, &start, is_low_rated)) {
+        while (token.kind != PGN_END)
+            token = pgn_next(lexer);
+        return false;
+    }
+    if (comments.size)
+        game_take_comment(g, comments);
+    return game_check_moves(g, lexer, token);
+}
+
+static void read_game(reader *in, pgn_lexer *lexer, record *previous, const packed_game *packed,
+                      const buffer *details) {
+    game g;
+    bool is_low_rated = false;
+    bool is_sound = false;
+    if (packed && packed->text.size) {
+        in->repairs.size = 0;
+        buffer_assign(&in->tags, (span){(const char *)packed_tags(packed, details),
+                                        packed->tag_count * sizeof(tag_pair)});
+        is_sound = set_up(in, &g, lexer, &is_low_rated) && game_take_packed(&g, packed, details);
+    }
+    if (is_sound || is_low_rated) {
+        lexer->game = lexer->at;
+        lexer->at = span_end(packed->text);
+    } else {
+        is_sound = check_plainly(in, &g, lexer, &is_low_rated);
+    }
     if (!lexer->game)
         return;
     g.read.raw = span_between(lexer->game, lexer->at);
@@ -53,12 +124,24 @@ static void read_game(reader *in, pgn_lexer *lexer, record *previous) {
 }
 
 static void read_games(reader *in, const chunk *claimed) {
+    const read_options *options = in->options;
+    const decoded_ahead *ahead = claimed->place.ahead;
     record previous = {.raw = claimed->text,
                        .line = claimed->place.line,
                        .game = {.number = claimed->place.games}};
+    size_t passed = 0;
     for (pgn_lexer lexer = pgn_begin(claimed->text, true); lexer.at < lexer.end && !in->has_enough;
-         pgn_next_game(&lexer))
-        read_game(in, &lexer, &previous);
+         pgn_next_game(&lexer)) {
+        const packed_game *tried = find_tried(ahead, &passed, &lexer);
+        packed_game own;
+        in->packed_details.size = 0;
+        if (!tried && may_pack(options) &&
+            options->simd->pack_game(span_between(lexer.at, lexer.end), options->max_ply, &own,
+                                     &in->packed_details))
+            read_game(in, &lexer, &previous, &own, &in->packed_details);
+        else
+            read_game(in, &lexer, &previous, tried, tried ? &ahead->details : NULL);
+    }
 }
 
 static span named_field(const record *of, const char *name) {
@@ -121,6 +204,7 @@ static fit probe(const source_start *start, layout *shape) {
 const form_reader PGN_READER = {.description = "pgn",
                                 .probe = probe,
                                 .cut = cut_games,
+                                .look_ahead = look_ahead,
                                 .read = read_games,
                                 .skip = skip_game,
                                 .details = {.named_field = named_field, .append_tags = append_tags},

@@ -2,14 +2,16 @@
 
 #include "base/letters.h"
 
-typedef struct {
-    span name;
-    span value;
-} tag_pair;
+/* Names are mostly spelled as they are asked for. */
+static inline bool has_name(const tag_pair *tag, span name) {
+    return tag->name.size == name.size && !((tag->name.data[0] ^ name.data[0]) & ~0x20) &&
+           (span_equal(tag->name, name) || span_is(tag->name, name.data));
+}
 
 span tag_written(const buffer *all, const char *name) {
+    span wanted = span_of(name);
     for (size_t i = BUFFER_COUNT(tag_pair, all); i-- > 0;)
-        if (span_is(BUFFER_ITEMS(tag_pair, all)[i].name, name))
+        if (has_name(&BUFFER_ITEMS(tag_pair, all)[i], wanted))
             return BUFFER_ITEMS(tag_pair, all)[i].value;
     return (span){0};
 }
@@ -53,6 +55,13 @@ bool tags_reach_elo(const buffer *all, uint64_t least) {
     return MIN(white, black) >= least;
 }
 
+static inline bool needs_no_change(span value) {
+    for (size_t i = 0; i < value.size; i++)
+        if ((signed char)value.data[i] <= 0 || value.data[i] == '\\')
+            return false;
+    return true;
+}
+
 static void append_value(buffer *to, span value) {
     size_t kept = to->size;
     append_as_utf8(to, value);
@@ -66,10 +75,12 @@ static void append_value(buffer *to, span value) {
 }
 
 span tags_find(const buffer *all, const char *name, buffer *room) {
-    size_t size = strlen(name);
+    span wanted = span_of(name);
     for (size_t i = BUFFER_COUNT(tag_pair, all); i-- > 0;) {
         const tag_pair *each = &BUFFER_ITEMS(tag_pair, all)[i];
-        if (each->name.size == size && span_is(each->name, name) && each->value.size) {
+        if (has_name(each, wanted) && each->value.size) {
+            if (needs_no_change(each->value))
+                return each->value;
             room->size = 0;
             append_value(room, each->value);
             return buffer_span(room);
@@ -79,10 +90,16 @@ span tags_find(const buffer *all, const char *name, buffer *room) {
 }
 
 void tags_append_all(const buffer *all, buffer *to) {
-    for (size_t i = 0; i < BUFFER_COUNT(tag_pair, all); i++) {
-        buffer_append(to, BUFFER_ITEMS(tag_pair, all)[i].name);
-        buffer_append_byte(to, '\0');
-        append_value(to, BUFFER_ITEMS(tag_pair, all)[i].value);
+    for (EACH_ITEM(tag_pair, each, all)) {
+        char *room = buffer_reserve(to, each->name.size + 1 + each->value.size);
+        if (!room)
+            return;
+        room = span_copy(room, each->name);
+        *room++ = '\0';
+        bool is_plain = needs_no_change(each->value);
+        buffer_end_at(to, is_plain ? span_copy(room, each->value) : room);
+        if (!is_plain)
+            append_value(to, each->value);
         buffer_append_byte(to, '\0');
     }
 }

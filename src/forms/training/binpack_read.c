@@ -150,7 +150,8 @@ CLONED static const char *decode_chain(span bytes, chain *into, buffer *steps) {
     return take_bits(&from, (unsigned)(-from.at % 8)) ? "the chain's bits run on" : NULL;
 }
 
-static void look_ahead(span block, decoded_ahead *into) {
+static void look_ahead(span block, const read_options *options, decoded_ahead *into) {
+    (void)options;
     into->records.size = into->details.size = 0;
     /* The steps of wrong guesses count too, since a long one is as slow as many short ones. */
     for (size_t wasted = 0; block.size >= STEM_SIZE && wasted < GUESSES_MAX;) {
