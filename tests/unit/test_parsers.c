@@ -67,7 +67,7 @@ static void print_random_game(printer *to, uint64_t *seed) {
     static const char *const NOTES[] = {"{ [%eval 0.3] } ", "{a\n b}", "{}", "$14 ", "{+0.31/15} "};
     board position = random_below(seed, 3) ? board_start() : random_position(seed);
     print(to, "[Event \"x\"]\n[Result \"*\"]\n");
-    if (position.fullmove > 1) {
+    if (position.fullmove > 1 || position.turn == BLACK) {
         print(to, "[FEN \"");
         print_span(to, whole_fen_of(position, EP_WRITTEN, CASTLING_AS_KEY, &(position_key){0}));
         print(to, "\"]\n");
