@@ -36,7 +36,7 @@ typedef struct {
     uint64_t most; /* 0 where there is no limit */
     bool selects;  /* it decides what a report holds */
     /* An option for reading is taken by the commands that read records, refused for an index, and
-     * kept in a source's recipe (index/build/recipe.h). */
+     * kept in a source's recipe (index/store/recipe.h). */
     bool is_for_reading;
 
     option_effect effect;

@@ -15,7 +15,7 @@ typedef struct {
     label_shape labels;
     uint32_t selection; /* a hash of the options that selected its records; 0 if unknown or empty */
     uint64_t slice;     /* 1 + the offset of the part that was read, or 0 for all of it */
-    char *recipe;       /* how it was read (index/build/recipe.h); NULL from an earlier release */
+    char *recipe;       /* how it was read (index/store/recipe.h); NULL from an earlier release */
     uint64_t recipe_hash; /* which that has in its place */
 } source_info;
 

@@ -1,6 +1,6 @@
 /* Decides what an index takes of each source that was read: all, the rest, or nothing. */
 #include "index/build/draft.h"
-#include "index/build/recipe.h"
+#include "index/store/recipe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

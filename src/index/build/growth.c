@@ -1,6 +1,6 @@
 #include "index/build/growth.h"
 
-#include "index/build/recipe.h"
+#include "index/store/recipe.h"
 #include "job/worker_pool.h"
 
 #define NO_PART ((held_part){.next_order = UINT64_MAX, .next_game = UINT64_MAX})

@@ -1,4 +1,4 @@
-#include "index/build/recipe.h"
+#include "index/store/recipe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
