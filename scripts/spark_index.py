@@ -122,7 +122,8 @@ def build(spark: SparkContext, fendex: Fendex, arguments: argparse.Namespace, op
     rejects: Optional[Path] = arguments.rejects
     names = [f"--names={path}" for path in arguments.names]
     # Only the merge sees all of a position's records.
-    thinning = [f"--min-count={arguments.min_count}"] + [f"--places={arguments.places}"] * bool(arguments.places)
+    thinning = [f"--min-count={arguments.min_count}"]
+    thinning += [f"--places={arguments.places}"] * (arguments.places is not None)
 
     def index_part(numbered: tuple[int, list[str]]) -> list[bytes]:
         number, words = numbered

@@ -1,15 +1,16 @@
 #include "chess/board.h"
 
 board board_start(void) {
-    board position = {.turn = WHITE, .ep = NO_SQUARE, .fullmove = 1};
-    for (int file = 0; file < 8; file++) {
-        board_put(&position, square_at(file, 0), "RNBQKBNR"[file]);
-        board_put(&position, square_at(file, 1), 'P');
-        board_put(&position, square_at(file, 6), 'p');
-        board_put(&position, square_at(file, 7), "rnbqkbnr"[file]);
-    }
-    position.castling = position.kinds[ROOK];
-    return position;
+    static const board START = {{0xFFFF, 0xFFFF000000000000},
+                                {0x00FF00000000FF00, 0x4200000000000042, 0x2400000000000024,
+                                 0x8100000000000081, 0x0800000000000008, 0x1000000000000010},
+                                0x8100000000000081,
+                                "RNBQKBNRPPPPPPPP\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
+                                "\0\0\0\0\0\0\0pppppppprnbqkbnr",
+                                WHITE,
+                                NO_SQUARE,
+                                .fullmove = 1};
+    return START;
 }
 
 static bitboard squares_image(bitboard squares, int image) {

@@ -20,4 +20,5 @@ typedef struct {
     bool is_cut;    /* by --max-ply */
     const move *steps; /* its main line and the side lines that were read */
     size_t step_count;
+    span first_spelling; /* of its first position; empty where moves have led there */
 } whole_game;

@@ -38,8 +38,11 @@ extern const command INDEX_COMMAND, DUPES_COMMAND, CANON_COMMAND, DEDUP_COMMAND,
     SERVE_COMMAND, MERGE_COMMAND, VERIFY_COMMAND, SPLIT_COMMAND, SEAL_COMMAND;
 
 /* The job's one input if that is an index, else NULL. Fails the job if it also has options for
- * reading text, which could have no effect. */
-const char *job_index_input(fendex_job *job, bool takes_filter);
+ * reading text, other than --where, which could have no effect. */
+const char *job_index_input(fendex_job *job);
+
+/* The same, or under --where a temporary index of the games that this selects. */
+const char *job_selected_index(fendex_job *job);
 
 /* For `index` and `merge`: the summary and the largest groups. */
 void describe_index(fendex_job *job, printer *to);

@@ -1,5 +1,6 @@
 #include "compare/compare.h"
 #include "commands/command.h"
+#include "index/build/merge.h"
 
 /* The first operand is the index, and the games follow it. */
 static void settle_operands(fendex_job *job) {
@@ -10,6 +11,17 @@ static void settle_operands(fendex_job *job) {
     }
     job->queried_index = job_keep_text(job, path);
     job_take_queries_as_inputs(job, 1);
+}
+
+/* A repertoire is read whole, and --where is for the games that it is held against. */
+static void compare(fendex_job *job, printer *to) {
+    uint64_t max_ply = job->options.reading.max_ply;
+    job->options.reading.max_ply = UNLIMITED;
+    if (job->options.side && job->filter)
+        job->queried_index = select_from_index(job, job->queried_index, true, false);
+    job->options.reading.max_ply = max_ply;
+    if (job->queried_index)
+        compare_games(job, to);
 }
 
 static void describe(fendex_job *job, printer *to) {
@@ -35,7 +47,8 @@ const command COMPARE_COMMAND = {
                 "DB INPUT...\n\n"
                 "Holds games against an index, side lines included. It shows where each line\n"
                 "leaves the index. With --side, the games are that side's repertoire, and it\n"
-                "shows the replies that it lacks and the positions in which it has two moves.\n",
+                "shows the replies that it lacks and the positions in which it has two moves;\n"
+                "--where then selects the index's games.\n",
             .reads_records = true,
             .takes_queries = true,
             .group = INDEXING,
@@ -47,6 +60,6 @@ const command COMPARE_COMMAND = {
     .refused_options = "take variations no-variations label score result pov unit assume",
     .last_format = FORMAT_CSV,
     .settle_operands = settle_operands,
-    .report = compare_games,
+    .report = compare,
     .describe = describe,
 };

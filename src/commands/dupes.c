@@ -2,7 +2,7 @@
 #include "commands/command.h"
 
 static void report(fendex_job *job, printer *to) {
-    report_duplicates(job, job_index_input(job, false), to);
+    report_duplicates(job, job_selected_index(job), to);
 }
 
 const command DUPES_COMMAND = {

@@ -9,7 +9,7 @@ static void find_games(fendex_job *job, printer *to) {
 
 static void settle_operands(fendex_job *job) {
     size_t queries = path_count(&job->queries);
-    if ((job->queried_index = job_index_input(job, true))) {
+    if ((job->queried_index = job_index_input(job))) {
         if (queries > 1 || (!queries && !job->filter))
             fail(&job->error, FENDEX_BAD_USAGE,
                  "name one position after the index, in quotes: a FEN, moves, or startpos; or give "

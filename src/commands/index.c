@@ -31,12 +31,15 @@ void describe_index(fendex_job *job, printer *to) {
     print_summary(to, &job->totals);
     if (total_of(&job->totals, "rare"))
         print_total(to, &job->totals, "rare", "records left out by --min-count");
+    if (total_of(&job->totals, "filtered"))
+        print_total(to, &job->totals, "filtered", "left out by --where");
     if (total_of(&job->totals, "names"))
         print_total(to, &job->totals, "names", "opening names");
     if (total_of(&job->totals, "appended"))
         print_total(to, &job->totals, "appended", "of the records are new");
     if (total_of(&job->totals, "known"))
-        print_total(to, &job->totals, "known", "games or records that it had already");
+        print_total(to, &job->totals, "known",
+                    "games or records left out, since it has them already");
     fendex_index *index = NULL;
     if (total_of(&job->totals, "groups") &&
         fendex_index_connect(job->options.output, &index) == FENDEX_OK)

@@ -1,5 +1,6 @@
 /* What running any command involves. */
 #include "commands/command.h"
+#include "index/build/merge.h"
 #include "job/option_table.h"
 #include "report/totals.h"
 
@@ -25,14 +26,14 @@ static bool settle_format(fendex_job *job, const command *chosen) {
     return true;
 }
 
-const char *job_index_input(fendex_job *job, bool takes_filter) {
+const char *job_index_input(fendex_job *job) {
     const char *path = input_count(&job->inputs) == 1 ? input_path(&job->inputs, 0) : NULL;
     if (!path || !is_index(path, &job->error))
         return NULL;
     bool has_reading_option = job->options.rejects;
     for (const option_row *each = OPTIONS; each->about.name; each++)
-        has_reading_option |= reading_is_given(each, job, &job->options.reading) &&
-                              !(takes_filter && each->kind == EXPRESSION);
+        has_reading_option |=
+            reading_is_given(each, job, &job->options.reading) && each->kind != EXPRESSION;
     if (job->options.near)
         fail(&job->error, FENDEX_BAD_USAGE,
              "--near needs the original files: %s is an index, which keeps no solutions", path);
@@ -43,6 +44,17 @@ const char *job_index_input(fendex_job *job, bool takes_filter) {
             "--label and --strict need the original files",
             path);
     return path;
+}
+
+const char *job_selected_index(fendex_job *job) {
+    const char *path = job_index_input(job);
+    if (path && job->filter && !where_is_of_game(job->filter))
+        fail(&job->error, FENDEX_BAD_USAGE,
+             "%s is an index, where --where selects games by their tags; one on positions needs "
+             "the original files",
+             path);
+    const char *selected = path && job->filter ? select_from_index(job, path, true, true) : NULL;
+    return selected ? selected : path;
 }
 
 static void drain_to_output(printer *self) {

@@ -2,14 +2,13 @@
 #include "commands/command.h"
 
 fendex_status fendex_stats(fendex_job *job, fendex_source_fn *call, void *context) {
-    return job_prepare(job) ? take_stats(job, job_index_input(job, false), NULL, call, context)
+    return job_prepare(job) ? take_stats(job, job_selected_index(job), NULL, call, context)
                             : job_status(job);
 }
 
 static void report_stats(fendex_job *job, printer *to) {
     stats_report report = {to, job->options.format};
-    if (take_stats(job, job_index_input(job, false), &report, stats_add_source, &report) ==
-            FENDEX_OK &&
+    if (take_stats(job, job_selected_index(job), &report, stats_add_source, &report) == FENDEX_OK &&
         report.format == FORMAT_JSON)
         print(to, "]}\n");
 }

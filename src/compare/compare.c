@@ -47,7 +47,7 @@ static comparer *start_workers(fendex_job *job) {
     size_t memory = job_budget(job, FOR_ONLY_PART) / job->options.threads;
     for (EACH_WORKER(comparer, own, all)) {
         own->job = job;
-        own->index = index_new(job->queried_index, job->options.tmp, memory, &job->error);
+        own->index = index_new(job->queried_index, job->options.tmp, memory, 1, &job->error);
         own->has_names = own->index && index_enter(own->index) &&
                          (own > all ? all->has_names : index_has_names(own->index));
     }

@@ -26,7 +26,11 @@ void report_duplicates(fendex_job *job, const char *path, printer *to) {
                   : "a report needs the names of its --columns, as in Rating,Themes");
     if (!path)
         gather_from_files(&d);
-    else if ((d.index = job_open_index(job, path, false)))
+    else if ((d.index = job_open_index(job, path, false)) && d.index->set.contents.is_bare)
+        fail(&job->error, FENDEX_BAD_USAGE,
+             "%s was made with --places 0, and lists no places; 'export --to csv' gives its counts",
+             path);
+    else if (d.index)
         gather_from_index(&d);
     if (options->conflicts)
         job_set_total(job, "conflicts", d.conflicts);

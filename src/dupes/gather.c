@@ -203,8 +203,8 @@ static void gather_largest(gathering *g) {
          i++) {
         const ranked_position *large = &totals->largest[i];
         index_walk walk;
-        if (index_walk_position(g->d->index,
-                                &(fendex_position){large->id, large->key, large->count}, &walk))
+        if (index_walk_position(
+                g->d->index, &(fendex_position){large->id, large->key, large->count}, false, &walk))
             gather_position(g, 0, &walk, large->id, span_of(large->key), large->count);
         walk_end(&walk);
     }

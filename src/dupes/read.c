@@ -73,14 +73,14 @@ static void add_position(scan_worker *worker, const record *read) {
     dupes *d = scan_context(worker);
     buffer *own = worker->scratch;
     occurrence found;
-    occurrence_fill(&found, worker, read);
+    occurrence_fill(&found, worker->current.from->number, read);
     begin_notes(worker, read, COMPARES_SCORE | COMPARES_RESULT | COMPARES_MOVES);
     if (worker->owner->reading.take == TAKE_START ||
         (worker->current.from->shape.has_puzzles && !read->game.whole))
         add_puzzle_notes(own, read);
     add_column_notes(d, own, read);
     found.notes = own[NOTES].failed ? span_of("") : buffer_span(&own[NOTES]);
-    draft_add_record(&d->draft, worker, read, &found);
+    draft_add_record(&d->draft, worker->number, worker->next_order, read, &found);
     conflicts_take_fields(&found);
     if (d->job->options.near)
         near_add(d, worker, &own[ROOM], read, &found);

@@ -108,8 +108,8 @@ static void add_position(book *b, index_walk *walk, const board *position) {
     bitboard hidden = hidden_ep_squares(*position, contents->rules.ep);
     if (position->castling && !polyglot_can_hold(position)) {
         b->unfit++;
-    } else if (hidden &&
-               !(contents->places && summary_read(walk->db, walk->position.id, &b->summary))) {
+    } else if (hidden && !(catalog_caps_places(contents) &&
+                           summary_read(walk->db, walk->position.id, &b->summary))) {
         add_game_by_game(b, walk, position, hidden);
     } else {
         walk_summarize(walk, &b->summary);

@@ -68,9 +68,8 @@ static void export_in_turn(exporting *run) {
     ordered_printer_end_piece(&run->workers->out);
 }
 
-void export_index(fendex_job *job, const form_writer *writer, printer *to) {
-    exporting run = {job, job_open_index(job, job_input_path(job, 0), true), writer,
-                     ordered_new(report_output(to))};
+void export_index(fendex_job *job, const char *path, const form_writer *writer, printer *to) {
+    exporting run = {job, job_open_index(job, path, true), writer, ordered_new(report_output(to))};
     if (!run.index || !index_enter(run.index) || !(run.workers = WORKER_POOL(export_worker, job))) {
         fendex_index_close(run.index);
         return;

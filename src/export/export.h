@@ -6,7 +6,7 @@
 #include "io/ordered.h"
 
 /* `writer` is NULL for the keys as they are. */
-void export_index(fendex_job *job, const form_writer *writer, printer *to);
+void export_index(fendex_job *job, const char *path, const form_writer *writer, printer *to);
 
 typedef struct {
     record_maker maker; /* has the job's --where */

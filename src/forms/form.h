@@ -38,8 +38,11 @@ typedef struct {
     bool keeps_all_moves; /* of a game, also past --max-ply */
     /* Among the steps of a game that is one record. Under --take end, each line's end is one. */
     bool keeps_side_lines;
-    bool guesses_moves;     /* also under the names that tables of openings give them */
-    bool yields_passings;   /* a game that is one record is followed by its positions */
+    bool guesses_moves;   /* also under the names that tables of openings give them */
+    bool yields_passings; /* a game that is one record is followed by its positions */
+    /* Under --take all, a game's first record stands for all, unless it has side lines or --where
+     * looks at positions. */
+    bool leaves_replay;
     bool hashes_chains;     /* see the reader's `chain_hash` */
     bool compares_readings; /* of its sources, so it needs them even if it uses no field */
     bool surveys_rows;      /* those with moves go to row_survey_add() */

@@ -130,6 +130,10 @@ bool reader_identify_board(reader *in, record *read, const board *position);
  * that is a puzzle's set-up move, or else `usually` many. */
 bool reader_play(reader *in, record *read, span *moves, uint64_t usually, problem *found);
 
+/* Yields what --take asks for of a game that was read before. `first` is the record of its first
+ * position. False, without any record, where a step is illegal. */
+bool reader_replay(reader *in, const whole_game *whole, const record *first);
+
 /* Tells a game or a chain from others by its first position and its moves, in any form and run. */
 typedef struct {
     uint64_t value;

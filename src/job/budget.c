@@ -8,8 +8,8 @@
 static const uint64_t SHARES[] = {
     [FOR_ONLY_PART] = 1000,
 
-    [FOR_APPENDED_DRAFT] = 800,      [FOR_KNOWN_GAMES] = 200,
-    [FOR_MERGED_DRAFT] = 750,
+    [FOR_INDEX_DRAFT] = 850,         [FOR_MERGED_DRAFT] = 600,
+    [FOR_DRAFTS_GAMES] = 150,
 
     [FOR_REPORT_DRAFT] = 660,        [FOR_REPORT_RANKING] = 333,
     [FOR_REPORT_PRINTING] = 500, /* the draft is gone by then */

@@ -10,10 +10,9 @@
 typedef enum {
     FOR_ONLY_PART, /* of a command that has just one large structure */
 
-    FOR_APPENDED_DRAFT,
-    FOR_KNOWN_GAMES,
-
-    FOR_MERGED_DRAFT,
+    FOR_INDEX_DRAFT,
+    FOR_MERGED_DRAFT, /* in its place, which leaves room for the inputs' connections */
+    FOR_DRAFTS_GAMES, /* first to find the copies, and then the rare positions */
 
     FOR_REPORT_DRAFT,
     FOR_REPORT_RANKING,

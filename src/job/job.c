@@ -26,6 +26,7 @@ void fendex_job_free(fendex_job *job) {
         free(*each);
     }
     target_free(&job->target);
+    pending_discard(&job->selection);
     if (job->first.in.name) {
         inputs_end(&job->first.walk);
         if (job->first.in.fd >= 0)

@@ -59,6 +59,7 @@ struct fendex_job {
     bool has_played_moves;            /* the same */
     buffer outputs;
     index_target target;
+    pending_file selection;  /* a temporary index of the games that --where has selected */
     uint64_t likely_records; /* a rough guess from the inputs' sizes */
     uint64_t rejections;
     uint64_t copied_rejections; /* of those, how many `dedup` wrote to its output */

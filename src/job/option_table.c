@@ -12,6 +12,7 @@
 #define SWITCH(member) .offset = offsetof(fendex_job, switches.member)
 
 const job_options DEFAULT_OPTIONS = {.reading = {.max_ply = UNLIMITED},
+                                     .places = UNLIMITED,
                                      .shard = NO_SHARD,
                                      .slice_size = 256 * MIB,
                                      .limit = UNLIMITED,
@@ -86,8 +87,8 @@ const option_row OPTIONS[] = {
      CHOICE, AT(side), .least = SIDE_WHITE},
     {{"min-count", "N", "only positions that occur N times or more", SELECTING},
      NUMBER, AT(min_count), .least = 1, .selects = true},
-    {{"places", "N", "list only N games or lines of a position, the highest rated", SELECTING},
-     NUMBER, AT(places), .least = 1, .most = 10000},
+    {{"places", "N", "list only N places of a position, the highest rated; 0 keeps no games", SELECTING},
+     NUMBER, AT(places), .most = 10000},
     {{"conflicts", NULL, "only groups whose fields or labels disagree", SELECTING},
      FLAG, AT(conflicts), .selects = true},
     {{"limit", "N", "at most N positions, games, places or findings", SELECTING},

@@ -152,7 +152,7 @@ static bool publish(fendex_job *job) {
         steps_left += (*each)->file.path != NULL;
     if (!target_publish(&job->target, steps_left > 0))
         return false;
-    steps_left += job->target.finished.connection != NULL;
+    steps_left += job->target.replaced.connection && job->target.finished.connection;
     for (EACH_ITEM(output *, each, &job->outputs)) {
         pending_file *file = &(*each)->file;
         if (file->path && !pending_publish(file, --steps_left > 0, &job->error))

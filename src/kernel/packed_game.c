@@ -53,7 +53,6 @@ static void fill_tables(void) {
                        -(bitboard)(kind == PAWN_TAKES),
                        -(bitboard)(kind == PAWN)};
     }
-    tables.start = board_start();
 }
 
 const packing_tables *packing_tables_get(void) {

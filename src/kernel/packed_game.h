@@ -66,7 +66,6 @@ typedef struct {
         uint64_t text; /* as in "12." and "12..." */
         uint64_t mask;
     } numbers[PACKED_PLIES_MAX];
-    board start;
 } packing_tables;
 
 const packing_tables *packing_tables_get(void);

@@ -176,7 +176,7 @@ static bool pack_game(span text, uint64_t max_ply, packed_game *game, buffer *de
     game->text = span_head(text, 0);
     game->details = details->size;
     game->tag_count = 0;
-    game->start = tables->start;
+    game->start = board_start();
     const char *at = pack_tags(text.data, end, game, details);
     size_t notes = details->size;
     move *moves = NULL;

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t number;         /* from 1; 0 outside games */
     const whole_game *whole; /* NULL outside games */
     uint32_t ply;
+    uint32_t later; /* how many more positions of the main line it stands for */
     step_kind kind;
     bool in_side_line;
     bool has_move;

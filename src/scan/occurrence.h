@@ -1,8 +1,8 @@
 /* One record of a position as the index keeps it, and the same packed as an entry's payload. */
 #pragma once
 
-#include "base/buffer.h"
 #include "base/varint.h"
+#include "record/record.h"
 
 typedef enum {
     OCCURRENCE_RECORD,
@@ -57,6 +57,35 @@ static inline void occurrence_spell(occurrence *to, span key, span spelling) {
                                               : span_common_prefix(key, spelling);
     to->cut = key.size - common;
     to->tail = span_from(spelling, common);
+}
+
+/* What an index keeps of a record. It fills in place, since copying a struct that was just written
+ * stalls the CPU. */
+static ALWAYS_INLINE void occurrence_fill(occurrence *found, uint64_t source_id,
+                                          const record *read) {
+    const game_step *game = &read->game;
+    *found = (occurrence){.source = source_id,
+                          .line = read->line,
+                          .game = game->number,
+                          .ply = game->ply,
+                          .kind = game->kind == STEP_BRANCH ? OCCURRENCE_BRANCH : OCCURRENCE_RECORD,
+                          .played = read->played,
+                          .in_side_line = game->in_side_line};
+    if (is_record(found)) {
+        found->label = read->label;
+        occurrence_spell(found, read->key, read->spelling);
+    }
+}
+
+/* Adds what it keeps only of a stored game's. */
+static inline void occurrence_add_move(occurrence *to, const record *read, uint16_t rating,
+                                       bool is_brief) {
+    to->counts_move = read->game.has_move;
+    to->result = (uint8_t)read->game.result;
+    to->next = read->game.next;
+    to->rating = rating;
+    to->is_brief = is_brief;
+    to->label.size = is_brief ? 0 : to->label.size;
 }
 
 /* Replaces what `room` holds. */

@@ -167,16 +167,16 @@ static void accept(void *context, const record *accepted) {
     scan_worker *worker = context;
     const scan_sink *sink = &worker->owner->sink;
     if (accepted->game.kind == STEP_RECORD) {
-        worker->counts.records++;
+        worker->counts.records += 1 + accepted->game.later;
         if (accepted->dropped || worker->looks_closer)
             look_closer(worker, accepted);
         worker->notes.labelled += accepted->label.size > 0;
-        worker->notes.played += accepted->played;
+        worker->notes.played += accepted->played + accepted->game.later;
     } else if (accepted->game.kind == STEP_BRANCH && !sink->wants_branches) {
         return;
     }
     sink->accept(worker, accepted);
-    worker->next_order++;
+    worker->next_order += 1 + accepted->game.later;
 }
 
 static void accept_lines(void *context, size_t count, uint64_t line) {
@@ -200,7 +200,7 @@ static void set_aside(void *context, const record *of, aside_kind kind) {
     scan_worker *worker = context;
     worker->notes.low_rated += kind == ASIDE_LOW_RATED;
     if (kind == ASIDE_UNWANTED) {
-        worker->notes.unwanted++;
+        worker->notes.unwanted += 1 + of->game.later;
         worker->notes.labelled += of->label.size > 0;
         worker->notes.played += of->played;
         if (worker->names_to_note)
@@ -225,7 +225,7 @@ static void remark(void *context, const record *of, const problem *found) {
 
 static void read_chunk(scan_worker *worker) {
     const claimed_chunk *current = &worker->current;
-    worker->next_order = record_order(current->ticket, 0);
+    worker->next_order = worker->owner->sink.first_order + record_order(current->ticket, 0);
     worker->names_to_note = current->ticket ? 0 : RECORDS_FOR_NAMES;
     worker->looks_closer = true;
     if (worker->owner->sink.start_chunk)

@@ -67,6 +67,7 @@ typedef struct {
     void (*log_reject)(void *context, const stored_reject *rejected); /* in input order */
     /* The least bytes of --tmp that a distinct record takes, once memory is full. */
     size_t spill_a_record;
+    uint64_t first_order; /* is added to that of every record */
     bool takes_digests;
     bool reads_values_later; /* and then calls scan_conclude_values() itself */
     size_t chunks_a_step;    /* for scan_step(), where that is more than one */

@@ -12,6 +12,7 @@ typedef struct {
     source_counts counts;
     bool chess960;
     bool stores_games; /* the index holds the tags and moves of its games */
+    bool is_as_is;     /* none of those is left out as a copy */
     label_shape labels;
     uint32_t selection; /* a hash of the options that selected its records; 0 if unknown or empty */
     uint64_t slice;     /* 1 + the offset of the part that was read, or 0 for all of it */

@@ -1,7 +1,5 @@
 #include "search/search.h"
 
-#include <inttypes.h>
-
 static bool check_stores_games(fendex_job *job, fendex_index *index) {
     database *db = index_reader_shard(&index->set.reader, 0);
     if (!db || index_set_stores_games(&index->set))
@@ -24,15 +22,6 @@ static void warn_of_unstored_games(fendex_job *job, const catalog *contents) {
     }
 }
 
-static bool check_lists(fendex_job *job, const fendex_index *index, uint64_t count,
-                        uint64_t listed) {
-    return count == listed_count(&index->set.contents, count) || job->options.limit <= listed ||
-           fail(&job->error, FENDEX_BAD_USAGE,
-                "%s was made with --places, and lists only this position's highest rated games; "
-                "--limit %" PRIu64 " writes those",
-                index->path, listed);
-}
-
 static bool print_loaded(printer *to, fendex_index *index, stored_game *game) {
     if (!game_load_moves(index, game))
         return false;
@@ -49,19 +38,17 @@ static uint64_t print_games_at(fendex_job *job, fendex_index *index, const char 
     if (fendex_index_lookup(index, query, strlen(query), &position) == FENDEX_UNREADABLE)
         fail(&job->error, FENDEX_BAD_USAGE, "the query is unreadable: %s",
              index->unreadable.message);
-    if (!position || !check_lists(job, index, position->count, index->set.contents.places) ||
-        fendex_games_open(index, position, job->options.limit, &games) != FENDEX_OK)
+    index->lists_all_games = true;
+    if (!position || fendex_games_open(index, position, job->options.limit, &games) != FENDEX_OK)
         return 0;
     for (const fendex_game *next; written < job->options.limit &&
                                   fendex_games_next(games, &next) == FENDEX_OK &&
                                   print_loaded(to, index, &games->current);)
         written++;
     fendex_games_close(games);
-    if (!position->count)
-        job_notice(job, false, "the position is not in the index%s",
-                   index->set.contents.min_count ? ", which was made with --min-count" : "");
-    if (check_lists(job, index, position->count, written))
-        warn_of_unstored_games(job, &index->set.contents);
+    if (!position->count && !written && !failed(&job->error))
+        job_notice(job, false, "the position is not in the index");
+    warn_of_unstored_games(job, &index->set.contents);
     return written;
 }
 
@@ -69,7 +56,7 @@ static uint64_t print_games_anywhere(fendex_job *job, fendex_index *index, print
     stored_game game = {0};
     uint64_t written = 0;
     game_rows all;
-    game_rows_open(&all, index_reader_shard(&index->set.reader, 0));
+    game_rows_open(&all, index_reader_shard(&index->set.reader, 0), ALL_HASHES, false);
     for (bool holds;
          written < job->options.limit && game_filter_next(&index->filter, &all, &holds);)
         written += holds && game_load(index, all.row[GAME_ID].number, true, &game) &&
@@ -84,8 +71,7 @@ uint64_t search_index(fendex_job *job, printer *to) {
     uint64_t written = 0;
     fendex_index *index = job_open_index(job, job->queried_index, true);
     if (index && index_enter(index) && check_stores_games(job, index) &&
-        game_filter_set(&index->filter, job->options.where, &index->reading, &index->set) &&
-        game_filter_check(&index->filter)) {
+        game_filter_set(&index->filter, job->options.where) && game_filter_check(&index->filter)) {
         written = path_count(&job->queries)
                       ? print_games_at(job, index, path_at(&job->queries, 0), to)
                       : print_games_anywhere(job, index, to);

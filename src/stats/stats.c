@@ -124,6 +124,8 @@ static void read_range(void *context, size_t worker, size_t range, index_walk *w
     stats *s = context;
     buffer *room = &s->workers[worker].spelling;
     for (const stored_position *position; (position = walk_next_position(walk));) {
+        for (uint64_t left = s->set.contents.is_bare ? position->count : 0; left; left--)
+            add(s, worker, position->key, position->key, 1, &(fields){0});
         for (const occurrence *found; (found = walk_next_occurrence(walk));) {
             if (!is_record(found))
                 continue;
@@ -140,8 +142,9 @@ static void read_range(void *context, size_t worker, size_t range, index_walk *w
 }
 
 static bool read_index(stats *s, const char *path) {
-    return index_set_open(&s->set, path, &s->job->error) &&
-           job_adopt_rules(s->job, &s->set.contents.rules, path, false) &&
+    bool is_open = index_set_open(&s->set, path, &s->job->error);
+    s->lacks_places = s->set.contents.is_bare;
+    return is_open && job_adopt_rules(s->job, &s->set.contents.rules, path, false) &&
            index_visit(s->job, &s->set, PARTITIONS, WALK_OCCURRENCES, "reading the index",
                        read_range, s);
 }

@@ -124,11 +124,11 @@ static void check_summary(checker *own, index_walk *walk) {
     bool is_stored = summary_read(walk->db, walk->position.id, &own->stored);
     if (is_stored)
         own->owner->summaries_met++;
-    bool fits =
-        stored->top_count == summed->top_count &&
-        memcmp(stored->top, summed->top, stored->top_count * sizeof *stored->top) == 0 &&
-        (contents->places ? covers(&stored->moves, &summed->moves)
-                          : span_equal(buffer_span(&stored->moves), buffer_span(&summed->moves)));
+    bool fits = stored->top_count == summed->top_count &&
+                memcmp(stored->top, summed->top, stored->top_count * sizeof *stored->top) == 0 &&
+                (catalog_caps_places(contents)
+                     ? covers(&stored->moves, &summed->moves)
+                     : span_equal(buffer_span(&stored->moves), buffer_span(&summed->moves)));
     if (buffer_ok(&summed->moves, &own->reading) && !failed(&own->reading) &&
         (is_stored ? !fits : has_unlisted && contents->places))
         report(own, "count", POSITION_NAMED "has other totals than its occurrences",
@@ -162,7 +162,7 @@ static void check_occurrences(checker *own, index_walk *walk) {
         report(own, "count", POSITION_NAMED "has the count %" PRIu64 " and %" PRIu64 " occurrences",
                NAME_OF(position), position->count, walk->records);
     tally_position(&own->totals, position->id, position->key, 0,
-                   contents->places ? position->count : walk->records);
+                   catalog_caps_places(contents) ? position->count : walk->records);
 }
 
 static hash_range range_of_shard(const index_set *set, size_t shard) {
@@ -190,8 +190,9 @@ static void check_file(checker *own, database *db) {
         own->of_sources[rejects.row[REJECT_SOURCE].number - 1].rejected++;
     for (row_cursor names = rows_of(db, contents, NAME_ROWS); rows_next(&names);)
         continue;
-    for (row_cursor games = rows_of(db, contents, GAME_ROWS); rows_next(&games);)
-        game_read_moves(db, games.row, &(board){0}, &own->replay.moves);
+    for (other_table table = GAME_ROWS; table <= COPY_ROWS; table++)
+        for (row_cursor games = rows_of(db, contents, table); rows_next(&games);)
+            game_read_moves(db, games.row, &(board){0}, &own->replay.moves);
     if (!failed(db->error) && catalog_check_meta(contents, db))
         own->owner->summaries_stored += summary_count(db);
 }

@@ -206,8 +206,12 @@ static void answer_games_pgn(explorer *site, request *asked) {
     uint64_t limit = USUAL_LIMIT;
     const fendex_position *position = take_position(site->index, asked);
     fendex_game_cursor *games;
-    if (!position || !take_number(asked, "limit", LIMIT_MAX, &limit) || !limit ||
-        fendex_games_open(site->index, position, limit, &games) != FENDEX_OK)
+    if (!position || !take_number(asked, "limit", LIMIT_MAX, &limit) || !limit)
+        return;
+    site->index->lists_all_games = true;
+    fendex_games_open(site->index, position, limit, &games);
+    site->index->lists_all_games = false;
+    if (!games)
         return;
     for (const fendex_game *next; fendex_games_next(games, &next) == FENDEX_OK &&
                                   game_load_moves(site->index, &games->current);) {

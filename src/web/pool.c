@@ -30,9 +30,9 @@ void explorers_answer(explorer_pool *pool, request *asked) {
     fendex_job *job = pool->job;
     explorer *site = take_explorer(pool, asked);
     /* Its failures are its own, since one request's must not be the job's. */
-    if (!site->index &&
-        (site->index = index_new(job_input_path(job, 0), job->options.tmp,
-                                 job_budget(job, FOR_ONLY_PART) / EXPLORERS_MAX, NULL)))
+    if (!site->index && (site->index = index_new(job_input_path(job, 0), job->options.tmp,
+                                                 job_budget(job, FOR_ONLY_PART) / EXPLORERS_MAX,
+                                                 job->options.threads, NULL)))
         site->index->adds_chess960 = job->options.reading.rules.chess960;
     if (site->index)
         explorer_answer(site, asked);

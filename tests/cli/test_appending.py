@@ -65,7 +65,8 @@ class ChangedFiles(Appending):
         self.assertEqual(self.append(self.write("a", lines(ROOK, "junk", E4, ROOK)))["appended"], 1)
         self.assertEqual(self.append(os.path.abspath("a"))["appended"], 0)
         self.assertEqual(self.append(self.write("./a", lines(ROOK, "junk", E4, ROOK) + KINGS))["appended"], 1)
-        self.stops(self.write("a", lines(ROOK, "junk", E4, ROOK, KINGS + " 0 9")), saying="half written")
+        self.append(self.write("a", lines(ROOK, "junk", E4, ROOK, KINGS + " 0 9")), status=1)
+        self.assert_is_build_of("a", "--places", 5)
 
     def test_any_other_change_stops(self):
         self.append(self.write("a", lines(ROOK, E4)))
@@ -157,7 +158,8 @@ class KnownGames(Appending):
         self.assertEqual(self.append(self.write("c.pgn", short))["appended"], 0)
         self.assert_is_build_of(self.write("a.pgn", other * 40), "b.pgn")
         self.run_fendex("index", "c.pgn", "--places", 9, "-o", "i.db", "--force")
-        self.stops("b.pgn", saying="--only-new")
+        self.append("b.pgn")
+        self.assert_is_build_of("b.pgn", "--places", 9)
 
     def test_a_fault_leaves_the_shorter_copy_and_the_old_part(self):
         short, long = (game(LINE + more, White="Ann", Black="Bo") for more in ["", " 11. Rc1"])

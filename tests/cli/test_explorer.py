@@ -182,14 +182,12 @@ class Page(Served):
             self.assertEqual(self.page.texts("#moves a"), moves, fields)
         self.assertIn("'seconds', which has no value", self.page.texts("#doubts")[0])
 
-    def test_a_thinned_index_says_what_it_lacks(self):
+    def test_a_thinned_index_says_what_it_lacks_and_takes_a_filter(self):
         self.open("--places", 2)
-        self.visit("player=bo")
-        self.assertIn("the 2 highest rated of 5", self.page.texts("#download")[0])
+        self.visit("")
         self.assertIn("Only 2 of the 5 records", self.page.texts(".sample")[0])
-        self.page.click("#filter-summary")
-        self.assertIn("--places", self.page.texts("#filter-off")[0])
-        self.assertTrue(self.page.value("filter.elements.player.matches(':disabled')"))
+        self.visit("moves=e2e4&player=bo")
+        self.assertEqual(self.page.texts("#moves a"), ["c5"])
 
     def test_playing_and_stepping(self):
         self.open()

@@ -148,14 +148,17 @@ class Thinning(Openings):
         whole, thinned = (self.lookup("startpos", name=name) for name in ["whole.db", "both.db"])
         self.assertEqual((thinned["moves"], thinned["unlisted"]), (whole["moves"], whole["count"] - 2))
         self.assertEqual(thinned["top_games"], whole["top_games"][:2])
-        self.refused("games", "both.db", "startpos", saying="--limit 2")
+        self.assert_same(*(self.whites(name, "startpos") for name in ["both.db", "whole.db"]))
         self.assertEqual(len(self.whites("both.db", "startpos", "--limit", 2)), 2)
         whole, thinned = (self.json_lines("stats", db, "--format", "json")[0] for db in ["whole.db", "places.db"])
         for unknown in ["strings", "without_clocks"]:
             del whole[unknown]
         self.assertEqual(thinned, {**whole, "sources": [], "histograms": {**whole["histograms"], "ply": []}})
-        self.refused("index", self.write("k", KINGS), "--append", "-o", "both.db", saying="--min-count")
-        self.refused("merge", "both.db", "-o", "m.db", saying="--min-count")
+
+    def test_other_records_cannot_be_given_again(self):
+        self.run_fendex("index", self.write("k", lines(KINGS, KINGS, ROOK)), "--min-count", 2, "-o", "k.db")
+        self.refused("index", self.write("r", ROOK), "--append", "-o", "k.db", saying="other records than games")
+        self.refused("merge", "k.db", "-o", "m.db", saying="other records than games")
 
     def test_side_lines_count_through_append_and_merge(self):
         self.index("--variations", "--places", 5, games=game("1. e4 (1. d4 d5) e5"))
@@ -175,7 +178,7 @@ class Thinning(Openings):
         self.run_fendex("index", "--names", self.write("names.tsv", NAMES), "--append", "-o", "g.db")
         self.run_fendex("verify", "g.db")
         self.assertEqual(self.lookup("e4")["name"], "King's Pawn")
-        self.assertIn("--min-count", self.run_fendex("games", "g.db", "e4 c5", status=1).err)
+        self.assertEqual(self.whites("g.db", "e4 c5"), ["Ann"])
 
 
 class Growing(Openings):

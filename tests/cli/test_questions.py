@@ -70,12 +70,9 @@ class Filters(Club):
                     self.assertEqual(one[member], other[member])
 
     def test_what_cannot_be_filtered_is_refused(self):
-        self.run_fendex("index", "club.pgn", "-o", "thin.db", "--places", 2)
-        self.refused("lookup", "thin.db", "e4", "--where", "elo > 0", saying="--places")
-        self.refused("lookup", FIXTURES / "format-1.db", "e4", "--where", "elo > 0", saying="stores no games")
-        words = ["thin.db", "e4", "--where", "seconds > 900 or result = 0"]
-        self.refused("games", *words, "--limit", 2, "-o", "out", saying="--limit 1")
-        self.assertEqual(self.events(*words, "--limit", 1), "2")
+        self.run_fendex("index", "club.pgn", "-o", "bare.db", "--places", 0)
+        for index in ["bare.db", FIXTURES / "format-1.db"]:
+            self.refused("lookup", index, "e4", "--where", "elo > 0", saying="stores no games")
 
     def test_a_term_that_no_game_has_stops(self):
         for words in [["lookup", "i.db", "e4"], ["games", "i.db"], ["games", "i.db", "e4"], ["games", "club.pgn"]]:

@@ -162,7 +162,7 @@ uint64_t compare_writers(writer_trial trial) {
     sql_writer plain = {.db = &db, .contents = &contents[1]};
     REQUIRE(bulk_begin(&bulk, bulk_fd, paths[0], &contents[0], &error));
     write_both(&trial, &bulk, &plain);
-    other_rows others = {&rejects, (uint64_t[]){0, 1}};
+    other_rows others = {&rejects, .source_ids = (uint64_t[]){0, 1}};
     REQUIRE(bulk_finish(&bulk, &others) && sql_writer_finish(&plain, &others));
     sql_writer_free(&plain);
     REQUIRE(catalog_write_totals(&contents[1], &db) && database_run(&db, "COMMIT"));

@@ -214,6 +214,7 @@ void game_yield(game *g) {
     g->whole.all_plies = (uint32_t)BUFFER_COUNT(move, &in->main_line);
     g->whole.plies = g->whole.all_plies - (uint32_t)g->plies_beyond;
     g->reads_side_lines = g->whole.step_count > g->whole.plies;
+    g->whole.first_spelling = g->read.played ? (span){0} : g->read.spelling;
     g->whole.is_cut = g->line.moves_past_limit;
     g->read.game.whole = &g->whole;
     reader_report_repairs(in, &g->read);
@@ -226,7 +227,12 @@ void game_yield(game *g) {
     details.fill_fields = fill_fields;
     in->cache.details = &details;
     in->game = g;
-    if (in->options->take == TAKE_ALL) {
+    if (in->options->take == TAKE_ALL && in->options->switches.leaves_replay &&
+        !g->reads_side_lines && (!in->options->filter || where_is_of_game(in->options->filter))) {
+        rewind_game(g);
+        g->read.game.later = g->whole.plies;
+        yield(g, first_step(g), STEP_RECORD);
+    } else if (in->options->take == TAKE_ALL) {
         if (has_room_for_positions(g))
             walk(g, yield_each);
     } else if (in->options->take == TAKE_END && g->reads_side_lines) {
@@ -242,4 +248,20 @@ void game_yield(game *g) {
     }
     in->cache.details = of_form;
     in->game = NULL;
+}
+
+static bool is_illegal(game *g, size_t step) {
+    return step != SIZE_MAX && steps_of(g)[step] != NULL_MOVE &&
+           !move_is_legal(&g->line.now, steps_of(g)[step]);
+}
+
+bool reader_replay(reader *in, const whole_game *whole, const record *first) {
+    game g = {in, *first, .start = *whole->start, .whole.result = whole->result,
+              .reads_side_lines = true};
+    buffer_assign(&in->steps, (span){(const char *)whole->steps, whole->step_count * sizeof(move)});
+    buffer_assign(&in->main_line, (span){(const char *)whole->moves, whole->plies * sizeof(move)});
+    if (walk(&g, is_illegal))
+        return false;
+    game_yield(&g);
+    return true;
 }

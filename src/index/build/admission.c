@@ -1,6 +1,5 @@
 /* Decides what an index takes of each source that was read: all, the rest, or nothing. */
 #include "index/build/draft.h"
-#include "index/store/recipe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,10 +17,26 @@ static void retire(index_draft *draft, uint64_t id) {
     draft->retired++;
 }
 
+/* What another file had too stays, under that one's path. */
+static bool pass_on(index_draft *draft, uint64_t id) {
+    source_info *old = catalog_source(&draft->contents, id);
+    span other = recipe_other_path(old);
+    char *path =
+        other.size ? allocate_text(&draft->job->error, "%.*s", (int)other.size, other.data) : NULL;
+    if (!path)
+        return false;
+    draft->changes_sources |= recipe_set_other_path(old, span_of(path), false, &draft->job->error);
+    source_list_rename(&draft->sources, id, path);
+    return true;
+}
+
 static bool is_read_alike(const source_info *old, const source_info *added) {
+    /* The copies among its games are not yet known. */
+    source_counts counts = added->counts;
+    counts.records = old->stores_games ? old->counts.records : counts.records;
     return strcmp(old->digest, added->digest) == 0 && recipes_are_equal(old, added) &&
-           old->chess960 == added->chess960 &&
-           memcmp(&old->counts, &added->counts, sizeof old->counts) == 0;
+           old->chess960 == added->chess960 && old->is_as_is == added->is_as_is &&
+           memcmp(&old->counts, &counts, sizeof counts) == 0;
 }
 
 /* For --replace: retires the sources that have the path of a new one, unless they are just as it
@@ -34,7 +49,7 @@ static bool retire_versions(index_draft *draft, const source_info *added) {
         records += catalog_source(&draft->contents, id)->counts.records;
         if (!is_held && is_read_alike(catalog_source(&draft->contents, id), added))
             is_held = true;
-        else
+        else if (!pass_on(draft, id))
             retire(draft, id);
     }
     if (draft->retired > before)
@@ -69,11 +84,6 @@ static bool take_rest(index_draft *draft, source_info *info, held_part *part, ui
     for (uint64_t id = last; id; id = earlier_part(draft, info->path, id))
         rejected += catalog_source(&draft->contents, id)->counts.rejected;
     if (part->is_torn || rejected != part->counts.rejected) {
-        if (draft->contents.places)
-            return fail(&job->error, FENDEX_BAD_USAGE,
-                        "%s was indexed while its last record was half written, and an index made "
-                        "with --places cannot take that out; build it again, or give --only-new",
-                        info->path);
         for (uint64_t id = last, earlier; id; id = earlier) {
             earlier = earlier_part(draft, info->path, id);
             retire(draft, id);
@@ -105,15 +115,23 @@ static bool check_read_alike(index_draft *draft, uint64_t id, const source_info 
 
 static bool skip(index_draft *draft, const source_info *info, uint64_t id, bool is_expected) {
     fendex_job *job = draft->job;
+    source_info *held = catalog_source(&draft->contents, id);
+    if (!earlier_version(draft, info->path, UINT64_MAX) && strcmp(held->path, info->path) != 0 &&
+        has_path(job, info->path))
+        draft->changes_sources |=
+            recipe_set_other_path(held, span_of(info->path), true, &job->error);
     if (!is_expected)
         job_notice(job, false, "%s is already in the index, as %s; skipped", info->path,
-                   catalog_source(&draft->contents, id)->path);
+                   held->path);
     /* --replace exits alike whether or not a file with rejects has changed. */
     if (!job->options.replace)
         job->rejections -= info->counts.rejected;
-    if (job->options.only_new && !(info->stores_games && knows_by_games(&job->options)))
-        draft->known_records += info->counts.records;
-    return source_list_skip(&draft->sources);
+    if (job->options.only_new)
+        draft->known +=
+            info->stores_games && knows_by_games(&job->options)
+                ? game_store_count(&draft->games, source_list_count(&draft->sources) + 1)
+                : info->counts.records;
+    return source_list_number(&draft->sources, 0);
 }
 
 static bool admit_appended(index_draft *draft, source_info *info, uint64_t number,
@@ -170,6 +188,12 @@ bool draft_admit_sources(index_draft *draft, const chunker *read) {
     size_t count = chunker_source_count(read);
     bool *is_unchanged = allocate(count + 1, sizeof *is_unchanged, &job->error);
     uint64_t unchanged = 0;
+    /* A file that is replaced has the content of another only if it is found to have it again. */
+    for (EACH_ITEM(source_info, held, &draft->contents.sources))
+        for (uint64_t number = 1;
+             job->options.replace && number <= count && recipe_other_path(held).size; number++)
+            draft->changes_sources |= recipe_set_other_path(
+                held, span_of(chunker_source(read, number)->info.path), false, &job->error);
     for (uint64_t number = 1; number <= count && !failed(&job->error); number++) {
         source *each = chunker_source(read, number);
         if (recipe_fill(&each->info, each, job) && job->options.replace)

@@ -1,7 +1,5 @@
 #include "index/build/draft.h"
 
-#include "index/store/games.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -14,7 +12,11 @@
 static size_t parts_per_shard(const fendex_job *job) {
     const job_options *options = &job->options;
     size_t shards = MAX(options->shards, 1);
-    size_t all = inputs_size(&job->files) >= LARGE_INPUT ? 4 * PARTITIONS : PARTITIONS;
+    struct stat held = {0};
+    if (options->append && options->output)
+        stat(options->output, &held);
+    size_t all = inputs_size(&job->files) + (uint64_t)held.st_size >= LARGE_INPUT ? 4 * PARTITIONS
+                                                                                  : PARTITIONS;
     size_t parts = (all + shards - 1) / shards;
     return options->shard == NO_SHARD ? parts : MAX(parts, LONE_SHARD_PARTS_MIN);
 }
@@ -24,15 +26,14 @@ bool draft_init(index_draft *draft, fendex_job *job, memory_use use) {
     if (!job_prepare(job))
         return false;
     draft->writes_briefly = !job->options.shards && !job->options.is_part;
-    draft->rejects = spill_new(job->options.tmp, &job->error);
+    draft->rejects = draft->held_rejects = spill_new(job->options.tmp, &job->error);
     draft->parts_per_shard = parts_per_shard(job);
     size_t parts = draft->parts_per_shard * MAX(job->options.shards, 1);
     bool done = source_list_init(&draft->sources, job, &draft->contents) &&
-                grouping_init(&draft->groups, job, parts, job_budget(job, use) / 16 * 15) &&
-                grouping_init(&draft->games, job, 1, job_budget(job, use) / 16);
+                grouping_init(&draft->groups, job, parts, job_budget(job, use));
     /* A thinned index is a small part of what it spills. */
-    draft->games.scattered.compresses = draft->groups.scattered.compresses =
-        job->options.min_count > 1 || job->options.places;
+    draft->groups.scattered.compresses =
+        job->options.min_count > 1 || job->options.places != UNLIMITED;
     if (takes_whole_games(&job->options.reading))
         return done;
     /* Keys with one hash get their ids in the order of their texts. */
@@ -42,57 +43,67 @@ bool draft_init(index_draft *draft, fendex_job *job, memory_use use) {
     return done;
 }
 
-typedef struct draft_worker {
-    int64_t last_game;
-    uint16_t rating;
-    cache_gap gap;
-} draft_worker;
+bool draft_start_games(index_draft *draft) {
+    fendex_job *job = draft->job;
+    if (draft->workers)
+        return true;
+    draft->workers = WORKER_POOL(draft_worker, job);
+    for (EACH_WORKER(draft_worker, own, draft->workers))
+        player_init(&own->player, &job->options.reading, &job->error);
+    return draft->workers && game_store_init(&draft->games, job);
+}
 
-static void add_game(index_draft *draft, scan_worker *worker, const record *first) {
+/* Under --min-count, all positions that can should wait for the replay, which sifts them. */
+static bool replays_all_games(const index_draft *draft) {
+    const where *filter = draft->job->options.reading.filter;
+    return draft->contents.min_count && (!filter || where_is_of_game(filter));
+}
+
+static void add_game(index_draft *draft, scan_worker *worker, const record *first, int64_t id) {
     buffer *tags = &worker->scratch[0];
-    buffer *row = &worker->scratch[1];
-    buffer *room = &worker->scratch[2];
-    draft_worker *own = &draft->workers[worker->number];
-    const whole_game *whole = first->game.whole;
+    buffer *room = &worker->scratch[1];
     failure *error = &draft->job->error;
     if (first->game.number >> GAME_NUMBER_BITS)
         fail(error, FENDEX_BAD_INPUT, "%s has more than 4 billion games; split it",
              worker->current.from->in.name);
-    tags->size = row->size = 0;
+    tags->size = 0;
     first->cache->details->append_tags(first, tags);
     if (!buffer_ok(tags, error))
         return;
-    sql_value values[GAME_COLUMNS];
+    sql_value row[GAME_COLUMNS];
     position_key start;
-    game_fill_row(values, first, buffer_span(tags), room, &start);
-    values_append(row, values, GAME_COLUMNS);
-    own->rating = game_rating(values);
-    if (draft->known.job && buffer_ok(room, error))
-        known_games_add(&draft->known, worker->number, own->last_game, values, whole);
-    if (buffer_ok(row, error) && buffer_ok(room, error))
-        grouping_add(&draft->games, worker->number, own->last_game, worker->current.from->number,
-                     span_of(""), buffer_span(row));
+    game_fill_row(row, first, buffer_span(tags), room, &start);
+    draft->workers[worker->number].rating = game_rating(row);
+    bool waits = first->game.later || replays_all_games(draft);
+    if (buffer_ok(room, error))
+        game_store_add(&draft->games, worker->number,
+                       (game_head){id, worker->next_order,
+                                   .arrival = waits ? READ_FOR_REPLAY : READ_WITH_POSITIONS},
+                       row);
 }
 
 static void add_record(scan_worker *worker, const record *added) {
     index_draft *draft = scan_context(worker);
     occurrence found;
-    occurrence_fill(&found, worker, added);
+    occurrence_fill(&found, worker->current.from->number, added);
     if (added->game.whole) {
-        draft_worker *own = &draft->workers[worker->number];
         int64_t id = game_id(found.source, found.game);
-        if (id != own->last_game) {
-            own->last_game = id;
-            add_game(draft, worker, added);
-        }
-        found.counts_move = added->game.has_move;
-        found.result = (uint8_t)added->game.result;
-        found.next = added->game.next;
-        found.rating = own->rating;
-        if ((found.is_brief = draft->writes_briefly))
-            found.label.size = 0;
+        game_head *game = game_store_last(&draft->games, worker->number);
+        if (!game || game->id != id)
+            add_game(draft, worker, added, id);
+        if (!(game = game_store_last(&draft->games, worker->number)))
+            return;
+        game->records += is_record(&found) + added->game.later;
+        if (game->arrival == READ_FOR_REPLAY)
+            return;
+        occurrence_add_move(&found, added, draft->workers[worker->number].rating,
+                            draft->writes_briefly);
     }
-    draft_add_record(draft, worker, added, &found);
+    draft_add_record(draft, worker->number, worker->next_order, added, &found);
+}
+
+static void end_chunk(scan_worker *worker) {
+    game_store_end_piece(&((index_draft *)scan_context(worker))->games, worker->number);
 }
 
 static void add_lines(scan_worker *worker, size_t count, uint64_t line) {
@@ -126,21 +137,27 @@ static bool check_source(void *context, const source *next) {
 static bool read_inputs(index_draft *draft) {
     fendex_job *job = draft->job;
     read_options reading = job->options.reading;
-    reading.switches.keeps_all_moves = true;
+    reading.switches.keeps_all_moves = reading.switches.leaves_replay = true;
     reading.switches.field_use = USES_RESULTS_OF_GAMES;
     scan_sink sink = {.accept = add_record,
                       .start_source = check_source,
                       .start_chunk = draft_take_lines,
+                      .end_chunk = end_chunk,
                       .accept_lines = add_lines,
                       .context = draft,
                       .log_reject = log_reject,
                       .wants_branches = true};
     if (draft->grown.workers)
         growth_watch(&draft->grown, &sink);
-    draft->workers = WORKER_POOL(draft_worker, job);
-    bool done = draft->workers && draft_scan(draft, &reading, sink);
-    worker_pool_free(draft->workers);
-    return done && opening_names_read(&draft->names, job);
+    if (!draft_start_games(draft) || !draft_scan(draft, &reading, sink))
+        return false;
+    for (EACH_WORKER(draft_worker, own, draft->workers))
+        own->player.reading.rules = draft->contents.rules;
+    /* Those with a --where on positions have them all already. */
+    for (size_t number = 1; number <= source_list_count(&draft->sources); number++)
+        BUFFER_ADD(game_origin, &draft->origins, {reading.max_ply, reading.take},
+                   .is_replayed = replays_all_games(draft));
+    return buffer_ok(&draft->origins, &job->error) && opening_names_read(&draft->names, job);
 }
 
 void draft_take_lines(scan_worker *worker) {
@@ -175,7 +192,8 @@ bool draft_scan(index_draft *draft, const read_options *reading, scan_sink sink)
     scan state;
     /* Without an index to write, a digest only shows that one file is a copy of another. */
     sink.takes_digests = job->target.error || input_count(&job->files) > 1;
-    sink.spill_a_record = 40;
+    sink.spill_a_record = draft->contents.min_count ? 20 : 40;
+    sink.first_order = job->target.appended.connection ? APPENDED_ORDER : 0;
     bool done = scan_inputs(&state, job, reading, &sink) && scan_check_any_accepted(&state);
     if (!job->target.appended.connection)
         draft->contents.rules = state.reading.rules;
@@ -189,21 +207,28 @@ bool draft_scan(index_draft *draft, const read_options *reading, scan_sink sink)
 
 fendex_status fendex_build_index(fendex_job *job) {
     index_draft draft;
-    if (draft_init(&draft, job, job->options.append ? FOR_APPENDED_DRAFT : FOR_ONLY_PART) &&
-        draft_open_target(&draft) && read_inputs(&draft))
-        draft_write(&draft);
+    if (draft_init(&draft, job, FOR_INDEX_DRAFT) && draft_open_target(&draft) &&
+        read_inputs(&draft))
+        (job->target.appended.connection ? draft_append : draft_write_new)(&draft);
     draft_free(&draft);
     return job_status(job);
 }
 
 void draft_free(index_draft *draft) {
+    draft_worker *all = draft->workers;
+    held_close(draft);
     grouping_free(&draft->groups);
-    grouping_free(&draft->games);
-    known_games_free(&draft->known);
+    for (EACH_WORKER(draft_worker, own, all))
+        player_free(&own->player);
+    WORKER_POOL_FREE(all, &all->room, &all->hashes, &all->verdicts);
+    game_store_free(&draft->games);
+    for (EACH_ITEM(game_origin, each, &draft->origins))
+        where_free(each->rule.filter);
+    BUFFERS_FREE(&draft->origins, &draft->verdicts);
     growth_free(&draft->grown);
     opening_names_free(&draft->names);
-
     catalog_free(&draft->contents);
     spill_free(&draft->rejects);
+    spill_free(&draft->held_rejects);
     source_list_free(&draft->sources);
 }

@@ -66,7 +66,8 @@ static void see_record(growth_worker *own, const scan_worker *worker, const reco
         own->seen.next_game = MIN(own->seen.next_game, read->game.number);
     } else if (read->game.kind == STEP_RECORD) {
         source_counts_add(&own->seen.counts,
-                          &(source_counts){1, 0, (read->dropped & DROPPED_EP) != 0,
+                          &(source_counts){1 + read->game.later, 0,
+                                           (read->dropped & DROPPED_EP) != 0,
                                            (read->dropped & DROPPED_CASTLING) != 0});
     }
 }
@@ -120,7 +121,7 @@ static void commit(scan_worker *worker) {
 
     held_part seen = own->seen;
     if (current->offset >= own->size)
-        seen.next_order = record_order(current->ticket, 0);
+        seen.next_order = worker->owner->sink.first_order + record_order(current->ticket, 0);
     else if (!own->straddles)
         seen.counts = worker->counts;
     source_counts_add(&part->counts, &seen.counts);

@@ -36,9 +36,3 @@ static inline held_part *growth_part(const growth *all, uint64_t number) {
                ? &parts[number - 1]
                : NULL;
 }
-
-/* False for a game of a source that is skipped, or of its held part. */
-static inline bool growth_adds_game(const growth *all, uint64_t number, int64_t id) {
-    const held_part *part = growth_part(all, number);
-    return source_list_ids(all->sources)[number] && (!part || (uint32_t)id >= part->next_game);
-}

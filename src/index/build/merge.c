@@ -1,259 +1,176 @@
-/* Joins indexes. A large input stays open, and each worker reads from it the range of the hash that
- * it is about to write. Small inputs, and those past a number, are read once and grouped like
- * records. */
-#include "index/build/draft.h"
-#include "index/store/visit.h"
-#include "sort/occurrence_entry.h"
+/* Joins indexes, or a selection of their games, into a new one. */
+#include "index/build/merge.h"
 
-#include <inttypes.h>
+#include "index/build/draft.h"
+
 #include <stdlib.h>
 
-/* An entry's order is its input's number, then its row within the position. */
-#define ROW_BITS 40
-/* With fewer records to write, finding a range costs more than reading it. */
-#define STREAMED_RECORDS_MIN 50000
+/* An entry's order is its input's number, and then its place within that. */
+#define INPUT_SHIFT 44
+#define INPUTS_MAX ((size_t)1 << (63 - INPUT_SHIFT))
 
-typedef struct {
-    index_set set;
-    uint64_t first_source; /* the draft's number for the source before its first */
-    _Atomic uint64_t records_read;
-    index_walker *walkers; /* where it stays open */
-} merge_input;
-
-typedef struct {
-    index_draft draft;
-    buffer paths;
-    merge_input *inputs;
-    size_t count;
-    size_t streams_left; /* how many more inputs may stay open */
-} merge;
-
-typedef struct {
-    merge *m;
-    size_t worker;
-    sorter *into; /* NULL for the partitions */
-    int64_t hash;
-    uint64_t order;
-    span key;
-} destination;
-
-static void deliver(destination *to, const occurrence *moved) {
-    if (to->into)
-        sort_occurrence(to->into, to->hash, to->order++, to->key, moved);
-    else
-        draft_add(&to->m->draft, to->worker, to->hash, to->order++, (const board_key *)to->key.data,
-                  moved);
+/* A record that is no game has no tags, so one answer holds for all of them. */
+static bool is_wanted(index_draft *draft, const held_index *from, const source_info *info) {
+    fendex_job *job = draft->job;
+    if (!job->filter || info->stores_games || !info->counts.records)
+        return true;
+    if (!where_is_of_game(job->filter) || !info->selection)
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "--where selects games here, and %s stores none for %s", from->set.path,
+                    info->path);
+    record_maker *maker = &draft->workers->player.maker;
+    record_maker_begin_game(maker, NULL, span_of(""), span_of(""));
+    bool holds = where_holds(job->filter, record_of_tags(maker), &(term_usage){0});
+    job_set_total(job, "filtered",
+                  total_of(&job->totals, "filtered") + (holds ? 0 : info->counts.records));
+    return holds;
 }
 
-/* Where an input has left places out, its summary has the moves of them all. Returns the number of
- * records. */
-static uint64_t copy_position(destination *to, const merge_input *from, index_walk *walk,
-                              position_summary *summary) {
+static bool add_sources(index_draft *draft, held_index *from) {
     const catalog *contents = &from->set.contents;
-    bool has_summary = contents->places && summary_read(walk->db, walk->position.id, summary);
-    for (const occurrence *found; (found = walk_next_occurrence(walk));) {
-        bool is_brief = to->m->draft.writes_briefly && found->game &&
-                        catalog_source(contents, found->source)->stores_games;
-        if (!is_brief && !walk_complete_place(walk))
-            break;
-        occurrence moved = *found;
-        moved.source += from->first_source;
-        moved.counts_move &= !has_summary;
-        if ((moved.is_brief = is_brief))
-            moved.label.size = 0;
-        deliver(to, &moved);
-    }
-    if (has_summary)
-        deliver(to,
-                (occurrence[]){summary_as_unlisted(summary, walk->position.count - walk->records)});
-    return has_summary ? walk->position.count : walk->records;
-}
-
-/* Copies the positions of an input whose hashes are in a range to a sorter or, where that is NULL,
- * to the partitions. */
-static void copy_range(merge *m, size_t number, index_reader *from, hash_range range, size_t worker,
-                       sorter *into) {
-    merge_input *copied = &m->inputs[number];
-    uint64_t records = 0;
-    position_summary summary = {0};
-    index_walk walk;
-    walk_begin(&walk, from, range, WALK_OCCURRENCES | WALK_BY_HASH);
-    for (const stored_position *position; (position = walk_next_position(&walk));) {
-        int64_t hash = hash_of(position->key);
-        if (hash < range.first || hash > range.last)
-            continue;
-        board_key room = {0};
-        char padded[KEY_ROOM + BUFFER_SLACK] = {0};
-        bool is_key =
-            job_kernel(m->draft.job)
-                ->key_from_text(span_between(padded, span_copy(padded, position->key)), &room);
-        span key = board_key_span(&room);
-        if (!is_key)
-            database_damaged(walk.db, "position %016" PRIx64 " has no valid key",
-                             (uint64_t)position->id);
-        records +=
-            copy_position(&(destination){m, worker, into, hash, (uint64_t)number << ROW_BITS, key},
-                          copied, &walk, &summary);
-    }
-    walk_end(&walk);
-    buffer_free(&summary.moves);
-    copied->records_read += records;
-}
-
-static bool load_range(void *context, size_t worker, size_t part, sorter *into) {
-    merge *m = context;
-    const partitions *scattered = &m->draft.groups.scattered;
-    for (size_t i = 0; i < m->count; i++)
-        if (m->inputs[i].walkers)
-            copy_range(m, i, &m->inputs[i].walkers[worker].reader,
-                       hash_part_range(part, scattered->count), worker, into);
-    return !failed(into->error) && partitions_load(scattered, part, into);
-}
-
-static void copy_games(index_draft *draft, const merge_input *from, row_cursor games) {
-    for (uint64_t copied = 0; rows_next(&games); copied++) {
-        int64_t id = games.row[GAME_ID].number;
-        uint64_t number = from->first_source + game_source(id);
-        games.row[GAME_ID].kind = VALUE_NULL;
-        open_entry opened;
-        char *to = partitions_start_entry(
-            &draft->games.scattered, copied / 4096 % draft->job->options.threads,
-            game_id(MAX(source_list_ids(&draft->sources)[number], 1), (uint32_t)id), number,
-            span_of(""), values_size_most(games.row, GAME_COLUMNS), &opened);
-        if (to)
-            partitions_end_entry(&opened, values_write(to, games.row, GAME_COLUMNS));
-    }
-}
-
-static bool copy_other_rows(index_draft *draft, merge_input *added) {
-    uint64_t own_shard = draft->job->options.shard;
-    const catalog *contents = &added->set.contents;
-    database *db;
-    for (size_t shard = 0;
-         shard < added->set.shards && (db = index_reader_shard(&added->set.reader, shard));
-         shard++) {
-        for (row_cursor names = rows_of(db, contents, NAME_ROWS); rows_next(&names);)
-            opening_names_add(&draft->names, draft->job, draft->names.directory.size, names.row);
-        if (shard > 0 || (own_shard != NO_SHARD && own_shard > 0))
-            continue;
-        for (row_cursor rejects = rows_of(db, contents, REJECT_ROWS); rows_next(&rejects);)
-            reject_log_add(
-                &draft->rejects,
-                &(stored_reject){(uint64_t)rejects.row[REJECT_SOURCE].number + added->first_source,
-                                 (uint64_t)rejects.row[REJECT_LINE].number,
-                                 rejects.row[REJECT_CODE].bytes, rejects.row[REJECT_MESSAGE].bytes,
-                                 rejects.row[REJECT_TEXT].bytes});
-        copy_games(draft, added, rows_of(db, contents, GAME_ROWS));
+    from->first_source = source_list_count(&draft->sources);
+    uint64_t earlier = catalog_source_count(&draft->contents);
+    for (uint64_t id = 1; id <= catalog_source_count(contents); id++) {
+        source_info info = *catalog_source(contents, id);
+        info.is_as_is |= draft->job->options.as_is && info.stores_games;
+        if (!is_wanted(draft, from, &info) ? !source_list_number(&draft->sources, 0)
+                                           : !draft_check_selection(draft, earlier, &info) ||
+                                                 !source_list_add(&draft->sources, &info))
+            return false;
     }
     return !failed(&draft->job->error);
 }
 
-static bool add_sources(merge *m, merge_input *added) {
-    const catalog *contents = &added->set.contents;
-    catalog *merged = &m->draft.contents;
-    failure *error = &m->draft.job->error;
-    if (contents->min_count)
-        return fail_has_min_count(error, added->set.path);
-    if (contents->places)
-        merged->places = merged->places ? MIN(merged->places, contents->places) : contents->places;
-    added->first_source = source_list_count(&m->draft.sources);
-    uint64_t earlier = catalog_source_count(merged);
-    for (uint64_t id = 1; id <= catalog_source_count(contents); id++) {
-        if (!draft_check_selection(&m->draft, earlier, catalog_source(contents, id)) ||
-            !source_list_add(&m->draft.sources, catalog_source(contents, id)))
-            return false;
-        if (contents->places && catalog_source(contents, id)->counts.records &&
-            !source_list_ids(&m->draft.sources)[added->first_source + id])
-            return fail(error, FENDEX_BAD_USAGE,
-                        "%s was made with --places, so %s cannot be left out of it",
-                        added->set.path, catalog_source(contents, id)->path);
-    }
-    return true;
+/* The new index is thinned as its inputs are, unless its options say otherwise. */
+static void take_thinning(index_draft *draft, const held_index *from) {
+    const job_options *options = &draft->job->options;
+    const catalog *theirs = &from->set.contents;
+    catalog *own = &draft->contents;
+    if (!options->min_count)
+        own->min_count = MAX(own->min_count, theirs->min_count);
+    if (theirs->places && !own->is_bare && (options->places == UNLIMITED || from->gives_rows))
+        own->places = own->places ? MIN(own->places, theirs->places) : theirs->places;
 }
 
-static bool add_input(merge *m, size_t number) {
-    fendex_job *job = m->draft.job;
-    merge_input *added = &m->inputs[number];
-    const char *path = path_at(&m->paths, number);
+static bool add_input(index_draft *draft, const char *path, size_t *streams_left) {
+    fendex_job *job = draft->job;
+    held_index *added = &draft->held[draft->held_count];
     const catalog *contents = &added->set.contents;
+    added->first_order = (uint64_t)draft->held_count++ << INPUT_SHIFT;
     if (!index_set_open(&added->set, path, &job->error) ||
         !job_adopt_rules(job, &contents->rules, path, true))
         return false;
-    bool chess960 = contents->rules.chess960 && (number == 0 || m->draft.contents.rules.chess960);
-    m->draft.contents.rules = contents->rules;
-    m->draft.contents.rules.chess960 = chess960;
-    if (!add_sources(m, added) || !copy_other_rows(&m->draft, added))
+    if (contents->is_bare)
+        return fail_is_bare(&job->error, path);
+    bool chess960 =
+        contents->rules.chess960 && (added == draft->held || draft->contents.rules.chess960);
+    draft->contents.rules = contents->rules;
+    draft->contents.rules.chess960 = chess960;
+    if (!draft_start_games(draft) || !add_sources(draft, added) ||
+        !held_take_games(draft, added, NULL) || !held_take_rest(draft, added, *streams_left > 0))
         return false;
-    size_t shards = job->options.shard == NO_SHARD ? 1 : job->options.shards;
-    if (m->streams_left && contents->totals.records / shards >= STREAMED_RECORDS_MIN) {
-        m->streams_left--;
-        return (added->walkers = index_walkers_new(job, &added->set));
-    }
-    copy_range(m, number, &added->set.reader,
-               hash_part_range(shards > 1 ? job->options.shard : 0, shards),
-               number % job->options.threads, NULL);
-    index_reader_close(&added->set.reader);
-    return !failed(&job->error);
-}
-
-/* A folder that is no index stands for the indexes in it. */
-static bool list_inputs(merge *m, const buffer *paths, bool is_top) {
-    failure *error = &m->draft.job->error;
-    for (size_t i = 0; i < path_count(paths) && !failed(error); i++) {
-        const char *path = path_at(paths, i);
-        buffer entries = {0};
-        if (!is_top || !is_folder(path) || is_index(path, error))
-            path_list_add(&m->paths, allocate_text(error, "%s", path), error);
-        else if (folder_list(path, &entries, error))
-            list_inputs(m, &entries, false);
-        path_list_free(&entries);
-    }
-    return !failed(error) && (m->paths.size || !is_top ||
-                              fail(error, FENDEX_BAD_USAGE, "there is no index to merge"));
-}
-
-static bool check_counts(const merge *m) {
-    fendex_job *job = m->draft.job;
-    for (size_t i = 0; i < m->count && job->options.shard == NO_SHARD; i++) {
-        const merge_input *added = &m->inputs[i];
-        if (added->records_read != added->set.contents.totals.records)
-            return fail(
-                &job->error, FENDEX_BAD_INDEX,
-                "%s is damaged: %" PRIu64 " of its %" PRIu64 " records can be read; run verify",
-                added->set.path, (uint64_t)added->records_read, added->set.contents.totals.records);
-    }
+    *streams_left -= added->walkers != NULL;
+    take_thinning(draft, added);
     return true;
 }
 
-static bool run(merge *m, fendex_job *job) {
-    for (size_t i = 0; i < input_count(&job->inputs); i++)
-        job_input_path(job, i);
-    if (job->options.append)
-        return fail(&job->error, FENDEX_BAD_USAGE, "merge writes a new index, and cannot append");
-    if (!draft_init(&m->draft, job, FOR_MERGED_DRAFT) || !draft_open_target(&m->draft) ||
-        !list_inputs(m, &job->inputs.names, true))
-        return false;
-    size_t count = path_count(&m->paths);
+/* The sources' recipes are to say what --where and --max-ply have left of them. */
+static bool narrow_sources(index_draft *draft) {
+    fendex_job *job = draft->job;
+    const char *expression =
+        job->filter && where_is_of_game(job->filter) ? job->options.where : NULL;
+    term_usage terms = {0};
+    bool has_games = false;
+    for (uint64_t number = 1; number <= BUFFER_COUNT(game_origin, &draft->origins); number++) {
+        const game_origin *origin = draft_origin(draft, number);
+        uint64_t id = source_list_ids(&draft->sources)[number];
+        source_info *info = id ? catalog_source(&draft->contents, id) : NULL;
+        if (!info || !info->stores_games)
+            continue;
+        has_games = true;
+        if (origin->is_sound && (info->recipe || !origin->rule.filter) &&
+            (expression || job->options.reading.max_ply != UNLIMITED))
+            recipe_narrow(info, origin->rule, expression, &job->error);
+    }
+    for (EACH_WORKER(draft_worker, own, draft->workers))
+        term_usage_add(&terms, &own->player.terms);
+    const char *name = draft->held_count > 1 ? "any input" : draft->held->set.path;
+    if (!has_games && (job->filter || job->options.reading.max_ply != UNLIMITED))
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "--%s acts on stored games here, and there are none in %s",
+                    job->filter ? "where" : "max-ply", name);
+    return !failed(&job->error) &&
+           (!job->filter || where_check_usage(job->filter, &terms, name, span_of(""), &job->error));
+}
+
+static bool add_inputs(index_draft *draft, const buffer *paths) {
+    fendex_job *job = draft->job;
+    size_t count = path_count(paths);
     /* A connection takes about half a MiB; they get a quarter of the memory. */
-    m->streams_left =
+    size_t streams_left =
         MIN(job_budget(job, FOR_ONLY_PART) / (2 * MIB), 512) / (job->options.threads + 1);
-    m->inputs = allocate(count, sizeof *m->inputs, &job->error);
-    while (!failed(&job->error) && m->count < count)
-        add_input(m, m->count++);
-    m->draft.groups.load = load_range;
-    m->draft.groups.load_context = m;
-    return !failed(&job->error) && draft_write(&m->draft) && check_counts(m);
+    if (count > INPUTS_MAX)
+        return fail(&job->error, FENDEX_BAD_USAGE, "merge takes up to %zu indexes at once",
+                    INPUTS_MAX);
+    draft->held = allocate(count, sizeof *draft->held, &job->error);
+    while (!failed(&job->error) && draft->held_count < count)
+        add_input(draft, path_at(paths, draft->held_count), &streams_left);
+    return !failed(&job->error) && narrow_sources(draft);
+}
+
+/* A folder that is no index stands for the indexes in it. */
+static bool list_inputs(const buffer *given, bool is_top, buffer *paths, failure *error) {
+    for (size_t i = 0; i < path_count(given) && !failed(error); i++) {
+        const char *path = path_at(given, i);
+        buffer entries = {0};
+        if (!is_top || !is_folder(path) || is_index(path, error))
+            path_list_add(paths, allocate_text(error, "%s", path), error);
+        else if (folder_list(path, &entries, error))
+            list_inputs(&entries, false, paths, error);
+        path_list_free(&entries);
+    }
+    return !failed(error) &&
+           (paths->size || !is_top || fail(error, FENDEX_BAD_USAGE, "there is no index to merge"));
 }
 
 fendex_status fendex_merge(fendex_job *job) {
-    merge m = {0};
-    run(&m, job);
-    for (size_t i = 0; i < m.count; i++) {
-        index_walkers_free(m.inputs[i].walkers);
-        index_set_close(&m.inputs[i].set);
-    }
-    free(m.inputs);
-    path_list_free(&m.paths);
-    draft_free(&m.draft);
+    index_draft draft = {0};
+    buffer paths = {0};
+    for (size_t i = 0; i < input_count(&job->inputs); i++)
+        job_input_path(job, i);
+    if (job->options.append)
+        fail(&job->error, FENDEX_BAD_USAGE, "merge writes a new index, and cannot append");
+    if (draft_init(&draft, job, FOR_MERGED_DRAFT) && draft_open_target(&draft) &&
+        list_inputs(&job->inputs.names, true, &paths, &job->error) && add_inputs(&draft, &paths))
+        draft_write_new(&draft);
+    draft_free(&draft);
+    path_list_free(&paths);
     return job_status(job);
+}
+
+const char *select_from_index(fendex_job *job, const char *path, bool takes_where,
+                              bool keeps_thinning) {
+    job_options *options = &job->options;
+    uint64_t min_count = options->min_count;
+    index_draft draft = {0};
+    buffer paths = {0};
+    char *beside = job_prepare(job) ? allocate_text(&job->error, "%s/index", options->tmp) : NULL;
+    where *filter = job->filter;
+    job->filter = takes_where ? filter : NULL;
+    options->min_count = !keeps_thinning;
+    if (beside && path_list_add(&paths, allocate_text(&job->error, "%s", path), &job->error) &&
+        pending_open_beside(&job->selection, beside, &job->error) &&
+        draft_init(&draft, job, FOR_MERGED_DRAFT) && add_inputs(&draft, &paths) &&
+        draft_find_copies(&draft) && draft_settle_counts(&draft) && draft_replay(&draft) &&
+        draft_write_file(&draft, job->selection.fd, 0))
+        pending_take_hidden_name(&job->selection, &job->error);
+    draft_free(&draft);
+    path_list_free(&paths);
+    free(beside);
+    options->min_count = min_count;
+    options->reading.max_ply = UNLIMITED;
+    where_free(job->filter);
+    options->reading.filter = job->filter = takes_where ? NULL : filter;
+    options->where = takes_where ? NULL : options->where;
+    return failed(&job->error) ? NULL : job->selection.hidden_name;
 }

@@ -1,5 +1,7 @@
 #include "index/build/source_list.h"
 
+#include "index/store/recipe.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -77,6 +79,12 @@ uint64_t source_list_find_path(const source_list *list, const char *path, uint64
     return id;
 }
 
+void source_list_rename(source_list *list, uint64_t id, char *path) {
+    free(catalog_source(list->contents, id)->path);
+    catalog_source(list->contents, id)->path = path;
+    link_of(list, id)->file = 0;
+}
+
 uint64_t source_list_find_content(const source_list *list, const char *digest) {
     uint64_t id = *chain_of_content(list, digest);
     while (id && strcmp(catalog_source(list->contents, id)->digest, digest) != 0)
@@ -104,15 +112,21 @@ static bool is_new_slice(const source_list *list, uint64_t id, uint64_t slice) {
     return slice && link_of(list, id)->last_slice;
 }
 
-bool source_list_skip(source_list *list) {
-    BUFFER_PUSH(&list->ids, &(uint64_t){0});
+bool source_list_number(source_list *list, uint64_t id) {
+    BUFFER_PUSH(&list->ids, &id);
     return buffer_ok(&list->ids, &list->job->error);
+}
+
+/* Which of a file's games are copies depends on the rest of its index. */
+static bool has_same_records(const source_info *held, const source_info *added) {
+    return added->counts.records == held->counts.records ||
+           (held->stores_games && added->recipe && recipes_are_equal(held, added));
 }
 
 bool source_list_add(source_list *list, const source_info *added) {
     failure *error = &list->job->error;
     if (!added->path[0])
-        return source_list_skip(list);
+        return source_list_number(list, 0);
     uint64_t id = find_source(list, added);
     source_info *held = id ? catalog_source(list->contents, id) : NULL;
     uint64_t slice = added->slice & MERGED_SLICES ? 0 : added->slice;
@@ -131,8 +145,7 @@ bool source_list_add(source_list *list, const source_info *added) {
             return false;
         id = catalog_source_count(list->contents);
     } else if (!slice != !link_of(list, id)->last_slice ||
-               (!slice &&
-                (added->slice != held->slice || added->counts.records != held->counts.records))) {
+               (!slice && (added->slice != held->slice || !has_same_records(held, added)))) {
         return fail(error, FENDEX_BAD_USAGE,
                     "two of the indexes hold other records of the same %s; leave one out, or give "
                     "--as-is to add both",
@@ -140,14 +153,13 @@ bool source_list_add(source_list *list, const source_info *added) {
     } else {
         job_notice(list->job, false, "%s is already %s, with the same content; skipped",
                    added->path, list->job->target.error ? "in the index" : "counted");
-        return source_list_skip(list);
+        return source_list_number(list, 0);
     }
     if (slice) {
         BUFFER_ADD(held_slice, &list->slices, slice, link_of(list, id)->last_slice);
         link_of(list, id)->last_slice = BUFFER_COUNT(held_slice, &list->slices);
     }
-    BUFFER_PUSH(&list->ids, &id);
-    return buffer_ok(&list->slices, error) && buffer_ok(&list->ids, error);
+    return buffer_ok(&list->slices, error) && source_list_number(list, id);
 }
 
 void source_list_free(source_list *list) {

@@ -22,13 +22,17 @@ bool source_list_init(source_list *list, fendex_job *job, catalog *contents);
 /* Takes the sources that the catalog has by now as held. */
 bool source_list_hold(source_list *list);
 
-/* Sources are numbered from 1 in the order of these two calls. */
+/* Sources are numbered from 1 in the order of these two calls. The second is for one that has its
+ * id already, or is skipped by a 0. */
 bool source_list_add(source_list *list, const source_info *added);
-bool source_list_skip(source_list *list);
+bool source_list_number(source_list *list, uint64_t id);
 
 /* The last held source, up to the id `last`, of the file that this path names in any spelling. Any
  * thread may ask during a scan. This and the next are 0 where there is none. */
 uint64_t source_list_find_path(const source_list *list, const char *path, uint64_t last);
+
+/* Takes over the path. The source is then found by neither path. */
+void source_list_rename(source_list *list, uint64_t id, char *path);
 
 /* The last source with this content. */
 uint64_t source_list_find_content(const source_list *list, const char *digest);

@@ -1,19 +1,13 @@
-#include "index/build/draft.h"
-
+#include "index/build/outflow.h"
 #include "index/store/bulk.h"
-#include "index/store/sql_writer.h"
+#include "index/store/thinning.h"
 #include "io/path.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-bool fail_has_min_count(failure *error, const char *path) {
-    return fail(error, FENDEX_BAD_USAGE,
-                "%s was made with --min-count, and so cannot grow or merge; build it again from "
-                "all its inputs",
-                path);
-}
+/* Pages are written in order, so a cache only spaces out the syncs of the journal. */
+#define COPY_CACHE_MAX (64 * MIB)
 
 static const char *conflict_of(const fendex_job *job) {
     const job_options *options = &job->options;
@@ -43,82 +37,18 @@ bool draft_open_target(index_draft *draft) {
         return fail(&job->error, FENDEX_BAD_USAGE, "%s", conflict);
     if (!job_check_output(job, path))
         return false;
-    job->target = (index_target){&job->error, options->is_part || options->shard != NO_SHARD};
+    job->target = (index_target){&job->error, options->is_part || options->shard != NO_SHARD,
+                                 .cache = MIN(job_budget(job, FOR_ONLY_PART), COPY_CACHE_MAX)};
     if (options->append && !target_wait_turn(&job->target, path))
         return false;
     if (!options->append || access(path, F_OK) != 0) {
         draft->contents.min_count = options->min_count > 1 ? options->min_count : 0;
-        draft->contents.places = options->places;
+        draft->contents.places = options->places == UNLIMITED ? 0 : options->places;
+        draft->contents.is_bare = !options->places;
         return target_create(&job->target, path, options->shard == NO_SHARD ? options->shards : 0,
                              options->force);
     }
-    if (is_folder(path))
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "--append cannot add to shards; index the new input alone, and merge the two");
-    if (!database_open(&job->target.appended, path, FOR_WRITING, &job->error) ||
-        !catalog_read(&draft->contents, &job->target.appended))
-        return false;
-    if (draft->contents.shards)
-        return fail(&job->error, FENDEX_BAD_USAGE,
-                    "%s is one shard of an index, and cannot grow alone", path);
-    if (draft->contents.min_count && input_count(&job->inputs))
-        return fail_has_min_count(&job->error, path);
-    if (options->min_count > 1 || (options->places && options->places != draft->contents.places))
-        return fail(
-            &job->error, FENDEX_BAD_USAGE,
-            "--append cannot change the --min-count or --places of %s; merge can, into a new index",
-            path);
-    if (options->replace && draft->contents.places)
-        return fail(
-            &job->error, FENDEX_BAD_USAGE,
-            "%s was made with --places, and no longer knows all that a file gave; build it again",
-            path);
-    if (!job_adopt_rules(job, &draft->contents.rules, path, true) ||
-        !source_list_hold(&draft->sources))
-        return false;
-    if (options->as_is && !options->only_new)
-        return true;
-    return (options->replace || options->only_new || growth_init(&draft->grown)) &&
-           (!knows_by_games(options) || known_games_init(&draft->known, &draft->grown));
-}
-
-/* A game counts once for each position and move. Its occurrences of a position are neighbours. */
-typedef struct {
-    key_tracker position;
-    uint64_t source;
-    uint64_t game;
-    size_t count;
-    uint16_t moves[MOVES_MAX];
-} counted_moves;
-
-static bool is_counted(counted_moves *seen, const entry *of, const occurrence *next) {
-    if (starts_new_key(&seen->position, of) || seen->game != next->game ||
-        seen->source != next->source)
-        seen->count = 0;
-    seen->source = next->source;
-    seen->game = next->game;
-    for (size_t i = 0; i < seen->count; i++)
-        if (seen->moves[i] == next->next)
-            return true;
-    if (seen->count < MOVES_MAX)
-        seen->moves[seen->count++] = next->next;
-    return false;
-}
-
-/* The next entry to be written, with its occurrence; NULL at the end. */
-static ALWAYS_INLINE const entry *next_occurrence(const index_draft *draft, sorter *sorted,
-                                                  counted_moves *seen, occurrence *found) {
-    for (const entry *next; (next = sorter_next(sorted));) {
-        occurrence_unpack(entry_payload(next), found);
-        if (found->kind == OCCURRENCE_UNLISTED)
-            return next;
-        found->source = source_list_ids(&draft->sources)[found->source];
-        if (found->counts_move && is_counted(seen, next, found))
-            found->counts_move = false;
-        if (found->source && (is_record(found) || found->counts_move))
-            return next;
-    }
-    return NULL;
+    return draft_open_held(draft, path);
 }
 
 typedef struct {
@@ -130,29 +60,32 @@ typedef struct {
 
 typedef struct {
     bulk_segment *segment;
+    const kernel *simd;
     key_tracker position;
+    span text; /* of its key, once that is needed */
     char room[KEY_ROOM];
 } thinned_position;
 
 static bool write_thinned(void *context, const occurrence *found) {
     thinned_position *of = context;
-    return bulk_segment_add(of->segment, of->position.hash,
-                            board_key_text((const board_key *)of->position.key, of->room), found,
-                            true);
+    if (!of->text.size)
+        of->text = of->simd->key_text((const board_key *)of->position.key, of->room);
+    return bulk_segment_add(of->segment, of->position.hash, of->text, found, true);
 }
 
-static void write_thinned_partition(const index_draft *draft, bulk_segment *segment,
-                                    sorter *sorted) {
-    failure *error = &draft->job->error;
-    thinned_position current = {segment};
-    thinner thinning = {draft->contents.min_count, draft->contents.places, write_thinned, &current};
-    counted_moves seen = {0};
+static void write_thinned_partition(outflow *from, bulk_segment *segment) {
+    const catalog *contents = &from->draft->contents;
+    failure *error = &from->draft->job->error;
+    thinned_position current = {segment, job_kernel(from->draft->job)};
+    thinner thinning = {contents->min_count,
+                        catalog_caps_places(contents) ? contents->places : UNLIMITED, write_thinned,
+                        &current};
     occurrence found;
-    for (const entry *next;
-         !failed(error) && (next = next_occurrence(draft, sorted, &seen, &found));) {
+    for (const entry *next; !failed(error) && (next = outflow_next(from, &found));) {
         if (!has_tracked_key(&current.position, next)) {
             thinner_end_position(&thinning, error);
             starts_new_key(&current.position, next);
+            current.text.size = 0;
         }
         thinner_add(&thinning, &found, error);
     }
@@ -161,65 +94,84 @@ static void write_thinned_partition(const index_draft *draft, bulk_segment *segm
     thinner_free(&thinning);
 }
 
-static void write_partition(void *context, size_t worker, size_t part, sorter *sorted) {
-    file_plan *plan = context;
+static bulk_segment *begin_segment(file_plan *plan, size_t worker, size_t number,
+                                   hash_range range) {
     bulk_segment *segment = &plan->segments[worker];
     segment->run.limit = MAX(plan->draft->groups.worker_memory, MIB);
-    bulk_segment_begin(segment, &plan->writer, part - plan->first_part,
-                       hash_part_range(part, plan->draft->groups.scattered.count));
+    bulk_segment_begin(segment, &plan->writer, number, range);
+    return segment;
+}
+
+static void write_partition(void *context, size_t worker, size_t part, sorter *sorted) {
+    file_plan *plan = context;
+    bulk_segment *segment =
+        begin_segment(plan, worker, part - plan->first_part,
+                      hash_part_range(part, plan->draft->groups.scattered.count));
+    outflow from = {plan->draft, sorted};
     if (catalog_is_thinned(&plan->draft->contents)) {
-        write_thinned_partition(plan->draft, segment, sorted);
+        write_thinned_partition(&from, segment);
         return;
     }
-    counted_moves seen = {0};
     occurrence found;
     char room[KEY_ROOM];
     const kernel *simd = job_kernel(plan->draft->job);
-    for (const entry *next; (next = next_occurrence(plan->draft, sorted, &seen, &found));)
+    for (const entry *next; (next = outflow_next(&from, &found));)
         if (!bulk_segment_add(segment, next->sort_code, simd->key_text(entry_board_key(next), room),
                               &found, sorter_may_repeat(sorted, next)))
             return;
     bulk_segment_end(segment);
 }
 
-static bool next_game(void *context, int64_t *id, span *row) {
-    index_draft *draft = context;
-    for (const entry *next; (next = sorter_next(&draft->games.workers[0].entries));) {
-        uint64_t source_id = source_list_ids(&draft->sources)[next->order];
-        *id = game_id(source_id, (uint32_t)next->sort_code);
-        *row = entry_payload(next);
-        if (growth_adds_game(&draft->grown, next->order, next->sort_code) &&
-            !known_games_has(&draft->known, next->sort_code))
-            return true;
+static void write_games(void *context, size_t worker, size_t task) {
+    file_plan *plan = context;
+    const index_draft *draft = plan->draft;
+    bulk_segment *segment = begin_segment(plan, worker, draft->parts_per_shard + task, ALL_HASHES);
+    for (game_cursor games = game_cursor_at(&draft->games, worker, task);
+         game_cursor_next(&games);) {
+        game_fate decided = draft_fate(draft, games.head.id);
+        if (decided <= GAME_IS_COPY &&
+            !bulk_segment_add_game(segment, decided, draft_final_id(draft, games.head.id),
+                                   games.record))
+            return;
     }
-    return false;
+    bulk_segment_end(segment);
 }
 
-/* What belongs to no position stands in the first shard. */
-static other_rows others_for(index_draft *draft, size_t shard) {
+other_rows draft_other_rows(index_draft *draft, size_t shard) {
+    size_t count = source_list_count(&draft->sources);
     other_rows others = {
-        .source_ids = source_list_ids(&draft->sources),
-        .names = opening_names_feed(&draft->names,
-                                    hash_part_range(shard, MAX(draft->job->options.shards, 1)))};
-    sorter *games = &draft->games.workers[0].entries;
-    if (shard == 0 && grouping_close(&draft->games) &&
-        partitions_load(&draft->games.scattered, 0, games) && sorter_sort(games))
-        others.games = (row_feed){next_game, draft};
-    others.rejects = shard == 0 ? &draft->rejects : NULL;
+        shard == 0 ? &draft->rejects : NULL, shard == 0 ? &draft->held_rejects : NULL,
+        source_list_ids(&draft->sources),
+        allocate(count + 1, sizeof *others.rejects_held, &draft->job->error),
+        opening_names_feed(&draft->names,
+                           hash_part_range(shard, MAX(draft->job->options.shards, 1)))};
+    for (size_t number = 1; others.rejects_held && number <= count; number++) {
+        const held_part *part = growth_part(&draft->grown, number);
+        others.rejects_held[number] = part ? part->counts.rejected : 0;
+    }
     return others;
 }
 
-static bool write_file(index_draft *draft, int fd, size_t shard) {
+bool draft_write_file(index_draft *draft, int fd, size_t shard) {
     fendex_job *job = draft->job;
     size_t parts = draft->parts_per_shard;
     file_plan plan = {.draft = draft, .first_part = shard * parts};
+    size_t game_tasks =
+        shard == 0 && !draft->contents.is_bare ? game_store_tasks(&draft->games) : 0;
     draft->contents.shard = shard;
     plan.segments = WORKER_POOL(bulk_segment, job);
     if (plan.segments &&
-        bulk_begin(&plan.writer, fd, job->options.output, &draft->contents, &job->error)) {
-        if (grouping_visit(&draft->groups, plan.first_part, parts, job->options.threads,
-                           write_partition, &plan))
-            bulk_finish(&plan.writer, (other_rows[]){others_for(draft, shard)});
+        bulk_begin(&plan.writer, fd, job->target.error ? job->options.output : "a temporary index",
+                   &draft->contents, &job->error)) {
+        plan.writer.file.is_temporary = !job->target.file_count;
+        other_rows others = draft_other_rows(draft, shard);
+        if (grouping_visit(&draft->groups, plan.first_part, parts,
+                           job->options.only_new ? 1 : job->options.threads, write_partition,
+                           &plan) &&
+            draft_sort_verdicts(draft) &&
+            workers_for(job->options.threads, game_tasks, write_games, &plan, &job->error))
+            bulk_finish(&plan.writer, &others);
+        free(others.rejects_held);
         /* A shard is built without knowing its neighbour, so it may not take ids from it. */
         hash_range own = hash_part_range(shard, MAX(job->options.shards, 1));
         if (plan.writer.next_id > own.last && plan.writer.next_id - 1 != own.last)
@@ -232,16 +184,18 @@ static bool write_file(index_draft *draft, int fd, size_t shard) {
     return !failed(&job->error);
 }
 
-static bool write_new(index_draft *draft) {
+static bool write_files(index_draft *draft) {
     fendex_job *job = draft->job;
     const job_options *options = &job->options;
+    for (EACH_ITEM(source_info, each, &draft->contents.sources))
+        each->stores_games &= !draft->contents.is_bare;
     draft->contents.shards = options->shards;
     draft->contents.build = catalog_build_id(&draft->contents);
     if (options->shard != NO_SHARD)
-        return write_file(draft, job->target.files[0].fd, options->shard);
+        return draft_write_file(draft, job->target.files[0].fd, options->shard);
     tally all = {0};
     for (size_t shard = 0; shard < MAX(options->shards, 1); shard++) {
-        if (!write_file(draft, job->target.files[shard].fd, shard))
+        if (!draft_write_file(draft, job->target.files[shard].fd, shard))
             return false;
         tally_add(&all, &draft->contents.totals);
     }
@@ -253,134 +207,19 @@ static bool write_new(index_draft *draft) {
                       job->target.folder.path, &job->error);
 }
 
-/* Rows come in order, so a cache only spaces out the syncs of the journal. */
-#define APPEND_CACHE_MAX (32 * MIB)
-
-typedef struct {
-    index_draft *draft;
-    sql_writer writer;
-    key_tracker asked; /* for --only-new: the last position that was looked for, and the answer */
-    bool was_held;
-    bool leaves_out; /* any record of a source that it adds */
-} append_plan;
-
-/* A position is looked for at its first occurrence, before any of them is written. */
-static bool is_known(append_plan *plan, const entry *of, span key, const occurrence *found) {
-    index_draft *draft = plan->draft;
-    const job_options *options = &draft->job->options;
-    ranked_position stored;
-    occurrence as_read;
-    occurrence_unpack(entry_payload(of), &as_read);
-    const held_part *part = growth_part(&draft->grown, as_read.source);
-    if (part && of->order < part->next_order)
-        return true;
-    if (options->only_new && starts_new_key(&plan->asked, of))
-        plan->was_held = rows_find(plan->writer.db, of->sort_code, key, &stored) && stored.count;
-    source_info *from = catalog_source(&draft->contents, found->source);
-    bool is_game = found->game && from->stores_games;
-    int64_t id = game_id(as_read.source, found->game);
-    if (is_game && knows_by_games(options) ? !known_games_has(&draft->known, id) : !plan->was_held)
-        return false;
-    if (is_game && !knows_by_games(options))
-        BUFFER_PUSH(&draft->known.ids, &id);
-    draft->known_records += !is_game;
-    from->counts.records -= is_record(found);
-    return true;
-}
-
-static bool find_known_games(index_draft *draft) {
+void draft_set_totals(const index_draft *draft) {
     fendex_job *job = draft->job;
-    if (draft->known.job && !known_games_find(&draft->known, &job->target.appended))
-        return false;
-    return !draft->known.shorter.size || !draft->contents.places ||
-           fail(&job->error, FENDEX_BAD_USAGE,
-                "a new game continues one that %s has, and an index made with --places cannot take "
-                "that out; --only-new keeps the old game, and --as-is both",
-                job->options.output);
-}
-
-static void append_partition(void *context, size_t worker, size_t part, sorter *sorted) {
-    (void)worker, (void)part;
-    append_plan *plan = context;
-    counted_moves seen = {0};
-    occurrence found;
-    char room[KEY_ROOM];
-    for (const entry *next; (next = next_occurrence(plan->draft, sorted, &seen, &found));) {
-        span key = job_kernel(plan->draft->job)->key_text(entry_board_key(next), room);
-        if (!(plan->leaves_out && is_known(plan, next, key, &found)) &&
-            !sql_writer_add(&plan->writer, next->sort_code, key, &found))
-            return;
-    }
-}
-
-static bool add_rows(append_plan *plan) {
-    index_draft *draft = plan->draft;
-    failure *error = &draft->job->error;
-    size_t count = source_list_count(&draft->sources);
-    uint64_t *rejects_held = allocate(count + 1, sizeof *rejects_held, error);
-    plan->leaves_out = draft->job->options.only_new || draft->known.ids.size;
-    for (size_t number = 1; rejects_held && number <= count; number++) {
-        const held_part *part = growth_part(&draft->grown, number);
-        rejects_held[number] = part ? part->counts.rejected : 0;
-        plan->leaves_out |= part != NULL;
-    }
-    if (rejects_held &&
-        grouping_visit(&draft->groups, 0, draft->groups.scattered.count, 1, append_partition,
-                       plan) &&
-        known_games_sort(&draft->known, error)) {
-        other_rows others = others_for(draft, 0);
-        others.rejects_held = rejects_held;
-        sql_writer_finish(&plan->writer, &others);
-    }
-    free(rejects_held);
-    return !failed(error);
-}
-
-static bool write_appended(index_draft *draft) {
-    database *db = &draft->job->target.appended;
-    const char *tmp = draft->job->options.tmp;
-    append_plan plan = {draft, {.db = db, .contents = &draft->contents}};
-    if (!find_known_games(draft))
-        return false;
-    database_limit_cache(db, MIN(draft->groups.worker_memory, APPEND_CACHE_MAX));
-    bool has_news = draft->sources.held < catalog_source_count(&draft->contents) ||
-                    draft->names.directory.size || draft->retired;
-    if (has_news && db->version < NEWEST_VERSION)
-        job_notice(draft->job, false,
-                   "%s moves to format version %d; its earlier games stay unstored until it is "
-                   "built again",
-                   db->path, NEWEST_VERSION);
-    uint64_t displaced = 0;
-    bool done = !has_news ||
-                (database_exclude_readers(db) && schema_upgrade(db) &&
-                 (!draft->retired || sql_writer_remove_sources(&plan.writer, tmp)) &&
-                 sql_writer_remove_games(&plan.writer, &draft->known.shorter, tmp, &displaced));
-    draft->known_records += displaced;
-    uint64_t records_before = draft->contents.totals.records;
-    done = done &&
-           (!has_news ||
-            (add_rows(&plan) &&
-             catalog_write_sources(&draft->contents, displaced ? 1 : draft->sources.held + 1, db) &&
-             catalog_write_totals(&draft->contents, db)));
-    sql_writer_free(&plan.writer);
-    job_summarize_index(draft->job, &draft->contents);
-    job_set_total(draft->job, "appended", draft->contents.totals.records - records_before);
-    return done;
-}
-
-bool draft_write(index_draft *draft) {
-    if (!grouping_close(&draft->groups))
-        return false;
-    bool appends = draft->job->target.appended.connection;
-    bool done = appends ? write_appended(draft) : write_new(draft);
-    if (appends || draft->job->options.only_new)
-        job_set_total(draft->job, "known",
-                      draft->known_records + BUFFER_COUNT(int64_t, &draft->known.ids));
-    if (appends)
-        return done;
-    job_summarize_index(draft->job, &draft->contents);
-    if (draft->contents.min_count && draft->job->options.shard == NO_SHARD)
-        job_set_total(draft->job, "rare",
+    job_summarize_index(job, &draft->contents);
+    if (draft->known || job->options.append)
+        job_set_total(job, "known", draft->known);
+    if (draft->contents.min_count && job->options.shard == NO_SHARD)
+        job_set_total(job, "rare",
                       catalog_counts(&draft->contents).records - draft->contents.totals.records);
+}
+
+bool draft_write_new(index_draft *draft) {
+    bool done = draft_find_copies(draft) && draft_settle_counts(draft) && draft_replay(draft) &&
+                write_files(draft);
+    draft_set_totals(draft);
     return done;
 }

@@ -3,8 +3,8 @@
 fendex_index *job_open_index(fendex_job *job, const char *path, bool reads_text) {
     if (!path || !job_prepare(job))
         return NULL;
-    fendex_index *index =
-        index_new(path, job->options.tmp, job_budget(job, FOR_ONLY_PART), &job->error);
+    fendex_index *index = index_new(path, job->options.tmp, job_budget(job, FOR_ONLY_PART),
+                                    job->options.threads, &job->error);
     if (!index)
         return NULL;
     index->adds_chess960 = job->options.reading.rules.chess960;

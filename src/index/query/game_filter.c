@@ -9,24 +9,37 @@
 #define RECORDS_A_LOOKUP 2000
 #define LOOKUPS_ALWAYS_CHEAP 500
 
-void game_filter_forget(game_filter *filter) {
+static void forget_answers(game_filter *filter) {
     buffer_free(&filter->matches);
     filter->has_all_answers = false;
-    filter->maker.in.terms = (term_usage){0};
+    filter->player.terms = (term_usage){0};
 }
 
-bool game_filter_set(game_filter *filter, const char *text, const read_options *reading,
-                     index_set *set) {
-    failure *error = set->error;
-    filter->is_on = false;
-    if (text && !(filter->text && strcmp(text, filter->text) == 0)) {
-        game_filter_free(filter);
-        filter->reading = (read_options){.simd = reading->simd, .switches.needs_no_text = true};
-        record_maker_init(&filter->maker, &filter->reading);
-        if ((filter->reading.filter = filter->expression = where_parse(text, "where", error)))
-            filter->text = allocate_text(error, "%s", text);
-    }
+void game_filter_reset(game_filter *filter, index_set *set, const read_options *reading,
+                       const char *tmp, size_t threads) {
+    forget_answers(filter);
+    player_free(&filter->player);
+    spill_free(&filter->replayed);
+    player_init(&filter->player, reading, set->error);
+    filter->player.path = set->path;
     filter->set = set;
+    filter->threads = threads;
+    filter->replayed = spill_new(tmp, set->error);
+    filter->replayed_key[0] = '\0';
+}
+
+bool game_filter_set(game_filter *filter, const char *text) {
+    failure *error = filter->set->error;
+    bool is_other = text && !(filter->text && strcmp(text, filter->text) == 0);
+    if (is_other || filter->is_on != (text != NULL))
+        filter->replayed_key[0] = '\0';
+    if (is_other) {
+        forget_answers(filter);
+        free(filter->text);
+        where_free(filter->expression);
+        filter->expression = where_parse(text, "where", error);
+        filter->text = filter->expression ? allocate_text(error, "%s", text) : NULL;
+    }
     filter->is_on = text && filter->text;
     return !failed(error);
 }
@@ -34,29 +47,20 @@ bool game_filter_set(game_filter *filter, const char *text, const read_options *
 /* Whether it holds for a game's row, at any ply from `first` to `last`. False also on failure. */
 static bool holds_between(game_filter *filter, database *db, const sql_value *row, uint32_t first,
                           uint32_t last) {
-    stored_line *game = &filter->current;
-    record_maker *maker = &filter->maker;
-    bool needs_moves = !where_is_of_game(filter->expression);
-    if (!stored_line_take(game, db, &filter->set->contents, row, needs_moves))
-        return false;
-    record_maker_begin_game(maker, &game->whole, buffer_span(&game->heading), game->other_tags);
-    if (!needs_moves)
-        return reader_wants(&maker->in, record_of_tags(maker));
-    for (uint32_t ply = first; ply == first || ply <= MIN(last, game->whole.plies); ply++)
-        if (reader_wants(&maker->in, record_at_ply(maker, ply)))
-            return true;
-    return false;
+    return game_check_heading(db, &filter->set->contents, row) &&
+           player_load(&filter->player, row) &&
+           player_holds(&filter->player, filter->expression, first, last);
 }
 
 bool game_filter_next(game_filter *filter, game_rows *games, bool *holds) {
     if (!game_rows_next(games))
         return false;
-    *holds = holds_between(filter, games->cursor.db, games->row, 0, UINT32_MAX);
+    *holds = holds_between(filter, games->db, games->row, 0, UINT32_MAX);
     return !failed(filter->set->error);
 }
 
 static bool has_met_terms(const game_filter *filter) {
-    const term_usage *usage = &filter->maker.in.terms;
+    const term_usage *usage = &filter->player.terms;
     return usage->asked &&
            where_check_usage(filter->expression, usage, "", span_of(""), &(failure){0});
 }
@@ -75,10 +79,10 @@ bool game_filter_check(game_filter *filter) {
         filter->is_on && !has_met_terms(filter) ? index_reader_shard(&set->reader, 0) : NULL;
     if (!db)
         return !failed(set->error);
-    const term_usage *usage = &filter->maker.in.terms;
+    const term_usage *usage = &filter->player.terms;
     buffer names = {0};
     game_rows games;
-    game_rows_open(&games, db);
+    game_rows_open(&games, db, ALL_HASHES, false);
     term_usage before = *usage;
     for (bool holds; game_filter_next(filter, &games, &holds); before = *usage) {
         if (!usage->asked || (memcmp(&before, usage, sizeof before) != 0 && has_met_terms(filter)))
@@ -93,28 +97,6 @@ bool game_filter_check(game_filter *filter) {
     return !failed(set->error);
 }
 
-static void add_match(buffer *runs, int64_t id) {
-    size_t count = BUFFER_COUNT(id_run, runs);
-    if (!count || BUFFER_ITEMS(id_run, runs)[count - 1].first != (id & ~63))
-        BUFFER_ADD(id_run, runs, id & ~63, (uint64_t)1 << (id & 63));
-    else
-        BUFFER_ITEMS(id_run, runs)[count - 1].bits |= (uint64_t)1 << (id & 63);
-}
-
-static void answer_for_all(game_filter *filter, index_set *set) {
-    database *db = index_reader_shard(&set->reader, 0);
-    if (!db)
-        return;
-    game_rows games;
-    game_rows_open(&games, db);
-    filter->matches.size = 0;
-    for (bool holds; game_filter_next(filter, &games, &holds);)
-        if (holds)
-            add_match(&filter->matches, games.row[GAME_ID].number);
-    game_rows_close(&games);
-    filter->has_all_answers = buffer_ok(&filter->matches, set->error) && !failed(set->error);
-}
-
 bool game_filter_enter(game_filter *filter, uint64_t count) {
     index_set *set = filter->set;
     if (!filter->is_on)
@@ -126,7 +108,7 @@ bool game_filter_enter(game_filter *filter, uint64_t count) {
     if (filter->index_stores_games && !filter->has_all_answers &&
         where_is_of_game(filter->expression) &&
         count > MAX(set->contents.totals.records / RECORDS_A_LOOKUP, LOOKUPS_ALWAYS_CHEAP))
-        answer_for_all(filter, set);
+        game_filter_pass(filter, span_of(""));
     return !failed(set->error);
 }
 
@@ -134,9 +116,7 @@ static int by_first_id(const void *one, const void *other) {
     return THREE_WAY(((const id_run *)one)->first, ((const id_run *)other)->first);
 }
 
-/* A position's games come in the order of their ids, so mostly the last run is it. */
-static bool is_match(game_filter *filter, int64_t id) {
-    id_run *last = &filter->last_run;
+bool game_filter_matches(const game_filter *filter, int64_t id, id_run *last) {
     if (last->first != (id & ~63)) {
         *last = (id_run){id & ~63};
         const id_run *found =
@@ -164,8 +144,9 @@ bool game_filter_holds(game_filter *filter, const occurrence *of) {
         return false;
     int64_t id = game_id(of->source, of->game);
     if (id != filter->last_id)
-        filter->last_holds = filter->has_all_answers ? is_match(filter, id)
-                                                     : look_at_game(filter, id, (uint32_t)of->ply);
+        filter->last_holds = filter->has_all_answers
+                                 ? game_filter_matches(filter, id, &filter->last_run)
+                                 : look_at_game(filter, id, (uint32_t)of->ply);
     filter->last_id = id;
     return filter->last_holds;
 }
@@ -173,8 +154,8 @@ bool game_filter_holds(game_filter *filter, const occurrence *of) {
 void game_filter_free(game_filter *freed) {
     free(freed->text);
     where_free(freed->expression);
-    reader_free(&freed->maker.in);
-    stored_line_free(&freed->current);
+    player_free(&freed->player);
+    spill_free(&freed->replayed);
     buffer_free(&freed->matches);
     *freed = (game_filter){0};
 }

@@ -50,20 +50,28 @@ void game_free(stored_game *freed) {
     BUFFERS_FREE(&freed->tags, &freed->moves);
 }
 
-static void rank_all(fendex_game_cursor *cursor, const fendex_position *position) {
+/* Returns how many games it has found. */
+static uint64_t rank_all(fendex_game_cursor *cursor, const fendex_position *position,
+                         bool needs_all) {
     fendex_index *index = cursor->head.index;
     index_walk walk;
-    bool has_rows = index_walk_position(index, position, &walk);
+    uint64_t count = 0;
+    int64_t last = 0;
+    sorter_reset(&cursor->head.ranked);
+    bool has_rows = index_walk_position(index, position, needs_all, &walk);
     for (const occurrence *found; has_rows && (found = index_next_occurrence(index, &walk));) {
         top_game game = {game_id(found->source, found->game), (uint32_t)found->ply, found->rating};
-        /* By rating, source, number and ply. */
-        if (is_in_stored_game(&index->set.contents, found))
-            sorter_add(&cursor->head.ranked,
-                       (int64_t)(RATING_MAX - game.rating) << 51 | game.id >> 32,
-                       (uint64_t)game.id << 32 | game.ply, span_of(""), BYTES_OF(&game));
+        if (!is_in_stored_game(&index->set.contents, found) || game.id == last)
+            continue;
+        last = game.id;
+        count++;
+        /* By rating, source and number. */
+        sorter_add(&cursor->head.ranked, (int64_t)(RATING_MAX - game.rating) << 51 | game.id >> 32,
+                   (uint32_t)game.id, span_of(""), BYTES_OF(&game));
     }
     walk_end(&walk);
     sorter_sort(&cursor->head.ranked);
+    return count;
 }
 
 fendex_status fendex_games_open(fendex_index *index, const fendex_position *position,
@@ -71,8 +79,13 @@ fendex_status fendex_games_open(fendex_index *index, const fendex_position *posi
     fendex_game_cursor *opened = *cursor = cursor_open(index, sizeof *opened, limit);
     if (!opened || !index_set_stores_games(&index->set))
         return index_status(index);
-    if (MIN(opened->head.left, listed_count(&index->set.contents, position->count)) > TOP_GAMES) {
-        rank_all(opened, position);
+    /* The top games of a lookup must not cost a pass over all games. */
+    bool wants_more = opened->head.left > TOP_GAMES;
+    bool may_replay = (wants_more || index->lists_all_games) && index_lacks_rows(index, position);
+    if (may_replay || (wants_more && position->count > TOP_GAMES)) {
+        if (rank_all(opened, position, false) < opened->head.left && may_replay &&
+            !index->walks_replay)
+            rank_all(opened, position, true);
     } else if (index_summary(index, position)) {
         opened->top_count = index->summary.top_count;
         memcpy(opened->top, index->summary.top, sizeof opened->top);
@@ -89,12 +102,10 @@ static bool take_next(fendex_game_cursor *cursor, top_game *next) {
         *next = cursor->top[cursor->next_top++];
         return true;
     }
-    for (const entry *ranked; (ranked = sorter_next(&cursor->head.ranked));) {
+    const entry *ranked = sorter_next(&cursor->head.ranked);
+    if (ranked)
         memcpy(next, entry_payload(ranked).data, sizeof *next);
-        if (next->id != cursor->current.about.id)
-            return true;
-    }
-    return false;
+    return ranked;
 }
 
 fendex_status fendex_games_next(fendex_game_cursor *cursor, const fendex_game **next) {

@@ -17,6 +17,7 @@ struct fendex_index {
     char *path;
     char *tmp;
     size_t memory;
+    size_t threads; /* for a pass over its games */
     index_set set;
     int asked_image; /* the symmetry that takes `asked` to its key */
     bool is_open;
@@ -35,6 +36,10 @@ struct fendex_index {
     ranked_position found;
     fendex_position position;
     game_filter filter;
+    bool lists_all_games; /* of a position, also where it was thinned */
+    bool walks_replay;    /* the current walk reads the filter's, through these: */
+    spill_cursor replay;
+    occurrence replayed;
     position_summary summary;
     uint64_t matching_games; /* of the summarized position, under a filter */
     bool is_summary_of_rows; /* so the index has that position */
@@ -46,7 +51,8 @@ struct fendex_index {
 
 /* An index that is not open yet. `error` is NULL for errors of each call. NULL when out of memory.
  */
-fendex_index *index_new(const char *path, const char *tmp, size_t memory, failure *error);
+fendex_index *index_new(const char *path, const char *tmp, size_t memory, size_t threads,
+                        failure *error);
 
 /* Starts a public call: forgets the last call's error, and holds the index. Unless it fails, call
  * fendex_index_release(). */
@@ -91,15 +97,15 @@ bool index_find_id(fendex_index *index, int64_t id, ranked_position *found);
 reader *index_queries(fendex_index *index);
 
 /* The next of a position's occurrences that the filter lets through. */
-static inline const occurrence *index_next_occurrence(fendex_index *index, index_walk *walk) {
-    const occurrence *found;
-    while ((found = walk_next_occurrence(walk)) && !game_filter_holds(&index->filter, found))
-        continue;
-    return failed(index->error) ? NULL : found;
-}
+const occurrence *index_next_occurrence(fendex_index *index, index_walk *walk);
 
-/* Starts a walk over the occurrences of one position. False where there are none. */
-bool index_walk_position(fendex_index *index, const fendex_position *position, index_walk *walk);
+/* Starts a walk over the occurrences of one position. False where there are none. Under a filter,
+ * or where it `needs_all`, it also has those of stored games that thinning has left out. */
+bool index_walk_position(fendex_index *index, const fendex_position *position, bool needs_all,
+                         index_walk *walk);
+
+/* Whether a thinned index may lack some of a position's rows. */
+bool index_lacks_rows(fendex_index *index, const fendex_position *position);
 
 void place_cursor_free(fendex_place_cursor *freed);
 
@@ -124,7 +130,7 @@ fendex_status index_apply_filter(fendex_index *index, const char *expression, bo
 /* As where_check_usage(), for the games that the filter has seen. */
 static inline bool index_check_terms(const fendex_index *index, failure *unmet) {
     return !index->filter.is_on ||
-           where_check_usage(index->filter.expression, &index->filter.maker.in.terms, index->path,
+           where_check_usage(index->filter.expression, &index->filter.player.terms, index->path,
                              span_of(""), unmet);
 }
 

@@ -84,11 +84,57 @@ static bool index_find(fendex_index *index, span key, ranked_position *found) {
     return !failed(index->error);
 }
 
-bool index_walk_position(fendex_index *index, const fendex_position *position, index_walk *walk) {
+bool index_lacks_rows(fendex_index *index, const fendex_position *position) {
+    const catalog *contents = &index->set.contents;
+    if (!position->count)
+        return contents->min_count && position->key[0];
+    /* Only the stored totals tell of the first moves of side lines. */
+    database *db = contents->places ? shard_of(index, position->id) : NULL;
+    position_summary stored = {0};
+    bool lacks = db && summary_read(db, position->id, &stored);
+    buffer_free(&stored.moves);
+    return lacks;
+}
+
+static bool walk_replay(fendex_index *index, span key) {
+    game_filter *filter = &index->filter;
+    if (!span_equal(key, span_of(filter->replayed_key)) && !game_filter_pass(filter, key))
+        return false;
+    buffer_free(&index->replay.window);
+    index->replay = spill_cursor_at(&filter->replayed, 0, spill_size(&filter->replayed), 256 * KIB);
+    return game_filter_enter(filter, 0);
+}
+
+static const occurrence *next_replayed(fendex_index *index) {
+    uint32_t size;
+    const char *at = spill_peek(&index->replay, sizeof size);
+    if (at)
+        memcpy(&size, at, sizeof size);
+    if (!at || !(at = spill_peek(&index->replay, sizeof size + size)))
+        return NULL;
+    occurrence_unpack((span){at + sizeof size, size}, &index->replayed);
+    spill_skip(&index->replay, sizeof size + size);
+    return &index->replayed;
+}
+
+const occurrence *index_next_occurrence(fendex_index *index, index_walk *walk) {
+    const occurrence *found;
+    while ((found = index->walks_replay ? next_replayed(index) : walk_next_occurrence(walk)) &&
+           !game_filter_holds(&index->filter, found))
+        continue;
+    return failed(index->error) ? NULL : found;
+}
+
+bool index_walk_position(fendex_index *index, const fendex_position *position, bool needs_all,
+                         index_walk *walk) {
     span key = span_head(span_of(position->key), KEY_MAX);
     bool is_long = index->filter.is_on && position->count > ROWS_WORTH_PAGES;
     walk_begin(walk, &index->set.reader, (hash_range){position->id, position->id},
                WALK_OCCURRENCES | (is_long ? WALK_BY_PAGES : 0U));
+    index->walks_replay = (needs_all || (index->filter.is_on && position->count)) &&
+                          index_lacks_rows(index, position);
+    if (index->walks_replay)
+        return walk_replay(index, key);
     if (!position->count || !game_filter_enter(&index->filter, position->count))
         return false;
     bool has_id = walk_next_position(walk);
@@ -187,13 +233,8 @@ fendex_status index_apply_filter(fendex_index *index, const char *expression, bo
         return index_status(index);
     if (expression || index->filter.is_on)
         index->summarized_key[0] = '\0';
-    if (game_filter_set(&index->filter, expression, &index->reading, &index->set) && expression) {
-        if (index->set.contents.places)
-            fail(index->error, FENDEX_BAD_USAGE,
-                 "%s was made with --places, and so no longer knows which games played each move; "
-                 "--where needs an index without it",
-                 index->path);
-        else if (!index_set_stores_games(&index->set))
+    if (game_filter_set(&index->filter, expression) && expression) {
+        if (!index_set_stores_games(&index->set))
             fail(index->error, FENDEX_BAD_USAGE, "%s stores no games, which --where selects here",
                  index->path);
         else if (needs_terms)

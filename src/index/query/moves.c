@@ -13,10 +13,6 @@ struct fendex_move_cursor {
 static void summarize_matches(fendex_index *index, index_walk *walk) {
     const catalog *contents = &index->set.contents;
     int64_t last = 0;
-    /* A job has checked this, or allows it. */
-    if (contents->places && index->error == &index->own_error)
-        fail(index->error, FENDEX_BAD_USAGE,
-             "%s has been made again with --places, which allows no filter", index->path);
     for (const occurrence *found; (found = index_next_occurrence(index, walk));) {
         summary_add(&index->summary, contents, found);
         index->matching_games += game_id(found->source, found->game) != last;
@@ -32,7 +28,7 @@ const position_summary *index_summary(fendex_index *index, const fendex_position
     summary_reset(summary);
     index_walk walk;
     index->matching_games = 0;
-    bool has_rows = index_walk_position(index, position, &walk);
+    bool has_rows = index_walk_position(index, position, false, &walk);
     index->is_summary_of_rows = has_rows;
     if (has_rows && index->filter.is_on)
         summarize_matches(index, &walk);

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-fendex_index *index_new(const char *path, const char *tmp, size_t memory, failure *error) {
+fendex_index *index_new(const char *path, const char *tmp, size_t memory, size_t threads,
+                        failure *error) {
     fendex_index *index = calloc(1, sizeof *index + strlen(path) + strlen(tmp) + 2);
     if (!index) {
         if (error)
@@ -17,6 +18,7 @@ fendex_index *index_new(const char *path, const char *tmp, size_t memory, failur
     index->tmp = stpcpy(index->path, path) + 1;
     stpcpy(index->tmp, tmp);
     index->memory = memory;
+    index->threads = threads;
     const kernel *simd = kernel_choose();
     index->reading.simd = simd ? simd : &SCALAR_KERNEL;
     return index;
@@ -26,6 +28,7 @@ static bool settle(fendex_index *index) {
     index_set *set = &index->set;
     index->reading.rules = set->contents.rules;
     index->reading.rules.chess960 |= index->adds_chess960;
+    game_filter_reset(&index->filter, set, &index->reading, index->tmp, index->threads);
     /* Enough for the interior pages; leaves come faster from the system's cache than from fresh
      * memory. */
     set->reader.cache = MIN(index->memory / 8, 8 * MIB) / MIN(set->shards, 64);
@@ -48,7 +51,6 @@ static bool refresh(fendex_index *index) {
         return false;
     index->is_open = false;
     index->openings++;
-    game_filter_forget(&index->filter);
     index->summarized_key[0] = '\0';
     index_set_close(&index->set);
     return index_set_open(&index->set, index->path, index->error) && settle(index);
@@ -113,7 +115,8 @@ fendex_status index_leave(fendex_index *index) {
 
 fendex_status fendex_index_connect(const char *path, fendex_index **index) {
     uint64_t memory = machine_memory() / 8;
-    *index = index_new(path, system_tmp(), MAX(memory, 8 * HUGE_PAGE), NULL);
+    *index = index_new(path, system_tmp(), MAX(memory, 8 * HUGE_PAGE),
+                       MIN(machine_threads(), machine_threads_most()), NULL);
     if (!*index)
         return FENDEX_NO_MEMORY;
     return index_enter(*index) ? index_leave(*index) : index_status(*index);
@@ -138,6 +141,7 @@ void fendex_index_close(fendex_index *index) {
     reader_free(&index->queries);
     game_filter_free(&index->filter);
     BUFFERS_FREE(&index->query_text, &index->asked_moves, &index->address_text,
-                 &index->summary.moves, &index->name_text, &index->answer.text);
+                 &index->summary.moves, &index->name_text, &index->answer.text,
+                 &index->replay.window);
     free(index);
 }

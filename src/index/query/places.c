@@ -6,7 +6,7 @@ static bool fill(fendex_index *index, const fendex_position *position, uint64_t 
                  place_list *list) {
     place_list_begin(list, &index->set.contents, span_head(span_of(position->key), KEY_MAX));
     index_walk walk;
-    if (index_walk_position(index, position, &walk))
+    if (index_walk_position(index, position, false, &walk))
         for (const occurrence *found; list->count < limit &&
                                       (found = index_next_occurrence(index, &walk)) &&
                                       walk_complete_place(&walk) && place_list_add(list, found);)

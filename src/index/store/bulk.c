@@ -8,8 +8,9 @@
 /* With more, only the first shard lists them all. */
 #define SOURCES_IN_EVERY_SHARD 64
 
-static const char *const TREE_TABLES[TREE_COUNT] = {
-    "fx_position", "fx_repeat", "fx_summary", "fx_reject", "fx_source", "fx_game", "fx_name"};
+static const char *const TREE_TABLES[TREE_COUNT] = {"fx_position", "fx_repeat", "fx_summary",
+                                                    "fx_game",     "fx_copy",   "fx_reject",
+                                                    "fx_source",   "fx_name"};
 
 bool fail_ids_exhausted(failure *error) {
     return fail(error, FENDEX_BAD_INPUT, "hashes collide at the very end of the range of ids");
@@ -39,14 +40,15 @@ bool bulk_begin(bulk_writer *writer, int fd, const char *name, catalog *contents
 
 static ALWAYS_INLINE bool write_position(bulk_segment *segment, span key, const occurrence *first) {
     tally_position(&segment->totals, segment->id, key, 0, segment->count);
-    char *record =
-        leaf_run_start_row(&segment->positions, segment->id,
-                           ROW_OVERHEAD + key.size + first->tail.size + first->label.size,
-                           segment->writer->file.error);
-    if (!record)
+    char *bytes = leaf_run_start_row(&segment->leaves[TREE_POSITIONS], segment->id,
+                                     ROW_OVERHEAD + key.size + first->tail.size + first->label.size,
+                                     segment->writer->file.error);
+    if (!bytes)
         return false;
-    return leaf_run_end_row(&segment->positions, &segment->run,
-                            layout_write_position(record, key, segment->count, first));
+    return leaf_run_end_row(
+        &segment->leaves[TREE_POSITIONS], &segment->run,
+        layout_write_position(bytes, key, segment->count,
+                              first->kind == OCCURRENCE_UNLISTED ? NULL : first));
 }
 
 static span held_key(const bulk_segment *segment) {
@@ -55,17 +57,18 @@ static span held_key(const bulk_segment *segment) {
 
 static bool write_values(leaf_run *leaves, page_run *run, int64_t id, const sql_value *row,
                          size_t count) {
-    char *record = leaf_run_start_row(leaves, id, values_size_most(row, count), run->file->error);
-    return record && leaf_run_end_row(leaves, run, values_write(record, row, count));
+    char *bytes = leaf_run_start_row(leaves, id, values_size_most(row, count), run->file->error);
+    return bytes && leaf_run_end_row(leaves, run, values_write(bytes, row, count));
 }
 
 static bool write_summary(bulk_segment *segment) {
     bool done = buffer_ok(&segment->summary.moves, segment->writer->file.error);
-    for (size_t number = 0; done && number <= BUFFER_COUNT(move_total, &segment->summary.moves);
-         number++) {
+    /* Without places there are no top games. */
+    for (size_t number = segment->writer->contents->is_bare;
+         done && number <= BUFFER_COUNT(move_total, &segment->summary.moves); number++) {
         sql_value row[VALUES_MAX];
         size_t count = summary_row(&segment->summary, segment->id, number, row);
-        done = write_values(&segment->summaries, &segment->run, 0, row, count);
+        done = write_values(&segment->leaves[TREE_SUMMARIES], &segment->run, 0, row, count);
     }
     return done;
 }
@@ -84,14 +87,14 @@ static bool write_repeat(bulk_segment *segment, const occurrence *added) {
         segment->count += added->line;
         return true;
     }
-    char *record = leaf_run_start_row(&segment->repeats, 0,
-                                      ROW_OVERHEAD + added->tail.size + added->label.size,
-                                      segment->writer->file.error);
-    if (!record)
+    char *bytes = leaf_run_start_row(&segment->leaves[TREE_REPEATS], 0,
+                                     ROW_OVERHEAD + added->tail.size + added->label.size,
+                                     segment->writer->file.error);
+    if (!bytes)
         return false;
     segment->count += is_record(added);
-    return leaf_run_end_row(&segment->repeats, &segment->run,
-                            layout_write_repeat(record, segment->id, segment->rows++, added));
+    return leaf_run_end_row(&segment->leaves[TREE_REPEATS], &segment->run,
+                            layout_write_repeat(bytes, segment->id, segment->rows++, added));
 }
 
 /* Collisions in earlier ranges can take ids from this one, though not more than there are entries.
@@ -121,9 +124,8 @@ void bulk_segment_begin(bulk_segment *segment, bulk_writer *writer, uint64_t num
     segment->totals = (tally){0};
     segment->rows = 0;
     page_run_begin(&segment->run, &writer->file, number);
-    leaf_run_begin(&segment->positions, &writer->trees[TREE_POSITIONS]);
-    leaf_run_begin(&segment->repeats, &writer->trees[TREE_REPEATS]);
-    leaf_run_begin(&segment->summaries, &writer->trees[TREE_SUMMARIES]);
+    for (int tree = 0; tree < SEGMENT_TREES; tree++)
+        leaf_run_begin(&segment->leaves[tree], &writer->trees[tree]);
 }
 
 bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occurrence *added,
@@ -139,7 +141,8 @@ bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occur
     }
     if (!(segment->rows ? give_next_id(segment, hash) : give_first_id(segment, hash)))
         return false;
-    segment->count = segment->rows = 1;
+    segment->rows = 1;
+    segment->count = added->kind == OCCURRENCE_UNLISTED ? added->line : 1;
     if (!may_repeat)
         return write_position(segment, key, added);
     segment->first_text.size = 0;
@@ -148,7 +151,7 @@ bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occur
     if (!text)
         return fail_memory(segment->writer->file.error);
     summary_reset(&segment->summary);
-    if (added->game)
+    if (added->game || added->kind == OCCURRENCE_UNLISTED)
         summary_add(&segment->summary, segment->writer->contents, added);
     segment->holds_position = true;
     segment->hash = hash;
@@ -160,14 +163,24 @@ bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occur
     return true;
 }
 
+static bool write_record(leaf_run *leaves, page_run *run, int64_t id, span bytes) {
+    char *room = leaf_run_start_row(leaves, id, bytes.size + ROW_OVERHEAD, run->file->error);
+    return room && leaf_run_end_row(leaves, run, span_copy(room, bytes));
+}
+
+bool bulk_segment_add_game(bulk_segment *segment, bool is_copy, int64_t id, span bytes) {
+    return write_record(&segment->leaves[is_copy ? TREE_COPIES : TREE_GAMES], &segment->run, id,
+                        bytes);
+}
+
 bool bulk_segment_end(bulk_segment *segment) {
     bulk_writer *writer = segment->writer;
     if (failed(writer->file.error) || (segment->holds_position && !write_held_position(segment)) ||
-        !page_run_take_turn(&segment->run) ||
-        !btree_join(&writer->trees[TREE_POSITIONS], &segment->positions, &segment->run) ||
-        !btree_join(&writer->trees[TREE_REPEATS], &segment->repeats, &segment->run) ||
-        !btree_join(&writer->trees[TREE_SUMMARIES], &segment->summaries, &segment->run))
+        !page_run_take_turn(&segment->run))
         return false;
+    for (int tree = 0; tree < SEGMENT_TREES; tree++)
+        if (!btree_join(&writer->trees[tree], &segment->leaves[tree], &segment->run))
+            return false;
     tally_add(&writer->contents->totals, &segment->totals);
     if (segment->rows) {
         writer->ids_exhausted = segment->id == INT64_MAX;
@@ -178,9 +191,8 @@ bool bulk_segment_end(bulk_segment *segment) {
 
 void bulk_segment_free(bulk_segment *segment) {
     BUFFERS_FREE(&segment->run.unwritten, &segment->first_text);
-    leaf_run_free(&segment->positions);
-    leaf_run_free(&segment->repeats);
-    leaf_run_free(&segment->summaries);
+    for (int tree = 0; tree < SEGMENT_TREES; tree++)
+        leaf_run_free(&segment->leaves[tree]);
     buffer_free(&segment->summary.moves);
 }
 
@@ -223,13 +235,9 @@ static bool write_sources(table_writer *to, const bulk_writer *writer) {
 
 static bool write_fed(table_writer *to, row_feed rows) {
     int64_t id;
-    for (span record; rows.next && rows.next(rows.context, &id, &record);) {
-        char *room =
-            leaf_run_start_row(&to->leaves, id, record.size + ROW_OVERHEAD, to->run.file->error);
-        if (!room || !leaf_run_end_row(&to->leaves, &to->run, span_copy(room, record)) ||
-            !count_row(to))
+    for (span bytes; rows.next && rows.next(rows.context, &id, &bytes);)
+        if (!write_record(&to->leaves, &to->run, id, bytes) || !count_row(to))
             return false;
-    }
     return !failed(to->run.file->error);
 }
 
@@ -240,7 +248,6 @@ static bool finish_trees(bulk_writer *writer, const other_rows *others, char *im
     leaf_run_begin(&last.leaves, last.tree);
     bool done = page_run_take_turn(&last.run) && reject_log_replay(others, write_reject, &last) &&
                 go_on_in(&last, &trees[TREE_SOURCES]) && write_sources(&last, writer) &&
-                go_on_in(&last, &trees[TREE_GAMES]) && write_fed(&last, others->games) &&
                 go_on_in(&last, &trees[TREE_NAMES]) && write_fed(&last, others->names) &&
                 btree_join(last.tree, &last.leaves, &last.run);
     for (btree *tree = trees; done && tree < trees + TREE_COUNT; tree++)

@@ -11,9 +11,11 @@ enum {
     TREE_POSITIONS,
     TREE_REPEATS,
     TREE_SUMMARIES,
-    TREE_REJECTS,
-    TREE_SOURCES,
     TREE_GAMES,
+    TREE_COPIES,
+    SEGMENT_TREES, /* those so far are written side by side */
+    TREE_REJECTS = SEGMENT_TREES,
+    TREE_SOURCES,
     TREE_NAMES,
     TREE_COUNT
 };
@@ -30,13 +32,12 @@ typedef struct {
     bool ids_exhausted;
 } bulk_writer;
 
-/* One worker's share of the rows: a range of the hash. Reused from range to range. */
+/* One worker's share of the rows: a range of the hash, or of the games. Reused from range to range.
+ */
 typedef struct {
     bulk_writer *writer;
     page_run run;
-    leaf_run positions;
-    leaf_run repeats;
-    leaf_run summaries;
+    leaf_run leaves[SEGMENT_TREES];
     tally totals;
     hash_range range;
     /* The position being written: */
@@ -63,6 +64,9 @@ void bulk_segment_begin(bulk_segment *segment, bulk_writer *writer, uint64_t num
  * differ. */
 bool bulk_segment_add(bulk_segment *segment, int64_t hash, span key, const occurrence *added,
                       bool may_repeat);
+
+/* In the order of their ids. `record` is as values_write() made it. */
+bool bulk_segment_add_game(bulk_segment *segment, bool is_copy, int64_t id, span record);
 bool bulk_segment_end(bulk_segment *segment);
 void bulk_segment_free(bulk_segment *segment);
 

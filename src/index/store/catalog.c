@@ -34,7 +34,8 @@ static uint64_t mix(uint64_t hash, const char *text) {
 }
 
 uint64_t catalog_build_id(const catalog *of) {
-    uint64_t hash = of->shards + (of->min_count << 16) + (of->places << 48);
+    uint64_t hash =
+        of->shards + (of->min_count << 16) + (of->places << 48) + ((uint64_t)of->is_bare << 47);
     for (rule which = 0; which < RULE_COUNT; which++)
         hash = mix(hash, rules_get(&of->rules, which));
     for (EACH_ITEM(source_info, source, &of->sources)) {
@@ -63,6 +64,7 @@ static bool read_meta(catalog *into, database *db) {
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
             if (span_is(name, numbers[i].name))
                 *numbers[i].value = column_count(row, 1);
+        into->is_bare |= span_is(name, "places") && !into->places;
     }
     return rules_found == (1U << RULE_COUNT) - 1 ||
            database_damaged(db, "its key options are lost");
@@ -90,6 +92,7 @@ bool catalog_read(catalog *into, database *db) {
                        column_count(row, 6)},
             .chess960 = flags & 1,
             .stores_games = flags >> 1 & 1,
+            .is_as_is = flags >> 56 & 1,
             .labels = {(uint8_t)(flags >> 8), (uint8_t)(flags >> 16), flags >> 2 & 1,
                        flags >> 6 & 1, flags >> 7 & 1},
             .selection = (uint32_t)(flags >> 24),
@@ -129,7 +132,7 @@ void source_row(const source_info *source, sql_value row[SOURCE_COLUMNS]) {
         (uint64_t)(source->chess960 | source->stores_games << 1 | source->labels.is_movers << 2 |
                    source->labels.are_picked << 6 | source->labels.hide_fields << 7 |
                    source->labels.score_part << 8 | source->labels.result_part << 16) |
-        (uint64_t)source->selection << 24;
+        (uint64_t)source->selection << 24 | (uint64_t)source->is_as_is << 56;
     uint64_t numbers[] = {
         counts->records, counts->rejected, counts->ep_dropped, counts->castling_dropped,
         flags,           source->slice,    source->recipe_hash};
@@ -187,7 +190,7 @@ bool catalog_write_totals(const catalog *from, database *db) {
     total_list summary = summary_of_file(from, from);
     if (from->min_count)
         total_set(&summary, "min_count", from->min_count);
-    if (from->places)
+    if (catalog_caps_places(from))
         total_set(&summary, "places", from->places);
     if (from->shards) {
         total_set(&summary, "shard", from->shard);

@@ -4,7 +4,7 @@
  * shard is an index of one range of ids, and an index set is one index or a folder of shards
  * (index_set.h).
  *
- * A new index is written as finished pages (bulk.h), and an existing one is changed
+ * A new index is written as finished pages (bulk.h), and a few rows are added to an existing one
  * through SQL (sql_writer.h). A walk reads the positions in the order of their ids (walk.h).
  *
  * The catalog is the small tables of an index: its key options, sources and totals. */
@@ -22,6 +22,7 @@ typedef struct {
     uint64_t build;
     uint64_t min_count; /* this and the next are 0 where nothing was left out */
     uint64_t places;
+    bool is_bare; /* by --places 0: it has no occurrences and no games */
 } catalog;
 
 static inline size_t catalog_source_count(const catalog *of) {
@@ -33,9 +34,13 @@ static inline source_info *catalog_source(const catalog *of, uint64_t id) {
     return &BUFFER_ITEMS(source_info, &of->sources)[id - 1];
 }
 
-/* Whether some records have no row. */
+/* Whether a position may lack the rows of some records. */
+static inline bool catalog_caps_places(const catalog *of) {
+    return of->places || of->is_bare;
+}
+
 static inline bool catalog_is_thinned(const catalog *of) {
-    return of->min_count || of->places;
+    return of->min_count || catalog_caps_places(of);
 }
 
 /* Copies the path and the recipe. */

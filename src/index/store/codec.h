@@ -12,9 +12,9 @@ enum { REPEAT_ID, REPEAT_NUMBER, REPEAT_OCCURRENCE };
 #define OCCURRENCE_COLUMNS "source, line, cut, tail, label, step, game, ply"
 #define CLOCKS_ROOM 48
 
-extern const table_shape POSITION_TABLE, REPEAT_TABLE, GAME_TABLE;
+extern const table_shape POSITION_TABLE, REPEAT_TABLE, GAME_TABLE, COPY_TABLE;
 
-/* These write an SQLite record, and return its end. */
+/* These write an SQLite record, and return its end. `first` is NULL under --places 0. */
 char *layout_write_position(char *to, span key, uint64_t count, const occurrence *first);
 char *layout_write_repeat(char *to, int64_t id, uint64_t number, const occurrence *repeat);
 
@@ -29,3 +29,9 @@ bool schema_create(database *db);
 
 /* Brings an index to the newest version, within the transaction that is open. */
 bool schema_upgrade(database *db);
+
+/* True for an index that holds nothing of a user's own, and has its usual kind of journal. */
+bool schema_is_all_ours(database *db);
+
+/* Gives an index the rows of another, within the transaction that is open. */
+bool schema_take_rows(database *db, const char *path);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "chess/fen.h"
 #include "chess/key.h"
+#include "index/store/codec.h"
 #include "scan/occurrence.h"
 
 #include <inttypes.h>
@@ -12,14 +13,58 @@ static const char *const COLUMN_TAGS[GAME_COLUMNS] = {
     [GAME_WHITE] = "White",        [GAME_BLACK] = "Black", [GAME_WHITE_ELO] = "WhiteElo",
     [GAME_BLACK_ELO] = "BlackElo", [GAME_DATE] = "Date",   [GAME_EVENT] = "Event"};
 
-const table_shape GAME_TABLE = {
-    "fx_game",
-    "CREATE TABLE fx_game(id INTEGER PRIMARY KEY, line INTEGER, label TEXT, white TEXT, black TEXT,"
-    " white_elo INTEGER, black_elo INTEGER, date TEXT, event TEXT, result TEXT, plies INTEGER,"
-    " start TEXT, tags BLOB, moves BLOB)",
-    "SELECT * FROM fx_game WHERE id BETWEEN ? AND ? ORDER BY id", .columns = GAME_COLUMNS,
-    .text_columns = ~(1U << GAME_ID | 1U << GAME_LINE | 1U << GAME_WHITE_ELO |
-                      1U << GAME_BLACK_ELO | 1U << GAME_PLIES)};
+/* clang-format off */
+#define TABLE_OF_GAMES(name) { \
+    name, \
+    "CREATE TABLE " name "(id INTEGER PRIMARY KEY, line INTEGER, label TEXT, white TEXT, black TEXT," \
+    " white_elo INTEGER, black_elo INTEGER, date TEXT, event TEXT, result TEXT, plies INTEGER," \
+    " start TEXT, tags BLOB, moves BLOB)", \
+    "SELECT * FROM " name " WHERE id BETWEEN ? AND ? ORDER BY id", \
+    "INSERT INTO " name " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", \
+    .columns = GAME_COLUMNS, \
+    .text_columns = ~(1U << GAME_ID | 1U << GAME_LINE | 1U << GAME_WHITE_ELO | \
+                      1U << GAME_BLACK_ELO | 1U << GAME_PLIES)}
+/* clang-format on */
+const table_shape GAME_TABLE = TABLE_OF_GAMES("fx_game");
+const table_shape COPY_TABLE = TABLE_OF_GAMES("fx_copy");
+
+/* fendex's own tags, in this order. The first position is spelled so, or else was reached by moves;
+ * and these are the steps, in three printable bytes each. */
+static const char SPELLED_TAG[] = "\1fen", PLAYED_TAG[] = "\1played", STEPS_TAG[] = "\1steps";
+
+#define GAMES_A_RANGE 4096
+
+static void append_own_tags(buffer *to, const record *first, span start) {
+    const whole_game *game = first->game.whole;
+    span spelling = game->first_spelling;
+    if (!spelling.size || !span_equal(spelling, start)) {
+        append_terminated(to, span_of(spelling.size ? SPELLED_TAG : PLAYED_TAG));
+        append_terminated(to, spelling);
+    }
+    if (game->step_count <= game->plies)
+        return;
+    append_terminated(to, span_of(STEPS_TAG));
+    for (size_t i = 0; i < game->step_count; i++)
+        for (unsigned shift = 0; shift < 18; shift += 6)
+            buffer_append_byte(to, (char)('0' + (game->steps[i] >> shift & 63)));
+    buffer_append_byte(to, '\0');
+}
+
+/* Without data where `tags` do not start with it. */
+static span take_own_tag(span *tags, const char *name) {
+    if (!span_starts(*tags, "\1") || strcmp(tags->data, name) != 0)
+        return (span){0};
+    take_terminated(tags);
+    return take_terminated(tags);
+}
+
+static void take_own_tags(stored_line *into, const sql_value *row) {
+    into->other_tags = row[GAME_TAGS].bytes;
+    span spelling = take_own_tag(&into->other_tags, SPELLED_TAG);
+    into->first_fen = spelling.size ? spelling : row[GAME_START].bytes;
+    into->starts_played = take_own_tag(&into->other_tags, PLAYED_TAG).data;
+    into->written_steps = take_own_tag(&into->other_tags, STEPS_TAG);
+}
 
 static bool take_column(sql_value *row, span name, span value) {
     uint64_t number;
@@ -52,8 +97,16 @@ void game_fill_row(sql_value row[GAME_COLUMNS], const record *first, span tags, 
         [GAME_MOVES] =
             blob_value((span){(const char *)game->moves, game->all_plies * sizeof(move)})};
     memcpy(row, filled, sizeof filled);
+    span text = span_of(START_FEN);
+    if (!span_equal(game->first_spelling, text)) {
+        clean_fen_of(game->start, EP_WRITTEN, CASTLING_AS_KEY, start);
+        text = key_with_clocks(start, game->start);
+    }
+    row[GAME_START] =
+        text_value(span_head(text, span_equal(text, span_of(START_FEN)) ? 0 : text.size));
     span utc_date = {0}; /* Lichess may give no other */
     room->size = 0;
+    append_own_tags(room, first, text);
     for (span left = tags; left.size;) {
         span name = take_terminated(&left);
         span value = take_terminated(&left);
@@ -64,10 +117,6 @@ void game_fill_row(sql_value row[GAME_COLUMNS], const record *first, span tags, 
     if (row[GAME_DATE].kind == VALUE_NULL)
         row[GAME_DATE] = text_value(utc_date);
     row[GAME_TAGS] = blob_value(buffer_span(room));
-    clean_fen_of(game->start, EP_WRITTEN, CASTLING_AS_KEY, start);
-    span text = key_with_clocks(start, game->start);
-    row[GAME_START] =
-        text_value(span_head(text, span_equal(text, span_of(START_FEN)) ? 0 : text.size));
 }
 
 static bool fail_game(database *db, int64_t id, const char *fault) {
@@ -102,16 +151,22 @@ static bool is_rating(sql_value value) {
            (value.kind == VALUE_NUMBER && (uint64_t)value.number <= INT32_MAX);
 }
 
+static game_result result_of(const sql_value *row) {
+    span text = row[GAME_RESULT].bytes;
+    return text.size > 3         ? RESULT_DRAW
+           : text.size < 3       ? RESULT_UNKNOWN
+           : text.data[0] == '1' ? RESULT_WHITE
+                                 : RESULT_BLACK;
+}
+
 bool game_check_heading(database *db, const catalog *contents, const sql_value *row) {
     int64_t id = row[GAME_ID].number;
-    game_result result = RESULT_UNKNOWN;
-    result_parse(row[GAME_RESULT].bytes, &result);
     if (game_source(id) > catalog_source_count(contents) ||
         !catalog_source(contents, game_source(id))->stores_games)
         return fail_game(db, id, "has no source");
     if (row[GAME_LINE].number < 1)
         return fail_game(db, id, "has no line");
-    if (!span_is(row[GAME_RESULT].bytes, result_text(result)))
+    if (!span_equal(row[GAME_RESULT].bytes, span_of(result_text(result_of(row)))))
         return fail_game(db, id, "has an unreadable result");
     if (!is_rating(row[GAME_WHITE_ELO]) || !is_rating(row[GAME_BLACK_ELO]))
         return fail_game(db, id, "has an unreadable rating");
@@ -133,55 +188,95 @@ static void append_heading(const sql_value *row, buffer *to) {
 }
 
 void game_append_tags(const sql_value *row, buffer *to) {
+    stored_line parts;
+    take_own_tags(&parts, row);
     append_heading(row, to);
-    buffer_append(to, row[GAME_TAGS].bytes);
+    buffer_append(to, parts.other_tags);
 }
 
-void game_rows_open(game_rows *games, database *db) {
-    table_cursor_open(&games->cursor, db, &GAME_TABLE, ALL_HASHES, BY_PAGES);
+static bool has_copies(database *db) {
+    return table_root(db, COPY_TABLE.name);
+}
+
+bool game_ranges(database *db, bool with_copies, buffer *ranges) {
+    const char *sql = with_copies && has_copies(db)
+                          ? "SELECT min(id) FROM (SELECT min(id) AS id FROM fx_game WHERE id >= ?1"
+                            " UNION ALL SELECT min(id) FROM fx_copy WHERE id >= ?1)"
+                          : "SELECT min(id) FROM fx_game WHERE id >= ?1";
+    sql_value first;
+    for (int64_t last = INT64_MIN;
+         last < INT64_MAX &&
+         values_next(db, query_with(db, sql, number_value((uint64_t)last + 1)), &first, 1) &&
+         first.kind == VALUE_NUMBER;) {
+        last = first.number | (GAMES_A_RANGE - 1);
+        BUFFER_ADD(hash_range, ranges, first.number, last);
+    }
+    sqlite3_reset(database_statement(db, sql));
+    return buffer_ok(ranges, db->error) && !failed(db->error);
+}
+
+void game_rows_open(game_rows *games, database *db, hash_range ids, bool with_copies) {
+    *games = (game_rows){db, .has_row = {true, false}};
+    table_cursor_open(&games->tables[0], db, &GAME_TABLE, ids, BY_PAGES);
+    if (with_copies && has_copies(db)) {
+        table_cursor_open(&games->tables[1], db, &COPY_TABLE, ids, BY_PAGES);
+        games->has_row[1] = table_cursor_next(&games->tables[1]);
+    }
     db->walks++;
 }
 
 bool game_rows_next(game_rows *games) {
-    if (!table_cursor_next(&games->cursor))
+    bool *has_row = games->has_row;
+    table_cursor *tables = games->tables;
+    has_row[games->is_copy] = has_row[games->is_copy] && table_cursor_next(&tables[games->is_copy]);
+    games->is_copy = has_row[1] &&
+                     (!has_row[0] || tables[1].row[GAME_ID].number < tables[0].row[GAME_ID].number);
+    if (!has_row[games->is_copy])
         return false;
     for (size_t i = 0; i < GAME_COLUMNS; i++) {
-        stored_value value = games->cursor.row[i];
-        games->row[i] = i >= GAME_TAGS                     ? blob_value(value.bytes)
-                        : GAME_TABLE.text_columns >> i & 1 ? text_value(value.bytes)
-                        : value.number                     ? number_value((uint64_t)value.number)
+        const stored_value *value = &tables[games->is_copy].row[i];
+        games->row[i] = i >= GAME_TAGS                     ? blob_value(value->bytes)
+                        : GAME_TABLE.text_columns >> i & 1 ? text_value(value->bytes)
+                        : i == GAME_ID || !value->is_null  ? number_value((uint64_t)value->number)
                                                            : (sql_value){0};
     }
     return true;
 }
 
 void game_rows_close(game_rows *games) {
-    games->cursor.db->walks--;
-    table_cursor_close(&games->cursor);
+    games->db->walks--;
+    table_cursor_close(&games->tables[0]);
+    table_cursor_close(&games->tables[1]);
 }
 
 bool stored_line_take_tags(stored_line *into, const sql_value *row, failure *error) {
     into->heading.size = 0;
     append_heading(row, &into->heading);
-    into->other_tags = row[GAME_TAGS].bytes;
+    take_own_tags(into, row);
+    into->whole = (whole_game){.result = result_of(row)};
     return buffer_ok(&into->heading, error);
 }
 
-bool stored_line_take(stored_line *into, database *db, const catalog *contents,
-                      const sql_value *row, bool with_moves) {
-    if (!game_check_heading(db, contents, row) || !stored_line_take_tags(into, row, db->error) ||
-        (with_moves && !game_read_moves(db, row, &into->start, &into->moves)))
-        return false;
-    into->whole = (whole_game){0};
-    if (with_moves)
-        into->whole = (whole_game){&into->start, .moves = BUFFER_ITEMS(move, &into->moves),
-                                   .plies = (uint32_t)BUFFER_COUNT(move, &into->moves)};
-    result_parse(row[GAME_RESULT].bytes, &into->whole.result);
-    return true;
+bool stored_line_take_moves(stored_line *into, const sql_value *row) {
+    span moves = buffer_assign(&into->moves, row[GAME_MOVES].bytes);
+    into->steps.size = 0;
+    for (span left = into->written_steps; left.size >= 3; left = span_from(left, 3))
+        BUFFER_ADD(move, &into->steps,
+                   (move)(((left.data[0] - '0') & 63) | ((left.data[1] - '0') & 63) << 6 |
+                          ((left.data[2] - '0') & 15) << 12));
+    whole_game *whole = &into->whole;
+    into->start = board_start();
+    whole->start = &into->start;
+    whole->moves = BUFFER_ITEMS(move, &into->moves);
+    whole->plies = whole->all_plies = (uint32_t)(moves.size / sizeof(move));
+    whole->steps = BUFFER_ITEMS(move, &into->steps);
+    whole->step_count = BUFFER_COUNT(move, &into->steps);
+    return moves.size == (uint64_t)row[GAME_PLIES].number * sizeof(move) && !into->steps.failed &&
+           (!row[GAME_START].bytes.size || key_board(row[GAME_START].bytes, &into->start));
 }
 
 void stored_line_free(stored_line *freed) {
-    BUFFERS_FREE(&freed->heading, &freed->moves);
+    BUFFERS_FREE(&freed->heading, &freed->moves, &freed->steps);
 }
 
 bool game_read_moves(database *db, const sql_value *row, board *start, buffer *moves) {

@@ -1,4 +1,8 @@
-/* The rows of games. */
+/* The rows of games. fx_game has those that count, and fx_copy those that were left out as copies,
+ * so that one can stand in for a game that is taken out later.
+ *
+ * A row has all that is needed to give its positions again. For the few games that need more than
+ * the columns, the tags start with some of fendex's own. */
 #pragma once
 
 #include "chess/key.h"
@@ -44,13 +48,19 @@ bool game_read(database *db, int64_t id, size_t columns, sql_value row[GAME_COLU
 /* Calls it damage where a column before the moves has what no game has. */
 bool game_check_heading(database *db, const catalog *contents, const sql_value *row);
 
-/* All games in the order of their ids, from their pages. `db` must not have written yet. */
+/* Adds ranges of ids, in order, that cover the games. Each is within one source, and small. */
+bool game_ranges(database *db, bool with_copies, buffer *ranges);
+
+/* Games in the order of their ids, from their pages. `db` must not have written yet. */
 typedef struct {
-    table_cursor cursor;
+    database *db;
+    table_cursor tables[2]; /* the second has the copies */
+    bool has_row[2];
+    bool is_copy;
     sql_value row[GAME_COLUMNS];
 } game_rows;
 
-void game_rows_open(game_rows *games, database *db);
+void game_rows_open(game_rows *games, database *db, hash_range ids, bool with_copies);
 bool game_rows_next(game_rows *games);
 void game_rows_close(game_rows *games);
 
@@ -58,16 +68,20 @@ void game_rows_close(game_rows *games);
 typedef struct {
     buffer heading; /* the tags that have columns */
     span other_tags;
+    span first_fen; /* as it was written; empty for the usual start */
+    bool starts_played;
+    span written_steps;
     buffer moves;
+    buffer steps;
     board start;
     whole_game whole;
 } stored_line;
 
+/* Takes only its tags and its result. */
 bool stored_line_take_tags(stored_line *into, const sql_value *row, failure *error);
 
-/* The same for a row that was read, and so is checked. */
-bool stored_line_take(stored_line *into, database *db, const catalog *contents,
-                      const sql_value *row, bool with_moves);
+/* Then the rest, without playing it. False, and no failure, for what cannot be read. */
+bool stored_line_take_moves(stored_line *into, const sql_value *row);
 void stored_line_free(stored_line *freed);
 
 /* After game_check_heading(): its tags whole again, its first position, and its moves, which are

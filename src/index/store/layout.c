@@ -29,9 +29,9 @@ enum {
 };
 
 static ALWAYS_INLINE uint64_t step_of(const occurrence *of) {
-    uint64_t move =
+    uint64_t counted =
         STEP_COUNTS_MOVE | (uint64_t)of->result << STEP_RESULT | (uint64_t)of->next << STEP_MOVE;
-    return (of->played ? STEP_PLAYED : 0) | (of->counts_move ? move : 0) |
+    return (of->played ? STEP_PLAYED : 0) | (of->counts_move ? counted : 0) |
            (uint64_t)of->in_side_line << STEP_SIDE_LINE | (uint64_t)of->rating << STEP_RATING;
 }
 
@@ -52,10 +52,10 @@ static ALWAYS_INLINE bool pack_briefly(const occurrence *of, int64_t *line, uint
     span tail = of->tail;
     uint64_t halfmove = take_clock(&tail);
     uint64_t moves_before = take_clock(&tail) - (of->ply / 2 + 1);
-    uint64_t move = (of->next & 0xFFFU) | (uint64_t)of->result << BRIEF_RESULT |
-                    (uint64_t)(of->next >> 12) << BRIEF_PROMOTION;
+    uint64_t counted = (of->next & 0xFFFU) | (uint64_t)of->result << BRIEF_RESULT |
+                       (uint64_t)(of->next >> 12) << BRIEF_PROMOTION;
     *line = -(int64_t)(of->game << BRIEF_GAME | of->rating);
-    *cut = (of->counts_move ? move : 0) | of->ply << BRIEF_PLY | halfmove << BRIEF_HALFMOVE |
+    *cut = (of->counts_move ? counted : 0) | of->ply << BRIEF_PLY | halfmove << BRIEF_HALFMOVE |
            moves_before << BRIEF_MOVES_BEFORE;
     return !tail.size && halfmove < 128 && moves_before < 1U << 24;
 }
@@ -113,12 +113,12 @@ static ALWAYS_INLINE char *write_occurrence(row_writer *row, const occurrence *o
 }
 
 char *layout_write_position(char *to, span key, uint64_t count, const occurrence *first) {
-    row_plan plan = plan_row(first);
+    row_plan plan = first ? plan_row(first) : (row_plan){0};
     row_writer row = row_begin(to, POSITION_OCCURRENCE + text_type_extra(key) + plan.type_bytes);
     row_null(&row);
     row_text(&row, key);
     row_count(&row, count);
-    return write_occurrence(&row, first, plan);
+    return first ? write_occurrence(&row, first, plan) : row.value;
 }
 
 char *layout_write_repeat(char *to, int64_t id, uint64_t number, const occurrence *repeat) {

@@ -16,11 +16,13 @@ static void add_option(printer *to, const option_row *which, span value, const s
 }
 
 /* It is never 0. Indexes hold it, so it must not change. */
-static uint32_t selection_of(const job_options *options) {
-    const read_options *reading = &options->reading;
-    uint64_t numbers[] = {reading->max_ply, reading->min_elo, reading->take,
-                          (uint64_t)hash_of(span_of(options->where ? options->where : ""))};
+static uint32_t selection_of(uint64_t max_ply, uint64_t min_elo, unsigned take, span expression) {
+    uint64_t numbers[] = {max_ply, min_elo, take, (uint64_t)hash_of(expression)};
     return (uint32_t)XXH3_64bits(numbers, sizeof numbers) | 1;
+}
+
+static span where_of(const job_options *options) {
+    return span_of(options->where ? options->where : "");
 }
 
 bool recipe_fill(source_info *info, const source *of, fendex_job *job) {
@@ -32,7 +34,11 @@ bool recipe_fill(source_info *info, const source *of, fendex_job *job) {
         add_option(&to, each, reading_value(each, job, &job->options.reading, room), of);
     buffer_append_byte(&to.text, '\0');
     info->recipe = to.text.data;
-    info->selection = of->shape.is_empty ? 0 : selection_of(&job->options);
+    const read_options *reading = &job->options.reading;
+    info->selection = of->shape.is_empty ? 0
+                                         : selection_of(reading->max_ply, reading->min_elo,
+                                                        reading->take, where_of(&job->options));
+    info->is_as_is = job->options.as_is && of->shape.has_games;
     info->stores_games = job->target.error && of->shape.has_games;
     return buffer_ok(&to.text, &job->error);
 }
@@ -52,6 +58,93 @@ uint64_t recipe_number(const char *recipe, const char *name) {
     return text_to_count(value_of(recipe, name), &number) ? number : 0;
 }
 
+span recipe_other_path(const source_info *of) {
+    return value_of(of->recipe, "also");
+}
+
+bool recipe_set_other_path(source_info *of, span path, bool stands, failure *error) {
+    char *line = allocate_text(error, "\nalso %.*s\n", (int)path.size, path.data);
+    char *found = line && of->recipe ? strstr(of->recipe, line) : NULL;
+    char *longer = stands && !found && line && of->recipe && !memchr(path.data, '\n', path.size)
+                       ? allocate_text(error, "%s%s", of->recipe, line + 1)
+                       : NULL;
+    if (found && !stands)
+        memmove(found + 1, found + strlen(line), strlen(found + strlen(line)) + 1);
+    if (longer) {
+        free(of->recipe);
+        of->recipe = longer;
+    }
+    free(line);
+    return longer || (found && !stands);
+}
+
+static where *parse_expression(span text, failure *error) {
+    char *terminated = text.size ? allocate_text(error, "%.*s", (int)text.size, text.data) : NULL;
+    where *expression = terminated ? where_parse(terminated, "where", error) : NULL;
+    free(terminated);
+    return expression;
+}
+
+/* Tries each of the given options with and without. */
+static span guess_rule(const source_info *of, const job_options *given, game_rule *guess) {
+    const read_options *reading = &given->reading;
+    for (unsigned tried = 0; tried < 4 * (TAKE_END + 1); tried++) {
+        *guess = (game_rule){tried & 1 ? reading->max_ply : UNLIMITED, tried / 4};
+        span expression = tried & 2 ? where_of(given) : span_of("");
+        if (of->selection ==
+            selection_of(guess->max_ply, reading->min_elo, guess->take, expression))
+            return expression;
+    }
+    *guess = (game_rule){reading->max_ply, TAKE_ALL};
+    return span_of("");
+}
+
+game_rule recipe_rule(const source_info *of, const job_options *given, failure *error) {
+    span take = value_of(of->recipe, "take");
+    span expression = value_of(of->recipe, "where");
+    game_rule found = {UNLIMITED, span_is(take, "start") ? TAKE_START
+                                  : span_is(take, "end") ? TAKE_END
+                                                         : TAKE_ALL};
+    text_to_count(value_of(of->recipe, "max-ply"), &found.max_ply);
+    if (!of->recipe)
+        expression = guess_rule(of, given, &found);
+    if ((found.filter = parse_expression(expression, error)) && where_is_of_game(found.filter)) {
+        where_free(found.filter);
+        found.filter = NULL;
+    }
+    found.needs_text = found.filter && ((where_fields(found.filter) & HAS_SCORE) ||
+                                        value_of(of->recipe, "assume").size);
+    return found;
+}
+
+bool recipe_narrow(source_info *of, game_rule by, const char *expression, failure *error) {
+    printer to = {0};
+    for (span left = span_of(of->recipe ? of->recipe : ""); left.size;) {
+        span line = text_take_line(&left);
+        if (!span_starts(line, "--max-ply ") && !span_starts(line, "--where "))
+            print_format(&to, "%.*s\n", (int)line.size, line.data);
+    }
+    if (!of->recipe && by.take != TAKE_ALL)
+        print(&to, by.take == TAKE_START ? "--take start\n" : "--take end\n");
+    if (by.max_ply != UNLIMITED)
+        print_format(&to, "--max-ply %" PRIu64 "\n", by.max_ply);
+    span old = value_of(of->recipe, "where");
+    span added = span_of(expression && !span_equal(old, span_of(expression)) ? expression : "");
+    print(&to, old.size || added.size ? "--where " : "");
+    size_t start = to.text.size;
+    print_format(&to, old.size && added.size ? "(%.*s) and (%s)" : "%.*s%s", (int)old.size,
+                 old.data, added.data);
+    uint32_t selection = selection_of(by.max_ply, recipe_number(of->recipe, "min-elo"), by.take,
+                                      span_from(buffer_span(&to.text), start));
+    for (size_t i = start; i < to.text.size; i++)
+        to.text.data[i] = (char)(is_line_end(to.text.data[i]) ? ' ' : to.text.data[i]);
+    append_terminated(&to.text, span_of(old.size || added.size ? "\n" : ""));
+    free(of->recipe);
+    of->recipe = to.text.data;
+    of->selection = selection;
+    return buffer_ok(&to.text, error);
+}
+
 static bool differ_in(const source_info *one, const source_info *other, const char *name) {
     return !span_equal(value_of(one->recipe, name), value_of(other->recipe, name));
 }
@@ -65,8 +158,8 @@ static bool differ_by(const source_info *one, const source_info *other, option_e
 }
 
 bool recipes_are_equal(const source_info *one, const source_info *other) {
-    return one->recipe && strlen(one->recipe) == strlen(other->recipe) &&
-           !differ_in(one, other, "bytes") && !differ_by(one, other, CHANGES_VALUES);
+    return one->recipe && !differ_in(one, other, "after") && !differ_in(one, other, "bytes") &&
+           !differ_by(one, other, CHANGES_VALUES);
 }
 
 bool recipes_give_other_records(const source_info *one, const source_info *other) {
@@ -75,13 +168,9 @@ bool recipes_give_other_records(const source_info *one, const source_info *other
 }
 
 static bool selects_games(const source_info *of) {
-    span text = value_of(of->recipe, "where");
-    failure ignored = {0};
-    char *terminated = allocate_text(&ignored, "%.*s", (int)text.size, text.data);
-    where *expression = terminated ? where_parse(terminated, "where", &ignored) : NULL;
+    where *expression = parse_expression(value_of(of->recipe, "where"), &(failure){0});
     bool is_of_game = expression && where_is_of_game(expression);
     where_free(expression);
-    free(terminated);
     return is_of_game;
 }
 

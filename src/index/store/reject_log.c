@@ -14,8 +14,7 @@ bool reject_log_add(spill *log, const stored_reject *rejected) {
            spill_append(log, rejected->message) && spill_append(log, rejected->text);
 }
 
-bool reject_log_replay(const other_rows *others, reject_fn *call, void *context) {
-    const spill *log = others->rejects;
+static bool replay(const spill *log, const other_rows *others, reject_fn *call, void *context) {
     if (!log)
         return true;
     spill_cursor cursor = spill_cursor_at(log, 0, spill_size(log), 256 * KIB);
@@ -38,4 +37,9 @@ bool reject_log_replay(const other_rows *others, reject_fn *call, void *context)
     }
     buffer_free(&cursor.window);
     return !failed(log->error);
+}
+
+bool reject_log_replay(const other_rows *others, reject_fn *call, void *context) {
+    return replay(others->earlier_rejects, others, call, context) &&
+           replay(others->rejects, others, call, context);
 }

@@ -13,9 +13,9 @@ bool reject_log_add(spill *log, const stored_reject *rejected);
 /* What an index gets beside its positions and its catalog. Any of it may be missing. */
 typedef struct {
     const spill *rejects;
+    const spill *earlier_rejects;
     const uint64_t *source_ids; /* by a reject's source number; 0 leaves it out */
     uint64_t *rejects_held;     /* by the same: how many of the first to pass over. It is used up */
-    row_feed games;
     row_feed names;
 } other_rows;
 

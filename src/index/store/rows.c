@@ -66,20 +66,23 @@ bool names_exist(database *db) {
 row_cursor rows_of(database *db, const catalog *contents, other_table table) {
     static const char *const QUERIES[] = {
         "SELECT source, line, code, message, text FROM fx_reject ORDER BY rowid",
-        "SELECT * FROM fx_name ORDER BY id", "SELECT * FROM fx_game ORDER BY id"};
-    bool exists = table == REJECT_ROWS || db->version > 1;
+        "SELECT * FROM fx_name ORDER BY id", "SELECT * FROM fx_game ORDER BY id",
+        "SELECT c.* FROM fx_copy c CROSS JOIN fx_source s WHERE s.id = (c.id >> 32) + 1 AND path "
+        "<> ''"};
+    bool exists = table == COPY_ROWS ? table_root(db, COPY_TABLE.name)
+                                     : table == REJECT_ROWS || db->version > 1;
     return (row_cursor){db, contents, table,
                         exists ? database_statement(db, QUERIES[table]) : NULL};
 }
 
 bool rows_next(row_cursor *cursor) {
-    static const size_t COLUMNS[] = {REJECT_COLUMNS, NAME_COLUMNS, GAME_COLUMNS};
+    static const size_t COLUMNS[] = {REJECT_COLUMNS, NAME_COLUMNS, GAME_COLUMNS, GAME_COLUMNS};
     database *db = cursor->db;
     if (!values_next(db, cursor->query, cursor->row, COLUMNS[cursor->table]))
         return false;
     if (cursor->table == NAME_ROWS)
         return name_check(db, cursor->row);
-    if (cursor->table == GAME_ROWS)
+    if (cursor->table >= GAME_ROWS)
         return game_check_heading(db, cursor->contents, cursor->row);
     return (uint64_t)cursor->row[REJECT_SOURCE].number - 1 <
                catalog_source_count(cursor->contents) ||

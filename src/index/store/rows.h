@@ -21,7 +21,7 @@ bool name_read(database *db, span key, sql_value row[NAME_COLUMNS]);
 
 bool names_exist(database *db);
 
-typedef enum { REJECT_ROWS, NAME_ROWS, GAME_ROWS } other_table;
+typedef enum { REJECT_ROWS, NAME_ROWS, GAME_ROWS, COPY_ROWS } other_table;
 
 /* All rows of one of those tables, in order. Each is checked, but for a game's moves. */
 typedef struct {

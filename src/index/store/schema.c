@@ -66,10 +66,10 @@ static const char *const VIEWS[] = {
     " WHERE p.id = r.position_id AND s.id = r.source AND r.line <> 0",
 
     "CREATE VIEW spellings(position_id, fen, count) AS SELECT p.id, " EITHER(FEN) ", count(*)"
-    EVERY_OCCURRENCE " WHERE NOT k.later OR r.line <> 0 GROUP BY 1, 2",
+    EVERY_OCCURRENCE " WHERE p.source > 0 AND (NOT k.later OR r.line <> 0) GROUP BY 1, 2",
 
     "CREATE VIEW duplicates(id, key, count, spellings) AS SELECT p.id, p.key, p.count,"
-    " 1 + (SELECT count(DISTINCT " FEN("r") ") FROM fx_repeat r WHERE r.position_id = p.id"
+    " CASE WHEN p.source > 0 THEN 1 ELSE 0 END + (SELECT count(DISTINCT " FEN("r") ") FROM fx_repeat r WHERE r.position_id = p.id"
     " AND r.line <> 0 AND " FEN("r") " <> " FEN("p") ") FROM fx_position p WHERE p.count > 1",
 
     /* fx_summary.games has no type, which DuckDB takes for a blob. */
@@ -114,15 +114,51 @@ bool schema_create(database *db) {
              PAGE_SIZE_BYTES, APPLICATION_ID);
     return database_run(db, header) && database_run(db, POSITION_TABLE.definition) &&
            database_run(db, REPEAT_TABLE.definition) && database_run(db, FIRST_TABLES) &&
-           add_second_version(db);
+           add_second_version(db) && database_run(db, COPY_TABLE.definition);
 }
 
 bool schema_upgrade(database *db) {
-    return db->version == NEWEST_VERSION ||
-           (database_run(db, "DROP VIEW IF EXISTS positions; DROP VIEW IF EXISTS occurrences; DROP "
-                             "VIEW IF EXISTS spellings;"
-                             " DROP VIEW IF EXISTS duplicates; DROP VIEW IF EXISTS moves; DROP "
-                             "VIEW IF EXISTS rejects;"
-                             " DROP VIEW IF EXISTS sources; DROP VIEW IF EXISTS meta") &&
-            add_second_version(db));
+    if (db->version < NEWEST_VERSION &&
+        database_run(db, "DROP VIEW IF EXISTS positions; DROP VIEW IF EXISTS occurrences;"
+                         " DROP VIEW IF EXISTS spellings; DROP VIEW IF EXISTS duplicates;"
+                         " DROP VIEW IF EXISTS moves; DROP VIEW IF EXISTS rejects;"
+                         " DROP VIEW IF EXISTS sources; DROP VIEW IF EXISTS meta"))
+        add_second_version(db);
+    return table_root(db, COPY_TABLE.name) ? !failed(db->error)
+                                           : database_run(db, COPY_TABLE.definition);
+}
+
+#define OUR_TABLES                                                                                 \
+    "fx_position fx_repeat fx_reject fx_source fx_largest fx_meta fx_game fx_copy fx_name "        \
+    "fx_summary"
+#define OUR_VIEWS                                                                                  \
+    "positions occurrences spellings duplicates moves rejects sources meta games game_positions "  \
+    "names"
+
+bool schema_is_all_ours(database *db) {
+    int64_t is_plain = 0;
+    database_number(db, "SELECT journal_mode = 'delete' FROM pragma_journal_mode", &is_plain);
+    sqlite3_stmt *row = database_statement(db, "SELECT type, name, sql FROM sqlite_master");
+    while (database_step(db, row)) {
+        span name = column_bytes(row, 1);
+        is_plain &=
+            span_is(column_bytes(row, 0), "table")
+                ? text_is_any(name, OUR_TABLES)
+                : span_is(column_bytes(row, 0), "view") && text_is_any(name, OUR_VIEWS) &&
+                      memmem(column_bytes(row, 2).data, column_bytes(row, 2).size, " fx_", 4);
+    }
+    return is_plain && !failed(db->error);
+}
+
+bool schema_take_rows(database *db, const char *path) {
+    database_finish(db, query_with(db, "ATTACH ? AS rebuilt", string_value(span_of(path))));
+    for (span left = span_of(OUR_TABLES); left.size;) {
+        char sql[128];
+        span name = text_take_word(&left);
+        snprintf(sql, sizeof sql,
+                 "DELETE FROM main.%.*s; INSERT INTO main.%.*s SELECT * FROM rebuilt.%.*s",
+                 (int)name.size, name.data, (int)name.size, name.data, (int)name.size, name.data);
+        database_run(db, sql);
+    }
+    return !failed(db->error);
 }

@@ -104,9 +104,9 @@ uint64_t summary_count(database *db) {
 
 bool summary_store(database *db, int64_t id, const position_summary *of) {
     sql_value values[VALUES_MAX] = {number_value((uint64_t)id)};
-    bool done = (!of || buffer_ok(&of->moves, db->error)) &&
+    bool done = buffer_ok(&of->moves, db->error) &&
                 values_insert(db, "DELETE FROM fx_summary WHERE position_id = ?", values, 1);
-    for (size_t number = 0; of && done && number <= BUFFER_COUNT(move_total, &of->moves); number++)
+    for (size_t number = 0; done && number <= BUFFER_COUNT(move_total, &of->moves); number++)
         done = values_insert(db, "INSERT INTO fx_summary VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values,
                              summary_row(of, id, number, values));
     return done;

@@ -33,7 +33,7 @@ typedef struct {
 
 /* Under --places any position may have one, and then its rows alone understate the totals. */
 static inline bool may_have_summary(const catalog *contents, uint64_t rows) {
-    return contents->places || rows >= POPULAR_ROWS;
+    return catalog_caps_places(contents) || rows >= POPULAR_ROWS;
 }
 
 static inline uint64_t games_of(const move_total *total) {
@@ -75,5 +75,4 @@ bool summary_read(database *db, int64_t id, position_summary *into);
 /* How many positions have one stored. */
 uint64_t summary_count(database *db);
 
-/* `of` is NULL to remove it. */
 bool summary_store(database *db, int64_t id, const position_summary *of);

@@ -31,6 +31,7 @@ bool table_cursor_next(table_cursor *cursor) {
     if (!database_step(cursor->db, cursor->statement))
         return false;
     for (int i = 0; i < (int)cursor->columns; i++) {
+        cursor->row[i].is_null = sqlite3_column_type(cursor->statement, i) == SQLITE_NULL;
         if (cursor->table->text_columns >> i & 1)
             cursor->row[i].bytes = column_bytes(cursor->statement, i);
         else

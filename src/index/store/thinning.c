@@ -1,5 +1,7 @@
 #include "index/store/thinning.h"
 
+#include "forms/form.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -32,9 +34,10 @@ static void drop(thinner *of, const occurrence *dropped) {
 static void keep_best(thinner *of) {
     held_place *places = BUFFER_ITEMS(held_place, &of->directory);
     size_t count = BUFFER_COUNT(held_place, &of->directory);
-    if (!of->places || count <= of->places)
+    if (count <= of->places)
         return;
     qsort(places, count, sizeof *places, best_first);
+    of->least_rating = places[of->places - 1].rating + 1U;
     for (size_t i = of->places; i < count; i++)
         drop(of, (occurrence[]){held_at(of, &places[i])});
     qsort(places, of->places, sizeof *places, earliest_first);
@@ -59,7 +62,8 @@ bool thinner_add(thinner *of, const occurrence *added, failure *error) {
     of->records += occurrence_records(added);
     if (of->is_passing)
         return of->pass_on(of->context, added);
-    if (of->places && !is_record(added)) {
+    bool has_cap = of->places != UNLIMITED;
+    if (has_cap && (!is_record(added) || added->rating < of->least_rating || !of->places)) {
         drop(of, added);
         return true;
     }
@@ -69,9 +73,9 @@ bool thinner_add(thinner *of, const occurrence *added, failure *error) {
     of->held.size += size;
     if (!buffer_ok(&of->held, error) || !buffer_ok(&of->directory, error))
         return false;
-    if (BUFFER_COUNT(held_place, &of->directory) > 2 * of->places + 8)
+    if (has_cap && BUFFER_COUNT(held_place, &of->directory) > 2 * of->places + 8)
         keep_best(of);
-    of->is_passing = !of->places && of->records >= of->min_count;
+    of->is_passing = !has_cap && of->records >= of->min_count;
     return !of->is_passing || pass_on_held(of);
 }
 
@@ -85,6 +89,7 @@ bool thinner_end_position(thinner *of, failure *error) {
                                (occurrence[]){summary_as_unlisted(&of->dropped, of->unlisted)}))));
     of->records = of->unlisted = of->held.size = of->directory.size = 0;
     of->is_passing = false;
+    of->least_rating = 0;
     summary_reset(&of->dropped);
     return done;
 }

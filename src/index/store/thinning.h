@@ -8,13 +8,14 @@ typedef bool occurrence_fn(void *context, const occurrence *found);
 /* Zero it, and set the first four. */
 typedef struct {
     uint64_t min_count;
-    uint64_t places; /* 0 for all */
+    uint64_t places; /* or UNLIMITED */
     occurrence_fn *pass_on;
     void *context;
     uint64_t records;
     uint64_t unlisted;
     bool is_passing;
-    buffer held; /* packed occurrences */
+    unsigned least_rating; /* that can still win a place */
+    buffer held;           /* packed occurrences */
     buffer directory;
     position_summary dropped;
 } thinner;

@@ -35,8 +35,7 @@ void values_append(buffer *to, const sql_value *values, size_t count) {
         buffer_end_at(to, values_write(room, values, count));
 }
 
-/* Of a record that values_write() made. Returns their number. */
-static size_t values_read(span record, sql_value values[VALUES_MAX]) {
+size_t values_read(span record, sql_value values[VALUES_MAX]) {
     static const uint8_t SIZES[10] = {0, 1, 2, 3, 4, 6, 8};
     const char *types = record.data + 1;
     const char *at = record.data + record.data[0];

@@ -34,6 +34,9 @@ size_t values_size_most(const sql_value *values, size_t count);
 char *values_write(char *to, const sql_value *values, size_t count);
 void values_append(buffer *to, const sql_value *values, size_t count);
 
+/* Of a record that values_write() made. Returns their number. */
+size_t values_read(span record, sql_value values[VALUES_MAX]);
+
 /* As database_statement(), with its one parameter, which is not NULL. */
 sqlite3_stmt *query_with(database *db, const char *sql, sql_value parameter);
 

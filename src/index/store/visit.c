@@ -1,5 +1,7 @@
 #include "index/store/visit.h"
 
+#include <stdlib.h>
+
 index_walker *index_walkers_new(fendex_job *job, const index_set *set) {
     index_walker *all = WORKER_POOL(index_walker, job);
     for (EACH_WORKER(index_walker, own, all))
@@ -43,4 +45,41 @@ bool index_visit(fendex_job *job, const index_set *set, size_t ranges, unsigned 
                 index_set_check_total(set, plan.positions);
     index_walkers_free(plan.walkers);
     return done;
+}
+
+typedef struct {
+    index_set *set;
+    bool with_copies;
+    games_fn *visit;
+    void *context;
+    buffer ranges;
+    index_walker *walkers;
+} games_plan;
+
+static void visit_games(void *context, size_t worker, size_t range) {
+    games_plan *plan = context;
+    index_reader *own = worker ? &plan->walkers[worker].reader : &plan->set->reader;
+    own->set = plan->set;
+    database *db = index_reader_shard(own, 0);
+    game_rows games;
+    if (!db)
+        return;
+    game_rows_open(&games, db, BUFFER_ITEMS(hash_range, &plan->ranges)[range], plan->with_copies);
+    plan->visit(plan->context, worker, range, &games);
+    game_rows_close(&games);
+}
+
+bool index_visit_games(index_set *set, size_t threads, bool with_copies, games_fn *visit,
+                       void *context) {
+    games_plan plan = {set, with_copies, visit, context};
+    database *db = index_set_stores_games(set) ? index_reader_shard(&set->reader, 0) : NULL;
+    if (db && game_ranges(db, with_copies, &plan.ranges) &&
+        (plan.walkers = allocate(threads, sizeof *plan.walkers, set->error)))
+        workers_for(threads, BUFFER_COUNT(hash_range, &plan.ranges), visit_games, &plan,
+                    set->error);
+    for (size_t i = 1; plan.walkers && i < threads; i++)
+        index_reader_close(&plan.walkers[i].reader);
+    free(plan.walkers);
+    buffer_free(&plan.ranges);
+    return !failed(set->error);
 }

@@ -60,7 +60,7 @@ static bool take_position(index_walk *walk) {
     *position = (stored_position){row[POSITION_ID].number, row[POSITION_KEY].bytes,
                                   (uint64_t)row[POSITION_COUNT].number};
     walk->positions++;
-    walk->has_position = walk->flags & WALK_OCCURRENCES;
+    walk->has_position = (walk->flags & WALK_OCCURRENCES) && !walk->reader->set->contents.is_bare;
     walk->rows = walk->records = 0;
     return (position->key.size - 1 < KEY_MAX && (int64_t)position->count > 0) ||
            fail_position(walk, position->id, "has no valid key and count");

@@ -55,7 +55,7 @@ void walk_summarize(index_walk *walk, position_summary *into);
 
 /* How many records of a position have a row. */
 static inline uint64_t listed_count(const catalog *contents, uint64_t count) {
-    return contents->places ? MIN(count, contents->places) : count;
+    return catalog_caps_places(contents) ? MIN(count, contents->places) : count;
 }
 
 void walk_end(index_walk *walk);

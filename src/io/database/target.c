@@ -93,9 +93,15 @@ void target_withdraw(index_target *target) {
 }
 
 bool target_commit(index_target *target) {
-    if (target->finished.connection)
-        return database_overwrite(&target->replaced, &target->finished);
-    return !target->appended.connection || database_run(&target->appended, "COMMIT");
+    database *appended = &target->appended;
+    if (!target->finished.connection)
+        return !appended->connection || database_run(appended, "COMMIT");
+    database *old = appended->connection ? appended : &target->replaced;
+    /* A copy needs a transaction of its own. The lock is kept from the one to the other. */
+    return (!appended->connection ||
+            database_run(
+                old, "PRAGMA locking_mode = EXCLUSIVE; COMMIT; PRAGMA locking_mode = NORMAL")) &&
+           database_overwrite(old, &target->finished);
 }
 
 void target_free(index_target *target) {

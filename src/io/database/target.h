@@ -19,7 +19,8 @@ typedef struct {
     int claim;
     database appended;
     database replaced;
-    database finished; /* the new file, while it is copied into `replaced` */
+    database finished; /* the new file, while it is copied into one of those two */
+    size_t cache;      /* bytes for the writes of an append */
 } index_target;
 
 /* Waits for the other jobs that create or append to the index: for as long as it takes if it does

@@ -32,8 +32,7 @@ const askLine = async (q, moves = '') => (await ask('line', {q: q || 'startpos',
 
 async function askAbout() {
   const about = await ask('index');
-  const thinned = 'This index was made with --places, and so no longer knows which games played each move.';
-  return {...about, noFilter: about.places ? thinned : !about.has_games && 'This index stores no games.'};
+  return {...about, noFilter: !about.has_games && 'This index stores no games.'};
 }
 
 function go(state) {

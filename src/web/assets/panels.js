@@ -48,22 +48,19 @@ function movesPanel(position, board, linkTo) {
 
 const isThinned = (group, about) => about.places > 0 && group.count > about.places;
 
-function describeDownload(position, about) {
+function describeDownload(position) {
   const count = 'matching_games' in position ? position.matching_games : position.count;
-  if (isThinned(position, about)) {
-    return `the ${numeral(about.places)} highest rated of ${numeral(count)}, which are all that the index lists here,`;
-  }
   return count > GAMES_DOWNLOADED ? `the top ${numeral(GAMES_DOWNLOADED)} of ${numeral(count)}` : 'the games';
 }
 
-function gamesPanel(position, about, where, linkTo) {
+function gamesPanel(position, where, linkTo) {
   const known = text => text && !text.startsWith('?');
   const bodies = position.top_games.map(game => linkedRows([
     element('td', {}, element('a', {href: linkTo(game)}, players(game)),
       note([game.event, game.date].filter(known).join(', '))),
     numberCell(game.result.replace(/1\/2/g, '½'))]));
   const href = `api/games.pgn?${new URLSearchParams({q: position.id, limit: GAMES_DOWNLOADED, where})}`;
-  const text = `Download ${describeDownload(position, about)} as PGN`;
+  const text = `Download ${describeDownload(position)} as PGN`;
   return bodies.length > 0 && [element('h2', {}, 'Top games'), element('table', {}, bodies),
     element('p', {}, element('a', {id: 'download', href, download: 'games.pgn'}, text))];
 }

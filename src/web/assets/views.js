@@ -92,7 +92,7 @@ function showExplorer(view, afterMove) {
   showHeading(view);
   showFilter(view);
   fill(byId('moves'), movesPanel(position, board, move => linkTo(afterMove(move))));
-  fill(byId('games'), gamesPanel(position, about, where, game =>
+  fill(byId('games'), gamesPanel(position, where, game =>
     linkTo({...withLine(state, view.line.slice(0, 1)), start: undefined, game: game.id, ply: game.ply})));
   fill(byId('places'), placesPanel(position, about));
 }

@@ -133,6 +133,7 @@ static bool decode(span record, stored_value *row, size_t columns, bool is_all) 
         const char *bytes = record.data + used;
         value->number = type >= 1 && type <= 6 ? get_big_endian(bytes, size) : type == 9;
         value->bytes = (span){bytes, type < 12 ? 0 : size};
+        value->is_null = !type;
         used += size;
     }
     return !is_all || (types == types_end && used == record.size);

@@ -9,6 +9,7 @@
 typedef struct {
     int64_t number; /* 0 for anything but an integer */
     span bytes;     /* empty for anything but text or a blob */
+    bool is_null;
 } stored_value;
 
 typedef struct {

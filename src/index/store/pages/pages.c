@@ -15,7 +15,7 @@ bool page_file_write(page_file *file, uint32_t first_page, span pages) {
     uint64_t offset = (uint64_t)(first_page - 1) * PAGE_SIZE_BYTES;
     if (!file_write(file->fd, pages, offset, file->name, file->error))
         return false;
-    if (pages.size >= 64 * KIB)
+    if (pages.size >= 64 * KIB && !file->is_temporary)
         file_start_sync(file->fd, offset, pages.size);
     return true;
 }

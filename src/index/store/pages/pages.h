@@ -11,6 +11,7 @@ typedef struct {
     turnstile gate;
     uint64_t pages; /* so far, the lock-byte page apart; belongs to the holder of the turn */
     failure *error;
+    bool is_temporary; /* so it need not reach the disk */
 } page_file;
 
 typedef struct {
