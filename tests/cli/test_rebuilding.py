@@ -72,11 +72,14 @@ class OneBuild(Rebuilding):
                     self.assert_equal_indexes(name, "whole.db", CONTENT + ["sources"])
 
     def test_slices_and_shards_of_a_cluster_equal_it(self):
-        self.write("a.pgn", "".join(lichess_games(500) * 2 + ODD_GAMES))
+        self.write("a.pgn", "".join(lichess_games(600) * 2 + ODD_GAMES))
+        slices = self.run_fendex("split", "a.pgn", "--size", "1M").out.split()
+        self.assertEqual(len(slices), 3)
+        os.mkdir("parts")
         for thinning in THINNINGS[::3]:
             self.index("whole.db", "a.pgn", *thinning)
-            for number in range(3):
-                self.index(f"parts/{number}.db", "a.pgn", "--slice", f"{number + 1}/3", *thinning[4:])
+            for number, part in enumerate(slices):
+                self.index(f"parts/{number}.db", "a.pgn", "--slice", part, *thinning[4:])
             self.run_fendex("merge", "parts", "-o", "merged.db", "--force", *thinning[:4])
             self.assert_equal_indexes("merged.db", "whole.db", CONTENT[:1] + ["moves"])
 
@@ -150,7 +153,7 @@ class Selections(Rebuilding):
             self.index("built.db", "a.pgn", *thinning[:4], "--max-ply", 6, *self.STRONG)
             self.run_fendex("merge", "all.db", "-o", "m.db", "--force", "--max-ply", 6, *self.STRONG)
             self.assert_equal_indexes("m.db", "built.db", ["positions", "moves"])
-            self.index("m.db", self.write("b.pgn", CLUB), "--append", "--max-ply", 6, *self.STRONG)
+            self.index("m.db", self.write("b.pgn", generated("lichess", 9, 2)), "--append", "--max-ply", 6, *self.STRONG)
             for form in ["polyglot", "csv"]:
                 selected = self.run_fendex("export", "all.db", "--to", form, "--max-ply", 6, *self.STRONG)
                 self.assert_same(selected.stdout, self.run_fendex("export", "built.db", "--to", form).stdout)
@@ -166,13 +169,13 @@ class Selections(Rebuilding):
 
     def test_compare_finds_the_gaps_against_one_opponent(self):
         self.index("club.db", self.write("club.pgn", CLUB), "--places", 1)
-        words = ["compare", self.write("mine.pgn", game("1. e4 e5")), "club.db", "--side", "white", "--format", "csv"]
+        words = ["compare", "club.db", self.write("mine.pgn", game("1. e4 e5")), "--side", "white", "--format", "csv"]
         for player, gaps in [("Ann Alpha", ["c5"]), ("Gamma", ["e6"])]:
-            done = self.run_fendex(*words, "--where", f'black_player("{player}")', status=None)
+            done = self.run_fendex(*words, "--where", f'black_player("{player}")')
             self.assertEqual([row["move"] for row in csv.DictReader(io.StringIO(done.out))][:1], gaps)
 
     def test_places_0_keeps_counts_moves_and_names(self):
-        names = ["--max-ply", 8, "--names", self.write("names.tsv", NAMES)]
+        names = ["--max-ply", 8, "--ep", "pseudo", "--names", self.write("names.tsv", NAMES)]
         self.index("whole.db", "a.pgn", *names)
         self.index("book.db", "a.pgn", *names, "--places", 0)
         self.assert_equal_indexes("book.db", "whole.db", ["positions", "moves", "names"])
