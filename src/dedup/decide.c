@@ -248,7 +248,8 @@ void second_mark_losers(second_pass *second, size_t memory, run_tally *counts) {
     if (!compares_games(second) || second->has_position_filters)
         grouping_run(&second->positions, decide_positions, &all);
     grouping_free(&second->positions);
-    if (compares_games(second) && (all.walks = game_walks_new(job, memory / 4))) {
+    if (compares_games(second) &&
+        (all.walks = game_walks_new(job, memory / 4, second->has_game_filters ? GAME_LISTS : 1))) {
         games->memory = memory / 4 * 3;
         if ((games->keeps_parts = second->has_game_filters))
             grouping_run(games, filter_games, &all);

@@ -2,7 +2,7 @@
  * boards that are nearly equal. Under --symmetry a puzzle is first turned by its solution, and not
  * as its key is: two boards that differ on one square may have keys that face opposite ways. */
 #include "dupes/dupes.h"
-#include "io/scratch.h"
+#include "io/spill.h"
 #include "report/pair.h"
 #include "sort/neighbours.h"
 
@@ -17,7 +17,7 @@ typedef struct {
     size_t number;
     buffer solution;
     buffer sketches;
-    scratch entries; /* a sketch's id is where its entry lies */
+    spill entries; /* a sketch's id is where its entry lies */
     buffer pair;
     uint64_t pairs;
     cache_gap gap;
@@ -99,10 +99,11 @@ static bool is_pair(const entry *a, const entry *b, bitboard differing) {
 
 static void append_entry(near_worker *own, uint64_t place) {
     entry head;
-    scratch_read(&own->entries, place, &head, sizeof head);
-    char *room = buffer_extend(&own->pair, entry_size(&head));
+    char *room = spill_read(&own->entries, place, (char *)&head, sizeof head)
+                     ? buffer_extend(&own->pair, entry_size(&head))
+                     : NULL;
     if (room)
-        scratch_read(&own->entries, place, room, entry_size(&head));
+        spill_read(&own->entries, place, room, entry_size(&head));
 }
 
 static const entry *entry_after(const entry *one) {
@@ -136,7 +137,7 @@ static void search_group(near_worker *own) {
         find_neighbours(BUFFER_ITEMS(sketch, &own->sketches), BUFFER_COUNT(sketch, &own->sketches),
                         (int)job->options.near, add_pair, own);
     own->sketches.size = 0;
-    scratch_clear(&own->entries);
+    spill_clear(&own->entries);
 }
 
 /* Equal positions are a group of the report already, so their first stands for them. */
@@ -158,10 +159,10 @@ static void search_partition(void *context, size_t worker, size_t part, sorter *
         buffer_assign(&own->solution, entry_key(next));
         if (!own->sketches.size && !sorter_may_repeat(sorted, next))
             continue;
-        sketch added = {.id = own->entries.size};
+        sketch added = {.id = spill_size(&own->entries)};
         memcpy(added.planes, payload.data, PLANES_SIZE);
         BUFFER_PUSH(&own->sketches, &added);
-        scratch_write(&own->entries, added.id, next, entry_size(next));
+        spill_append(&own->entries, (span){(const char *)next, entry_size(next)});
         if (own->sketches.size > job_budget(job, MOST_FOR_NEAR_SKETCHES)) {
             fail(&job->error, FENDEX_NO_MEMORY,
                  "--near needs 160 bytes of --memory for each puzzle of the most common solution; "
@@ -176,13 +177,15 @@ void near_find_pairs(dupes *d) {
     fendex_job *job = d->job;
     size_t memory = job_budget(job, FOR_NEAR_CANDIDATES) / job->options.threads;
     near_worker *all = WORKER_POOL(near_worker, job);
-    for (EACH_WORKER(near_worker, own, all))
-        *own = (near_worker){d, .entries = scratch_new(memory, job->options.tmp, &job->error)};
+    for (EACH_WORKER(near_worker, own, all)) {
+        *own = (near_worker){d, .entries = spill_new(job->options.tmp, &job->error)};
+        own->entries.tail_max = memory;
+    }
     if (grouping_init(&d->pairs, job, PARTITIONS, job_budget(job, FOR_NEAR_PAIRS)))
         grouping_run(&d->puzzles, search_partition, all);
     for (EACH_WORKER(near_worker, own, all)) {
         d->pair_count += own->pairs;
-        scratch_free(&own->entries);
+        spill_free(&own->entries);
     }
     WORKER_POOL_FREE(all, &all->solution, &all->sketches, &all->pair);
     job_set_total(job, "near_pairs", d->pair_count);

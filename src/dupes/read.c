@@ -180,7 +180,7 @@ static void regroup(void *context, size_t worker, size_t part, sorter *sorted) {
 
 bool group_copies(dupes *d, grouping *into) {
     fendex_job *job = d->job;
-    regrouping plan = {d, into, game_walks_new(job, job_budget(job, FOR_GAMES_REPORT_PART))};
+    regrouping plan = {d, into, game_walks_new(job, job_budget(job, FOR_GAMES_REPORT_PART), 1)};
     if (plan.walks && grouping_init(into, job, PARTITIONS, job_budget(job, FOR_GAMES_REPORT_PART)))
         grouping_run(&d->draft.groups, regroup, &plan);
     game_walks_free(plan.walks);

@@ -111,11 +111,11 @@ span game_entry_extra(const entry *of) {
     return span_between(span_end(players_of(of).names[1]), span_end(entry_payload(of)));
 }
 
-game_walk *game_walks_new(fendex_job *job, size_t memory) {
+game_walk *game_walks_new(fendex_job *job, size_t memory, size_t lists_used) {
     game_walk *walks = WORKER_POOL(game_walk, job);
     for (EACH_WORKER(game_walk, own, walks))
         for (size_t list = 0; list < GAME_LISTS; list++)
-            own->lists[list] = roster_new(memory / job->options.threads / GAME_LISTS,
+            own->lists[list] = roster_new(memory / job->options.threads / lists_used,
                                           job->options.tmp, &job->error);
     return walks;
 }

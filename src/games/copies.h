@@ -35,7 +35,7 @@ typedef struct {
 } game_walk;
 
 /* One for each of the job's threads, with that much memory together. NULL on failure. */
-game_walk *game_walks_new(fendex_job *job, size_t memory);
+game_walk *game_walks_new(fendex_job *job, size_t memory, size_t lists_used);
 void game_walks_free(game_walk *walks);
 
 void game_walk_restart(game_walk *walk);

@@ -7,7 +7,9 @@
 /* A search takes this many steps before it turns to the index, and that is built only once the
  * searches have taken this many for each game. */
 #define FREE_STEPS 16
-#define SLOTS_PER_GAME 16
+#define SLOTS_PER_GAME 16 /* where memory allows */
+#define SLOT_COUNT_MAX 4095
+#define FILTER_BITS 18
 #define PAIRS_TRIED_MAX 64
 #define SHORT_LIST 64
 
@@ -33,9 +35,11 @@ typedef enum {
     BY_FACT
 } list_kind;
 
+/* Postings may be on disk, so the filter spares most searches for a key that has none. */
 typedef struct {
-    uint64_t newest; /* 0 where there is none */
-    uint64_t count;
+    uint64_t newest : 34; /* from 1 */
+    uint64_t count : 12;
+    uint64_t filter : FILTER_BITS; /* two bits for each key */
 } slot;
 
 typedef struct {
@@ -55,19 +59,23 @@ typedef struct {
 } search;
 
 roster roster_new(size_t memory, const char *folder, failure *error) {
-    return (roster){scratch_new(memory / 4, folder, error), NO_GAME,
-                    .index = scratch_new(memory / 2, folder, error)};
+    spill empty = spill_new(folder, error);
+    empty.tail_max = memory / 8;
+    roster made = {empty, NO_GAME, .table = empty, .postings = empty};
+    made.table.tail_max = memory / 4 * 3;
+    return made;
 }
 
 void roster_clear(roster *emptied) {
-    scratch_clear(&emptied->games);
+    spill_clear(&emptied->games);
     emptied->last = NO_GAME;
     emptied->count = emptied->steps = emptied->slots = emptied->stated = 0;
 }
 
 void roster_free(roster *freed) {
-    scratch_free(&freed->games);
-    scratch_free(&freed->index);
+    spill_free(&freed->games);
+    spill_free(&freed->table);
+    spill_free(&freed->postings);
     buffer_free(&freed->agreeing[0]);
     buffer_free(&freed->agreeing[1]);
 }
@@ -76,8 +84,14 @@ static bool has_failed(const roster *of) {
     return failed(of->games.error);
 }
 
+/* Zeros after a failure end every search. */
+static void read_or_zero(const spill *from, uint64_t offset, void *into, size_t size) {
+    if (failed(from->error) || !spill_read(from, offset, into, size))
+        memset(into, 0, size);
+}
+
 static pairing load(const roster *from, uint64_t place, stored_game *into) {
-    scratch_read(&from->games, place, into, MIN(sizeof *into, from->games.size - place));
+    read_or_zero(&from->games, place, into, MIN(sizeof *into, roster_end(from) - place));
     return (pairing){{{into->text, into->sizes[0]}, {into->text + into->sizes[0], into->sizes[1]}},
                      into->when,
                      into->notes,
@@ -116,22 +130,38 @@ static size_t round_parts(const occasion *when) {
     return parts;
 }
 
-static slot slot_of(const roster *in, uint64_t key) {
+static unsigned filter_of(uint64_t key) {
+    return 1U << (key >> 40) % FILTER_BITS | 1U << (key >> 52) % FILTER_BITS;
+}
+
+static slot shared_slot(const roster *in, uint64_t key) {
     slot found;
-    scratch_read(&in->index, key % in->slots * sizeof found, &found, sizeof found);
+    read_or_zero(&in->table, key % in->slots * sizeof found, &found, sizeof found);
     return found;
 }
 
+static slot slot_of(const roster *in, uint64_t key) {
+    slot found = shared_slot(in, key);
+    return (found.filter & filter_of(key)) == filter_of(key) ? found : (slot){0};
+}
+
+static void read_posting(const roster *in, uint64_t number, posting *into) {
+    read_or_zero(&in->postings, (number - 1) * sizeof *into, into, sizeof *into);
+}
+
 static void post(roster *to, uint64_t key, uint64_t value, uint64_t run) {
-    slot before = slot_of(to, key);
+    slot own = shared_slot(to, key);
     posting last = {0};
-    if (before.newest)
-        scratch_read(&to->index, before.newest, &last, sizeof last);
-    posting added = {key, value, before.newest, run,
-                     last.key == key && last.run == run ? last.before_run : before.newest};
-    scratch_write(&to->index, key % to->slots * sizeof before,
-                  &(slot){to->index.size, before.count + 1}, sizeof before);
-    scratch_write(&to->index, to->index.size, &added, sizeof added);
+    if (run && (own.filter & filter_of(key)) == filter_of(key))
+        read_posting(to, own.newest, &last);
+    posting added = {key, value, own.newest, run,
+                     last.key == key && last.run == run ? last.before_run : own.newest};
+    if (has_failed(to) || !spill_append(&to->postings, BYTES_OF(&added)))
+        return;
+    own.newest = spill_size(&to->postings) / sizeof added & (((uint64_t)1 << 34) - 1);
+    own.count = MIN(own.count + 1U, SLOT_COUNT_MAX) & SLOT_COUNT_MAX;
+    own.filter |= filter_of(key) & ((1U << FILTER_BITS) - 1);
+    spill_overwrite(&to->table, key % to->slots * sizeof own, BYTES_OF(&own));
 }
 
 static posting list_of(const roster *in, uint64_t key) {
@@ -141,7 +171,7 @@ static posting list_of(const roster *in, uint64_t key) {
 /* Moves on to the list's next value. */
 static bool follow(const roster *in, posting *at) {
     for (uint64_t key = at->key; at->older;) {
-        scratch_read(&in->index, at->older, at, sizeof *at);
+        read_posting(in, at->older, at);
         if (at->key == key)
             return true;
     }
@@ -194,11 +224,14 @@ static void index_game(roster *to, const pairing *players, uint64_t place) {
 
 static void build_index(roster *of) {
     static const slot EMPTY[256];
-    scratch_clear(&of->index);
-    for (of->slots = 0; of->slots < SLOTS_PER_GAME * of->count; of->slots += COUNT_OF(EMPTY))
-        scratch_write(&of->index, of->index.size, EMPTY, sizeof EMPTY);
+    uint64_t fitting = of->table.tail_max / sizeof EMPTY * COUNT_OF(EMPTY);
+    spill_clear(&of->table);
+    spill_clear(&of->postings);
+    for (of->slots = 0; of->slots < MAX(MIN(SLOTS_PER_GAME * of->count, fitting), 2 * of->count);
+         of->slots += COUNT_OF(EMPTY))
+        spill_append(&of->table, BYTES_OF(&EMPTY));
     stored_game game;
-    for (uint64_t place = 0; place < of->games.size && !has_failed(of); place += stored_size(&game))
+    for (uint64_t place = 0; place < roster_end(of) && !has_failed(of); place += stored_size(&game))
         index_game(of, (pairing[]){load(of, place, &game)}, place);
 }
 
@@ -209,12 +242,12 @@ void roster_add(roster *to, const pairing *players, uint64_t id) {
                         players->notes,
                         {(uint8_t)players->names[0].size, (uint8_t)players->names[1].size}};
     span_copy(span_copy(game.text, players->names[0]), players->names[1]);
-    to->last = to->games.size;
-    scratch_write(&to->games, to->last, &game, stored_size(&game));
+    to->last = roster_end(to);
+    spill_append(&to->games, (span){(const char *)&game, stored_size(&game)});
     unsigned stated = to->stated;
     for (fact which = FIRST_TELLING_FACT; which < FACTS; which++)
         to->stated |= (unsigned)(players->when.facts[which] != 0) << which;
-    if (++to->count > to->slots / 2 || to->stated != stated)
+    if (++to->count > to->slots || to->stated != stated)
         to->slots = 0;
     if (to->slots)
         index_game(to, players, to->last);
@@ -222,11 +255,12 @@ void roster_add(roster *to, const pairing *players, uint64_t id) {
 
 void roster_join(roster *in, uint64_t place, const occasion *copy) {
     occasion when;
-    scratch_read(&in->games, place + offsetof(stored_game, when), &when, sizeof when);
+    read_or_zero(&in->games, place + offsetof(stored_game, when), &when, sizeof when);
     when.year = when.year ? when.year : copy->year;
     for (fact which = 0; which < FACTS; which++)
         when.facts[which] = when.facts[which] ? when.facts[which] : copy->facts[which];
-    scratch_write(&in->games, place + offsetof(stored_game, when), &when, sizeof when);
+    if (!has_failed(in))
+        spill_overwrite(&in->games, place + offsetof(stored_game, when), BYTES_OF(&when));
 }
 
 static bool values_agree(uint64_t a, uint64_t b) {

@@ -3,7 +3,7 @@
  * million games with the same moves are not all compared with each other. */
 #pragma once
 
-#include "io/scratch.h"
+#include "io/spill.h"
 #include "record/player_names.h"
 
 #define ROUND_PARTS 3
@@ -39,11 +39,12 @@ typedef struct {
 } pairing;
 
 typedef struct {
-    scratch games;
+    spill games;
     uint64_t last; /* where the last game starts */
     uint64_t count;
     uint64_t steps; /* taken without an index */
-    scratch index;
+    spill table;    /* of the index's slots */
+    spill postings;
     uint64_t slots;  /* 0 while there is no index */
     unsigned stated; /* a bit for each fact that a game has */
     buffer agreeing[2];
@@ -55,7 +56,7 @@ void roster_free(roster *freed);
 
 /* Marks where the next game will be added. */
 static inline uint64_t roster_end(const roster *of) {
-    return of->games.size;
+    return spill_size(&of->games);
 }
 
 void roster_add(roster *to, const pairing *players, uint64_t id);

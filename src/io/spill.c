@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define TAIL_MAX (256 * KIB)
-
 static bool write_out(spill *to, span data) {
     if (to->fd < 0)
         to->fd = file_create_unnamed(to->folder, to->error);
@@ -21,15 +19,22 @@ static bool write_out(spill *to, span data) {
 }
 
 bool spill_append(spill *to, span data) {
-    if (to->tail.size + data.size > TAIL_MAX) {
+    if (to->tail.size + data.size > to->tail_max) {
         if (!write_out(to, buffer_span(&to->tail)))
             return false;
         to->tail.size = 0;
-        if (data.size > TAIL_MAX / 2)
+        if (data.size > to->tail_max / 2)
             return write_out(to, data);
     }
     buffer_append(&to->tail, data);
     return buffer_ok(&to->tail, to->error);
+}
+
+bool spill_overwrite(spill *in, uint64_t offset, span data) {
+    size_t on_disk = offset < in->on_disk ? MIN(data.size, in->on_disk - offset) : 0;
+    if (data.size > on_disk)
+        span_copy(in->tail.data + (offset + on_disk - in->on_disk), span_from(data, on_disk));
+    return file_write(in->fd, span_head(data, on_disk), offset, "a temporary file", in->error);
 }
 
 bool spill_read(const spill *from, uint64_t offset, char *into, size_t size) {

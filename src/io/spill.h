@@ -1,5 +1,5 @@
-/* Bytes written once and read back later. They stay in memory while they are few, then go to a file
- * that has no name. Once writing has ended, any number of threads may read. */
+/* Bytes that are written now and read back later. The last of them stay in memory, and the others
+ * go to a file that has no name. Once writing has ended, any number of threads may read. */
 #pragma once
 
 #include "base/failure.h"
@@ -7,13 +7,14 @@
 typedef struct {
     const char *folder;
     failure *error;
+    size_t tail_max;
     int fd;
     uint64_t on_disk;
     buffer tail;
 } spill;
 
 static inline spill spill_new(const char *folder, failure *error) {
-    return (spill){.folder = folder, .error = error, .fd = -1};
+    return (spill){.folder = folder, .error = error, .tail_max = 256 * KIB, .fd = -1};
 }
 
 static inline uint64_t spill_size(const spill *file) {
@@ -21,6 +22,9 @@ static inline uint64_t spill_size(const spill *file) {
 }
 
 bool spill_append(spill *to, span data);
+
+/* These two are for bytes that it has. */
+bool spill_overwrite(spill *in, uint64_t offset, span data);
 bool spill_read(const spill *from, uint64_t offset, char *into, size_t size);
 void spill_clear(spill *emptied);
 void spill_free(spill *freed);

@@ -208,7 +208,8 @@ bool draft_find_copies(index_draft *draft) {
                     &job->error);
     sieve_free(&openings);
     all.games.is_quiet = true;
-    if (all.games.job && (all.walks = game_walks_new(job, memory / 4)))
+    if (all.games.job &&
+        (all.walks = game_walks_new(job, memory / 4, job->options.only_new ? GAME_LISTS : 1)))
         grouping_run(&all.games, judge_partition, &all);
     grouping_free(&all.games);
     game_walks_free(all.walks);
