@@ -11,6 +11,7 @@ HERE = Path(__file__).resolve().parent
 LINES = int(os.environ.get("FENDEX_BENCH_LINES", 10_000_000))
 SAMPLE = min(100_000, LINES)
 COMMON = "--threads 2 --summary -"
+THINNED = "--max-ply 40 --min-count 2 --places 8"
 RECIPES = {
     "corpus.epd": f"generate fen {LINES}",
     "corpus.epd.zst": "zstd -c corpus.epd",
@@ -27,6 +28,7 @@ RECIPES = {
     "queries.epd": f"awk 'NR % {LINES // SAMPLE} == 0' corpus.epd",
     "games.pgn": f"generate pgn {LINES * 3 // 10}",
     "many-games.pgn": f"generate pgn {LINES * 3}",
+    "lichess.pgn": f"generate lichess {LINES // 50}",
     "evals.parquet": f"fendex-python {HERE}/frames.py evaluations corpus.epd",
     "train.plain": f"generate plain {LINES}",
     **{f"train.{form}": f"fendex convert train.plain --to {form} -q" for form in ["binpack", "viri", "bullet"]},

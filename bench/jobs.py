@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from data import COMMON, HERE, LINES, counted, fendex, need, printed
+from data import COMMON, HERE, LINES, THINNED, counted, fendex, need, printed
 from harness import Run, output_of, race, ratio
 
 
@@ -68,6 +68,23 @@ def openings(rounds: int) -> None:
     race("The start position, with ten times the games", [few, many], 5 * rounds)
     ratio("many / few", many, few)
     output_of("rm few.db many.db")
+
+
+def growing(rounds: int) -> None:
+    """A file of games has grown by a twentieth, and its index follows."""
+    output_of(f"generate lichess {LINES // 250} > before.pgn; generate lichess {LINES // 5000} 2 > rest.pgn")
+    for options in ["", THINNED]:
+        output_of(f"cp before.pgn grown.pgn; fendex index grown.pgn -o held.db --force {options}")
+        output_of("cat rest.pgn >> grown.pgn")
+        build, replace, append = (
+            fendex(f"`index {words}`", f"index grown.pgn -o out/a.db {words} {options}")
+            for words in ["", "--append --replace", "--append"]
+        )
+        replace.before = append.before = "cp held.db out/a.db"
+        race(f"A grown file of games {options}", [build, replace, append], rounds)
+        for run in [replace, append]:
+            print(f"- {run.name} / build, in CPU time: {min(run.cpu_times) / min(build.cpu_times):.2f}")
+    output_of("rm before.pgn rest.pgn grown.pgn held.db")
 
 
 def frames(rounds: int) -> None:

@@ -6,7 +6,7 @@ import time
 import urllib.parse
 import urllib.request
 
-from data import need
+from data import THINNED, need
 from harness import Run, output_of, race, ratio
 
 MOST_PLAYED = "1. d3"  # in two thirds of the generated games
@@ -45,8 +45,10 @@ def questions(rounds: int) -> None:
     build = Run(
         "`index` of a million games", "fendex index million.pgn.zst --max-ply 24 -o million.db --force", rounds=1
     )
+    thin = Run("The same, thinned", f"fendex index million.pgn.zst {THINNED} -o thinned.db --force", rounds=1)
     lookups = [
-        Run(f"`lookup startpos --where '{each}'`", f"fendex lookup million.db startpos --where '{each}'")
+        Run(f"`lookup {name} startpos --where '{each}'`", f"fendex lookup {name} startpos --where '{each}'")
+        for name in ["million.db", "thinned.db"]
         for each in FILTERS
     ]
     index, compare = (
@@ -55,7 +57,7 @@ def questions(rounds: int) -> None:
         )
         for words in ["index", "compare million.db"]
     )
-    race("Questions", [build, *lookups, index, compare], rounds)
+    race("Questions", [build, thin, *lookups, index, compare], rounds)
     ratio("compare / index", compare, index)
     ask_server()
-    output_of("rm million.db")
+    output_of("rm million.db thinned.db")

@@ -7,10 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from data import need
+from data import THINNED, need
 from harness import output_of
-
-THINNED = "--max-ply 40 --min-count 2 --places 8"
 
 
 def temporary_bytes(process: int) -> int:
@@ -52,12 +50,13 @@ def begin_table(title: str) -> None:
 
 
 def spill(_: int) -> None:
-    need("train.plain", "train.binpack", "train.bullet", "games.pgn")
+    need("train.plain", "train.binpack", "train.bullet", "lichess.pgn")
     begin_table("Temporary disk")
     for words in ["corpus.epd", "train.bullet", "train.binpack", "train.binpack --shuffle --to bullet"]:
         watch(f"dedup {words}")
         watch(f"dedup {words} --memory 64M")
-    watch(f"index {os.environ.get('FENDEX_BENCH_PGN', 'games.pgn')} {THINNED} --memory 32M")
+    for memory in ["", "--memory 64M"]:
+        watch(f"index lichess.pgn {THINNED} {memory}")
 
 
 def sized(_: int) -> None:
