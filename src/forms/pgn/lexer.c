@@ -149,26 +149,31 @@ static bool follows_empty_line(const pgn_lexer *lexer) {
     return MAX(feeds, returns) > 1;
 }
 
+/* As first_move(). One after a later line's "1." is the next game's, and may lie in the next chunk.
+ */
+static span own_move(span text) {
+    span next = first_move(text);
+    for (const char *at = text.data + 1; at < next.data; at++)
+        if (is_line_end(at[-1]) && starts_at_one(span_between(at, span_end(text))))
+            return span_head(text, 0);
+    return next;
+}
+
 /* Some number Black's first move "1." too. From the standard start, its rank gives it away. */
 static bool starts_next_game(const pgn_lexer *lexer) {
     span left = left_of(lexer);
     if (!span_starts(left, "1.") || !at_line_start(lexer) || lexer->depth || !lexer->has_words ||
         !starts_at_one(left))
         return false;
-    span next = without_signs(first_move(left));
+    span next = without_signs(own_move(left));
     if (!next.size || (lexer->moves == 1 && is_one_of(span_end(next)[-1], "56")))
         return false;
     return !lexer->first_tag.size || (lexer->moves > 1 && follows_empty_line(lexer));
 }
 
-/* Whether a move of the same game comes next. One after a line's "1." is the next game's, and may
- * lie in the next chunk. */
+/* Whether a move of the same game comes next. */
 static bool has_later_move(span text) {
-    span next = first_move(text);
-    for (const char *at = text.data + 1; at < next.data; at++)
-        if (is_line_end(at[-1]) && starts_at_one(span_between(at, span_end(text))))
-            return false;
-    return next.size && !starts_at_one(text);
+    return own_move(text).size && !starts_at_one(text);
 }
 
 static bool goes_on_after_result(const pgn_lexer *lexer) {
