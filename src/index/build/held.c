@@ -117,17 +117,19 @@ static bool settle_sources(index_draft *draft, held_index *from) {
     failure *error = &draft->job->error;
     const source_info *obstacle = NULL; /* to replaying all */
     bool loses_source = false;
+    uint64_t kept = 0;
     for (uint64_t id = 1; id <= catalog_source_count(contents); id++) {
         const source_info *info = catalog_source(contents, id);
         game_origin *origin = draft_origin(draft, from->first_source + id);
         origin->is_sound = info->stores_games && !origin->rule.needs_text &&
                            origin->held_records == info->counts.records;
-        if (!source_list_ids(&draft->sources)[from->first_source + id])
-            loses_source |= info->counts.records > 0;
-        else if (info->counts.records && !origin->is_sound && !obstacle)
+        bool stays = source_list_ids(&draft->sources)[from->first_source + id];
+        loses_source |= !stays && info->counts.records;
+        kept += stays;
+        if (stays && info->counts.records && !origin->is_sound && !obstacle)
             obstacle = info;
     }
-    from->gives_rows = obstacle || !catalog_is_thinned(contents);
+    from->gives_rows = obstacle || (kept && !catalog_is_thinned(contents));
     if (obstacle && (contents->min_count || (contents->places && loses_source)))
         return obstacle->stores_games ? fail_cannot_replay(error, from->set.path, obstacle)
                                       : fail_has_other_records(error, from->set.path);
