@@ -222,7 +222,7 @@ static bool moves_go_on_after_tags(pgn_lexer *lexer) {
         span name = pgn_tag_name(left);
         if (span_equal(name, lexer->first_tag) || text_is_any(name, "Event FEN"))
             return false;
-        pgn_take_tag(&left, name, true);
+        pgn_take_tag(&left, name, lexer->is_all || span_end(left) < lexer->end);
         left = span_trim(left);
     }
     if (lexer->end - left.data < MOVE_AHEAD && !lexer->is_all)
