@@ -64,8 +64,12 @@ typedef bool escape_fn(printer *to, long character, span bytes);
 
 typedef signed char bytes16 __attribute__((vector_size(16)));
 
-/* True for 8 bytes or more that no escape changes: only spaces, ( to ~, and none of , ; < > \. */
-static ALWAYS_INLINE bool is_ordinary(span text) {
+/* Spaces, and ( to ~ but for < > and \, are what no escape changes. */
+#define IS_ODD(c)                                                                                  \
+    ((((c) < '(') & ((c) != ' ')) | ((c) == 0x7F) | ((c) == '<') | ((c) == '>') | ((c) == '\\'))
+
+/* True for 8 bytes or more without an odd one. */
+static ALWAYS_INLINE bool is_ordinary(span text, bool minds_separators) {
     if (text.size < 8)
         return false;
     bytes16 odd = {0};
@@ -75,8 +79,7 @@ static ALWAYS_INLINE bool is_ordinary(span text) {
         memcpy(&words[1], text.data + MIN(at + 8, text.size - 8), 8);
         bytes16 c;
         memcpy(&c, words, 16);
-        odd |= ((c < '(') & (c != ' ')) | (c == 0x7F) | (c == ',') | (c == ';') | (c == '<') |
-               (c == '>') | (c == '\\');
+        odd |= minds_separators ? IS_ODD(c) | (c == ',') | (c == ';') : IS_ODD(c);
     }
     uint64_t halves[2];
     memcpy(halves, &odd, 16);
@@ -84,11 +87,12 @@ static ALWAYS_INLINE bool is_ordinary(span text) {
 }
 
 static ALWAYS_INLINE void print_escaped(printer *to, span text, escape_fn *escape) {
-    if (is_ordinary(text)) {
-        print_span(to, text);
-        return;
-    }
-    while (text.size) {
+    for (size_t size = is_ordinary(text, false) ? text.size : 0;; size = 0) {
+        while (size < text.size && !IS_ODD((signed char)text.data[size]))
+            size++;
+        print_span(to, span_head(text, size));
+        if (!(text = span_from(text, size)).size)
+            return;
         const char *begin = text.data;
         long character = text_take_character(&text);
         if (!escape(to, character, span_between(begin, text.data)))
@@ -155,7 +159,7 @@ bool csv_needs_guard(span text) {
 
 void print_csv_cell(printer *to, span text) {
     bool needs_quotes = false;
-    for (size_t i = is_ordinary(text) ? text.size : 0; i < text.size; i++)
+    for (size_t i = is_ordinary(text, true) ? text.size : 0; i < text.size; i++)
         needs_quotes |= strchr(",;\"\n\t", text.data[i]) != NULL;
     if (needs_quotes)
         print(to, "\"");

@@ -244,13 +244,14 @@ static int64_t head_of(int64_t digits, size_t count, int64_t exponent) {
 }
 
 /* Most labels are a short whole number. */
-static bool rank_quickly(span label, ranked_value *value) {
+bool rank_quickly(span label, ranked_value *value) {
     bool is_negative = span_starts(label, "-");
     span digits = span_from(label, is_negative);
     uint64_t size;
-    if (digits.size > HEAD_DIGITS || !text_to_count(digits, &size) || digits.data[0] == '0')
+    if (digits.size > HEAD_DIGITS || !text_to_count(digits, &size) ||
+        (digits.data[0] == '0' && label.size > 1))
         return false;
-    int64_t head = head_of((int64_t)size, digits.size, (int64_t)digits.size);
+    int64_t head = !size ? 0 : head_of((int64_t)size, digits.size, (int64_t)digits.size);
     *value = (ranked_value){is_negative ? -head : head};
     return true;
 }
@@ -280,16 +281,20 @@ static ranked_value ranked(const finding *f) {
     return rank;
 }
 
+bool ranks_as_written(const layout *shape, const read_options *options) {
+    const char *name = options->label;
+    return !(options->rules.symmetry & (SYMMETRY_FLIP | SYMMETRY_MOVER)) &&
+           !shape->map.is_in_pawns &&
+           (name ? !span_is(span_of(name), "mate") && !span_is(span_of(name), "dm")
+                 : !shape->label_is_name && !shape->label_joins_cells);
+}
+
 score_kind keep_value(const record *of, ranked_value *value) {
     const reader *in = reader_of(of);
     const layout *shape = in->layout;
     const char *name = in->options->label;
     bool flips = in->options->rules.symmetry & (SYMMETRY_FLIP | SYMMETRY_MOVER);
-    bool is_as_written =
-        !flips && !shape->map.is_in_pawns &&
-        !(name && (span_is(span_of(name), "mate") || span_is(span_of(name), "dm")));
-    if (is_as_written && (name || (!shape->label_is_name && !shape->label_joins_cells)) &&
-        rank_quickly(of->label, value))
+    if (ranks_as_written(shape, in->options) && rank_quickly(of->label, value))
         return SCORE_ALONE;
     finding f = {of};
     if (name)

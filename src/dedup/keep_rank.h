@@ -27,3 +27,7 @@ static inline int ranked_compare(ranked_value a, ranked_value b) {
 }
 
 score_kind keep_value(const record *of, ranked_value *value);
+
+/* Where the first holds, the second gives that value for a label that is a whole number. */
+bool ranks_as_written(const layout *shape, const read_options *options);
+bool rank_quickly(span label, ranked_value *value);

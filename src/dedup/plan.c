@@ -1,5 +1,6 @@
 #include "dedup/plan.h"
 
+#include "dedup/keep_rank.h"
 #include "scan/preview.h"
 
 /* A game is held whole: each position's place and key, and its output twice. */
@@ -153,9 +154,24 @@ route plan_route(const dedup_plan *plan, const source *from, bool must_wait) {
         return (route){options->fix && !is_binary ? EMIT_FIX : EMIT_COPY, NULL, is_binary};
     bool is_read_once = own->traits & FORM_IS_DENSE
                             ? !must_wait && plan->decide <= DECIDE_STREAM
-                            : has_games || from->in.is_table || plan->keeps_repeats;
+                            : has_games || from->in.is_table || plan->keeps_repeats ||
+                                  (writer->encode_key && (own->traits & FORM_IS_ROWS));
     return (route){is_read_once && !plan->rewrites ? EMIT_ENCODE_NOW : EMIT_ENCODE_LATER, writer,
                    is_binary};
+}
+
+bool plan_batch(const dedup_plan *plan, const source *from, route way, row_needs *needs) {
+    const job_options *options = &plan->job->options;
+    bool encodes = way.emit == EMIT_ENCODE_NOW || (way.writer && way.writer->needs);
+    *needs = encodes ? NEEDS_VALUES : plan->ranks_records ? NEEDS_RANKS : NEEDS_KEYS;
+    if (plan->rewrites || options->per || plan->decide == DECIDE_GROUP_GAMES ||
+        (options->holdout && (*needs != NEEDS_KEYS || !has_trait(from, FORM_IS_ROWS))))
+        return false;
+    if (encodes)
+        return way.emit == EMIT_ENCODE_NOW && way.writer->encode_key &&
+               plan->reading.simd->unpack_key && is_by_mover(&options->reading.rules) &&
+               !plan->ranks_records;
+    return !plan->ranks_records || ranks_as_written(&from->shape, &plan->reading);
 }
 
 /* Without an option, records are written as they come wherever the start tells all that a header

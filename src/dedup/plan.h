@@ -61,6 +61,9 @@ bool plan_outputs(dedup_plan *plan, const scan *scanned, const source *first);
 /* A chain that `must_wait` is encoded later, since its records would take many times its bytes. */
 route plan_route(const dedup_plan *plan, const source *from, bool must_wait);
 
+/* Whether a source's tidy rows can go through the batch, and so need no look at each record. */
+bool plan_batch(const dedup_plan *plan, const source *from, route way, row_needs *needs);
+
 /* In option_conflicts.c. `written` may be NULL, for a form that is only copied. */
 bool plan_check_options(const dedup_plan *plan);
 bool plan_check_form(const dedup_plan *plan, const form *written, bool has_games);

@@ -18,8 +18,7 @@ static bool judge(dedup_run *run, const scan_worker *worker, run_worker *own) {
         if (!keys[i].hash && places[i].fate == FATE_OPEN)
             keys[i].hash = board_key_hash(&keys[i].key);
     /* Tidy lines went past select_accepted(). */
-    bool has_tidy_lines = worker->records.batch && has_trait(worker->current.from, FORM_IS_ROWS) &&
-                          !worker->current.from->shape.has_games;
+    bool has_tidy_lines = worker->records.batch && !worker->current.from->shape.has_games;
     for (size_t i = 0; options->holdout && has_tidy_lines && i < count; i++)
         if (places[i].fate == FATE_OPEN && is_held_out(options, keys[i].hash))
             places[i].flags |= IS_HELD_OUT;
@@ -150,6 +149,7 @@ static bool read_inputs(dedup_run *run) {
                       .context = run,
                       .start_source = run_admit_source,
                       .start_chunk = select_start_chunk,
+                      .accept_lines = select_accepted_lines,
                       .spill_a_record = run->plan.keeps_repeats && !options->shuffle ? 0 : 32,
                       .takes_whole_games = !run->plan.keeps_repeats || !options->reading.has_take,
                       .reads_values_later = true};

@@ -66,6 +66,7 @@ bool run_admit_source(void *context, const source *next);
 /* In select.c: the scan's callbacks. */
 void select_start_chunk(scan_worker *worker);
 void select_accepted(scan_worker *worker, const record *read);
+void select_accepted_lines(scan_worker *worker, const tidy_row *rows, size_t count, uint64_t line);
 void select_rejected(scan_worker *worker, const rejection *rejected);
 void select_set_aside(scan_worker *worker, const record *of, aside_kind kind);
 

@@ -26,10 +26,8 @@ void select_start_chunk(scan_worker *worker) {
     buffer_reset(&own->encoded.text);
     own->records.text = own->judged.text.data;
     own->records.hashes_text = run->job->options.holdout;
-    /* Tidy lines need no look at each record, unless one of these does. */
-    bool needs_records = plan->ranks_records || plan->rewrites || run->job->options.per ||
-                         way.emit >= EMIT_ENCODE_NOW || (way.writer && way.writer->needs);
-    worker->records.batch = needs_records ? NULL : &own->records;
+    worker->records.batch =
+        plan_batch(plan, current->from, way, &own->records.needs) ? &own->records : NULL;
 }
 
 static ALWAYS_INLINE batch_place *add_place(run_worker *own, span raw, fate decided) {
@@ -84,6 +82,11 @@ static bool is_too_short(const dedup_run *run, const record *of) {
            of->game.whole->plies < run->plan.reading.max_ply;
 }
 
+static void add_row_number(run_worker *own, uint64_t line) {
+    BUFFER_ADD(uint64_t, &own->encoded.text,
+               (own->judged.from->number - 1) * FENDEX_ROWS_MAX + line - 1);
+}
+
 /* Returns what keeps the record out of the output, if anything. What it lacks may yet come from a
  * repeat, though. */
 static ALWAYS_INLINE write_outcome fit_to_route(const scan_worker *worker, const record *of,
@@ -102,8 +105,7 @@ static ALWAYS_INLINE write_outcome fit_to_route(const scan_worker *worker, const
         outcome = carry_encode(&run->plan.carried, &own->carry, own->judged.way.writer,
                                &own->encoded, of, 0);
     else
-        BUFFER_ADD(uint64_t, &own->encoded.text,
-                   (own->judged.from->number - 1) * FENDEX_ROWS_MAX + of->line - 1);
+        add_row_number(own, of->line);
     place->size = (uint32_t)own->encoded.text.size - place->offset;
     place->flags |= outcome ? IS_ALTERED : 0;
     return outcome;
@@ -177,6 +179,45 @@ static span survey(const dedup_run *run, run_worker *own, const record *read) {
     if (joins_repeats(options))
         record_values_append(&own->values, read, columns, options);
     return buffer_ok(&own->values, &run->job->error) ? buffer_span(&own->values) : span_of("");
+}
+
+/* Makes a place one of the bytes that were encoded from `start` on. */
+static void end_encoding(run_worker *own, batch_place *place, size_t start) {
+    *place = (batch_place){(uint32_t)start, (uint32_t)(own->encoded.text.size - start)};
+}
+
+static void encode_row(const dedup_run *run, run_worker *own, size_t number, const tidy_row *row) {
+    batch_place *place = &batch_places(&own->records)[number];
+    unsigned turned = place->flags & WAS_FLIPPED ? ~(unsigned)row->movers : 0;
+    size_t start = own->encoded.text.size;
+    write_outcome outcome = own->judged.way.writer->encode_key(
+        &own->encoded, run->plan.reading.simd, &batch_keys(&own->records)[number].key,
+        turned & HAS_SCORE ? -row->score : row->score,
+        turned & HAS_RESULT ? -row->result_sign : row->result_sign);
+    end_encoding(own, place, start);
+    own->losses |= outcome;
+    own->tally.unfit += is_left_out(outcome);
+    place->fate = is_left_out(outcome) ? FATE_DROP : FATE_OPEN;
+}
+
+void select_accepted_lines(scan_worker *worker, const tidy_row *rows, size_t count, uint64_t line) {
+    dedup_run *run = scan_context(worker);
+    run_worker *own = own_state(worker);
+    size_t first = batch_count(&own->records) - count;
+    batch_place *places = batch_places(&own->records);
+    for (size_t i = 0; own->records.needs == NEEDS_VALUES && i < count; i++)
+        encode_row(run, own, first + i, &rows[i]);
+    for (size_t i = 0; own->judged.way.emit == EMIT_ROW_NUMBERS && i < count; i++) {
+        add_row_number(own, line + i);
+        end_encoding(own, &places[first + i], own->encoded.text.size - sizeof line);
+    }
+    for (size_t i = 0; own->records.needs == NEEDS_RANKS && i < count; i++) {
+        keep_rank rank = {.has_value = true};
+        own->tally.scored += rank_quickly(rows[i].label, &rank.value);
+        second_add_position(&run->second, worker->number,
+                            order_of(&run->plan, worker->current.ticket, places, first + i),
+                            &batch_keys(&own->records)[first + i], rank, span_of(""));
+    }
 }
 
 void select_accepted(scan_worker *worker, const record *read) {

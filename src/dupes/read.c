@@ -86,7 +86,8 @@ static void add_position(scan_worker *worker, const record *read) {
         near_add(d, worker, &own[ROOM], read, &found);
 }
 
-static void add_lines(scan_worker *worker, size_t count, uint64_t line) {
+static void add_lines(scan_worker *worker, const tidy_row *rows, size_t count, uint64_t line) {
+    (void)rows;
     draft_add_lines(&((dupes *)scan_context(worker))->draft, worker, count, line);
 }
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Of a chunk, only so many records add to the evidence, which takes time. */
 #define WEIGHED_RECORDS 256
@@ -15,8 +16,33 @@ bool is_missing_text(span text) {
            (text.size <= 4 && text_is_any(text, "NA N/A #N/A <NA> NULL NaN None \\N - ? *"));
 }
 
+/* Gives what the rest of cell_parse() would, for such as -35 and 0.5. */
+static ALWAYS_INLINE bool parse_short_number(field_cell *parsed) {
+    static const double POWERS[] = {1, 1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7};
+    const char *at = parsed->text.data;
+    const char *end = span_end(parsed->text);
+    if (parsed->text.size - 1 >= 8 || !is_digit(end[-1]))
+        return false;
+    bool is_negative = *at == '-';
+    const char *point = end;
+    int32_t digits = 0;
+    for (at += is_negative; at < end; at++) {
+        if (is_digit(*at))
+            digits = digits * 10 + (*at - '0');
+        else if (*at == '.' && point == end)
+            point = at;
+        else
+            return false;
+    }
+    parsed->kind = point < end ? CELL_DECIMAL : CELL_WHOLE;
+    parsed->number = (is_negative ? -1 : 1) * (digits / POWERS[end - point]);
+    return true;
+}
+
 void cell_parse(field_cell *parsed) {
     if (parsed->kind != CELL_TEXT)
+        return;
+    if (parse_short_number(parsed))
         return;
     span text = parsed->text = span_trim(parsed->text);
     if (number_parse(text, &parsed->number)) {
@@ -133,12 +159,16 @@ static void take_score(const record *of, const field_cell *score, const field_ce
     }
 }
 
+static double points_of(const field_map *map, double number) {
+    return map->results == RESULTS_SIGNED   ? (number + 1) / 2
+           : map->results == RESULTS_0_TO_2 ? number / 2
+                                            : number;
+}
+
 static void take_result_number(const record *of, const field_cell *result, fields *into) {
     const field_map *map = &reader_of(of)->layout->map;
     double number = result->number;
-    double points = map->results == RESULTS_SIGNED   ? (number + 1) / 2
-                    : map->results == RESULTS_0_TO_2 ? number / 2
-                                                     : number;
+    double points = points_of(map, number);
     if (map->result_doubt)
         doubt_cell(of, DOUBTFUL_RESULT, map->result_doubt, result);
     else if (points == 0 || points == 0.5 || points == 1 ||
@@ -257,6 +287,38 @@ void cells_fill_fields(const record *of, fields *into) {
         if (stray.kind)
             doubt_cell(of, UNREAD_SCORE, FOR_NO_NAME, &stray);
     }
+}
+
+bool field_map_is_plain(const field_map *map) {
+    bool is_plain = !map->score_doubt && !map->result_doubt;
+    for (field_role role = 0; role < ROLE_COUNT; role++)
+        is_plain &=
+            (map->columns[role] != NO_COLUMN) == (role == ROLE_SCORE || role == ROLE_RESULT) ||
+            (map->has_bars && role == ROLE_MOVE);
+    return is_plain;
+}
+
+bool row_read_values(const reader *in, tidy_row *row, span score, span result) {
+    const field_map *map = &in->layout->map;
+    unsigned pov = in->options->pov;
+    field_cell number = {.text = score};
+    if (in->cache.notes.asked < WEIGHED_RECORDS || !parse_short_number(&number) ||
+        (!in->options->unit && doubt_of_unit(map, &number)))
+        return false;
+    int32_t centipawns = score_rounded(number.number * (map->is_in_pawns ? 100 : 1));
+    row->score = (int16_t)centipawns;
+    row->movers = (uint8_t)(pov == POV_OF_FORM ? map->turned
+                            : pov == POV_MOVER ? HAS_SCORE | HAS_RESULT
+                                               : 0);
+    number.text = result;
+    game_result written = RESULT_UNKNOWN;
+    double points = parse_short_number(&number) ? points_of(map, number.number) : -1;
+    if (points < 0 && result_parse(result, &written) && written) {
+        points = result_points(written);
+        row->movers &= HAS_SCORE;
+    }
+    row->result_sign = (int8_t)((points > 0.5) - (points < 0.5));
+    return abs(centipawns) < MATE_SCORE && 2 * points - 1 == row->result_sign;
 }
 
 span lone_number_of(const record *of) {

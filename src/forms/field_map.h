@@ -69,6 +69,13 @@ void cells_find(const record *of, field_cell found[ROLE_COUNT]);
 /* The `fill_fields` of every form that has cells. */
 void cells_fill_fields(const record *of, fields *into);
 
+/* Whether a score and a result in columns are all its fields, and their reading is beyond doubt. */
+bool field_map_is_plain(const field_map *map);
+
+/* Reads those two cells of a row as cells_fill_fields() would. False for any value that is not
+ * plain, and for the first rows of a chunk, which are weighed. */
+bool row_read_values(const reader *in, tidy_row *row, span score, span result);
+
 /* The number that follows a FEN of four fields; empty where there is none. */
 span lone_number_of(const record *of);
 bool can_be_clock(span number);

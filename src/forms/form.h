@@ -305,6 +305,11 @@ struct form_writer {
     /* Any worker encodes a record on its own. It prints nothing for one that is left out. */
     write_outcome (*encode)(printer *to, const record *of, const write_options *options);
 
+    /* For a form that holds no more than a key by the mover, and the mover's score and result. Else
+     * NULL. */
+    write_outcome (*encode_key)(printer *to, const kernel *simd, const board_key *key, int score,
+                                int result_sign);
+
     /* For a table, what `export` writes in place of those two. Else NULL. */
     const char *count_header;
     void (*encode_count)(printer *to, const record *of, uint64_t count,

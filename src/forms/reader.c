@@ -21,6 +21,8 @@ void reader_read(reader *in, const layout *shape, const chunk *claimed) {
     in->layout = shape;
     in->is_chess960 = in->options->rules.chess960 || shape->map.is_chess960;
     in->cache.details = &shape->form->details;
+    if (in->batch)
+        in->batch->is_strict = in->options->strict;
     shape->form->read(in, claimed);
 }
 
@@ -62,11 +64,12 @@ static bool key_untidy(reader *in, record *read, span text, problem *found) {
     bool is_respaced =
         cache->simd &&
         (read->written.size ? key_respaced_fen(cache->simd, text, &rules, &cache->keyed)
-                            : cache->simd->key_tidy_fen(text, &rules, &cache->keyed));
+                            : cache->simd->key_tidy_fen(text, &rules, &cache->keyed, NULL));
     if (!is_respaced && !key_plainly(text, &rules, &cache->keyed, &cache->parsed, found))
         return false;
     if (is_respaced && !read->written.size)
-        cache->simd->parse_tidy_fen(&cache->keyed, &cache->parsed);
+        cache->simd->parse_tidy_fen(&cache->keyed, NULL, &cache->parsed);
+    cache->has_packed = cache->is_unturned = false;
     reader_take_keyed(in, read, !is_respaced || !read->written.size);
     cache->position = read->written.size ? NULL : &cache->parsed.position;
     return true;

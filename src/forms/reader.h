@@ -109,8 +109,16 @@ static ALWAYS_INLINE bool reader_identify(reader *in, record *read, span text, s
     const read_options *options = in->options;
     read->written = text;
     read->chess960 = in->is_chess960;
+    record_cache *cache = &in->cache;
+    cache->has_packed = cache->wants_packed;
+    cache->is_unturned = options->switches.needs_no_text && options->rules.symmetry;
     bool is_keyed =
-        options->simd && options->simd->key_tidy_fen(text, &options->rules, &in->cache.keyed);
+        options->simd &&
+        options->simd->key_tidy_fen(
+            text, cache->is_unturned ? &(key_rules){.ep = options->rules.ep} : &options->rules,
+            &cache->keyed, cache->has_packed ? &cache->packed : NULL);
+    if (is_keyed && cache->is_unturned && text.data[cache->keyed.placement_size + 1] == 'b')
+        cache->keyed.room.image = IMAGE_FLIP;
     *rest = in->cache.keyed.rest;
     if (!is_keyed || moves.size || options->strict || read->raw.size > RECORD_MAX ||
         (rest->size > 1 && to_lower(rest->data[1]) == 'm'))

@@ -42,11 +42,12 @@ static bool read_board(record_maker *maker, span key) {
     const kernel *simd = maker->in.options->simd;
     char padded[KEY_MAX + BUFFER_SLACK] = {0};
     keyed_fen keyed;
+    board_key packed;
     fen parsed;
-    if (key.size > KEY_MAX ||
-        !simd->key_tidy_fen(span_between(padded, span_copy(padded, key)), &(key_rules){0}, &keyed))
+    if (key.size > KEY_MAX || !simd->key_tidy_fen(span_between(padded, span_copy(padded, key)),
+                                                  &(key_rules){0}, &keyed, &packed))
         return key_board(key, &maker->position);
-    simd->parse_tidy_fen(&keyed, &parsed);
+    simd->parse_tidy_fen(&keyed, &packed, &parsed);
     maker->position = parsed.position;
     return true;
 }

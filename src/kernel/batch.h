@@ -16,17 +16,19 @@ typedef enum {
     FATE_HEADER  /* it goes to every output */
 } fate;
 
-enum { IS_HELD_OUT = 1, IS_MARKED_TO_SKIP = 2, IS_ALTERED = 4, HAS_COUNTED_FIELDS = 8 };
+enum {
+    IS_HELD_OUT = 1,
+    IS_MARKED_TO_SKIP = 2,
+    IS_ALTERED = 4,
+    HAS_COUNTED_FIELDS = 8,
+    WAS_FLIPPED = 16 /* into its key, under NEEDS_VALUES; the sink takes this off */
+};
 
 typedef struct {
     uint32_t offset; /* of its bytes, in the batch's text */
     uint32_t size;
     uint8_t fate;
     uint8_t flags;
-    /* For a tidy line: the size of its FEN, and how many bytes of that are the start of its key. */
-    uint8_t spelling_size;
-    uint8_t common_size;
-    uint8_t key_size;
 } batch_place;
 
 typedef struct {
@@ -34,13 +36,46 @@ typedef struct {
     board_key key;
 } batch_key;
 
+/* For an index or a report. The spelling is the key less `cut` bytes, and then `tail`. */
+typedef struct {
+    size_t cut;
+    span tail;
+    span label;
+} batch_spelling;
+
+/* A row whose form has found its FEN and its label. */
+typedef struct {
+    span raw;
+    span fen;
+    span label;
+    /* Under NEEDS_VALUES, as they are written: */
+    int16_t score;
+    int8_t result_sign;
+    uint8_t movers; /* HAS_SCORE and HAS_RESULT, for those that are not White's */
+} tidy_row;
+
+/* What a sink needs of each row beside its key: nothing, a label that is a whole number, or a score
+ * and a result. */
+typedef enum { NEEDS_KEYS, NEEDS_RANKS, NEEDS_VALUES } row_needs;
+
+typedef struct {
+    span text; /* trimmed and without its quotes and guard; inner quotes are still doubled */
+    bool quoted;
+} csv_cell;
+
+#define TIDY_CELLS_MAX 64
+
 typedef struct {
     buffer places;
     buffer keys;
+    buffer spellings; /* only of tidy lines, under `keeps_spellings` */
     const char *text;
     /* Index ids, index filters and holdouts are defined by the hash of a key's text. Where none of
      * them is involved, the board's bytes are hashed, and no text is needed. */
     bool hashes_text;
+    bool keeps_spellings; /* only with `hashes_text` */
+    row_needs needs;
+    bool is_strict; /* so a tidy position must be plainly valid too */
     /* Of the tidy lines, since these were last taken away: */
     uint64_t ep_dropped;
     uint64_t castling_dropped;
@@ -61,11 +96,11 @@ static inline batch_key *batch_keys(const record_batch *of) {
 static inline void batch_clear(record_batch *emptied) {
     buffer_reset(&emptied->places);
     buffer_reset(&emptied->keys);
+    buffer_reset(&emptied->spellings);
 }
 
 static inline void batch_free(record_batch *freed) {
-    buffer_free(&freed->places);
-    buffer_free(&freed->keys);
+    BUFFERS_FREE(&freed->places, &freed->keys, &freed->spellings);
 }
 
 /* The rare long key is hashed by its start alone. */

@@ -36,7 +36,7 @@ bool key_respaced_fen(const kernel *simd, span text, const key_rules *rules, key
     for (size_t i = 0; i < COPIED; i++)
         copy[i] = (char)(text.data[i] == '_' || text.data[i] == '\t' ? ' ' : text.data[i]);
     memset(copy + COPIED, 0, 16);
-    if (!simd->key_tidy_fen((span){copy, MIN(text.size, COPIED)}, rules, keyed) ||
+    if (!simd->key_tidy_fen((span){copy, MIN(text.size, COPIED)}, rules, keyed, NULL) ||
         keyed->spelling.size + 2 > COPIED)
         return false;
     if (keyed->key.data == copy)

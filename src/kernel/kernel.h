@@ -15,11 +15,13 @@ typedef struct {
     const char *name;
     bool (*is_supported)(void);
 
-    /* As key_plainly(). False for anything unusual, which that must then decide. */
-    bool (*key_tidy_fen)(span text, const key_rules *rules, keyed_fen *keyed);
+    /* As key_plainly(). False for anything unusual, which that must then decide. `packed`, unless
+     * NULL, gets the key of the position as it stands, in no other image. */
+    bool (*key_tidy_fen)(span text, const key_rules *rules, keyed_fen *keyed, board_key *packed);
 
-    /* The FEN that key_tidy_fen() took, as key_plainly() would have parsed it. */
-    void (*parse_tidy_fen)(const keyed_fen *keyed, fen *parsed);
+    /* The FEN that key_tidy_fen() took, as key_plainly() would have parsed it. It is faster with
+     * `packed`. */
+    void (*parse_tidy_fen)(const keyed_fen *keyed, const board_key *packed, fen *parsed);
 
     /* True only where find_errors() would find none. It is true for nearly all such boards. */
     bool (*is_plainly_valid)(const board *position);
@@ -32,6 +34,9 @@ typedef struct {
 
     /* Takes up to `most` tidy lines off `text`, and adds them to the batch. Returns how many. */
     size_t (*key_lines)(span *text, const key_rules *rules, record_batch *into, size_t most);
+    /* The same for the first of these rows. */
+    size_t (*key_rows)(const tidy_row *rows, size_t count, const key_rules *rules,
+                       record_batch *into);
     /* As board_key_from_text(). */
     bool (*key_from_text)(span text, board_key *key);
     /* The key that key_make() would write. Of the symmetries it knows only SYMMETRY_MOVER. */
@@ -51,6 +56,15 @@ typedef struct {
     /* Packs the game that `text` starts with, and adds to `details`. False unless it is tidy. NULL
      * in the scalar kernel, which leaves all games to the plain lexer. */
     bool (*pack_game)(span text, uint64_t max_ply, packed_game *game, buffer *details);
+
+    /* Finds the cells of the line that `text` starts with, and its end. Returns their number, or 0
+     * unless each is tidy: with at most a space on either side, without a guard, and if it is
+     * quoted, without separators and quotes inside. NULL in the scalar kernel. */
+    size_t (*split_row)(span text, char separator, csv_cell cells[TIDY_CELLS_MAX],
+                        const char **line_end);
+
+    /* Sets the bitboards of a board's pieces, and nothing else. NULL where `pdep` is slow. */
+    void (*unpack_key)(const board_key *key, board *position);
 } kernel;
 
 extern const kernel SCALAR_KERNEL, AVX2_KERNEL, AVX2_PEXT_KERNEL, AVX512_KERNEL,

@@ -71,4 +71,5 @@ const kernel NEON_KERNEL = {"neon",
                             KERNEL_FUNCTIONS,
                             board_key_text,
                             board_write_placement_cached,
-                            .pack_game = pack_game};
+                            .pack_game = pack_game,
+                            split_row};

@@ -1,5 +1,5 @@
 /* The kernel for any CPU, and the reference for the others. */
-#include "kernel/tidy_board.h"
+#include "kernel/tidy_lines.h"
 
 #define DIGIT 0x10
 

@@ -229,6 +229,7 @@ static ALWAYS_INLINE bool key_fields(const placement *scanned, const char *end,
         return false;
     keyed->spelling = span_between(text.data, spelling_end);
     keyed->rest = span_between(spelling_end, end);
+    keyed->placement_size = p.size;
     keyed->room.image = IMAGE_SAME;
     if (key) {
         key->state |= white_to_move || (rules->ignore & IGNORE_TURN) ? 0U : STATE_BLACK_MOVES;
@@ -255,8 +256,13 @@ static ALWAYS_INLINE bool key_fields(const placement *scanned, const char *end,
     return true;
 }
 
-static bool key_tidy_fen(span text, const key_rules *rules, keyed_fen *keyed) {
+static ALWAYS_INLINE bool key_fen(span text, const key_rules *rules, keyed_fen *keyed,
+                                  board_key *packed) {
     placement p = {.text = text.data};
-    return text.size && (p.size = scan_placement(text.data, &p.marks, NULL)) &&
-           key_fields(&p, span_end(text), rules, keyed, NULL);
+    return text.size && (p.size = scan_placement(text.data, &p.marks, packed)) &&
+           key_fields(&p, span_end(text), rules, keyed, packed);
+}
+
+static bool key_tidy_fen(span text, const key_rules *rules, keyed_fen *keyed, board_key *packed) {
+    return packed ? key_fen(text, rules, keyed, packed) : key_fen(text, rules, keyed, NULL);
 }

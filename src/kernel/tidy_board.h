@@ -1,15 +1,52 @@
 /* The board of a tidy FEN, for the records that need one. Each kernel includes this and defines
- * fill_bitboards(), so that counting pieces uses its instruction set too. */
+ * fill_letters() or fill_bitboards(), so that counting pieces uses its instruction set too. */
 #pragma once
 
 #include "chess/attacks.h"
 #include "chess/validity.h"
-#include "kernel/tidy_lines.h"
+#include "kernel/tidy.h"
 
-#define KERNEL_FUNCTIONS                                                                           \
-    key_tidy_fen, parse_tidy_fen, is_plainly_valid, find_line_end, count_line_ends, key_lines,     \
-        key_from_text, key_from_board
+#ifdef HAS_FAST_PEXT
+/* Sets `letters` from planes as a board key has them, but with a bit for each square. */
+static ALWAYS_INLINE void fill_letters(char letters[64], bitboard present,
+                                       const bitboard planes[4]);
 
+static ALWAYS_INLINE void unpack_planes(const board_key *packed, board *position,
+                                        bitboard planes[4]) {
+    bool is_long = packed->state & STATE_IS_LONG;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++)
+        planes[i] = __builtin_bswap64(
+            _pdep_u64(packed->planes[0][i] | (is_long ? (uint64_t)packed->planes[1][i] << 32 : 0),
+                      packed->squares));
+    bitboard present = __builtin_bswap64(packed->squares);
+    position->sides[WHITE] = present ^ planes[3];
+    position->sides[BLACK] = planes[3];
+    position->kinds[PAWN] = planes[0] & ~(planes[1] | planes[2]);
+    position->kinds[KNIGHT] = planes[2] & ~planes[0];
+    position->kinds[BISHOP] = present & ~(planes[0] | planes[1] | planes[2]);
+    position->kinds[ROOK] = planes[2] & planes[0];
+    position->kinds[QUEEN] = planes[1] & planes[0];
+    position->kinds[KING] = planes[1] & ~planes[0];
+}
+
+static void unpack_key(const board_key *key, board *position) {
+    bitboard planes[4];
+    unpack_planes(key, position, planes);
+}
+
+/* Sets the bitboards of the pieces and, if it `needs_letters`, those. */
+static ALWAYS_INLINE void unpack_placement(const char *text, const board_key *packed,
+                                           bool needs_letters, board *position) {
+    board_key own;
+    bitboard planes[4];
+    if (!packed)
+        scan_placement(text, &(placement_marks){0}, memset(&own, 0, sizeof own));
+    unpack_planes(packed ? packed : &own, position, planes);
+    if (needs_letters)
+        fill_letters(position->letters, occupied(position), planes);
+}
+#else
 /* Sets `sides` and `kinds` from `letters`. */
 static ALWAYS_INLINE void fill_bitboards(board *position);
 
@@ -21,15 +58,18 @@ static const uint16_t PLACEMENT_BYTES[256] = {
     PIECE('p'), PIECE('n'), PIECE('b'), PIECE('r'), PIECE('q'), PIECE('k')};
 #undef PIECE
 
-static const char *place_letters(const char *at, char letters[64]) {
-    memset(letters, 0, 64);
+static ALWAYS_INLINE void unpack_placement(const char *text, const board_key *packed,
+                                           bool needs_letters, board *position) {
+    (void)packed, (void)needs_letters;
+    memset(position->letters, 0, 64);
     for (unsigned square = 0; square < 64;) {
-        unsigned meaning = PLACEMENT_BYTES[(unsigned char)*at++];
-        letters[square ^ IMAGE_FLIP] = (char)(meaning >> 8);
+        unsigned meaning = PLACEMENT_BYTES[(unsigned char)*text++];
+        position->letters[square ^ IMAGE_FLIP] = (char)(meaning >> 8);
         square += meaning & 0xFF;
     }
-    return at;
+    fill_bitboards(position);
 }
+#endif
 
 /* `at` is the gap before the clock, or the end of the FEN. */
 static const char *read_clock(const char *at, const char *end, span *field, uint32_t *clock) {
@@ -42,11 +82,12 @@ static const char *read_clock(const char *at, const char *end, span *field, uint
     return at;
 }
 
-static void parse_tidy_fen(const keyed_fen *keyed, fen *parsed) {
+static void parse_tidy_fen(const keyed_fen *keyed, const board_key *packed, fen *parsed) {
     board *position = &parsed->position;
     span *fields = parsed->fields;
     const char *end = span_end(keyed->spelling);
-    const char *at = place_letters(keyed->spelling.data, position->letters);
+    const char *at = keyed->spelling.data + keyed->placement_size;
+    unpack_placement(keyed->spelling.data, packed, true, position);
     fields[FIELD_PLACEMENT] = span_between(keyed->spelling.data, at);
     fields[FIELD_TURN] = (span){at + 1, 1};
     position->turn = at[1] == 'w' ? WHITE : BLACK;
@@ -66,7 +107,6 @@ static void parse_tidy_fen(const keyed_fen *keyed, fen *parsed) {
     read_clock(at, end, &fields[FIELD_FULLMOVE], &position->fullmove);
     parsed->spelling = keyed->spelling;
     parsed->rest = keyed->rest;
-    fill_bitboards(position);
     position->castling = parsed->claim.wings;
     if (keyed->dropped & DROPPED_CASTLING)
         fen_resolve_castling(parsed, false);

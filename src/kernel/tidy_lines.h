@@ -1,9 +1,13 @@
-/* Keys in flight, from tidy lines, from a key's text and from boards. Each kernel includes this and
- * defines the function below. */
+/* Keys in flight, from tidy lines and rows, from a key's text and from boards. Each kernel includes
+ * this and defines the function below. */
 #pragma once
 
 #include "base/text.h"
-#include "kernel/tidy.h"
+#include "kernel/tidy_board.h"
+
+#define KERNEL_FUNCTIONS                                                                           \
+    key_tidy_fen, parse_tidy_fen, is_plainly_valid, find_line_end, count_line_ends, key_lines,     \
+        key_rows, key_from_text, key_from_board
 
 /* Longer ones go the plain way, which knows the limits. */
 #define TIDY_LINE_MAX 4096
@@ -11,11 +15,9 @@
 static ALWAYS_INLINE const char *find_near_line_end(const char *text, const char *end);
 
 static bool key_from_text(span text, board_key *key) {
-    placement p = {.text = text.data};
     keyed_fen keyed;
-    if (text.size && (p.size = scan_placement(text.data, &p.marks, key)) &&
-        key_fields(&p, span_end(text), &(key_rules){.ep = EP_WRITTEN}, &keyed, key) &&
-        keyed.key.data == text.data && keyed.key.size == text.size)
+    if (key_fen(text, &(key_rules){.ep = EP_WRITTEN}, &keyed, key) && keyed.key.data == text.data &&
+        keyed.key.size == text.size)
         return true;
     return board_key_from_text(text, key);
 }
@@ -58,54 +60,125 @@ static bool is_plain_rest(span rest) {
            (rest.size < 2 || to_lower(rest.data[1]) != 'm') && !span_find(rest, '/');
 }
 
-static ALWAYS_INLINE size_t key_lines_by(span *text, const key_rules *rules, bool hashes_text,
-                                         record_batch *into, size_t most) {
+/* What a run's loop has as constants. */
+typedef struct {
+    const key_rules *rules;
+    bool hashes_text;
+    bool is_strict;
+    bool is_by_mover; /* and without rights, as bullet is, whatever `rules` say */
+} run_options;
+
+static ALWAYS_INLINE void turn_to_mover(board_key *key, bool flips) {
+    key->state &= STATE_IS_LONG;
+#ifdef HAS_FAST_PEXT
+    bitboard planes[4];
+    board position;
+    if (!flips)
+        return;
+    unpack_planes(key, &position, planes);
+    key->squares = occupied(&position);
+    planes[3] ^= key->squares;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++)
+        planes[i] = _pext_u64(planes[i], key->squares);
+    set_planes(key, planes);
+#else
+    (void)flips;
+#endif
+}
+
+static bool passes_strict(const keyed_fen *keyed, const board_key *packed) {
+    board position;
+    unpack_placement(keyed->spelling.data, packed, false, &position);
+    const char *at = keyed->spelling.data + keyed->placement_size + 1;
+    position.turn = *at == 'w' ? WHITE : BLACK;
+    for (at += 3; *at != ' ';)
+        at++;
+    position.ep = at[1] == '-' ? NO_SQUARE : square_named(at[1], at[2]);
+    return is_plainly_valid(&position);
+}
+
+/* Takes `rows`, or where that is NULL, the lines of `text`. */
+static ALWAYS_INLINE size_t key_run_by(span *text, const tidy_row *rows, size_t most,
+                                       run_options by, record_batch *into) {
+    bool spells = by.hashes_text && into->keeps_spellings;
     batch_place *place = (void *)buffer_reserve(&into->places, most * sizeof *place);
     batch_key *key = (void *)buffer_reserve(&into->keys, most * sizeof *key);
-    const char *at = text->data;
-    const char *end = span_end(*text);
+    batch_spelling *spelled =
+        spells ? (void *)buffer_reserve(&into->spellings, most * sizeof *spelled) : NULL;
+    const char *at = text ? text->data : NULL;
+    const char *end = text ? span_end(*text) : NULL;
     size_t count = 0;
-    for (most = place && key ? most : 0; count < most && at < end; count++, place++, key++) {
-        placement p = {.text = at};
+    for (most = place && key && (spelled || !spells) ? most : 0;
+         count < most && (!text || at < end); count++, place++, key++) {
+        placement p = {.text = text ? at : rows[count].fen.data};
         keyed_fen keyed;
-        if (!(p.size = scan_placement(at, &p.marks, &key->key)))
+        if (!(p.size = scan_placement(p.text, &p.marks, &key->key)))
             break;
-        const char *line_end = find_near_line_end(at + p.size, end);
-        if (!key_fields(&p, line_end, rules, &keyed, &key->key) ||
-            keyed.spelling.size > UINT8_MAX || (keyed.rest.size && !is_plain_rest(keyed.rest)))
+        const char *fen_end =
+            text ? find_near_line_end(at + p.size, end) : span_end(rows[count].fen);
+        if (!key_fields(&p, fen_end, by.rules, &keyed, &key->key) ||
+            keyed.spelling.size > TIDY_LINE_MAX ||
+            (keyed.rest.size && !(text && is_plain_rest(keyed.rest))) ||
+            (by.is_strict && !passes_strict(&keyed, &key->key)))
             break;
-        if (keyed.room.image)
+        bool flips = by.is_by_mover && p.text[p.size + 1] == 'b';
+        if (by.is_by_mover)
+            turn_to_mover(&key->key, flips);
+        else if (keyed.room.image)
             key_from_text(keyed.key, &key->key);
         if (keyed.dropped) {
             into->ep_dropped += (keyed.dropped & DROPPED_EP) != 0;
             into->castling_dropped += (keyed.dropped & DROPPED_CASTLING) != 0;
         }
-        const char *next = line_end + text_line_end_size(line_end, end);
-        *place = (batch_place){(uint32_t)(at - into->text), (uint32_t)(next - at)};
-        if (hashes_text) {
+        span raw =
+            text ? span_between(at, fen_end + text_line_end_size(fen_end, end)) : rows[count].raw;
+        *place = (batch_place){(uint32_t)(raw.data - into->text), (uint32_t)raw.size,
+                               .flags = flips && into->needs == NEEDS_VALUES ? WAS_FLIPPED : 0};
+        at = span_end(raw);
+        if (by.hashes_text)
             key->hash = hash_of(keyed.key);
-            place->spelling_size = (uint8_t)keyed.spelling.size;
-            place->key_size = (uint8_t)keyed.key.size;
-            place->common_size =
-                (uint8_t)(keyed.key.data == at ? keyed.key.size
-                                               : span_common_prefix(keyed.key, keyed.spelling));
-        }
-        at = next;
+        if (!spells)
+            continue;
+        size_t common = keyed.key.data == p.text ? keyed.key.size
+                                                 : span_common_prefix(keyed.key, keyed.spelling);
+        spelled[count] = (batch_spelling){keyed.key.size - common,
+                                          {p.text + common, keyed.spelling.size - common},
+                                          text ? span_trim(keyed.rest) : rows[count].label};
     }
     /* In a loop of its own, since a wide load of what was just stored in parts would wait. */
-    for (batch_key *each = key - count; !hashes_text && count && each < key; each++)
+    for (batch_key *each = key - count; !by.hashes_text && count && each < key; each++)
         each->hash = board_key_hash(&each->key);
     into->places.size += count * sizeof *place;
     into->keys.size += count * sizeof *key;
-    *text = span_between(at, end);
+    into->spellings.size += spells ? count * sizeof *spelled : 0;
+    if (text)
+        *text = span_between(at, end);
     return count;
 }
 
 /* The usual options get a loop in which they are constants. */
-static size_t key_lines(span *text, const key_rules *rules, record_batch *into, size_t most) {
+static ALWAYS_INLINE size_t key_run(span *text, const tidy_row *rows, size_t most,
+                                    const key_rules *rules, record_batch *into) {
     static const key_rules USUAL = {EP_LEGAL};
-    if (rules->ep != EP_LEGAL || rules->ignore || rules->symmetry)
-        return key_lines_by(text, rules, into->hashes_text, into, most);
-    return into->hashes_text ? key_lines_by(text, &USUAL, true, into, most)
-                             : key_lines_by(text, &USUAL, false, into, most);
+#ifdef HAS_FAST_PEXT
+    if (is_by_mover(rules) && !into->hashes_text)
+        return key_run_by(text, rows, most, (run_options){&USUAL, false, into->is_strict, true},
+                          into);
+#endif
+    if (rules->ep != EP_LEGAL || rules->ignore || rules->symmetry || into->is_strict)
+        return key_run_by(text, rows, most,
+                          (run_options){rules, into->hashes_text, into->is_strict}, into);
+    return into->hashes_text ? key_run_by(text, rows, most, (run_options){&USUAL, true}, into)
+                             : key_run_by(text, rows, most, (run_options){&USUAL, false}, into);
+}
+
+static __attribute__((nonnull)) size_t key_lines(span *text, const key_rules *rules,
+                                                 record_batch *into, size_t most) {
+    return key_run(text, NULL, most, rules, into);
+}
+
+static size_t key_rows(const tidy_row *rows, size_t count, const key_rules *rules,
+                       record_batch *into) {
+    return key_run(NULL, rows, count, rules, into);
 }

@@ -3,8 +3,8 @@
  * functions. */
 #pragma once
 
-#include "kernel/tidy_board.h"
 #include "kernel/tidy_game.h"
+#include "kernel/tidy_lines.h"
 
 typedef struct {
     uint64_t feeds;
@@ -82,6 +82,7 @@ static ALWAYS_INLINE size_t scan_placement(const char *text, placement_marks *ma
     return (size_t)__builtin_ctzll(space);
 }
 
+#ifndef HAS_FAST_PEXT
 static ALWAYS_INLINE void fill_bitboards(board *position) {
     bitboard found[2][NO_KIND];
 #pragma GCC unroll 12
@@ -99,6 +100,7 @@ static ALWAYS_INLINE void fill_bitboards(board *position) {
     position->sides[WHITE] = white;
     position->sides[BLACK] = black;
 }
+#endif
 
 static ALWAYS_INLINE line_masks line_masks_at(const char *text) {
     return (line_masks){bytes_equal(text, '\n'), bytes_equal(text, '\r')};
@@ -124,6 +126,51 @@ static ALWAYS_INLINE const char *find_near_line_end(const char *text, const char
     line_masks near = line_masks_at(text);
     uint32_t ends = (uint32_t)(near.feeds | near.carriages);
     return ends ? MIN(text + __builtin_ctz(ends), end) : find_line_end(text, end);
+}
+
+/* Below these lie the spaces, both quotes, and the marks of comments. */
+static ALWAYS_INLINE bool has_plain_edges(span cell) {
+    return !cell.size ||
+           ((unsigned char)cell.data[0] > '\'' && (unsigned char)span_end(cell)[-1] > ' ');
+}
+
+/* Takes off a space on either side, and then any quotes. */
+static ALWAYS_INLINE bool strip_cell(csv_cell *cell) {
+    span text = span_from(cell->text, *cell->text.data == ' ');
+    text.size -= text.size && span_end(text)[-1] == ' ';
+    cell->text = text;
+    if (has_plain_edges(text))
+        return true;
+    *cell = (csv_cell){{text.data + 1, text.size - 2}, true};
+    return text.size >= 2 && text.data[0] == '"' && span_end(text)[-1] == '"' &&
+           has_plain_edges(cell->text) && !span_find(cell->text, '"');
+}
+
+static size_t split_row(span text, char separator, csv_cell cells[TIDY_CELLS_MAX],
+                        const char **line_end) {
+    const char *start = text.data;
+    csv_cell *next = cells;
+    for (const char *block = start; block < text.data + MIN(text.size, TIDY_LINE_MAX);
+         block += 64) {
+        line_masks near = line_masks_at(block);
+        uint64_t ends = near.feeds | near.carriages;
+        for (uint64_t marks = (bytes_equal(block, separator) | ends) & (ends ^ (ends - 1)); marks;
+             marks &= marks - 1) {
+            const char *end = block + __builtin_ctzll(marks);
+            if (next == cells + TIDY_CELLS_MAX)
+                return 0;
+            *next = (csv_cell){span_between(start, end)};
+            if (!has_plain_edges(next->text) && !strip_cell(next))
+                return 0;
+            next++;
+            start = end + 1;
+        }
+        if (ends) {
+            *line_end = start - 1;
+            return start <= span_end(text) ? (size_t)(next - cells) : 0;
+        }
+    }
+    return 0;
 }
 
 static size_t count_line_ends(const char *text, const char *end) {

@@ -68,23 +68,46 @@ static ALWAYS_INLINE char *write_pieces(char *to, uint64_t squares, __m256i lett
 }
 #endif
 
+/* A byte of ones for each bit. */
+static ALWAYS_INLINE __m256i spread_bits(uint32_t plane) {
+    const __m256i bytes =
+        _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
+    const __m256i bits = _mm256_set1_epi64x((int64_t)0x8040201008040201);
+    return _mm256_cmpeq_epi8(
+        _mm256_and_si256(_mm256_shuffle_epi8(_mm256_set1_epi32((int)plane), bytes), bits), bits);
+}
+
+/* Of 32 pieces or squares. */
+static ALWAYS_INLINE __m256i letters_of(const uint32_t planes[4]) {
+    __m256i codes = _mm256_setzero_si256();
+#pragma GCC unroll 4
+    for (int i = 3; i >= 0; i--)
+        codes = _mm256_sub_epi8(_mm256_add_epi8(codes, codes), spread_bits(planes[i]));
+    return _mm256_shuffle_epi8(
+        _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)LETTERS_BY_CODE)), codes);
+}
+
+#ifdef HAS_FAST_PEXT
+static ALWAYS_INLINE void fill_letters(char letters[64], bitboard present,
+                                       const bitboard planes[4]) {
+#pragma GCC unroll 2
+    for (int first = 0; first < 64; first += 32) {
+        uint32_t half[] = {(uint32_t)(planes[0] >> first), (uint32_t)(planes[1] >> first),
+                           (uint32_t)(planes[2] >> first), (uint32_t)(planes[3] >> first)};
+        _mm256_storeu_si256(
+            (void *)(letters + first),
+            _mm256_and_si256(letters_of(half), spread_bits((uint32_t)(present >> first))));
+    }
+}
+#endif
+
 static span key_text(const board_key *key, char room[KEY_ROOM]) {
     uint32_t state = key->state;
     if (state & (STATE_FILE_LETTERS | STATE_IS_LONG))
         return board_key_text(key, room);
-    const __m256i bytes =
-        _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
-    const __m256i bits = _mm256_set1_epi64x((int64_t)0x8040201008040201);
-    __m256i codes = _mm256_setzero_si256();
-#pragma GCC unroll 4
-    for (int i = 3; i >= 0; i--) {
-        __m256i plane = _mm256_shuffle_epi8(_mm256_set1_epi32((int)key->planes[0][i]), bytes);
-        codes = _mm256_sub_epi8(_mm256_add_epi8(codes, codes),
-                                _mm256_cmpeq_epi8(_mm256_and_si256(plane, bits), bits));
-    }
-    __m128i by_code = _mm_loadu_si128((const void *)LETTERS_BY_CODE);
     char *to = write_pieces(room, key->squares,
-                            _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(by_code), codes));
+                            letters_of((uint32_t[]){key->planes[0][0], key->planes[0][1],
+                                                    key->planes[0][2], key->planes[0][3]}));
     unsigned rights = (state >> 7 & RIGHT_K) | (state << 1 & RIGHT_Q) | (state >> 13 & RIGHT_k) |
                       (state >> 5 & RIGHT_q);
     memcpy(to - 1, state & STATE_BLACK_MOVES ? " b " : " w ", 4);

@@ -18,12 +18,8 @@ bool number_parse(span text, double *number) {
     return !text.size;
 }
 
-static int32_t rounded(double number) {
-    return (int32_t)MAX(MIN(number + (number < 0 ? -0.5 : 0.5), SCORE_MAX), -SCORE_MAX);
-}
-
 void fields_set_score(fields *to, double centipawns) {
-    to->score = rounded(centipawns);
+    to->score = score_rounded(centipawns);
     to->has |= HAS_SCORE;
 }
 
@@ -43,7 +39,7 @@ bool fields_read_score(fields *to, span text, bool in_pawns) {
     } else if (take_prefix(&rest, "mate") || take_prefix(&rest, "M") || take_prefix(&rest, "#")) {
         if (!number_parse(rest, &number))
             return false;
-        to->mate = sign * rounded(number);
+        to->mate = sign * score_rounded(number);
         to->has |= HAS_MATE;
     } else if (take_prefix(&rest, "cp")) {
         if (!number_parse(rest, &number))

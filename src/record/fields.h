@@ -48,6 +48,10 @@ bool fields_read_score(fields *to, span text, bool in_pawns);
 /* `1-0` and its like, `white`, `black` or `draw`. */
 bool fields_read_result(fields *to, span text);
 
+static inline int32_t score_rounded(double number) {
+    return (int32_t)MAX(MIN(number + __builtin_copysign(0.5, number), SCORE_MAX), -SCORE_MAX);
+}
+
 void fields_set_score(fields *to, double centipawns);
 /* From 0 to 1. */
 void fields_set_points(fields *to, double points);

@@ -58,6 +58,13 @@ typedef struct {
     const record_details *details;
     void *reader; /* for `details` */
     keyed_fen keyed;
+    /* Once a board or a key in flight has been asked for, the kernel packs each tidy FEN as it
+     * checks it. */
+    board_key packed;
+    bool wants_packed;
+    bool has_packed;
+    bool is_unturned; /* `keyed` was made without the symmetry and --ignore, as nobody needs its
+                         text */
     bool has_parsed;
     bool has_fields;
     bool has_tag_numbers;
@@ -114,8 +121,9 @@ typedef struct {
     void *context;
     /* For a doubt about a record that is read all the same. May be NULL. */
     void (*remark)(void *context, const record *of, const problem *found);
-    /* The reader has added that many tidy lines to its batch, from this line on. */
-    void (*accept_lines)(void *context, size_t count, uint64_t line);
+    /* The reader has added that many tidy lines to its batch, from this line on. `rows` is NULL
+     * where the kernel has found them. */
+    void (*accept_lines)(void *context, const tidy_row *rows, size_t count, uint64_t line);
 } record_sink;
 
 /* For a record whose form holds a board, and no FEN. */
@@ -129,8 +137,9 @@ static inline const fen *record_fen(const record *of) {
     if (!cache->has_parsed && cache->position)
         record_parse_spelling(of);
     else if (!cache->has_parsed)
-        cache->simd->parse_tidy_fen(&cache->keyed, &cache->parsed);
-    cache->has_parsed = true;
+        cache->simd->parse_tidy_fen(&cache->keyed, cache->has_packed ? &cache->packed : NULL,
+                                    &cache->parsed);
+    cache->has_parsed = cache->wants_packed = true;
     return &cache->parsed;
 }
 
@@ -140,9 +149,12 @@ static inline const board *record_board(const record *of) {
 }
 
 static inline span record_board_key(const record *of, board_key *key) {
-    const record_cache *cache = of->cache;
-    if (cache->position && !has_least_image(cache->rules))
-        cache->simd->key_from_board(cache->position, cache->rules, key);
+    record_cache *cache = of->cache;
+    cache->wants_packed = true;
+    if ((cache->position || cache->is_unturned) && !has_least_image(cache->rules))
+        cache->simd->key_from_board(record_board(of), cache->rules, key);
+    else if (cache->has_packed && !cache->position && !cache->keyed.room.image)
+        *key = cache->packed;
     else
         cache->simd->key_from_text(of->key, key);
     return board_key_span(key);

@@ -45,14 +45,14 @@ static void report_held(scan *state, const scan_worker *worker) {
     }
 }
 
-static bool held_ok(const scan_worker *worker) {
+static bool held_ok(scan_worker *worker) {
     failure *error = error_of(worker->owner);
     for (size_t i = 0; i < COUNT_OF(worker->scratch); i++)
         buffer_ok(&worker->scratch[i], error);
     return !failed(error) && buffer_ok(&worker->out, error) &&
            buffer_ok(&worker->problems, error) && buffer_ok(&worker->rejected_bytes, error) &&
-           reader_ok(&worker->records, error) && buffer_ok(&worker->lines.places, error) &&
-           buffer_ok(&worker->lines.keys, error);
+           reader_ok(&worker->records, error) &&
+           BUFFERS_OK(error, &worker->lines.places, &worker->lines.keys, &worker->lines.spellings);
 }
 
 static bool write_held(scan_worker *worker, bool has_more) {
@@ -179,7 +179,7 @@ static void accept(void *context, const record *accepted) {
     worker->next_order += 1 + accepted->game.later;
 }
 
-static void accept_lines(void *context, size_t count, uint64_t line) {
+static void accept_lines(void *context, const tidy_row *rows, size_t count, uint64_t line) {
     scan_worker *worker = context;
     record_batch *tidy = worker->records.batch;
     worker->counts.records += count;
@@ -191,8 +191,14 @@ static void accept_lines(void *context, size_t count, uint64_t line) {
         rights_met(worker)->with_right +=
             (uint16_t)batch_keys(tidy)[batch_count(tidy) - i].key.state != 0;
     tidy->ep_dropped = tidy->castling_dropped = 0;
+    for (size_t i = 0; worker->owner->reading.label && i < count; i++)
+        worker->notes.labelled += rows[i].label.size > 0;
+    if (tidy->needs == NEEDS_VALUES) {
+        worker->records.cache.notes.asked += count;
+        worker->records.cache.notes.found |= HAS_SCORE | HAS_RESULT;
+    }
     if (worker->owner->sink.accept_lines)
-        worker->owner->sink.accept_lines(worker, count, line);
+        worker->owner->sink.accept_lines(worker, rows, count, line);
     worker->next_order += count;
 }
 

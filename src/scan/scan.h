@@ -61,7 +61,7 @@ typedef struct {
     bool (*start_source)(void *context, const source *next); /* as the chunker's */
     void (*start_chunk)(scan_worker *worker);
     /* For the last `count` of the reader's batch, where start_chunk() has given it one. */
-    void (*accept_lines)(scan_worker *worker, size_t count, uint64_t line);
+    void (*accept_lines)(scan_worker *worker, const tidy_row *rows, size_t count, uint64_t line);
     bool (*end)(void *context, const scan *state); /* after the last chunk; it may fail the job */
     output *out;
     void (*log_reject)(void *context, const stored_reject *rejected); /* in input order */

@@ -72,7 +72,7 @@ static bool has_key(const checker *own, span text, bool chess960, span key) {
     keyed_fen keyed;
     fen parsed;
     problem found;
-    return (own->owner->reading.simd->key_tidy_fen(text, &rules, &keyed) ||
+    return (own->owner->reading.simd->key_tidy_fen(text, &rules, &keyed, NULL) ||
             key_plainly(text, &rules, &keyed, &parsed, &found)) &&
            span_equal(keyed.key, key);
 }

@@ -58,7 +58,10 @@ static void check_board_key(span key, const board *position, const key_rules *ru
 
 /* A line that a kernel takes into a batch has the key that the plain parser gives it. */
 static void check_batch(const kernel *simd, span text, const key_rules *rules) {
-    record_batch rows = {.text = text.data, .hashes_text = text.size % 2};
+    record_batch rows = {.text = text.data,
+                         .hashes_text = text.size % 2,
+                         .keeps_spellings = true,
+                         .is_strict = text.size % 3 == 0};
     span left = text;
     size_t count = simd->key_lines(&left, rules, &rows, 4);
     for (size_t i = 0; i < count; i++) {
@@ -74,9 +77,16 @@ static void check_batch(const kernel *simd, span text, const key_rules *rules) {
                 is_same_key(&batch_keys(&rows)[i].key, &plain));
         REQUIRE(batch_keys(&rows)[i].hash ==
                 (rows.hashes_text ? hash_of(keyed.key) : board_key_hash(&plain)));
-        REQUIRE(!rows.hashes_text ||
-                (place->spelling_size == keyed.spelling.size && place->key_size == keyed.key.size &&
-                 place->common_size == span_common_prefix(keyed.key, keyed.spelling)));
+        findings errors = {0};
+        find_errors(&parsed, &errors);
+        REQUIRE(!rows.is_strict || !errors.count);
+        if (!rows.hashes_text)
+            continue;
+        const batch_spelling *spelled_as = &BUFFER_ITEMS(batch_spelling, &rows.spellings)[i];
+        size_t common = span_common_prefix(keyed.key, keyed.spelling);
+        REQUIRE(spelled_as->cut == keyed.key.size - common &&
+                span_equal(spelled_as->tail, span_from(keyed.spelling, common)) &&
+                span_equal(spelled_as->label, span_trim(keyed.rest)));
     }
     REQUIRE(left.data == text.data);
     tidy_lines_seen += count;
@@ -124,9 +134,10 @@ static bool is_same_span(span a, span b) {
     return a.data == b.data && a.size == b.size;
 }
 
-static void check_board(const kernel *simd, const keyed_fen *quick, const fen *plain) {
+static void check_board(const kernel *simd, const keyed_fen *quick, const board_key *packed,
+                        const fen *plain) {
     fen parsed;
-    simd->parse_tidy_fen(quick, &parsed);
+    simd->parse_tidy_fen(quick, packed, &parsed);
     REQUIRE(memcmp(&parsed.position, &plain->position, sizeof parsed.position) == 0);
     REQUIRE(parsed.claim.wings == plain->claim.wings && parsed.claim.files == plain->claim.files);
     for (int field = 0; field < FEN_FIELDS; field++)
@@ -143,8 +154,9 @@ static void check_tidy(const kernel *simd, span text, const key_rules *rules) {
     fen parsed;
     problem found;
     check_batch(simd, text, rules);
-    bool is_tidy = simd->key_tidy_fen(text, rules, &quick);
-    REQUIRE(is_tidy == SCALAR_KERNEL.key_tidy_fen(text, rules, &scalar));
+    board_key packed;
+    bool is_tidy = simd->key_tidy_fen(text, rules, &quick, &packed);
+    REQUIRE(is_tidy == SCALAR_KERNEL.key_tidy_fen(text, rules, &scalar, NULL));
     if (!is_tidy && !key_respaced_fen(simd, text, rules, &quick))
         return;
     tidy_fens_seen++;
@@ -154,7 +166,9 @@ static void check_tidy(const kernel *simd, span text, const key_rules *rules) {
     REQUIRE(span_equal(quick.key, plain.key) && quick.dropped == plain.dropped);
     REQUIRE(quick.room.image == plain.room.image);
     REQUIRE(is_same_span(quick.spelling, plain.spelling) && is_same_span(quick.rest, plain.rest));
-    check_board(simd, &quick, &parsed);
+    check_board(simd, &quick, NULL, &parsed);
+    if (is_tidy)
+        check_board(simd, &quick, &packed, &parsed);
 }
 
 static void check_lines(const kernel *simd, span text) {

@@ -1,7 +1,7 @@
 /* One FEN a line, with anything after it as the label. */
 #include "chess/fen_text.h"
-#include "forms/field_map.h"
 #include "forms/line_text.h"
+#include "forms/tidy_rows.h"
 
 static span unquote(span value) {
     bool quoted = value.size >= 2 && value.data[0] == '"' &&
@@ -170,7 +170,8 @@ static const form_writer *writer_like(const layout *shape) {
 
 static bool read_clock(span operations, const char *opcode, uint32_t *clock) {
     uint64_t count;
-    bool is_there = memmem(operations.data, operations.size, opcode, 4) &&
+    bool is_there = span_find(operations, 'v') &&
+                    memmem(operations.data, operations.size, opcode, 4) &&
                     text_to_count(operand_of(operations, opcode), &count);
     *clock = is_there ? (uint32_t)MIN(count, INT32_MAX) : *clock;
     return is_there;
@@ -238,34 +239,62 @@ static uint64_t read_tidy_lines(reader *in, span *text, uint64_t line) {
     uint64_t all = 0;
     for (size_t count = TIDY_RUN; count == TIDY_RUN; all += count)
         if ((count = options->simd->key_lines(text, &options->rules, in->batch, TIDY_RUN)))
-            in->sink.accept_lines(in->sink.context, count, line + all);
+            in->sink.accept_lines(in->sink.context, NULL, count, line + all);
     return all;
 }
 
-static void read_lines(reader *in, const chunk *claimed) {
-    const read_options *options = in->options;
-    bool has_batch = in->batch && !options->filter && !options->strict && !options->label &&
-                     !options->switches.reads_plainly;
-    span text = claimed->text;
-    record read = {.line = claimed->place.line};
+static ALWAYS_INLINE uint64_t read_line(reader *in, const void *own, span *text, uint64_t number) {
+    (void)own;
+    record read = {.line = number};
     span rest;
+    span line = take_raw_line(in->options->simd, text, &read.raw);
+    bool starts_plainly = line.size && (signed char)line.data[0] > '/' && line.data[0] != '_';
     in->current = &rest;
-    for (; text.size && !in->has_enough; read.line++) {
-        read.line += has_batch ? read_tidy_lines(in, &text, read.line) : 0;
-        if (!text.size)
-            break;
-        span line = take_raw_line(in->options->simd, &text, &read.raw);
-        bool starts_plainly = line.size && (signed char)line.data[0] > '/' && line.data[0] != '_';
-        read.played = false;
-        if ((!starts_plainly && is_blank_or_comment(line)) ||
-            !reader_identify(in, &read, line, (span){0}, &rest))
-            continue;
+    if ((starts_plainly || !is_blank_or_comment(line)) &&
+        reader_identify(in, &read, line, (span){0}, &rest)) {
         if (in->cache.has_parsed || rest.size >= sizeof " hmvc 0" - 1)
             weigh_what_follows(in, &read, &rest);
         read.label = label_of(in->options, rest);
         reader_accept(in, &read);
     }
     in->current = NULL;
+    return 1;
+}
+
+/* As in `FEN | 12 | 0.5`. */
+static ALWAYS_INLINE bool find_barred_line(reader *in, const void *own, span *text,
+                                           tidy_row *found) {
+    (void)own;
+    const char *end;
+    csv_cell cells[TIDY_CELLS_MAX];
+    const size_t *columns = in->layout->map.columns;
+    if (in->options->simd->split_row(*text, '|', cells, &end) != 3 ||
+        MAX(columns[ROLE_SCORE], columns[ROLE_RESULT]) > 1 || cells[0].quoted ||
+        cells[0].text.data != text->data || span_end(cells[0].text)[0] != ' ' ||
+        !row_meets_needs(in, found, cells[1 + columns[ROLE_SCORE]].text,
+                         cells[1 + columns[ROLE_RESULT]].text))
+        return false;
+    found->raw = span_between(text->data, end + text_line_end_size(end, span_end(*text)));
+    found->fen = cells[0].text;
+    found->label = span_of("");
+    *text = span_from(*text, found->raw.size);
+    return true;
+}
+
+static void read_lines(reader *in, const chunk *claimed) {
+    bool has_batch = !in->options->label &&
+                     rows_take_batch(in, in->layout->map.has_bars && in->options->simd->split_row);
+    if (has_batch && in->batch->needs == NEEDS_VALUES) {
+        rows_read(in, claimed, NULL, find_barred_line, read_line);
+        return;
+    }
+    has_batch = has_batch && in->batch->needs == NEEDS_KEYS;
+    uint64_t line = claimed->place.line;
+    for (span text = claimed->text; text.size && !in->has_enough; line++) {
+        line += has_batch ? read_tidy_lines(in, &text, line) : 0;
+        if (text.size)
+            read_line(in, NULL, &text, line);
+    }
 }
 
 /* A header that names moves, or a cell that starts with them. */

@@ -243,6 +243,23 @@ static void read_printed_rows(reader *in, const chunk *claimed) {
     in->layout = own;
 }
 
+/* For a chunk whose text is only the FENs. `next` starts at `at`. */
+static size_t take_tidy_rows(reader *in, const chunk *claimed, const line_place *next,
+                             const char *at, uint64_t line) {
+    tidy_row rows[ROWS_A_RUN];
+    for (size_t all = 0, most = 4;; most = ROWS_A_RUN) {
+        size_t count = 0;
+        for (; count < most && at < span_end(claimed->text); at = span_end(rows[count++].raw)) {
+            span raw = span_between(at, claimed->text.data + next++->end);
+            rows[count] = (tidy_row){raw, span_head(raw, raw.size - 1)};
+        }
+        count = rows_take(in, rows, count, line + all);
+        all += count;
+        if (count < most)
+            return all;
+    }
+}
+
 static void read_rows(reader *in, const chunk *claimed) {
     if (in->options->switches.reads_again) {
         read_printed_rows(in, claimed);
@@ -252,12 +269,20 @@ static void read_rows(reader *in, const chunk *claimed) {
     const line_place *place = BUFFER_ITEMS(line_place, &rows->places);
     const char *at = claimed->text.data;
     uint64_t line = claimed->place.line;
+    const table_column *label = in->options->no_labels ? NULL : table_of(in)->label;
+    bool has_batch = rows_take_batch(in, false) && in->batch->needs == NEEDS_KEYS &&
+                     !in->options->switches.needs_bytes && !table_of(in)->moves && !label;
+    size_t taken = 0; /* one more than the rows from here on that the batch has */
     FOR_EACH_ROW (row, &rows->runs) {
         if (in->has_enough)
             return;
+        if (has_batch && !taken)
+            taken = 1 + take_tidy_rows(in, claimed, place, at, line);
         record read = {span_between(at, claimed->text.data + place->end), line++};
         at = span_end(read.raw);
-        read_row(in, &read, row, claimed->text.data + place++->fen_start);
+        if (!taken || !--taken)
+            read_row(in, &read, row, claimed->text.data + place->fen_start);
+        place++;
     }
 }
 

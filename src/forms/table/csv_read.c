@@ -33,7 +33,7 @@ static void append_cell(buffer *to, csv_cell cell) {
 }
 
 /* The cell itself, or a copy in `room` where it has doubled quotes. */
-static span unquoted_cell(const csv_row *row, size_t column, buffer *room) {
+static ALWAYS_INLINE span unquoted_cell(const csv_row *row, size_t column, buffer *room) {
     span text = csv_cell_text(row, column);
     if (!text.size || !row->cells[column].quoted || !span_find(text, '"'))
         return text;
@@ -42,7 +42,31 @@ static span unquoted_cell(const csv_row *row, size_t column, buffer *room) {
     return buffer_span(room);
 }
 
-static span label_of(reader *in, const csv_row *row) {
+/* Of a tidy row. False where the label is not in one piece, as the row has it. */
+static ALWAYS_INLINE bool find_label(const reader *in, const csv_cell *cells, size_t count,
+                                     span *label) {
+    const csv_layout *shape = table_of(in);
+    *label = span_of("");
+    if (in->options->no_labels)
+        return true;
+    if (shape->label_column != NO_COLUMN) {
+        *label = shape->label_column < count ? cells[shape->label_column].text : *label;
+        return true;
+    }
+    size_t first = shape->fen_column == 0;
+    while (count > first && (!cells[count - 1].text.size || count - 1 == shape->fen_column))
+        count--;
+    if (count == first)
+        return true;
+    *label = span_between(cells[first].text.data, span_end(cells[count - 1].text));
+    size_t size = count - first - 1;
+    for (size_t i = first; i < count; i++)
+        size += cells[i].text.size;
+    return shape->moves_column == NO_COLUMN && (first || shape->fen_column >= count) &&
+           (count == first + 1 || (shape->separator == ',' && size == label->size));
+}
+
+static span join_label(reader *in, const csv_row *row) {
     const csv_layout *shape = table_of(in);
     buffer *label = &in->label_room;
     if (in->options->no_labels)
@@ -73,7 +97,7 @@ static bool pass_over(reader *in, const csv_row *row, span position) {
     return true;
 }
 
-static void read_row(reader *in, const csv_row *row, uint64_t line) {
+static ALWAYS_INLINE void read_row(reader *in, const csv_row *row, bool is_tidy, uint64_t line) {
     record read = {.raw = row->raw, .line = line};
     span position = csv_cell_text(row, table_of(in)->fen_column);
     if (row->status == ROW_UNCLOSED) {
@@ -84,7 +108,8 @@ static void read_row(reader *in, const csv_row *row, uint64_t line) {
     } else if (!pass_over(in, row, position)) {
         span start = csv_cell_text(row, table_of(in)->start_column);
         position = start.size && !is_missing_text(start) ? start : position;
-        read.label = label_of(in, row);
+        if (!is_tidy || !find_label(in, row->cells, row->count, &read.label))
+            read.label = join_label(in, row);
         in->current = row;
         row_read(in, &read, position.data ? position : span_head(row->raw, 0),
                  unquoted_cell(row, table_of(in)->moves_column, &in->moves_room));
@@ -92,14 +117,43 @@ static void read_row(reader *in, const csv_row *row, uint64_t line) {
     }
 }
 
-static void read_rows(reader *in, const chunk *claimed) {
+static uint64_t read_next_row(reader *in, const void *table, span *text, uint64_t line) {
     const kernel *simd = in->options->simd;
-    uint64_t line = claimed->place.line;
-    for (span text = claimed->text; text.size && !in->has_enough;) {
-        csv_row row = csv_take_row(simd, &text, table_of(in)->separator, true, &in->items);
-        read_row(in, &row, line);
-        line += row.spans_lines ? simd->count_line_ends(row.raw.data, span_end(row.raw)) : 1;
-    }
+    char separator = ((const csv_layout *)table)->separator;
+    csv_cell cells[TIDY_CELLS_MAX];
+    csv_row row = {.cells = cells};
+    bool is_tidy = !in->options->switches.reads_plainly &&
+                   (row.count = csv_take_tidy_row(simd, text, separator, cells, &row.raw));
+    if (!is_tidy)
+        row = csv_take_row(simd, text, separator, true, &in->items);
+    read_row(in, &row, is_tidy, line);
+    return row.spans_lines ? simd->count_line_ends(row.raw.data, span_end(row.raw)) : 1;
+}
+
+static ALWAYS_INLINE bool find_row(reader *in, const void *own, span *text, tidy_row *found) {
+    const csv_layout *table = own;
+    csv_cell cells[TIDY_CELLS_MAX];
+    span left = *text;
+    size_t count =
+        csv_take_tidy_row(in->options->simd, &left, table->separator, cells, &found->raw);
+    const csv_row row = {.cells = cells, .count = count};
+    const size_t *columns = in->layout->map.columns;
+    if (count <= table->fen_column || !find_label(in, cells, count, &found->label) ||
+        !row_meets_needs(in, found, csv_cell_text(&row, columns[ROLE_SCORE]),
+                         csv_cell_text(&row, columns[ROLE_RESULT])))
+        return false;
+    found->fen = cells[table->fen_column].text;
+    *text = left;
+    return true;
+}
+
+static void read_rows(reader *in, const chunk *claimed) {
+    const csv_layout *table = table_of(in);
+    if (rows_take_batch(in, true) && table->moves_column == NO_COLUMN &&
+        table->start_column == NO_COLUMN)
+        rows_read(in, claimed, table, find_row, read_next_row);
+    else
+        rows_read(in, claimed, table, NULL, read_next_row);
 }
 
 static span named_field(const record *of, const char *name) {

@@ -27,11 +27,6 @@ size_t csv_find_column(const layout *shape, const char *name);
 
 #define CELLS_MAX 16384
 
-typedef struct {
-    span text; /* trimmed and without its quotes and guard; inner quotes are still doubled */
-    bool quoted;
-} csv_cell;
-
 typedef enum { ROW_WHOLE, ROW_UNCLOSED, ROW_TOO_WIDE, ROW_NEEDS_MORE } row_status;
 
 typedef struct {
@@ -45,6 +40,22 @@ typedef struct {
 
 /* Takes a row off `text`. Unless `is_all`, a quote still open at the end is ROW_NEEDS_MORE. */
 csv_row csv_take_row(const kernel *simd, span *text, char separator, bool is_all, buffer *cells);
+
+/* The same for a tidy row, by the kernel. Returns the number of cells; 0 leaves `text` as it is. */
+static inline size_t csv_take_tidy_row(const kernel *simd, span *text, char separator,
+                                       csv_cell cells[TIDY_CELLS_MAX], span *raw) {
+    const char *line_end;
+    char first = *text->data;
+    size_t count =
+        simd->split_row && (is_letter(first) || is_digit(first) || first == '"' || first == '-')
+            ? simd->split_row(*text, separator, cells, &line_end)
+            : 0;
+    if (!count)
+        return 0;
+    *raw = span_between(text->data, line_end + text_line_end_size(line_end, span_end(*text)));
+    *text = span_between(span_end(*raw), span_end(*text));
+    return count;
+}
 
 static inline span csv_cell_text(const csv_row *row, size_t column) {
     return column < row->count ? row->cells[column].text : (span){0};

@@ -76,19 +76,40 @@ static void read_line(reader *in, record *read, span line, const wanted_member *
     }
 }
 
+static uint64_t read_next_line(reader *in, const void *sought, span *text, uint64_t number) {
+    record read = {.line = number};
+    span line = skip_gaps(take_raw_line(in->options->simd, text, &read.raw));
+    if (!is_blank_or_comment(line) && reader_check_size(in, &read))
+        read_line(in, &read, line, sought);
+    return 1;
+}
+
+static ALWAYS_INLINE bool find_line(reader *in, const void *sought, span *text, tidy_row *found) {
+    wanted_member wanted[WANTED_MEMBERS];
+    memcpy(wanted, sought, sizeof wanted);
+    span left = *text;
+    span line = take_raw_line(in->options->simd, &left, &found->raw);
+    if (*line.data != '{' || found->raw.size > RECORD_MAX || !json_find_quickly(line, wanted) ||
+        !wanted[WANTED_FEN].value.size || wanted[WANTED_MOVES].value.data)
+        return false;
+    found->fen = wanted[WANTED_FEN].value;
+    found->label = label_in(in, line, &wanted[WANTED_LABEL]);
+    if (!row_meets_needs(in, found, (span){0}, (span){0}))
+        return false;
+    *text = left;
+    return true;
+}
+
 static void read_lines(reader *in, const chunk *claimed) {
-    span text = claimed->text;
     const json_layout *own = json_layout_of(in);
     const char *names[WANTED_MEMBERS] = {own->fen_member, own->label_member, own->moves_member};
     wanted_member sought[WANTED_MEMBERS];
     for (size_t i = 0; i < WANTED_MEMBERS; i++)
         sought[i] = (wanted_member){names[i] ? span_of(names[i]) : (span){0}, {0}, UNLIMITED};
-    for (uint64_t number = claimed->place.line; text.size && !in->has_enough; number++) {
-        record read = {.line = number};
-        span line = skip_gaps(take_raw_line(in->options->simd, &text, &read.raw));
-        if (!is_blank_or_comment(line) && reader_check_size(in, &read))
-            read_line(in, &read, line, sought);
-    }
+    if (rows_take_batch(in, false))
+        rows_read(in, claimed, sought, find_line, read_next_line);
+    else
+        rows_read(in, claimed, sought, NULL, read_next_line);
 }
 
 const form_reader JSON_LINES_READER = {.description = "json",

@@ -1,7 +1,7 @@
 /* What a table's row and a JSON object share: a FEN, moves, or both, as a position or as a game. */
 #pragma once
 
-#include "forms/field_map.h"
+#include "forms/tidy_rows.h"
 
 /* A row's game is numbered by its line, unless the form gives it a number, or says by this one that
  * a row without moves is none. */

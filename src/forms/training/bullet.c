@@ -47,6 +47,33 @@ static ALWAYS_INLINE bitboard pack_for_mover(const kernel *simd, const board *po
     return planes[4];
 }
 
+static ALWAYS_INLINE void print_board(printer *to, const kernel *simd, const board *position,
+                                      unsigned score, int sign) {
+    int mover = position->turn;
+    int image = mover == BLACK ? IMAGE_FLIP : IMAGE_SAME;
+    char *bytes = buffer_extend(&to->text, BULLET_SIZE);
+    if (!bytes)
+        return;
+    bitboard squares = pack_for_mover(simd, position, bytes + 8);
+    memcpy(bytes, &squares, 8);
+    memset(bytes + 24, 0, 8);
+    store16(bytes + 24, score);
+    bytes[26] = (char)(1 + sign);
+    bytes[27] = (char)(lowest_square(pieces(position, mover, KING)) ^ image);
+    bytes[28] = (char)(lowest_square(pieces(position, !mover, KING)) ^ image ^ IMAGE_FLIP);
+}
+
+CLONED static write_outcome encode_key(printer *to, const kernel *simd, const board_key *key,
+                                       int score, int sign) {
+    board position;
+    simd->unpack_key(key, &position);
+    position.turn = WHITE;
+    if (!fits_binary_forms(&position))
+        return LEFT_FOR_BOARD;
+    print_board(to, simd, &position, (unsigned)score, sign);
+    return WRITTEN;
+}
+
 CLONED static write_outcome encode(printer *to, const record *of, const write_options *options) {
     static const training_limits LIMITS = {
         .has_chess960 = true, .is_movers = true, .halfmove_most = ~0U, .ply_most = ~0U};
@@ -59,21 +86,12 @@ CLONED static write_outcome encode(printer *to, const record *of, const write_op
     write_outcome outcome = training_prepare(of, LIMITS, &prepared);
     if (is_left_out(outcome))
         return outcome;
-    const board *position = &prepared.position;
-    int mover = position->turn;
-    int image = mover == BLACK ? IMAGE_FLIP : IMAGE_SAME;
-    char *bytes = buffer_extend(&to->text, BULLET_SIZE);
-    if (!bytes)
-        return outcome;
-    bitboard squares = pack_for_mover(reader_of(of)->options->simd, position, bytes + 8);
-    memcpy(bytes, &squares, 8);
-    memset(bytes + 24, 0, 8);
-    store16(bytes + 24, prepared.score);
-    bytes[26] = (char)(1 + result_sign(prepared.result, mover));
-    bytes[27] = (char)(lowest_square(pieces(position, mover, KING)) ^ image);
-    bytes[28] = (char)(lowest_square(pieces(position, !mover, KING)) ^ image ^ IMAGE_FLIP);
-    return outcome;
+    print_board(to, reader_of(of)->options->simd, &prepared.position, prepared.score,
+                result_sign(prepared.result, prepared.position.turn));
+    return outcome & ~(unsigned)LOST_FULLMOVE; /* it holds no clock to alter */
 }
 
-const form_writer BULLET_WRITER = {
-    .traits = FORM_IS_BINARY | FORM_IS_BY_MOVER, .needs = HAS_SCORE | HAS_RESULT, .encode = encode};
+const form_writer BULLET_WRITER = {.traits = FORM_IS_BINARY | FORM_IS_BY_MOVER,
+                                   .needs = HAS_SCORE | HAS_RESULT,
+                                   .encode = encode,
+                                   .encode_key = encode_key};

@@ -106,7 +106,8 @@ static void end_chunk(scan_worker *worker) {
     game_store_end_piece(&((index_draft *)scan_context(worker))->games, worker->number);
 }
 
-static void add_lines(scan_worker *worker, size_t count, uint64_t line) {
+static void add_lines(scan_worker *worker, const tidy_row *rows, size_t count, uint64_t line) {
+    (void)rows;
     draft_add_lines(scan_context(worker), worker, count, line);
 }
 
@@ -163,24 +164,20 @@ static bool read_inputs(index_draft *draft) {
 void draft_take_lines(scan_worker *worker) {
     worker->records.batch = &worker->lines;
     worker->lines.text = worker->current.records.text.data;
-    worker->lines.hashes_text = true;
+    worker->lines.hashes_text = worker->lines.keeps_spellings = true;
 }
 
 void draft_add_lines(index_draft *draft, scan_worker *worker, size_t count, uint64_t line) {
-    const batch_place *places = batch_places(&worker->lines);
+    const batch_spelling *spellings = BUFFER_ITEMS(batch_spelling, &worker->lines.spellings);
     const batch_key *keys = batch_keys(&worker->lines);
     bool has_labels = !worker->owner->reading.no_labels;
     for (size_t i = 0; i < count; i++) {
-        batch_place place = places[i];
-        span text = {worker->lines.text + place.offset, place.size};
-        occurrence found = {.source = worker->current.from->number,
-                            .line = line + i,
-                            .cut = (uint64_t)(place.key_size - place.common_size),
-                            .tail =
-                                span_from(span_head(text, place.spelling_size), place.common_size)};
-        if (place.size > place.spelling_size + 1U || !is_line_end(span_end(text)[-1]))
-            found.label =
-                has_labels ? span_trim(span_from(text, place.spelling_size)) : found.label;
+        occurrence found = {
+            .source = worker->current.from->number,
+            .line = line + i,
+            .cut = spellings[i].cut,
+            .tail = spellings[i].tail,
+            .label = {spellings[i].label.data, has_labels ? spellings[i].label.size : 0}};
         draft_add(draft, worker->number, keys[i].hash, worker->next_order + i, &keys[i].key,
                   &found);
     }
