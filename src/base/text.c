@@ -17,14 +17,14 @@ span text_take_word(span *text) {
 }
 
 bool text_is_any(span text, const char *words) {
-    for (span list = span_of(words); list.size;) {
-        span word = text_take_word(&list);
+    for (const char *word = words; *word; word += *word == ' ') {
         size_t same = 0;
-        while (word.size == text.size && same < word.size &&
-               to_lower(word.data[same]) == to_lower(text.data[same]))
+        while (same < text.size && (unsigned char)word[same] > ' ' &&
+               to_lower(word[same]) == to_lower(text.data[same]))
             same++;
-        if (same == word.size)
+        if (same == text.size && same && (word[same] == ' ' || !word[same]))
             return true;
+        word = strchrnul(word + same, ' ');
     }
     return false;
 }
@@ -155,7 +155,9 @@ static bool is_plain_ascii(span text) {
         memcpy(&bytes, text.data + MIN(i, text.size - 8), 8);
         seen |= bytes | (bytes - ones);
     }
-    return text.size >= 8 && !(seen & ones * 0x80);
+    for (size_t i = 0; text.size < 8 && i < text.size; i++)
+        seen |= (uint8_t)(text.data[i] | (text.data[i] - 1));
+    return !(seen & ones * 0x80);
 }
 
 int32_t text_take_character(span *text) {

@@ -66,3 +66,23 @@ static ALWAYS_INLINE void rows_read(reader *in, const chunk *claimed, const void
             line += read_one(in, own, &text, line);
     }
 }
+
+/* So many stay in the fastest cache for a sink that takes them at once. */
+#define LINES_A_RUN 256
+
+/* The same for lines that start with their FEN, which the kernel finds itself. A `separator` ends
+ * the FEN, unless it is 0. */
+static ALWAYS_INLINE void rows_read_lines(reader *in, const chunk *claimed, const void *own,
+                                          char separator, row_reader *read_one) {
+    uint64_t line = claimed->place.line;
+    in->batch->separator = separator;
+    for (span text = claimed->text; text.size && !in->has_enough;) {
+        size_t count =
+            in->options->simd->key_lines(&text, &in->options->rules, in->batch, LINES_A_RUN);
+        if (count)
+            in->sink.accept_lines(in->sink.context, NULL, count, line);
+        line += count;
+        if (count < LINES_A_RUN && text.size)
+            line += read_one(in, own, &text, line);
+    }
+}

@@ -75,6 +75,7 @@ typedef struct {
     bool hashes_text;
     bool keeps_spellings; /* only with `hashes_text` */
     row_needs needs;
+    char separator; /* where the lines are rows that start with their FEN; else 0 */
     bool is_strict; /* so a tidy position must be plainly valid too */
     /* Of the tidy lines, since these were last taken away: */
     uint64_t ep_dropped;

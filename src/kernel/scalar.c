@@ -83,6 +83,12 @@ static ALWAYS_INLINE const char *find_near_line_end(const char *text, const char
     return find_line_end(text, end);
 }
 
+static ALWAYS_INLINE span find_other_cells(const char *text, const char *end, char separator,
+                                           bool as_label) {
+    (void)text, (void)end, (void)separator, (void)as_label;
+    return (span){0};
+}
+
 static size_t count_line_ends(const char *text, const char *end) {
     if (text == end)
         return 0;

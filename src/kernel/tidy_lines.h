@@ -14,6 +14,12 @@
 
 static ALWAYS_INLINE const char *find_near_line_end(const char *text, const char *end);
 
+/* Of a row whose first cell goes on at `text`: what follows that cell's separator. Without data
+ * unless it is without quotes and, `as_label`, just what the cells would give if they were joined.
+ */
+static ALWAYS_INLINE span find_other_cells(const char *text, const char *end, char separator,
+                                           bool as_label);
+
 static bool key_from_text(span text, board_key *key) {
     keyed_fen keyed;
     if (key_fen(text, &(key_rules){.ep = EP_WRITTEN}, &keyed, key) && keyed.key.data == text.data &&
@@ -65,6 +71,7 @@ typedef struct {
     const key_rules *rules;
     bool hashes_text;
     bool is_strict;
+    char separator;
     bool is_by_mover; /* and without rights, as bullet is, whatever `rules` say */
 } run_options;
 
@@ -115,11 +122,17 @@ static ALWAYS_INLINE size_t key_run_by(span *text, const tidy_row *rows, size_t 
         keyed_fen keyed;
         if (!(p.size = scan_placement(p.text, &p.marks, &key->key)))
             break;
-        const char *fen_end =
-            text ? find_near_line_end(at + p.size, end) : span_end(rows[count].fen);
+        span others =
+            by.separator ? find_other_cells(at + p.size, end, by.separator, spells) : (span){0};
+        if (by.separator && !others.data)
+            break;
+        const char *fen_end = by.separator ? others.data - 1
+                              : text       ? find_near_line_end(at + p.size, end)
+                                           : span_end(rows[count].fen);
+        const char *line_end = by.separator ? span_end(others) : fen_end;
         if (!key_fields(&p, fen_end, by.rules, &keyed, &key->key) ||
             keyed.spelling.size > TIDY_LINE_MAX ||
-            (keyed.rest.size && !(text && is_plain_rest(keyed.rest))) ||
+            (keyed.rest.size && !(text && !by.separator && is_plain_rest(keyed.rest))) ||
             (by.is_strict && !passes_strict(&keyed, &key->key)))
             break;
         bool flips = by.is_by_mover && p.text[p.size + 1] == 'b';
@@ -132,7 +145,7 @@ static ALWAYS_INLINE size_t key_run_by(span *text, const tidy_row *rows, size_t 
             into->castling_dropped += (keyed.dropped & DROPPED_CASTLING) != 0;
         }
         span raw =
-            text ? span_between(at, fen_end + text_line_end_size(fen_end, end)) : rows[count].raw;
+            text ? span_between(at, line_end + text_line_end_size(line_end, end)) : rows[count].raw;
         *place = (batch_place){(uint32_t)(raw.data - into->text), (uint32_t)raw.size,
                                .flags = flips && into->needs == NEEDS_VALUES ? WAS_FLIPPED : 0};
         at = span_end(raw);
@@ -144,7 +157,9 @@ static ALWAYS_INLINE size_t key_run_by(span *text, const tidy_row *rows, size_t 
                                                  : span_common_prefix(keyed.key, keyed.spelling);
         spelled[count] = (batch_spelling){keyed.key.size - common,
                                           {p.text + common, keyed.spelling.size - common},
-                                          text ? span_trim(keyed.rest) : rows[count].label};
+                                          by.separator ? others
+                                          : text       ? span_trim(keyed.rest)
+                                                       : rows[count].label};
     }
     /* In a loop of its own, since a wide load of what was just stored in parts would wait. */
     for (batch_key *each = key - count; !by.hashes_text && count && each < key; each++)
@@ -161,14 +176,19 @@ static ALWAYS_INLINE size_t key_run_by(span *text, const tidy_row *rows, size_t 
 static ALWAYS_INLINE size_t key_run(span *text, const tidy_row *rows, size_t most,
                                     const key_rules *rules, record_batch *into) {
     static const key_rules USUAL = {EP_LEGAL};
+    char separator = (char)(text ? into->separator : 0);
 #ifdef HAS_FAST_PEXT
     if (is_by_mover(rules) && !into->hashes_text)
-        return key_run_by(text, rows, most, (run_options){&USUAL, false, into->is_strict, true},
-                          into);
+        return key_run_by(text, rows, most,
+                          (run_options){&USUAL, false, into->is_strict, separator, true}, into);
 #endif
     if (rules->ep != EP_LEGAL || rules->ignore || rules->symmetry || into->is_strict)
         return key_run_by(text, rows, most,
-                          (run_options){rules, into->hashes_text, into->is_strict}, into);
+                          (run_options){rules, into->hashes_text, into->is_strict, separator},
+                          into);
+    if (separator)
+        return key_run_by(text, rows, most,
+                          (run_options){&USUAL, into->hashes_text, false, separator}, into);
     return into->hashes_text ? key_run_by(text, rows, most, (run_options){&USUAL, true}, into)
                              : key_run_by(text, rows, most, (run_options){&USUAL, false}, into);
 }

@@ -128,6 +128,26 @@ static ALWAYS_INLINE const char *find_near_line_end(const char *text, const char
     return ends ? MIN(text + __builtin_ctz(ends), end) : find_line_end(text, end);
 }
 
+static ALWAYS_INLINE span find_other_cells(const char *text, const char *end, char separator,
+                                           bool as_label) {
+    line_masks near = line_masks_at(text);
+    uint64_t ends = near.feeds | near.carriages;
+    uint64_t line = ~ends & (ends - 1);
+    uint64_t separators = bytes_equal(text, separator) & line;
+    if (!ends || !separators)
+        return (span){0};
+    uint64_t odd = bytes_equal(text, '"');
+    /* A space would be trimmed off a cell, and a guard too. */
+    uint64_t edges = separators << 1 | (separators & (separators - 1)) >> 1 | ends >> 1;
+    for (uint64_t left = as_label ? edges & line : 0; left; left &= left - 1)
+        odd |= (unsigned char)text[__builtin_ctzll(left)] <= '\'';
+    span found = span_between(text + __builtin_ctzll(separators) + 1, text + __builtin_ctzll(ends));
+    return span_end(found) < end && !(odd & line) &&
+                   !(as_label && found.size && span_end(found)[-1] == separator)
+               ? found
+               : (span){0};
+}
+
 /* Below these lie the spaces, both quotes, and the marks of comments. */
 static ALWAYS_INLINE bool has_plain_edges(span cell) {
     return !cell.size ||

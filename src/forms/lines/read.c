@@ -230,19 +230,6 @@ static void weigh_what_follows(reader *in, record *read, span *rest) {
         read_clocks(in, read, *rest);
 }
 
-/* So many stay in the fastest cache for a sink that takes them at once. */
-#define TIDY_RUN 256
-
-/* Returns how many lines it has taken. */
-static uint64_t read_tidy_lines(reader *in, span *text, uint64_t line) {
-    const read_options *options = in->options;
-    uint64_t all = 0;
-    for (size_t count = TIDY_RUN; count == TIDY_RUN; all += count)
-        if ((count = options->simd->key_lines(text, &options->rules, in->batch, TIDY_RUN)))
-            in->sink.accept_lines(in->sink.context, NULL, count, line + all);
-    return all;
-}
-
 static ALWAYS_INLINE uint64_t read_line(reader *in, const void *own, span *text, uint64_t number) {
     (void)own;
     record read = {.line = number};
@@ -262,8 +249,7 @@ static ALWAYS_INLINE uint64_t read_line(reader *in, const void *own, span *text,
 }
 
 /* As in `FEN | 12 | 0.5`. */
-static ALWAYS_INLINE bool find_barred_line(reader *in, const void *own, span *text,
-                                           tidy_row *found) {
+static bool find_barred_line(reader *in, const void *own, span *text, tidy_row *found) {
     (void)own;
     const char *end;
     csv_cell cells[TIDY_CELLS_MAX];
@@ -284,17 +270,12 @@ static ALWAYS_INLINE bool find_barred_line(reader *in, const void *own, span *te
 static void read_lines(reader *in, const chunk *claimed) {
     bool has_batch = !in->options->label &&
                      rows_take_batch(in, in->layout->map.has_bars && in->options->simd->split_row);
-    if (has_batch && in->batch->needs == NEEDS_VALUES) {
-        rows_read(in, claimed, NULL, find_barred_line, read_line);
-        return;
-    }
-    has_batch = has_batch && in->batch->needs == NEEDS_KEYS;
-    uint64_t line = claimed->place.line;
-    for (span text = claimed->text; text.size && !in->has_enough; line++) {
-        line += has_batch ? read_tidy_lines(in, &text, line) : 0;
-        if (text.size)
-            read_line(in, NULL, &text, line);
-    }
+    if (has_batch && in->batch->needs == NEEDS_KEYS)
+        rows_read_lines(in, claimed, NULL, 0, read_line);
+    else
+        rows_read(in, claimed, NULL,
+                  has_batch && in->batch->needs == NEEDS_VALUES ? find_barred_line : NULL,
+                  read_line);
 }
 
 /* A header that names moves, or a cell that starts with them. */

@@ -147,13 +147,27 @@ static ALWAYS_INLINE bool find_row(reader *in, const void *own, span *text, tidy
     return true;
 }
 
+/* By its first row, whether the kernel can take most of a chunk without finding each cell. */
+static bool is_like_lines(const reader *in, span text) {
+    const csv_layout *table = table_of(in);
+    span first = first_line(span_head(text, 128));
+    const char *others = span_find(first, table->separator);
+    return table->fen_column == 0 && in->batch->needs == NEEDS_KEYS && !in->options->label &&
+           (in->options->no_labels ||
+            (table->label_column == NO_COLUMN && table->separator == ',')) &&
+           others && span_end(first) - others < 40 && !span_find(first, '"') && others[-1] != ' ' &&
+           others[1] != ' ';
+}
+
 static void read_rows(reader *in, const chunk *claimed) {
     const csv_layout *table = table_of(in);
-    if (rows_take_batch(in, true) && table->moves_column == NO_COLUMN &&
-        table->start_column == NO_COLUMN)
-        rows_read(in, claimed, table, find_row, read_next_row);
-    else
+    if (!rows_take_batch(in, true) || table->moves_column != NO_COLUMN ||
+        table->start_column != NO_COLUMN)
         rows_read(in, claimed, table, NULL, read_next_row);
+    else if (is_like_lines(in, claimed->text))
+        rows_read_lines(in, claimed, table, table->separator, read_next_row);
+    else
+        rows_read(in, claimed, table, find_row, read_next_row);
 }
 
 static span named_field(const record *of, const char *name) {
