@@ -12,6 +12,9 @@ LINES = int(os.environ.get("FENDEX_BENCH_LINES", 10_000_000))
 SAMPLE = min(100_000, LINES)
 COMMON = "--threads 2 --summary -"
 THINNED = "--max-ply 40 --min-count 2 --places 8"
+LABEL_ROWS = (
+    'awk -v OFS=, \'BEGIN {print "fen,score,result,depth"} {print $0, NR * 7919 % 601 - 300, NR % 3 / 2, NR % 40}\''
+)
 RECIPES = {
     "corpus.epd": f"generate fen {LINES}",
     "corpus.epd.zst": "zstd -c corpus.epd",
@@ -23,6 +26,7 @@ RECIPES = {
     "evals.jsonl": f"generate evals {LINES * 3 // 10}",
     "scores.csv": "echo fen,score,result,depth | cat - third.epd |"
     " awk -v OFS=, 'NR > 1 {$0 = $0 OFS NR % 601 - 300 OFS (NR % 4 ? NR % 3 / 2 : none) OFS NR % 40} 1'",
+    "labelled.csv": f"{LABEL_ROWS} corpus.epd",
     "sample.epd": f"head -n {SAMPLE} corpus.epd",
     "small.epd": "head -n 1000 corpus.epd",
     "queries.epd": f"awk 'NR % {LINES // SAMPLE} == 0' corpus.epd",

@@ -5,12 +5,14 @@ import re
 import subprocess
 from pathlib import Path
 
-from data import HERE
+from data import HERE, LABEL_ROWS
 from harness import output_of
 
 RECORDS = 300_000
 RECIPES = {
     "few.epd": f"generate fen {RECORDS}",
+    "few.csv": f"{LABEL_ROWS} few.epd",
+    "few.jsonl": "fendex convert few.csv --to jsonl -q",
     "few.binpack": f"generate plain {RECORDS} | fendex convert --to binpack -q",
     "few.bullet": "fendex convert few.binpack --to bullet -q",
     "few.pgn": f"generate pgn {RECORDS}",
@@ -34,6 +36,14 @@ def instructions(_: int) -> None:
         ("dupes", "few.epd", "-o out/a.json"),
         ("dedup", "few.epd", "-o out/a"),
         ("index", "few.epd", "-o out/a"),
+        ("dedup", "few.epd", "--strict -o out/a"),
+        ("dedup", "few.csv", "-o out/a"),
+        ("dedup", "few.csv", "--label depth --keep max -o out/a"),
+        ("dupes", "few.csv", "-o out/a.json"),
+        ("index", "few.csv", "-o out/a"),
+        ("convert", "few.csv", "--to bullet -o out/a"),
+        ("convert", "few.csv", "--to jsonl -o out/a"),
+        ("dedup", "few.jsonl", "-o out/a"),
         ("dedup", "few.bullet", "-o out/a"),
         ("dedup", "few.binpack", "-o out/a"),
         ("convert", "few.binpack", "--to bullet -o out/a"),
@@ -41,7 +51,7 @@ def instructions(_: int) -> None:
     ]:
         records = int(output_of(f"fendex canon {name} | wc -l"))
         total = count(f"fendex {verb} {name} {rest} --threads 1")
-        print(f"- `{verb}` of {Path(name).name}: {total // records:,}", flush=True)
+        print(f"- `{verb} {Path(name).name} {rest}`: {total // records:,}", flush=True)
     output_of(f"fendex-python {HERE}/frames.py evaluations few.epd > few.parquet")
     for title, words in [
         ("Parquet to Parquet", "-m fendex dedup few.parquet --label depth --keep max -o out/a.parquet --threads 1"),

@@ -109,6 +109,31 @@ def dedup(rounds: int) -> None:
     ratio("zstd / the slower of lines and `zstd -d`", packed, max(plain, unpack, key=lambda run: run.seconds))
 
 
+def tables(rounds: int) -> None:
+    """The corpus with a score, a result and a depth, beside its bare lines."""
+    need("labelled.csv")
+    bare, *others = (
+        fendex(f"`{words}`", f"{words} -o out/a")
+        for words in [
+            "dedup corpus.epd",
+            "dedup corpus.epd --strict",
+            "dedup labelled.csv",
+            "dedup labelled.csv --label depth --keep max",
+            "dupes corpus.epd --format json",
+            "dupes labelled.csv --format json",
+            "index corpus.epd",
+            "index labelled.csv",
+        ]
+    )
+    others += [
+        Run(f"`convert labelled.csv --to {form}`", f"fendex convert labelled.csv --to {form} --threads 2 -o out/a")
+        for form in ["bullet", "jsonl"]
+    ]
+    race("Labelled tables", [bare, *others], rounds)
+    for run in others:
+        ratio(f"{run.name} / {bare.name}", run, bare)
+
+
 def evaluations(rounds: int) -> None:
     need("evals.jsonl")
     ours = fendex("`fendex dedup` to nowhere", "dedup evals.jsonl -o /dev/null")
@@ -265,7 +290,7 @@ def spark(_: int) -> None:
 
 
 def main() -> None:
-    usual = [report, index, kernels, dedup, evaluations, options, upkeep, copies, training, openings, lookups]
+    usual = [report, index, kernels, dedup, tables, evaluations, options, upkeep, copies, training, openings, lookups]
     usual += [growing, questions, cleaning, frames, small, slow, memory, spill, turns, instructions]
     suites = {suite.__name__: suite for suite in [*usual, huge, sized, spark]}
     parser = argparse.ArgumentParser(prog="bench/run.sh")

@@ -63,13 +63,15 @@ static bool key_untidy(reader *in, record *read, span text, problem *found) {
     rules.chess960 = read->chess960;
     bool is_respaced =
         cache->simd &&
-        (read->written.size ? key_respaced_fen(cache->simd, text, &rules, &cache->keyed)
-                            : cache->simd->key_tidy_fen(text, &rules, &cache->keyed, NULL));
+        (read->written.size
+             ? key_respaced_fen(cache->simd, text, &rules, &cache->keyed, &cache->packed)
+             : cache->simd->key_tidy_fen(text, &rules, &cache->keyed, &cache->packed));
     if (!is_respaced && !key_plainly(text, &rules, &cache->keyed, &cache->parsed, found))
         return false;
     if (is_respaced && !read->written.size)
-        cache->simd->parse_tidy_fen(&cache->keyed, NULL, &cache->parsed);
-    cache->has_packed = cache->is_unturned = false;
+        cache->simd->parse_tidy_fen(&cache->keyed, &cache->packed, &cache->parsed);
+    cache->has_packed = is_respaced;
+    cache->is_unturned = false;
     reader_take_keyed(in, read, !is_respaced || !read->written.size);
     cache->position = read->written.size ? NULL : &cache->parsed.position;
     return true;

@@ -26,6 +26,7 @@ struct reader {
     position_key exact;
     term_usage terms;
     bool is_chess960;      /* by the option, or by the source's field map */
+    bool notes_names;      /* its sink does, of the first records of this chunk */
     bool has_enough;       /* a survey has, so the rest of the chunk may be left */
     struct game *game;     /* whose positions are being handed over */
     bool has_tags_in_cell; /* that game is a whole PGN in a table */
@@ -45,6 +46,7 @@ struct reader {
             buffer bad_lines;
             buffer packed_details;
             buffer boards;
+            buffer outlines;
             buffer solution;
             buffer moves_room;
             buffer tags_room;
@@ -55,7 +57,7 @@ struct reader {
             buffer cell_rooms[ROLE_COUNT]; /* one for each, so that no cell moves when the next is
                                               found */
         };
-        buffer buffers[18 + ROLE_COUNT];
+        buffer buffers[19 + ROLE_COUNT];
     };
 };
 

@@ -9,8 +9,10 @@
  * values too. */
 static inline bool rows_take_batch(const reader *in, bool has_cells) {
     const read_options *options = in->options;
-    return in->batch && !options->filter && !options->switches.reads_plainly &&
-           !in->layout->has_games && !in->layout->has_puzzles && !in->layout->has_variants &&
+    /* The first records are searched for names, in case --label names none of them. */
+    return in->batch && !(options->label && in->notes_names) && !options->filter &&
+           !options->switches.reads_plainly && !in->layout->has_games && !in->layout->has_puzzles &&
+           !in->layout->has_variants &&
            (in->batch->needs != NEEDS_VALUES ||
             (has_cells && field_map_is_plain(&in->layout->map)));
 }

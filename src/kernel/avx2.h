@@ -32,6 +32,14 @@ static ALWAYS_INLINE uint64_t bytes_equal(const char *text, char wanted) {
     return equal_to(load(text), wanted);
 }
 
+static ALWAYS_INLINE uint64_t bytes_are_digits(const char *text) {
+    halves bytes = load(text);
+    __m256i shift = _mm256_set1_epi8(0x7F - '9');
+    __m256i below = _mm256_set1_epi8(0x7F - 10);
+    return top_bits(_mm256_cmpgt_epi8(_mm256_add_epi8(bytes.low, shift), below),
+                    _mm256_cmpgt_epi8(_mm256_add_epi8(bytes.high, shift), below));
+}
+
 static inline __m256i last_of_each_lane(__m256i sums) {
     return _mm256_shuffle_epi8(sums, _mm256_set1_epi8(15));
 }

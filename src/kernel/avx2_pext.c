@@ -5,4 +5,4 @@
 
 const kernel AVX2_PEXT_KERNEL = {"avx2",          cpu_has_fast_pext, KERNEL_FUNCTIONS, key_text,
                                  write_placement, spread_codes,      gather_codes,     pack_game,
-                                 split_row,       unpack_key};
+                                 split_row,       json_outline,      unpack_key};

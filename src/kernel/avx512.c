@@ -4,4 +4,4 @@
 
 const kernel AVX512_KERNEL = {"avx512",        cpu_has_avx512, KERNEL_FUNCTIONS, key_text,
                               write_placement, spread_codes,   gather_codes,     pack_game,
-                              split_row,       unpack_key};
+                              split_row,       json_outline,   unpack_key};

@@ -22,6 +22,18 @@ static ALWAYS_INLINE uint64_t bytes_equal(const char *text, char wanted) {
     return equal_to(_mm512_loadu_si512(text), wanted);
 }
 
+static ALWAYS_INLINE uint64_t bytes_are_digits(const char *text) {
+    return _mm512_cmplt_epu8_mask(_mm512_sub_epi8(_mm512_loadu_si512(text), _mm512_set1_epi8('0')),
+                                  _mm512_set1_epi8(10));
+}
+
+#ifdef HAS_VBMI2
+static ALWAYS_INLINE char *append_chosen(char *to, const char *text, uint64_t chosen) {
+    _mm512_storeu_si512(to, _mm512_maskz_compress_epi8(chosen, _mm512_loadu_si512(text)));
+    return to + count_squares(chosen);
+}
+#endif
+
 static inline __m512i running_sum(__m512i widths) {
     widths = _mm512_add_epi8(widths, _mm512_bslli_epi128(widths, 1));
     widths = _mm512_add_epi8(widths, _mm512_bslli_epi128(widths, 2));

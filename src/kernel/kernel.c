@@ -28,7 +28,8 @@ const kernel *kernel_choose(void) {
     return chosen;
 }
 
-bool key_respaced_fen(const kernel *simd, span text, const key_rules *rules, keyed_fen *keyed) {
+bool key_respaced_fen(const kernel *simd, span text, const key_rules *rules, keyed_fen *keyed,
+                      board_key *packed) {
     /* Enough for a FEN with long clocks; the rest is only looked at for its first two bytes. */
     enum { COPIED = 112 };
     text = skip_lead(text);
@@ -36,7 +37,7 @@ bool key_respaced_fen(const kernel *simd, span text, const key_rules *rules, key
     for (size_t i = 0; i < COPIED; i++)
         copy[i] = (char)(text.data[i] == '_' || text.data[i] == '\t' ? ' ' : text.data[i]);
     memset(copy + COPIED, 0, 16);
-    if (!simd->key_tidy_fen((span){copy, MIN(text.size, COPIED)}, rules, keyed, NULL) ||
+    if (!simd->key_tidy_fen((span){copy, MIN(text.size, COPIED)}, rules, keyed, packed) ||
         keyed->spelling.size + 2 > COPIED)
         return false;
     if (keyed->key.data == copy)

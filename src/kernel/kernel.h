@@ -19,8 +19,8 @@ typedef struct {
      * NULL, gets the key of the position as it stands, in no other image. */
     bool (*key_tidy_fen)(span text, const key_rules *rules, keyed_fen *keyed, board_key *packed);
 
-    /* The FEN that key_tidy_fen() took, as key_plainly() would have parsed it. It is faster with
-     * `packed`. */
+    /* The FEN that key_tidy_fen() took, as key_plainly() would have parsed it. `packed` may be
+     * NULL, except after key_respaced_fen(). */
     void (*parse_tidy_fen)(const keyed_fen *keyed, const board_key *packed, fen *parsed);
 
     /* True only where find_errors() would find none. It is true for nearly all such boards. */
@@ -63,6 +63,11 @@ typedef struct {
     size_t (*split_row)(span text, char separator, csv_cell cells[TIDY_CELLS_MAX],
                         const char **line_end);
 
+    /* A hash of a line without the contents of its strings and the values of its numbers, so that
+     * one which is valid JSON vouches for all with the same. 0 for a line with an escape. NULL in
+     * the scalar kernel. */
+    uint64_t (*json_outline)(span line);
+
     /* Sets the bitboards of a board's pieces, and nothing else. NULL where `pdep` is slow. */
     void (*unpack_key)(const board_key *key, board *position);
 } kernel;
@@ -71,7 +76,8 @@ extern const kernel SCALAR_KERNEL, AVX2_KERNEL, AVX2_PEXT_KERNEL, AVX512_KERNEL,
     AVX512_VBMI2_KERNEL, NEON_KERNEL;
 
 /* As key_tidy_fen(), for a FEN that is tidy but for its lead and for tabs or `_` as gaps. */
-bool key_respaced_fen(const kernel *simd, span text, const key_rules *rules, keyed_fen *keyed);
+bool key_respaced_fen(const kernel *simd, span text, const key_rules *rules, keyed_fen *keyed,
+                      board_key *packed);
 
 /* The kernels built in, slowest first; NULL past the last. */
 const kernel *kernel_at(size_t number);

@@ -25,6 +25,13 @@ static ALWAYS_INLINE uint64_t bytes_equal(const char *text, char wanted) {
     return equal_to(vld1q_u8_x4((const uint8_t *)text), (uint8_t)wanted);
 }
 
+static ALWAYS_INLINE uint64_t bytes_are_digits(const char *text) {
+    uint8x16x4_t bytes = vld1q_u8_x4((const uint8_t *)text);
+    for (int i = 0; i < 4; i++)
+        bytes.val[i] = vcltq_u8(vsubq_u8(bytes.val[i], vdupq_n_u8('0')), vdupq_n_u8(10));
+    return equal_to(bytes, 0xFF);
+}
+
 static inline uint8x16_t running_sum(uint8x16_t widths) {
     uint8x16_t zero = vdupq_n_u8(0);
     widths = vaddq_u8(widths, vextq_u8(zero, widths, 15));
@@ -72,4 +79,5 @@ const kernel NEON_KERNEL = {"neon",
                             board_key_text,
                             board_write_placement_cached,
                             .pack_game = pack_game,
-                            split_row};
+                            split_row,
+                            json_outline};

@@ -1,15 +1,9 @@
 /* What the vector kernels share: each turns 64 bytes into masks, and this code reads the masks.
- * A kernel defines the functions that are only declared here and in tidy_game.h, and gets all its
+ * A kernel defines the functions that are only declared here and in its includes, and gets all its
  * functions. */
 #pragma once
 
-#include "kernel/tidy_game.h"
-#include "kernel/tidy_lines.h"
-
-typedef struct {
-    uint64_t feeds;
-    uint64_t carriages;
-} line_masks;
+#include "kernel/tidy_cells.h"
 
 /* A running sum gives a piece the width 1, a digit its value, and a slash or space -8. In a valid
  * placement it returns to 0 at the end of each rank, and at a piece it is the file's number. It
@@ -102,10 +96,6 @@ static ALWAYS_INLINE void fill_bitboards(board *position) {
 }
 #endif
 
-static ALWAYS_INLINE line_masks line_masks_at(const char *text) {
-    return (line_masks){bytes_equal(text, '\n'), bytes_equal(text, '\r')};
-}
-
 static const char *find_line_end(const char *text, const char *end) {
     /* Two vectors at once: lines are near 64 bytes, and a branch on that would often miss. */
     for (; text < end; text += 128) {
@@ -126,71 +116,6 @@ static ALWAYS_INLINE const char *find_near_line_end(const char *text, const char
     line_masks near = line_masks_at(text);
     uint32_t ends = (uint32_t)(near.feeds | near.carriages);
     return ends ? MIN(text + __builtin_ctz(ends), end) : find_line_end(text, end);
-}
-
-static ALWAYS_INLINE span find_other_cells(const char *text, const char *end, char separator,
-                                           bool as_label) {
-    line_masks near = line_masks_at(text);
-    uint64_t ends = near.feeds | near.carriages;
-    uint64_t line = ~ends & (ends - 1);
-    uint64_t separators = bytes_equal(text, separator) & line;
-    if (!ends || !separators)
-        return (span){0};
-    uint64_t odd = bytes_equal(text, '"');
-    /* A space would be trimmed off a cell, and a guard too. */
-    uint64_t edges = separators << 1 | (separators & (separators - 1)) >> 1 | ends >> 1;
-    for (uint64_t left = as_label ? edges & line : 0; left; left &= left - 1)
-        odd |= (unsigned char)text[__builtin_ctzll(left)] <= '\'';
-    span found = span_between(text + __builtin_ctzll(separators) + 1, text + __builtin_ctzll(ends));
-    return span_end(found) < end && !(odd & line) &&
-                   !(as_label && found.size && span_end(found)[-1] == separator)
-               ? found
-               : (span){0};
-}
-
-/* Below these lie the spaces, both quotes, and the marks of comments. */
-static ALWAYS_INLINE bool has_plain_edges(span cell) {
-    return !cell.size ||
-           ((unsigned char)cell.data[0] > '\'' && (unsigned char)span_end(cell)[-1] > ' ');
-}
-
-/* Takes off a space on either side, and then any quotes. */
-static ALWAYS_INLINE bool strip_cell(csv_cell *cell) {
-    span text = span_from(cell->text, *cell->text.data == ' ');
-    text.size -= text.size && span_end(text)[-1] == ' ';
-    cell->text = text;
-    if (has_plain_edges(text))
-        return true;
-    *cell = (csv_cell){{text.data + 1, text.size - 2}, true};
-    return text.size >= 2 && text.data[0] == '"' && span_end(text)[-1] == '"' &&
-           has_plain_edges(cell->text) && !span_find(cell->text, '"');
-}
-
-static size_t split_row(span text, char separator, csv_cell cells[TIDY_CELLS_MAX],
-                        const char **line_end) {
-    const char *start = text.data;
-    csv_cell *next = cells;
-    for (const char *block = start; block < text.data + MIN(text.size, TIDY_LINE_MAX);
-         block += 64) {
-        line_masks near = line_masks_at(block);
-        uint64_t ends = near.feeds | near.carriages;
-        for (uint64_t marks = (bytes_equal(block, separator) | ends) & (ends ^ (ends - 1)); marks;
-             marks &= marks - 1) {
-            const char *end = block + __builtin_ctzll(marks);
-            if (next == cells + TIDY_CELLS_MAX)
-                return 0;
-            *next = (csv_cell){span_between(start, end)};
-            if (!has_plain_edges(next->text) && !strip_cell(next))
-                return 0;
-            next++;
-            start = end + 1;
-        }
-        if (ends) {
-            *line_end = start - 1;
-            return start <= span_end(text) ? (size_t)(next - cells) : 0;
-        }
-    }
-    return 0;
 }
 
 static size_t count_line_ends(const char *text, const char *end) {

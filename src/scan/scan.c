@@ -234,6 +234,7 @@ static void read_chunk(scan_worker *worker) {
     worker->next_order = worker->owner->sink.first_order + record_order(current->ticket, 0);
     worker->names_to_note = current->ticket ? 0 : RECORDS_FOR_NAMES;
     worker->looks_closer = true;
+    worker->records.notes_names = worker->names_to_note;
     if (worker->owner->sink.start_chunk)
         worker->owner->sink.start_chunk(worker);
     if (current->preamble.size)

@@ -34,6 +34,24 @@ class Canon(Case):
         self.assertEqual(len({(done.stdout, done.stderr) for done in runs}), 1)
         self.refused("canon", saying="FENDEX_KERNEL=mmx", env={"FENDEX_KERNEL": "mmx"})
 
+    def test_batched_rows_give_what_records_give(self):
+        """The scalar kernel splits no rows and encodes no keys, and a --where keeps every row from the batch."""
+        fens = generated("fen", 12000).decode().splitlines() + ["8/8/8/8/8/8/8/8 w - -", BAD]
+        values = [(fen, n * 37 % 900 - 450, ["1", "0", "0.5", "1-0"][n % 7 % 4], n % 23) for n, fen in enumerate(fens)]
+        self.write("a.csv", lines("fen,score,result,depth", *(",".join(map(str, row)) for row in values)))
+        self.write("a.txt", lines(*(" | ".join(map(str, row[:3])) for row in values)))
+        for words in [
+            "convert a.csv --to bullet --pov mover",
+            "dedup a.txt --to bullet --pov white",
+            "dedup a.csv --label depth --keep max",
+            "dedup a.csv --label score --keep min --strict",
+            "dupes a.csv --format json",
+        ]:
+            plain = self.run_fendex(*words.split(), "--where", "pieces >= 0", "--skip-bad").stdout
+            self.assertGreater(len(plain), 100000)
+            for name in self.kernels():
+                self.assert_same(self.run_fendex(*words.split(), "--skip-bad", env={"FENDEX_KERNEL": name}).stdout, plain)
+
     def test_hash(self):
         self.assertEqual(self.run_fendex("canon", "--hash", stdin=E4_IDLE).out, f"8bdfea71173f1045\t{E4}\n")
 

@@ -157,7 +157,7 @@ static void check_tidy(const kernel *simd, span text, const key_rules *rules) {
     board_key packed;
     bool is_tidy = simd->key_tidy_fen(text, rules, &quick, &packed);
     REQUIRE(is_tidy == SCALAR_KERNEL.key_tidy_fen(text, rules, &scalar, NULL));
-    if (!is_tidy && !key_respaced_fen(simd, text, rules, &quick))
+    if (!is_tidy && !key_respaced_fen(simd, text, rules, &quick, &packed))
         return;
     tidy_fens_seen++;
     if (simd == &SCALAR_KERNEL && key_plainly(text, rules, &plain, &parsed, &found))
@@ -166,9 +166,9 @@ static void check_tidy(const kernel *simd, span text, const key_rules *rules) {
     REQUIRE(span_equal(quick.key, plain.key) && quick.dropped == plain.dropped);
     REQUIRE(quick.room.image == plain.room.image);
     REQUIRE(is_same_span(quick.spelling, plain.spelling) && is_same_span(quick.rest, plain.rest));
-    check_board(simd, &quick, NULL, &parsed);
+    check_board(simd, &quick, &packed, &parsed);
     if (is_tidy)
-        check_board(simd, &quick, &packed, &parsed);
+        check_board(simd, &quick, NULL, &parsed);
 }
 
 static void check_lines(const kernel *simd, span text) {

@@ -143,10 +143,12 @@ static void check_form(span input, const char *from) {
 
 void check_csv(span input) {
     check_form(input, "csv");
+    check_rows(input, input.size);
 }
 
 void check_json(span input) {
     check_form(input, "json");
+    check_rows(input, input.size);
 }
 
 void check_pgn(span input) {

@@ -34,6 +34,12 @@ void check_where(span input);
 void check_writers(span input);
 void check_pages(span input);
 
+/* `variant` chooses the options. */
+void check_rows(span input, size_t variant);
+
+/* How many rows it has seen go through a batch, by what that needs of them. */
+extern size_t rows_batched[];
+
 /* How many records the checks of the forms have read. */
 extern size_t records_compared;
 

@@ -58,6 +58,57 @@ TEST(json) {
     check_form_folder("json", check_json);
 }
 
+/* In a template, F, S, R and D stand for a FEN, a score, a result and a depth. */
+static void print_random_row(printer *to, const char *template, uint64_t *seed) {
+    static const char *const RESULTS[] = {"1", "0", "0.5", "1.0", "0.0", "1-0", "1/2-1/2"};
+    static const char *const ODDITIES[] = {"",   " 7",  "7  ",     "'7",    "\"7\"", "\"a,\n\"",
+                                           "-",  "1e2", "#3",      "40000", "0.25",  ".5",
+                                           "07", "\t",  "\\u0041", "1-2"};
+    board position = random_position(seed);
+    for (const char *at = template; *at; at++) {
+        if (*at == 'F')
+            print_span(to, whole_fen_of(position, EP_WRITTEN, CASTLING_AS_KEY, &(position_key){0}));
+        else if (is_upper(*at) && !random_below(seed, 25))
+            print(to, ODDITIES[random_below(seed, COUNT_OF(ODDITIES))]);
+        else if (*at == 'R')
+            print(to, RESULTS[random_below(seed, template[0] == '{' ? 5 : COUNT_OF(RESULTS))]);
+        else if (is_upper(*at))
+            print_format(to, "%d",
+                         *at == 'S' ? (int)random_below(seed, 2000) - 1000
+                                    : (int)random_below(seed, 30));
+        else
+            buffer_append_byte(&to->text, *at);
+    }
+}
+
+TEST(tidy_rows) {
+    static const char *const TABLES[][2] = {
+        {"fen,score,result,depth\n", "F,S,R,D\n"},
+        {"fen,score,result,depth\r\n", "\"F\", S, R, D\r\n"},
+        {"depth\tfen\tresult\tscore\n", "D\tF\tR\tS\n"},
+        {"depth,fen\n", "D,F,\n"},
+        {"fen;depth\n", "F;D\n"},
+        {"", "F | S | R\n"},
+        {"", "F ce S; depth D;\n"},
+        {"", "{\"fen\":\"F\",\"score\":S,\"depth\":D,\"more\":[{\"a\":R},null]}\n"},
+        {"", "{\"fen\": \"F\", \"id\": \"S\"}\n"}};
+    uint64_t seed = 35;
+    buffer room = {0};
+    for (size_t round = 0; round < 90 * COUNT_OF(TABLES); round++) {
+        printer table = {0};
+        print(&table, TABLES[round % COUNT_OF(TABLES)][0]);
+        for (size_t rows = round % 7 ? 12 : 150; rows; rows--)
+            print_random_row(&table, TABLES[round % COUNT_OF(TABLES)][1], &seed);
+        check_rows(buffer_span(&table.text), round / COUNT_OF(TABLES));
+        check_rows(mutate(&seed, buffer_span(&table.text), &room), round / COUNT_OF(TABLES));
+        buffer_free(&table.text);
+    }
+    buffer_free(&room);
+    assert_true(rows_batched[NEEDS_KEYS] > 1000);
+    assert_true(!kernel_choose()->split_row ||
+                MIN(rows_batched[NEEDS_RANKS], rows_batched[NEEDS_VALUES]) > 1000);
+}
+
 TEST(pgn) {
     check_form_folder("pgn", check_pgn);
 }
@@ -135,8 +186,8 @@ TEST(pages) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {RUN(fens),     RUN(kernels), RUN(san),        RUN(csv),
-                                       RUN(json),     RUN(pgn),     RUN(tidy_games), RUN(text),
-                                       RUN(training), RUN(where),   RUN(pages)};
+    const struct CMUnitTest tests[] = {RUN(fens), RUN(kernels),  RUN(san),        RUN(csv),
+                                       RUN(json), RUN(pgn),      RUN(tidy_games), RUN(tidy_rows),
+                                       RUN(text), RUN(training), RUN(where),      RUN(pages)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

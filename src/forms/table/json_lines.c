@@ -84,12 +84,36 @@ static uint64_t read_next_line(reader *in, const void *sought, span *text, uint6
     return 1;
 }
 
+#define OUTLINES_KEPT 1024
+
+/* Lines are mostly alike but for their values. Where the FEN comes first and is all that is wanted,
+ * one with an outline that has been valid needs no parsing. */
+static bool find_members(reader *in, span line, wanted_member wanted[WANTED_MEMBERS]) {
+    span name = wanted[WANTED_FEN].name;
+    span value = span_from(line, name.size + sizeof "{\"\":" - 1);
+    value = span_from(value, span_starts(value, " "));
+    uint64_t outline = in->outlines.size && !wanted[WANTED_LABEL].name.size &&
+                               !wanted[WANTED_MOVES].name.size && span_starts(value, "\"") &&
+                               line.data[1] == '"' && line.data[2 + name.size] == '"' &&
+                               memcmp(line.data + 2, name.data, name.size) == 0
+                           ? in->options->simd->json_outline(line)
+                           : 0;
+    if (!outline)
+        return json_find_quickly(line, wanted);
+    uint64_t *kept = &BUFFER_ITEMS(uint64_t, &in->outlines)[outline % OUTLINES_KEPT];
+    if (*kept != outline)
+        return json_find_quickly(line, wanted) && (*kept = outline);
+    value = span_from(value, 1);
+    wanted[WANTED_FEN].value = span_between(value.data, span_find(value, '"'));
+    return true;
+}
+
 static ALWAYS_INLINE bool find_line(reader *in, const void *sought, span *text, tidy_row *found) {
     wanted_member wanted[WANTED_MEMBERS];
     memcpy(wanted, sought, sizeof wanted);
     span left = *text;
     span line = take_raw_line(in->options->simd, &left, &found->raw);
-    if (*line.data != '{' || found->raw.size > RECORD_MAX || !json_find_quickly(line, wanted) ||
+    if (*line.data != '{' || found->raw.size > RECORD_MAX || !find_members(in, line, wanted) ||
         !wanted[WANTED_FEN].value.size || wanted[WANTED_MOVES].value.data)
         return false;
     found->fen = wanted[WANTED_FEN].value;
@@ -106,6 +130,9 @@ static void read_lines(reader *in, const chunk *claimed) {
     wanted_member sought[WANTED_MEMBERS];
     for (size_t i = 0; i < WANTED_MEMBERS; i++)
         sought[i] = (wanted_member){names[i] ? span_of(names[i]) : (span){0}, {0}, UNLIMITED};
+    if (in->batch && in->options->simd->json_outline && !in->outlines.size &&
+        buffer_extend(&in->outlines, OUTLINES_KEPT * sizeof(uint64_t)))
+        memset(in->outlines.data, 0, in->outlines.size);
     if (rows_take_batch(in, false))
         rows_read(in, claimed, sought, find_line, read_next_line);
     else
