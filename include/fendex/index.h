@@ -97,9 +97,13 @@ FENDEX_API fendex_status fendex_index_answer(fendex_index *index, const char *qu
                                              uint64_t places, fendex_text *json);
 
 /* From now on, moves, games, places and answers count only the games for which an expression of
- * --where holds. NULL ends that, and so does a failure. An index made with --places refuses it.
- * So does one in which no game has a term of it. */
+ * --where holds. NULL ends that, and so does a failure. An index in which no game has a term of it
+ * refuses it. */
 FENDEX_API fendex_status fendex_index_filter(fendex_index *index, const char *expression);
+
+/* From now on, an answer also lists the positions that differ from its own on up to that many
+ * squares, as --near does. That takes a pass over the index. 0 ends it. */
+FENDEX_API fendex_status fendex_index_near(fendex_index *index, unsigned squares);
 
 /* Both are empty where the position has no name, and last until the next such call. */
 FENDEX_API fendex_status fendex_index_name(fendex_index *index, const fendex_position *position,

@@ -103,7 +103,7 @@ class Program:
             c.fendex_job_run(self.job, b"dedup")
             for name, file in files.items():
                 if c.fendex_job_end_stream(self.job, b"/dev/fd/%d" % file.fileno()) == OK:
-                    is_shuffled = "shuffle" in self.options and name != "removed"
+                    is_shuffled = bool({"shuffle", "sort"} & set(self.options)) and name != "removed"
                     inputs.write_rows(outputs[name], file, is_shuffled, _core.memory_of(self.job), folder)
 
     def write_fields(self, command: bytes, outputs: dict[str, int]) -> None:

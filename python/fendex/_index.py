@@ -16,7 +16,7 @@ ALL_PLACES = 2**64 - 1
 class Connection:
     def __init__(self, path: bytes) -> None:
         self.process, self.lock, self.handle = os.getpid(), threading.Lock(), ctypes.c_void_p()
-        self.is_filtered = False
+        self.is_filtered, self.near = False, 0
         status = c.fendex_index_connect(path, self.handle)
         weakref.finalize(self, self.close_in, self.process, self.handle)
         if status:
@@ -36,10 +36,14 @@ class Index:
         self._path = os.path.abspath(word_of(path))
         self._connection: Connection | None = Connection(self._path)
 
-    def lookup(self, query: str | int, limit: int | None = None, *, where: str | None = None) -> dict[str, Any]:
+    def lookup(
+        self, query: str | int, limit: int | None = None, *, where: str | None = None, near: int = 0
+    ) -> dict[str, Any]:
         """As `fendex lookup --format json` answers a FEN, moves or an id. `limit` bounds the places."""
         if limit is not None and limit < 0:
             raise ValueError("limit must not be negative")
+        if not 0 <= near <= 4:
+            raise ValueError("near takes up to 4 squares")
         own = self._connection
         if own is None or own.process != os.getpid():
             own = self._connection = Connection(self._path)
@@ -50,6 +54,9 @@ class Index:
             if (where or own.is_filtered) and (status := c.fendex_index_filter(own.handle, expression)):
                 raise error_of(status, c.fendex_index_error(own.handle))
             own.is_filtered = bool(where)
+            if near != own.near and (status := c.fendex_index_near(own.handle, near)):
+                raise error_of(status, c.fendex_index_error(own.handle))
+            own.near = near
             status = c.fendex_index_answer(own.handle, text, len(text), ALL_PLACES if limit is None else limit, answer)
             if status > NOT_FOUND:
                 raise error_of(status, c.fendex_index_error(own.handle))

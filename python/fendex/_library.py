@@ -91,6 +91,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "fendex_index_connect": [c_int, c_char_p, POINTER(c_void_p)],
     "fendex_index_answer": [c_int, c_void_p, c_char_p, c_size_t, c_uint64, POINTER(Text)],
     "fendex_index_filter": [c_int, c_void_p, c_char_p],
+    "fendex_index_near": [c_int, c_void_p, ctypes.c_uint],
     "fendex_index_error": [c_char_p, c_void_p],
     "fendex_index_close": [None, c_void_p],
     "run_program": [c_int, c_int, POINTER(c_char_p), POINTER(ProgramHost)],

@@ -61,6 +61,7 @@ span board_key_text(const board_key *key, char room[KEY_ROOM]) {
 
 int board_keys_compare(span one, span other) {
     char rooms[2][KEY_ROOM];
-    return span_compare(board_key_text((const board_key *)one.data, rooms[0]),
-                        board_key_text((const board_key *)other.data, rooms[1]));
+    int order = span_compare(board_key_text((const board_key *)one.data, rooms[0]),
+                             board_key_text((const board_key *)other.data, rooms[1]));
+    return order ? order : span_compare(one, other);
 }

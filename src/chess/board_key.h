@@ -49,5 +49,5 @@ void board_key_set_planes(board_key *key, const char *letters, uint64_t chosen, 
 bool board_key_from_text(span text, board_key *key);
 span board_key_text(const board_key *key, char room[KEY_ROOM]);
 
-/* In the order of their texts. */
+/* In the order of their texts, and then of any bytes that follow them. */
 int board_keys_compare(span one, span other);

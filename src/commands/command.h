@@ -35,7 +35,7 @@ extern const char CLEANING[], FINDING[], INDEXING[], SCRIPTING[];
 
 extern const command INDEX_COMMAND, DUPES_COMMAND, CANON_COMMAND, DEDUP_COMMAND, CONVERT_COMMAND,
     CHECK_COMMAND, STATS_COMMAND, LOOKUP_COMMAND, GAMES_COMMAND, COMPARE_COMMAND, EXPORT_COMMAND,
-    SERVE_COMMAND, MERGE_COMMAND, VERIFY_COMMAND, SPLIT_COMMAND, SEAL_COMMAND;
+    TREE_COMMAND, SERVE_COMMAND, MERGE_COMMAND, VERIFY_COMMAND, SPLIT_COMMAND, SEAL_COMMAND;
 
 /* The job's one input if that is an index, else NULL. Fails the job if it also has options for
  * reading text, other than --where, which could have no effect. */

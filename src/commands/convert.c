@@ -36,7 +36,7 @@ const command CONVERT_COMMAND = {
             .usual_options = "output to take where columns sample shuffle",
         },
     .options = "output to columns cut castling mark exclude only removed sample per shuffle "
-               "holdout holdout-share seed",
+               "sort reverse holdout holdout-share seed",
     .writes = is_form_of_records,
     .write = convert,
     .describe = describe,

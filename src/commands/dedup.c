@@ -59,8 +59,9 @@ const command DEDUP_COMMAND = {
                         "fendex dedup games.pgn -o distinct.pgn\n",
             .usual_options = "output to take keep exclude where sample shuffle removed",
         },
-    .options = "output to columns cut castling keep fill mark exclude only removed fix sample per "
-               "shuffle holdout holdout-share seed",
+    .options =
+        "output to columns cut castling keep fill by mark exclude only removed fix sample per "
+        "shuffle sort reverse holdout holdout-share seed",
     .writes = is_form_of_records,
     .compares_games = true,
     .write = fendex_dedup,

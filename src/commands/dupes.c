@@ -20,7 +20,7 @@ const command DUPES_COMMAND = {
                         "fendex dupes games.pgn --take game\n",
             .usual_options = "output format take symmetry near conflicts limit",
         },
-    .options = "output format columns limit min-count conflicts near",
+    .options = "output format columns limit min-count conflicts near by",
     .last_format = FORMAT_HTML,
     .compares_games = true,
     .report = report,

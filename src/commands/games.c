@@ -2,7 +2,7 @@
 #include "search/search.h"
 
 static void find_games(fendex_job *job, printer *to) {
-    uint64_t written = job->queried_index ? search_index(job, to) : search_files(job, to);
+    uint64_t written = search_games(job, to);
     job_set_total(job, "games", written);
     job->has_findings = !written && job->options.limit;
 }
@@ -10,11 +10,12 @@ static void find_games(fendex_job *job, printer *to) {
 static void settle_operands(fendex_job *job) {
     size_t queries = path_count(&job->queries);
     if ((job->queried_index = job_index_input(job))) {
-        if (queries > 1 || (!queries && !job->filter))
+        if (queries > 1 || (!queries && !job->filter && !job->options.sort))
             fail(&job->error, FENDEX_BAD_USAGE,
                  "name one position after the index, in quotes: a FEN, moves, or startpos; or give "
                  "--where");
-    } else if (!job->filter && input_count(&job->inputs) && job_prepare(job)) {
+    } else if (!job->filter && !job->options.sort && input_count(&job->inputs) &&
+               job_prepare(job)) {
         fail(&job->error, FENDEX_BAD_USAGE,
              "%s is no index, and files are searched with --where alone",
              path_at(&job->inputs.names, 0));
@@ -44,9 +45,9 @@ const command GAMES_COMMAND = {
             .group = INDEXING,
             .examples = "fendex games openings.db '1. e4 c5' --limit 20 -o sicilian.pgn\n"
                         "fendex games games.pgn --where 'endgame(\"KRPvKR\")' -o rooks.pgn\n",
-            .usual_options = "output where limit",
+            .usual_options = "output where sort limit",
         },
-    .options = "output limit",
+    .options = "output limit sort reverse",
     .refused_options = "take variations no-variations label",
     .settle_operands = settle_operands,
     .report = find_games,

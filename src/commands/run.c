@@ -34,9 +34,11 @@ const char *job_index_input(fendex_job *job) {
     for (const option_row *each = OPTIONS; each->about.name; each++)
         has_reading_option |=
             reading_is_given(each, job, &job->options.reading) && each->kind != EXPRESSION;
-    if (job->options.near)
-        fail(&job->error, FENDEX_BAD_USAGE,
-             "--near needs the original files: %s is an index, which keeps no solutions", path);
+    if (job->options.near || job->options.by)
+        fail(
+            &job->error, FENDEX_BAD_USAGE,
+            "--%s needs the original files: %s is an index, which keeps no solutions and no fields",
+            job->options.by ? "by" : "near", path);
     if (has_reading_option)
         fail(
             &job->error, FENDEX_BAD_USAGE,

@@ -1,33 +1,59 @@
 #include "compare/compare.h"
 
 /* A node, and what sorting adds to it. */
-#define BYTES_A_POSITION (2 * sizeof(tree_node) + 128)
+#define BYTES_A_POSITION (2 * (sizeof(tree_node) + sizeof(compared_node)) + 32)
 
 typedef struct {
     limited_output out;
     id_sieve sieve;
     comparer *workers;
-    tree repertoire;
+    comparer repertoire; /* of which only the tree is used, until the end */
 } comparison;
 
 static bool check_size(fendex_job *job, uint64_t positions) {
     size_t most = job_budget(job, FOR_ONLY_PART) / BYTES_A_POSITION;
-    return positions < MIN(most, NO_NODE) ||
+    return positions < MIN(most, UINT32_MAX) ||
            fail(&job->error, FENDEX_NO_MEMORY,
                 "%s has over %zu positions, and more need more --memory; --max-ply reads less",
                 job->options.side ? "the repertoire" : "a game", most);
 }
 
+static bool add_game(comparer *to, compared_node first, span script) {
+    move_tree *lines = &to->lines;
+    failure *error = lines->error;
+    if (!check_size(to->job, tree_size(lines) + script.size / sizeof(move)) ||
+        !tree_add_script(lines, tree_add_start(lines, &first.position), &first.position, script,
+                         RESULT_UNKNOWN))
+        return false;
+    for (size_t i = BUFFER_COUNT(compared_node, &to->nodes);
+         i < tree_size(lines) && buffer_ok(&to->nodes, error); i++) {
+        const tree_node *node = tree_at(lines, i);
+        compared_node next = node->parent ? *compared_at(to, node->parent) : first;
+        if (node->parent)
+            move_play(&next.position, node->played);
+        next.ply += node->parent != 0;
+        BUFFER_PUSH(&to->nodes, &next);
+    }
+    return buffer_ok(&to->nodes, error);
+}
+
 static void take_game(scan_worker *worker, const record *game) {
     comparison *run = scan_context(worker);
     comparer *own = &run->workers[worker->number];
-    fendex_job *job = own->job;
-    if (!job->options.side)
-        own->lines.nodes.size = 0;
-    if (game->game.whole &&
-        check_size(job, tree_size(&own->lines) + game->game.whole->step_count) &&
-        tree_add_game(&own->lines, game, worker->current.from->in.name, &job->error) &&
-        !job->options.side)
+    if (!game->game.whole)
+        return;
+    span script = script_of_steps(game->game.whole);
+    compared_node first = {*game->game.whole->start, .source = worker->current.from->in.name,
+                           .line = game->line, .game = game->game.number};
+    if (own->job->options.side) {
+        BUFFER_PUSH(&own->games, &first);
+        BUFFER_PUSH(&own->games, &script.size);
+        buffer_append(&own->games, script);
+        return;
+    }
+    tree_clear(&own->lines);
+    own->nodes.size = 0;
+    if (add_game(own, first, script))
         find_novelties(own, &run->sieve, worker);
 }
 
@@ -36,9 +62,15 @@ static void pass_on(scan_worker *worker) {
     comparer *own = &run->workers[worker->number];
     if (!own->job->options.side)
         items_pass_on(&own->findings, &run->out);
-    else if (check_size(own->job, tree_size(&run->repertoire) + tree_size(&own->lines)))
-        tree_add_tree(&run->repertoire, &own->lines, &own->job->error);
-    own->lines.nodes.size = 0;
+    for (span left = buffer_span(&own->games), script;
+         left.size && buffer_ok(&own->games, &own->job->error); left = span_after(left, script)) {
+        compared_node first;
+        memcpy(&first, left.data, sizeof first);
+        memcpy(&script.size, left.data + sizeof first, sizeof script.size);
+        script.data = left.data + sizeof first + sizeof script.size;
+        add_game(&run->repertoire, first, script);
+    }
+    own->games.size = 0;
 }
 
 /* Each thread has its own connection. While those hold the index, it cannot change. */
@@ -47,6 +79,7 @@ static comparer *start_workers(fendex_job *job) {
     size_t memory = job_budget(job, FOR_ONLY_PART) / job->options.threads;
     for (EACH_WORKER(comparer, own, all)) {
         own->job = job;
+        own->lines = (move_tree){&job->error, UNLIMITED};
         own->index = index_new(job->queried_index, job->options.tmp, memory, 1, &job->error);
         own->has_names = own->index && index_enter(own->index) &&
                          (own > all ? all->has_names : index_has_names(own->index));
@@ -65,9 +98,9 @@ static void conclude(comparison *run, const source_counts *counts) {
         job_set_total(job, "new", found);
         return;
     }
-    buffer_free(&run->workers->lines.nodes);
-    run->workers->lines.nodes = run->repertoire.nodes;
-    run->repertoire = (tree){0};
+    run->workers->lines = run->repertoire.lines;
+    run->workers->nodes = run->repertoire.nodes;
+    run->repertoire = (comparer){0};
     judge_repertoire(run->workers, run->out.to);
 }
 
@@ -82,16 +115,22 @@ void compare_games(fendex_job *job, printer *to) {
     if (job->options.format == FORMAT_CSV)
         print(to, FINDINGS_CSV_HEADER);
     comparer *all = start_workers(job);
-    comparison run = {{job, to}, {.memory = job_budget(job, FOR_BESIDE_INDEX)}, all};
+    comparison run = {{job, to},
+                      {.memory = job_budget(job, FOR_BESIDE_INDEX)},
+                      all,
+                      {job, .lines = {&job->error, UNLIMITED}}};
     scan state = {0};
     if (scan_games_for(&run.out, &state, &reading,
                        (scan_sink){.accept = take_game, .commit = pass_on}))
         conclude(&run, &state.counts);
     scan_free(&state);
     id_sieve_free(&run.sieve);
+    tree_free(&run.repertoire.lines);
     buffer_free(&run.repertoire.nodes);
-    for (EACH_WORKER(comparer, own, all))
+    for (EACH_WORKER(comparer, own, all)) {
         fendex_index_close(own->index);
-    WORKER_POOL_FREE(all, &all->lines.nodes, &all->lines.stack, &all->moves, &all->texts.text,
+        tree_free(&own->lines);
+    }
+    WORKER_POOL_FREE(all, &all->nodes, &all->games, &all->path, &all->moves, &all->texts.text,
                      &all->findings.text.text, &all->findings.ends);
 }

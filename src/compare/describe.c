@@ -3,13 +3,13 @@
 
 #include "forms/writing.h"
 
-span compare_key(comparer *own, const tree_node *node, int *image) {
+span compare_key(comparer *own, const compared_node *node, int *image) {
     record read = {0};
     *image = reader_identify_played(index_queries(own->index), &read, &node->position);
     return read.key;
 }
 
-bool compare_list_moves(comparer *own, const tree_node *node) {
+bool compare_list_moves(comparer *own, const compared_node *node) {
     int image;
     const position_summary *summary =
         index_summary_of_key(own->index, compare_key(own, node, &image));
@@ -22,27 +22,27 @@ bool compare_list_moves(comparer *own, const tree_node *node) {
 static void find_name(comparer *own, const uint32_t *path, uint32_t plies, finding *what) {
     for (uint32_t ply = plies + 1;
          own->has_names && !what->name.size && !what->eco.size && ply--;) {
-        span key = compare_key(own, tree_at(&own->lines, path[ply]), &(int){0});
+        span key = compare_key(own, compared_at(own, path[ply]), &(int){0});
         if (!index_find_name(own->index, key, &what->eco, &what->name))
             return;
     }
 }
 
 void compare_print(comparer *own, printer *to, uint32_t node, finding *what) {
-    const tree_node *at = tree_at(&own->lines, node);
-    const uint32_t *path = tree_path(&own->lines, node, &own->job->error);
-    if (!path)
+    const compared_node *at = compared_at(own, node);
+    if (!tree_path(&own->lines, node, &own->path))
         return;
+    const uint32_t *path = BUFFER_ITEMS(uint32_t, &own->path);
     own->texts.text.size = 0;
     for (uint32_t ply = 0; ply < at->ply; ply++) {
-        const board *before = &tree_at(&own->lines, path[ply])->position;
+        const board *before = &compared_at(own, path[ply])->position;
         print(&own->texts, ply ? " " : "");
         if (!ply || before->turn == WHITE)
             print_move_number(&own->texts, before);
         print_san(&own->texts, before, tree_at(&own->lines, path[ply + 1])->played);
     }
     find_name(own, path, at->ply, what);
-    what->start = &tree_at(&own->lines, path[0])->position;
+    what->start = &compared_at(own, path[0])->position;
     what->position = &at->position;
     what->moves = buffer_span(&own->texts.text);
     what->key = compare_key(own, at, &(int){0});

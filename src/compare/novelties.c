@@ -8,10 +8,10 @@
 static void report_if_new(comparer *own, const tree_node *node) {
     uint32_t parent = node->parent;
     move played = node->played;
-    const board *position = &tree_at(&own->lines, parent)->position;
+    const board *position = &compared_at(own, parent)->position;
     finding what = {FINDING_NEW};
     char uci[MOVE_TEXT_ROOM];
-    if (!compare_list_moves(own, tree_at(&own->lines, parent)))
+    if (!compare_list_moves(own, compared_at(own, parent)))
         return;
     move_write_uci(move_for_key(position, played, IMAGE_SAME), uci);
     what.known = BUFFER_ITEMS(fendex_move, &own->moves);
@@ -33,24 +33,23 @@ static void report_if_new(comparer *own, const tree_node *node) {
 
 /* Whether the index has the position. This asks for its summary, which the index caches, because
  * its moves are wanted next. */
-static bool is_held(comparer *own, id_sieve *sieve, const tree_node *node) {
+static bool is_held(comparer *own, id_sieve *sieve, const compared_node *node) {
     span key = compare_key(own, node, &(int){0});
     return id_sieve_may_have(sieve, own->index, hash_of(key)) &&
            index_summary_of_key(own->index, key);
 }
 
 void find_novelties(comparer *own, id_sieve *sieve, scan_worker *worker) {
-    const tree *lines = &own->lines;
-    for (size_t i = tree_size(lines); i--;) {
-        tree_node *node = tree_at(lines, i);
-        node->is_unknown =
-            (node->has_unknown_line || !node->has_children) && !is_held(own, sieve, node);
-        if (node->is_unknown && node->parent != NO_NODE)
-            tree_at(lines, node->parent)->has_unknown_line = true;
+    const move_tree *lines = &own->lines;
+    for (size_t i = tree_size(lines); i-- > 1;) {
+        compared_node *node = compared_at(own, i);
+        node->is_unknown = (node->has_unknown_line || !tree_at(lines, i)->first_child) &&
+                           !is_held(own, sieve, node);
+        compared_at(own, tree_at(lines, i)->parent)->has_unknown_line |= node->is_unknown;
     }
-    for (size_t i = 1; i < tree_size(lines) && !failed(&own->job->error); i++) {
+    for (size_t i = 2; i < tree_size(lines) && !failed(&own->job->error); i++) {
         const tree_node *node = tree_at(lines, i);
-        if (!node->is_unknown || tree_at(lines, node->parent)->is_unknown)
+        if (!compared_at(own, i)->is_unknown || compared_at(own, node->parent)->is_unknown)
             continue;
         report_if_new(own, node);
         if (own->findings.text.text.size > HELD_FINDINGS_MAX &&

@@ -45,11 +45,11 @@ static size_t sort(comparer *own, buffer *items, size_t size,
     return failed(&own->job->error) ? 0 : buffer_sort(items, size, order);
 }
 
-static bool is_own_turn(const comparer *own, const tree_node *node) {
+static bool is_own_turn(const comparer *own, const compared_node *node) {
     return node->position.turn == (own->job->options.side == SIDE_WHITE ? WHITE : BLACK);
 }
 
-static keyed_node key_node(comparer *own, const tree_node *node, uint32_t number, move played) {
+static keyed_node key_node(comparer *own, const compared_node *node, uint32_t number, move played) {
     int image;
     keyed_node keyed = {.node = number};
     board_key_from_text(compare_key(own, node, &image), &keyed.key);
@@ -58,11 +58,11 @@ static keyed_node key_node(comparer *own, const tree_node *node, uint32_t number
 }
 
 static void add_gaps_at(comparer *own, uint32_t number, const buffer *positions, buffer *gaps) {
-    const tree_node *node = tree_at(&own->lines, number);
+    const compared_node *node = compared_at(own, number);
     if (!compare_list_moves(own, node))
         return;
     for (EACH_ITEM(fendex_move, each, &own->moves)) {
-        tree_node after = *node;
+        compared_node after = *node;
         move legal = first_legal_move(&node->position, span_of(each->uci));
         if (legal == NULL_MOVE || each->games < own->job->options.min_count)
             continue;
@@ -77,13 +77,12 @@ static void add_gaps_at(comparer *own, uint32_t number, const buffer *positions,
 static void report_gaps(comparer *own, printer *to) {
     buffer positions = {0};
     buffer gaps = {0};
-    for (uint32_t i = 0; i < tree_size(&own->lines); i++)
-        BUFFER_PUSH(&positions,
-                    (keyed_node[]){key_node(own, tree_at(&own->lines, i), i, NULL_MOVE)});
+    for (uint32_t i = 1; i < tree_size(&own->lines); i++)
+        BUFFER_PUSH(&positions, (keyed_node[]){key_node(own, compared_at(own, i), i, NULL_MOVE)});
     sort(own, &positions, sizeof(keyed_node), by_key_and_node);
     const keyed_node *last = NULL;
     for (EACH_ITEM(keyed_node, each, &positions)) {
-        if (!failed(&own->job->error) && !is_own_turn(own, tree_at(&own->lines, each->node)) &&
+        if (!failed(&own->job->error) && !is_own_turn(own, compared_at(own, each->node)) &&
             (!last || compare_keys(last, each) != 0))
             add_gaps_at(own, (last = each)->node, &positions, &gaps);
     }
@@ -99,7 +98,7 @@ static void report_gaps(comparer *own, printer *to) {
 
 /* The first entry with each other move than that of `first`, among those with its key. */
 static void list_others(comparer *own, const keyed_node *first, const keyed_node *end) {
-    const tree_node *from = tree_at(&own->lines, tree_at(&own->lines, first->node)->parent);
+    const compared_node *from = compared_at(own, tree_at(&own->lines, first->node)->parent);
     move seen[MOVES_MAX + 1] = {first->played};
     size_t count = 1;
     int image;
@@ -112,7 +111,7 @@ static void list_others(comparer *own, const keyed_node *first, const keyed_node
         if (i < count || count == COUNT_OF(seen))
             continue;
         seen[count++] = each->played;
-        const tree_node *node = tree_at(&own->lines, each->node);
+        const compared_node *node = compared_at(own, each->node);
         other_move other = {
             .place = {node->source, node->line, .game = node->game, .ply = node->ply - 1}};
         move_write_uci(each->played, other.played.uci);
@@ -125,12 +124,12 @@ static void list_others(comparer *own, const keyed_node *first, const keyed_node
 static void report_conflicts(comparer *own, printer *to) {
     buffer choices = {0};
     buffer firsts = {0};
-    for (uint32_t i = 0; i < tree_size(&own->lines); i++) {
+    for (uint32_t i = 1; i < tree_size(&own->lines); i++) {
         const tree_node *node = tree_at(&own->lines, i);
-        if (node->parent != NO_NODE && node->played != NULL_MOVE &&
-            is_own_turn(own, tree_at(&own->lines, node->parent)))
-            BUFFER_PUSH(&choices, (keyed_node[]){key_node(own, tree_at(&own->lines, node->parent),
-                                                          i, node->played)});
+        if (node->parent && node->played != NULL_MOVE &&
+            is_own_turn(own, compared_at(own, node->parent)))
+            BUFFER_PUSH(&choices, (keyed_node[]){key_node(own, compared_at(own, node->parent), i,
+                                                          node->played)});
     }
     size_t count = sort(own, &choices, sizeof(keyed_node), by_key_and_node);
     const keyed_node *all = BUFFER_ITEMS(keyed_node, &choices);
@@ -148,8 +147,7 @@ static void report_conflicts(comparer *own, printer *to) {
         list_others(own, first, all + count);
         finding what = {FINDING_CONFLICT, .others = BUFFER_ITEMS(other_move, &own->moves),
                         .other_count = BUFFER_COUNT(other_move, &own->moves)};
-        move_write_san(&tree_at(&own->lines, node->parent)->position, node->played,
-                       what.played.san);
+        move_write_san(&compared_at(own, node->parent)->position, node->played, what.played.san);
         compare_print(own, to, node->parent, &what);
         printer_relieve(to);
     }

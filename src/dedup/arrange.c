@@ -37,9 +37,9 @@ bool arrangement_init(arrangement *all, const dedup_plan *plan, size_t memory) {
     all->outputs[TO_KEPT] = record_output_new(job_open_output(job, options->output));
     all->outputs[TO_HOLDOUT] = record_output_new(job_open_output(job, options->holdout));
     all->workers = WORKER_POOL(arranger, job);
-    if (options->shuffle && !failed(&job->error))
+    if (reorders(options) && !failed(&job->error))
         grouping_init(&all->shuffled, job, grouping_parts_for(job, memory), memory);
-    all->shuffled.scattered.code_of = draw_place;
+    all->shuffled.scattered.code_of = options->shuffle ? draw_place : NULL;
     all->shuffled.scattered.code_context = all;
     return !failed(&job->error);
 }
@@ -52,10 +52,9 @@ static frame_head head_of(span frames) {
 
 /* Sets `*id` under --per. */
 static span take_frame(const arrangement *all, span *frames, uint64_t *id) {
-    if (all->job->options.per) {
+    if (all->job->options.per)
         memcpy(id, frames->data, sizeof *id);
-        *frames = span_from(*frames, sizeof *id);
-    }
+    *frames = span_from(*frames, all->plan->frame_ids * sizeof *id);
     span frame = span_head(*frames, sizeof(frame_head) + (head_of(*frames) >> FRAME_BITS));
     *frames = span_from(*frames, frame.size);
     return frame;
@@ -108,7 +107,7 @@ static void choose(arrangement *all, buffer *frames) {
     uint64_t id = 0;
     for (span left = buffer_span(frames); left.size;) {
         span frame = take_frame(all, &left, &id);
-        for (size_t to = 0; is_header(frame) && options->shuffle && to < DESTINATIONS; to++)
+        for (size_t to = 0; is_header(frame) && reorders(options) && to < DESTINATIONS; to++)
             if (all->outputs[to].bytes.out)
                 output_write(all->outputs[to].bytes.out, span_from(frame, sizeof(frame_head)));
         all->marked += (head_of(frame) & FRAME_MARKED) != 0;
@@ -143,15 +142,16 @@ static void pass_on(arrangement *all, size_t worker, uint64_t number, buffer *fr
         turnstile_leave(&all->numbering);
     for (span left = buffer_span(frames); left.size;) {
         span frame = take_frame(all, &left, &(uint64_t){0});
-        if (!options->shuffle) {
+        if (!reorders(options)) {
             deal(all, own, frame);
         } else if (!is_header(frame) && (head_of(frame) & FRAME_HEADER)) {
-            grouping_add(&all->shuffled, worker, (int64_t)draw(all, FOR_SHUFFLE, next), next,
-                         span_of(""), frame);
-            next++;
+            int64_t code = (int64_t)draw(all, FOR_SHUFFLE, next);
+            if (options->sort)
+                memcpy(&code, frame.data - sizeof code, sizeof code);
+            grouping_add(&all->shuffled, worker, code, next++, span_of(""), frame);
         }
     }
-    if (!options->shuffle)
+    if (!reorders(options))
         write_dealt(all, own, number, has_more);
 }
 
@@ -200,7 +200,7 @@ void arrangement_finish(arrangement *all) {
     workers_for(options->threads, chunk_store_count(&all->waiting), sample_part, all,
                 &all->job->error);
     spill_clear(&all->waiting.file);
-    if (options->shuffle)
+    if (reorders(options))
         grouping_run(&all->shuffled, write_partition, all);
     for (size_t to = 0; to < DESTINATIONS; to++)
         record_output_end(&all->outputs[to]);

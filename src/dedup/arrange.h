@@ -1,5 +1,6 @@
-/* --sample, --shuffle and --holdout, for the records that are kept. They are numbered in input
- * order and draw from one seeded sequence, so neither threads nor memory change the result. */
+/* --sample, --shuffle, --sort and --holdout, for the records that are kept. They are numbered in
+ * input order and draw from one seeded sequence, so neither threads nor memory change the result.
+ */
 #pragma once
 
 #include "dedup/plan.h"
@@ -10,7 +11,8 @@
 enum { TO_KEPT, TO_HOLDOUT, DESTINATIONS };
 
 /* Where a job arranges, each record is a frame: it follows its size, which is shifted up to make
- * room for these bits. Under --per, the id of the record's stratum comes before the frame. */
+ * room for these bits. Before the frame come the id of the record's stratum, under --per, and its
+ * sort code, under --sort. */
 typedef uint32_t frame_head;
 enum {
     FRAME_KEPT = 1 << TO_KEPT,
@@ -20,14 +22,7 @@ enum {
     FRAME_BITS = 3
 };
 
-/* Makes room for a head. `id` is NULL without --per. Returns where the record is to start. */
-static inline size_t frame_begin(buffer *frames, const uint64_t *id) {
-    if (id)
-        BUFFER_PUSH(frames, id);
-    buffer_extend(frames, sizeof(frame_head));
-    return frames->size;
-}
-
+/* The record starts at `start`, after the room for its head. */
 static inline void frame_end(buffer *frames, size_t start, unsigned bits) {
     frame_head head = (frame_head)(frames->size - start) << FRAME_BITS | bits;
     if (!frames->failed)
@@ -47,7 +42,7 @@ typedef struct {
     uint64_t marked;
     uint64_t held_out;
     chunk_store waiting; /* for the sample, which needs their number */
-    grouping shuffled;   /* by a random number each */
+    grouping shuffled;   /* by a random number each, or by their sort codes */
 } arrangement;
 
 /* Opens the outputs. Call arrangement_free() whatever the result. */

@@ -148,7 +148,7 @@ write_outcome carry_encode_fully(const carrying *all, carry_worker *own, const f
     writing.has_all_columns &= carries_from(all, reader_of(of)->layout);
     bool is_sound = !own->list.failed && !own->values.failed && !own->found.entries.failed;
     write_outcome outcome = is_sound ? form_encode(writer, to, of, &writing) : WRITTEN;
-    reader_of(of)->filled_name.size = 0;
+    reader_of(of)->filled_name.size = reader_of(of)->filled_scripts.size = 0;
     return outcome;
 }
 

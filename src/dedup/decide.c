@@ -127,9 +127,17 @@ static void decide_positions(void *context, size_t worker, size_t part, sorter *
     decider *own = &all->workers[worker];
     bool joins = joins_repeats(&second->job->options) && !compares_games(second);
     for (const entry *next; (next = sorter_next(sorted));) {
-        if (starts_new_key(&last, next)) {
+        if (!has_tracked_key(&last, next)) {
             end_group(second, worker, &current, own);
+            /* Under --by, a filter holds for all the groups of its position. */
+            bool goes_on = second->job->options.by &&
+                           span_equal(board_key_span(entry_board_key(next)),
+                                      span_head((span){last.key, last.size},
+                                                board_key_span(entry_board_key(next)).size));
+            starts_new_key(&last, next);
             current = (key_group){
+                .is_excluded = goes_on && current.is_excluded,
+                .is_wanted = goes_on && current.is_wanted,
                 .earlier = seen_find(&second->seen, next->sort_code, entry_board_key(next))};
         }
         if (add_to_group(second, &current, next, &own->best_tail) && joins &&
@@ -213,7 +221,8 @@ static void decide_games(void *context, size_t worker, size_t part, sorter *sort
             continue;
         }
         original found = game_walk_find(walk, INPUT_GAMES);
-        if (found.count && (found.has_notes || second->job->options.keep != KEEP_NOTES)) {
+        if (found.count && (found.has_notes || second->plan->merges_notes ||
+                            second->job->options.keep != KEEP_NOTES)) {
             char *bits = &own->has_copy.data[found.id / 8];
             own->counts.groups += !(*bits >> found.id % 8 & 1);
             *bits = (char)(*bits | 1 << found.id % 8);

@@ -38,8 +38,13 @@ static bool stays(const encoding *e, const batch_place *place) {
 }
 
 static size_t begin_frame(const encoding *e, const batch_place *place) {
-    const uint64_t *ids = e->judged->strata;
-    return frame_begin(&e->own->kept.text, ids ? &ids[place - e->judged->places] : NULL);
+    size_t size = e->run->plan.frame_ids * sizeof(uint64_t);
+    if (size)
+        buffer_append(&e->own->kept.text, (span){(const char *)e->judged->strata +
+                                                     (size_t)(place - e->judged->places) * size,
+                                                 size});
+    buffer_extend(&e->own->kept.text, sizeof(frame_head));
+    return e->own->kept.text.size;
 }
 
 static void end_frame(const encoding *e, const batch_place *place, size_t start) {

@@ -12,7 +12,8 @@ typedef struct {
 static void add_position(const filter *f, size_t worker, const record *of) {
     batch_key key;
     record_batch_key(of, f->second->job->options.holdout, &key);
-    second_add_position(f->second, worker, f->order, &key, (keep_rank){0}, span_of(""));
+    second_add_position(f->second, worker, f->order, key.hash, board_key_span(&key.key),
+                        (keep_rank){0}, span_of(""));
 }
 
 static void add_record(scan_worker *worker, const record *read) {

@@ -16,6 +16,9 @@ static int text_kind_of(const listed_column *column) {
                                   : TEXT_KINDS;
 }
 
+/* So does a game's script. Its name is this and its hash, so that each other one is kept. */
+#define SCRIPT_NAME "\x1f"
+
 static size_t seal_size(const listed_column *column) {
     return column->bonds ? sizeof(uint64_t) : 0;
 }
@@ -171,6 +174,18 @@ static void append_texts(buffer *to, const record *of) {
                 has_main_line ? record_solution(of, &in->field_room) : known->line_text);
 }
 
+/* Only in the same image are its comments true of another copy. */
+static void append_script(buffer *to, const record *of) {
+    buffer *room = &reader_of(of)->other_room;
+    char name[24] = SCRIPT_NAME;
+    room->size = 0;
+    game_append_script(of, room);
+    append_column(
+        to, of, (listed_column){.bonds = BOUND_TO_IMAGE},
+        span_between(name, text_write_count(name + 1, (uint64_t)hash_of(buffer_span(room)))),
+        buffer_span(room));
+}
+
 void record_values_append(buffer *to, const record *of, span columns, const job_options *options) {
     const fields *known = record_fields(of);
     size_t start = to->size;
@@ -181,6 +196,10 @@ void record_values_append(buffer *to, const record *of, span columns, const job_
                known->best, known->has & HAS_MATE ? known->mate : known->score, points);
     if (options->fill)
         append_texts(to, of);
+    const read_options *reading = reader_of(of)->options;
+    if (options->fill && of->game.whole && of->game.whole->annotation &&
+        takes_whole_games(reading) && !options->cut)
+        append_script(to, of);
     for (const listed_column *each; options->fill && (each = column_list_take(&columns));) {
         if (column_value_is_lacking((column_value){listed_value(each), each->kind}) ||
             (of->game.whole && text_is_any(listed_name(each), TAGS_OF_MOVES)))
@@ -331,9 +350,12 @@ span merged_apply(span merged, const record *to, const job_options *options, buf
     span columns = sift_columns(room, to);
     span texts[TEXT_KINDS] = {{0}};
     span list = columns;
-    for (const listed_column *each; (each = column_list_take(&list));)
+    for (const listed_column *each; (each = column_list_take(&list));) {
         if (text_kind_of(each) < TEXT_KINDS && !texts[text_kind_of(each)].size)
             texts[text_kind_of(each)] = listed_value(each);
+        if (to->game.whole && span_starts(listed_name(each), SCRIPT_NAME))
+            buffer_append(&reader_of(to)->filled_scripts, listed_bytes(each));
+    }
     if (options->fill)
         take_moves(head, texts, to);
     reader_of(to)->filled_name = texts[TEXT_NAME];

@@ -55,6 +55,15 @@ bool plan_check_options(const dedup_plan *plan) {
          "a table's rows are kept as they are, without --fix, --to, --mark or --cut"},
         {options->fill && plan->keeps_repeats, "--fill takes values from the repeats that are "
                                                "removed, and convert removes none; use dedup"},
+        {options->by && has_whole_games,
+         "--by compares the records of a position; for games, add --take all, start or end"},
+        {options->by && plan->split == SPLIT_GAMES_APART,
+         "--by cannot keep a position of games on one side of --holdout; add --per position"},
+        {options->sort && (options->shuffle || options->mark),
+         "--sort goes with neither --shuffle nor --mark"},
+        {options->sort && joins_repeats(options),
+         "--sort would miss the values that --fill and --keep mean give; sort their output with "
+         "convert"},
         {options->mark && options->removed,
          "--mark removes no record, so --removed would stay empty"},
         {options->mark && options->shuffle,

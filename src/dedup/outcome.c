@@ -101,9 +101,6 @@ static void check_options(const dedup_run *run) {
     const scan *state = &run->scanned;
     fendex_job *job = run->job;
     const char *path = job->options.output;
-    if (run->plan.per)
-        where_check_usage(run->plan.per, &state->notes.stratum_terms, scan_inputs_name(state),
-                          scan_cell_names(state), &job->error);
     if (state->counts.records)
         carry_check_wanted(&run->plan.carried, state);
     if (path && !form_of_path(path) && !run->plan.to && run->model && run->model->in.is_table &&

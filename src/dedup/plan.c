@@ -53,14 +53,14 @@ static void settle_decision(dedup_plan *plan) {
     bool has_filters = job_has_filters(plan->job);
     if (takes_whole_games(&plan->reading) && (!plan->keeps_repeats || has_filters))
         plan->decide = DECIDE_GROUP_GAMES;
-    else if (options->keep != KEEP_FIRST || options->fill || has_filters ||
+    else if (options->keep != KEEP_FIRST || options->fill || options->by || has_filters ||
              plan->split == SPLIT_GAMES_APART)
         plan->decide = DECIDE_GROUP_POSITIONS;
     else
         plan->decide = plan->keeps_repeats ? DECIDE_KEEP_ALL : DECIDE_STREAM;
-    plan->ranks_records =
-        plan->decide == DECIDE_GROUP_GAMES || keeps_by_value(options) || joins_repeats(options);
-    plan->arranges = options->sample.is_given || options->shuffle || options->holdout;
+    plan->ranks_records = plan->decide == DECIDE_GROUP_GAMES || keeps_by_value(options) ||
+                          joins_repeats(options) || options->by;
+    plan->arranges = options->sample.is_given || reorders(options) || options->holdout;
     plan->copies_rejects =
         !options->skip_bad && !options->reading.strict && !options->rejects && !plan->arranges;
 }
@@ -77,7 +77,7 @@ static bool may_wait_for_columns(const dedup_plan *plan) {
 static unsigned fields_needed(const dedup_plan *plan) {
     const form_writer *writer = plan->to ? plan->to->writer : NULL;
     bool has_games = plan->job->previewed.has_games;
-    unsigned needed = plan->per ? where_fields(plan->per) : 0;
+    unsigned needed = job_term_fields(plan->job);
     if (has_games && plan->reading.take != TAKE_ALL && (!writer || writer->keeps_games))
         return needed | HAS_RESULT;
     if (writer && !writer->own_columns)
@@ -92,13 +92,16 @@ static void settle_reading(dedup_plan *plan) {
     read_options *reading = &plan->reading;
     bool has_games = job->previewed.has_games || reading->has_take;
     reading->no_labels |=
-        !keeps_by_value(options) && !reading->label &&
+        !keeps_by_value(options) && !reading->label && !options->by &&
         (plan->to ? plan->to->writer->traits & FORM_IS_BINARY
                   : !plan->rewrites && (job->switches.row_numbers || !options->reading.has_take));
-    if (!plan->to && !plan->rewrites && !options->per && !keeps_by_value(options) &&
+    if (!plan->to && !plan->rewrites && !job_has_terms(job) && !keeps_by_value(options) &&
         !(has_games && reading->take == TAKE_ALL))
         reading->switches.field_use = USES_NO_FIELDS;
     reading->switches.spared_fields = (HAS_SCORE | HAS_RESULT) & ~fields_needed(plan);
+    reading->switches.keeps_all_moves |= where_has_term(job->terms[TERM_OF_PER], "plies");
+    reading->switches.keeps_side_lines =
+        reading->take == TAKE_END && plan->to && !plan->to->writer->keeps_games;
     reading->switches.compares_readings = !plan->to && job->previewed.has_many_sources;
     reading->switches.needs_bytes =
         (!plan->to || plan->rewrites || may_wait_for_columns(plan)) && !job->switches.row_numbers;
@@ -127,13 +130,19 @@ bool plan_run(dedup_plan *plan) {
     settle_take(plan);
     if (plan->reading.take == TAKE_GAME && !options->has_keep && !plan->keeps_repeats)
         options->keep = KEEP_NOTES;
+    plan->merges_notes =
+        options->fill && !options->has_keep && !options->cut && !options->reading.rules.symmetry &&
+        (plan->to ? plan->to->writer->keeps_games
+                  : plan->job->previewed.first_form &&
+                        !(plan->job->previewed.first_form->traits & FORM_HAS_COLUMNS));
     settle_holdout(plan);
     settle_decision(plan);
     plan->rewrites |= job->previewed.has_unlike_puzzles && !plan->to && !options->fix &&
                       !takes_whole_games(&plan->reading) &&
                       !(plan->reading.has_take && plan->reading.take == TAKE_ALL);
     if (options->per && !is_per_game_asked(options))
-        plan->per = where_parse(options->per, "per", &job->error);
+        job->terms[TERM_OF_PER] = where_parse(options->per, "per", &job->error);
+    plan->frame_ids = (size_t) !!options->per + !!options->sort;
     settle_reading(plan);
     return !failed(&job->error) && carrying_init(&plan->carried, job) && plan_check_options(plan);
 }
@@ -164,7 +173,7 @@ bool plan_batch(const dedup_plan *plan, const source *from, route way, row_needs
     const job_options *options = &plan->job->options;
     bool encodes = way.emit == EMIT_ENCODE_NOW || (way.writer && way.writer->needs);
     *needs = encodes ? NEEDS_VALUES : plan->ranks_records ? NEEDS_RANKS : NEEDS_KEYS;
-    if (plan->rewrites || options->per || plan->decide == DECIDE_GROUP_GAMES ||
+    if (plan->rewrites || job_has_terms(plan->job) || plan->decide == DECIDE_GROUP_GAMES ||
         (options->holdout && (*needs != NEEDS_KEYS || !has_trait(from, FORM_IS_ROWS))))
         return false;
     if (encodes)

@@ -36,11 +36,12 @@ typedef struct {
     fendex_job *job;
     bool keeps_repeats;
     read_options reading;
-    where *per; /* the term of --per */
+    size_t frame_ids; /* how many of --per and --sort each record has a number for */
     decision decide;
     bool ranks_records; /* grouping takes more of a record than its key */
+    bool merges_notes;  /* so a copy with notes of its own need not stay */
     bool copies_rejects;
-    bool arranges; /* under --sample, --shuffle or --holdout */
+    bool arranges; /* under --sample, --shuffle, --sort or --holdout */
     holdout_split split;
 
     const form *to;            /* NULL where the input's form is kept */

@@ -40,7 +40,8 @@ static bool judge(dedup_run *run, const scan_worker *worker, run_worker *own) {
     for (size_t i = 0; !run->plan.ranks_records && i < count; i++)
         if (places[i].fate == FATE_OPEN)
             second_add_position(
-                &run->second, worker->number, order_of(&run->plan, ticket, places, i), &keys[i],
+                &run->second, worker->number, order_of(&run->plan, ticket, places, i), keys[i].hash,
+                board_key_span(&keys[i].key),
                 (keep_rank){.is_skipped = places[i].flags & IS_MARKED_TO_SKIP}, span_of(""));
     return false;
 }
@@ -70,7 +71,7 @@ static void end_chunk(scan_worker *worker) {
         !carry_worker_ok(&own->carry, error) || !run_check_losses(run, own->losses) ||
         failed(error))
         return;
-    own->judged.strata = BUFFER_ITEMS(uint64_t, &own->strata);
+    own->judged.strata = run->plan.frame_ids ? BUFFER_ITEMS(uint64_t, &own->strata) : NULL;
     own->judged.places = batch_places(&own->records);
     own->judged.count = batch_count(&own->records);
     if (own->judged.way.emit >= EMIT_ENCODE_NOW)
@@ -106,7 +107,7 @@ static bool start(dedup_run *run) {
     fendex_job *job = run->job;
     const job_options *options = &job->options;
     bool needs_keys = run->plan.decide != DECIDE_KEEP_ALL;
-    size_t for_shuffle = options->shuffle
+    size_t for_shuffle = reorders(options)
                              ? job_budget(job, needs_keys ? FOR_SHUFFLE_BESIDE_KEYS : FOR_ONLY_PART)
                              : 0;
     run->memory = job_budget(job, FOR_ONLY_PART) - for_shuffle;
@@ -150,7 +151,7 @@ static bool read_inputs(dedup_run *run) {
                       .start_source = run_admit_source,
                       .start_chunk = select_start_chunk,
                       .accept_lines = select_accepted_lines,
-                      .spill_a_record = run->plan.keeps_repeats && !options->shuffle ? 0 : 32,
+                      .spill_a_record = run->plan.keeps_repeats && !reorders(options) ? 0 : 32,
                       .takes_whole_games = !run->plan.keeps_repeats || !options->reading.has_take,
                       .reads_values_later = true};
     return scan_inputs(&run->scanned, run->job, &run->plan.reading, &sink) &&
@@ -200,7 +201,6 @@ fendex_status run_dedup(fendex_job *job, bool keeps_repeats) {
     if (done)
         run_conclude(run);
     scan_free(&run->scanned);
-    where_free(run->plan.per);
     carrying_free(&run->plan.carried);
     second_free(&run->second);
     arrangement_free(&run->kept);

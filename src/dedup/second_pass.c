@@ -51,7 +51,8 @@ bool second_store_chunk(second_pass *second, const judged_chunk *judged, buffer 
     span text = span_head(judged->text, is_read_again(judged) ? 0 : SIZE_MAX);
     buffer_reset(room);
     span strata = {(const char *)judged->strata,
-                   judged->strata ? judged->count * sizeof *judged->strata : 0};
+                   judged->strata ? judged->count * second->plan->frame_ids * sizeof *judged->strata
+                                  : 0};
     char *start =
         buffer_reserve(room, sizeof(chunk_head) + strata.size + judged->count * 11 + text.size);
     if (!start)
@@ -179,7 +180,7 @@ bool second_take_chunk(const second_pass *second, size_t number, judged_chunk *j
         judged->text, judged->text.size - MIN(judged->records.text.size, judged->text.size));
     if (judged->strata) {
         judged->strata = (void *)rest;
-        rest += judged->count * sizeof *judged->strata;
+        rest += judged->count * second->plan->frame_ids * sizeof *judged->strata;
     }
     unpack_places(second, rest, BUFFER_ITEMS(uint64_t, &second->first_records)[number], judged);
     return true;

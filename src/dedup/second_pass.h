@@ -33,7 +33,7 @@ typedef struct {
     bool has_written_fens; /* which most games have not */
     batch_place *places;
     size_t count;
-    const uint64_t *strata; /* under --per, an id for each place */
+    const uint64_t *strata; /* for each place, the numbers that its frame starts with */
 } judged_chunk;
 
 typedef struct {
@@ -99,12 +99,12 @@ bool second_init(second_pass *second, const dedup_plan *plan, size_t memory);
 bool second_add_filters(second_pass *second);
 
 static inline void second_add_position(second_pass *second, size_t worker, uint64_t order,
-                                       const batch_key *key, keep_rank own, span values) {
+                                       int64_t hash, span key, keep_rank own, span values) {
     open_entry opened;
     span tail = own.value.tail;
-    char *to = partitions_start_entry(
-        &second->positions.scattered, worker, key->hash, order, board_key_span(&key->key),
-        9 + (tail.size ? VARINT_MAX + tail.size : 0) + values.size, &opened);
+    char *to =
+        partitions_start_entry(&second->positions.scattered, worker, hash, order, key,
+                               9 + (tail.size ? VARINT_MAX + tail.size : 0) + values.size, &opened);
     if (to && (own.has_value || own.is_skipped || values.size)) {
         *to++ = (char)(own.has_value * RANK_HAS_VALUE | own.is_skipped * RANK_IS_SKIPPED |
                        (tail.size ? RANK_HAS_TAIL : 0));

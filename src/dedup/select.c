@@ -45,19 +45,23 @@ static ALWAYS_INLINE batch_place *add_place(run_worker *own, span raw, fate deci
     return added;
 }
 
-/* For the place that was added last. A record outside any game is a game of its own. */
-static void add_stratum(scan_worker *worker, const record *of) {
-    const dedup_run *run = scan_context(worker);
-    uint64_t id = 0;
-    if (of && run->plan.per) {
-        id = where_group(run->plan.per, of, &worker->notes.stratum_terms);
-    } else if (of) {
-        const source *from = worker->current.from;
-        uint64_t game = has_trait(from, FORM_IS_DENSE) ? worker->records.chain : of->game.number;
-        id = XXH3_64bits((uint64_t[]){from->number, game, game ? 0 : of->line},
-                         3 * sizeof(uint64_t));
-    }
-    BUFFER_ADD(uint64_t, &own_state(worker)->strata, id);
+/* A record outside any game is a game of its own. */
+static uint64_t stratum_of(scan_worker *worker, const record *of) {
+    const where *per = worker->owner->job->terms[TERM_OF_PER];
+    if (per)
+        return where_group(per, of, IMAGE_SAME, &worker->notes.other_terms[TERM_OF_PER]);
+    const source *from = worker->current.from;
+    uint64_t game = has_trait(from, FORM_IS_DENSE) ? worker->records.chain : of->game.number;
+    return XXH3_64bits((uint64_t[]){from->number, game, game ? 0 : of->line}, 3 * sizeof(uint64_t));
+}
+
+/* For the place that was added last. `of` is NULL where that is no record. */
+static void add_frame_ids(scan_worker *worker, const record *of) {
+    const job_options *options = &worker->owner->job->options;
+    if (options->per)
+        BUFFER_ADD(uint64_t, &own_state(worker)->strata, of ? stratum_of(worker, of) : 0);
+    if (options->sort)
+        BUFFER_ADD(int64_t, &own_state(worker)->strata, of ? scan_rank(worker, of) : 0);
 }
 
 static bool is_for_holdout(scan_worker *worker, const record *of) {
@@ -165,9 +169,12 @@ static void group_record(scan_worker *worker, const record *read, size_t number,
     if (second->has_line_filters && !is_passing && read->game.whole)
         lines_add_game(&second->games, worker->number, worker->scratch, read, order);
     if (!compares_games || is_passing || (!read->game.whole && second->has_position_filters)) {
-        batch_key key;
-        record_batch_key(read, run->job->options.holdout, &key);
-        second_add_position(second, worker->number, order, &key, own, values);
+        valued_key key;
+        record_batch_key(read, run->job->options.holdout, &key.position);
+        second_add_position(second, worker->number, order, key.position.hash,
+                            run->job->options.by ? key_with_value(&key, scan_by_value(worker, read))
+                                                 : board_key_span(&key.position.key),
+                            own, values);
     }
 }
 
@@ -212,11 +219,12 @@ void select_accepted_lines(scan_worker *worker, const tidy_row *rows, size_t cou
         end_encoding(own, &places[first + i], own->encoded.text.size - sizeof line);
     }
     for (size_t i = 0; own->records.needs == NEEDS_RANKS && i < count; i++) {
+        const batch_key *key = &batch_keys(&own->records)[first + i];
         keep_rank rank = {.has_value = true};
         own->tally.scored += rank_quickly(rows[i].label, &rank.value);
         second_add_position(&run->second, worker->number,
                             order_of(&run->plan, worker->current.ticket, places, first + i),
-                            &batch_keys(&own->records)[first + i], rank, span_of(""));
+                            key->hash, board_key_span(&key->key), rank, span_of(""));
     }
 }
 
@@ -231,8 +239,8 @@ void select_accepted(scan_worker *worker, const record *read) {
         return;
     }
     batch_place *place = add_place(own, read->raw, FATE_OPEN);
-    if (options->per)
-        add_stratum(worker, read);
+    if (run->plan.frame_ids)
+        add_frame_ids(worker, read);
     if (options->holdout && is_for_holdout(worker, read))
         place->flags |= IS_HELD_OUT;
     write_outcome outcome = fit_to_route(worker, read, place);
@@ -279,8 +287,7 @@ void select_rejected(scan_worker *worker, const rejection *rejected) {
     run_worker *own = own_state(worker);
     bool copies = is_copied(scan_context(worker), own, rejected);
     batch_place *place = add_place(own, rejected->raw, copies ? FATE_KEEP : FATE_DROP);
-    if (worker->owner->job->options.per)
-        add_stratum(worker, NULL);
+    add_frame_ids(worker, NULL);
     own->tally.copied_rejects += copies && !rejected->continues;
     if (copies && !rejected->continues)
         fit_to_route(worker, &(record){.line = rejected->line}, place);
@@ -301,8 +308,7 @@ void select_set_aside(scan_worker *worker, const record *of, aside_kind kind) {
                                    : is_header && is_copy ? FATE_HEADER
                                                           : FATE_DROP);
     place->flags = HAS_COUNTED_FIELDS;
-    if (options->per)
-        add_stratum(worker, kind == ASIDE_UNWANTED ? of : NULL);
+    add_frame_ids(worker, kind == ASIDE_UNWANTED ? of : NULL);
     if (options->holdout && kind == ASIDE_UNWANTED && is_for_holdout(worker, of))
         place->flags |= IS_HELD_OUT;
     if (is_removed && is_left_out(fit_to_route(worker, of, place)))

@@ -1,21 +1,18 @@
-/* --near: puzzles are grouped by their side to move and solution, and each group is searched for
- * boards that are nearly equal. Under --symmetry a puzzle is first turned by its solution, and not
- * as its key is: two boards that differ on one square may have keys that face opposite ways. */
+/* --near: puzzles are grouped by their side to move and the first move of their solution, and each
+ * group is searched for boards that are nearly equal. Under --symmetry a puzzle is first turned by
+ * its solution, and not as its key is: two boards that differ on one square may have keys that face
+ * opposite ways. */
 #include "dupes/dupes.h"
 #include "io/spill.h"
 #include "report/pair.h"
 #include "sort/neighbours.h"
 
-/* An entry's key is the size of the solution, its side and moves, the position's packed key, and
- * its `facing`. The payload is its sketch's planes and its occurrence. */
-#define PLANES_SIZE sizeof((sketch *)0)->planes
-
-typedef uint32_t solution_size;
-
+/* An entry's key is the position's packed key, and then its side to move and its solution. The
+ * payload is a `facing`, and its occurrence. */
 typedef struct {
     dupes *d;
     size_t number;
-    buffer solution;
+    buffer last; /* the entry that was added last, which may stand for more records */
     buffer sketches;
     spill entries; /* a sketch's id is where its entry lies */
     buffer pair;
@@ -23,10 +20,12 @@ typedef struct {
     cache_gap gap;
 } near_worker;
 
-typedef struct {
-    uint8_t to_key;    /* the image that takes the written board to its key */
-    uint8_t to_sketch; /* and to the board that is compared */
-    bool has_rights;   /* to castle, so it has no mirror image of its own */
+typedef struct __attribute__((packed, may_alias)) {
+    uint64_t planes[4]; /* of its sketch */
+    uint64_t count;     /* of the records that it stands for */
+    uint8_t to_key;     /* the image that takes the written board to its key */
+    uint8_t to_sketch;  /* and to the board that is compared */
+    bool has_rights;    /* to castle, so it has no mirror image of its own */
 } facing;
 
 /* White is to move, and the solution starts on the queen's side, as far as the symmetries allow. */
@@ -43,55 +42,56 @@ void near_add(dupes *d, const scan_worker *worker, buffer *room, const record *r
               const occurrence *place) {
     const key_rules *rules = &worker->owner->reading.rules;
     const board *position = record_board(read);
-    size_t moves_at = sizeof(solution_size) + sizeof(move);
-    room->size = 0;
-    buffer_extend(room, moves_at);
+    board_key packed;
+    size_t moves_at = buffer_assign(room, record_board_key(read, &packed)).size + sizeof(move);
+    buffer_extend(room, sizeof(move));
     line_parse(position, note_find(place->notes, NOTE_SOLUTION), room);
-    size_t size = room->size;
-    if (size == moves_at || room->failed)
+    size_t key_size = room->size;
+    if (key_size == moves_at || room->failed)
         return;
     move *moves = BUFFER_ITEMS(move, room) + moves_at / sizeof(move);
-    size_t count = (size - moves_at) / sizeof(move);
+    size_t count = (key_size - moves_at) / sizeof(move);
     int image = image_by_solution(rules, position->turn, moves, count);
     moves[-1] = (move)(position->turn ^ ((image & IMAGE_FLIP) != 0));
     for (size_t i = 0; i < count; i++)
         moves[i] = move_image(moves[i], image);
-    memcpy(room->data, &(solution_size){(solution_size)size}, sizeof(solution_size));
-    board_key packed;
-    buffer_append(room, record_board_key(read, &packed));
-    BUFFER_ADD(facing, room, (uint8_t)record_image(read), (uint8_t)image,
-               position->castling && !(rules->ignore & IGNORE_CASTLING));
-    size_t key_size = room->size;
+    int64_t hash = hash_of((span){(const char *)&moves[-1], 2 * sizeof(move)});
     bitboard planes[4];
     board_planes(image ? (board[]){board_image(position, image)} : position, planes);
-    BUFFER_PUSH(room, &planes);
+    BUFFER_ADD(facing, room, {planes[0], planes[1], planes[2], planes[3]}, 1,
+               (uint8_t)record_image(read), (uint8_t)image,
+               position->castling && !(rules->ignore & IGNORE_CASTLING));
     char *to = buffer_reserve(room, occurrence_packed_most(place));
     if (to)
-        grouping_add(&d->puzzles, worker->number, hash_of((span){room->data, size}),
-                     worker->next_order, (span){room->data, key_size},
+        grouping_add(&d->puzzles, worker->number, hash, worker->next_order,
+                     (span){room->data, key_size},
                      span_between(room->data + key_size, occurrence_pack(to, place)));
 }
 
+static span packed_key_in(const entry *of) {
+    return board_key_span(entry_board_key(of));
+}
+
 static span solution_in(const entry *of) {
-    solution_size size;
-    memcpy(&size, entry_key(of).data, sizeof size);
-    return span_head(entry_key(of), size);
+    return span_after(entry_key(of), packed_key_in(of));
 }
 
 static const facing *facing_of(const entry *of) {
-    return (const facing *)span_end(entry_key(of)) - 1;
+    return (const facing *)entry_payload(of).data;
 }
 
-static span packed_key_in(const entry *of) {
-    return span_between(span_end(solution_in(of)), (const char *)facing_of(of));
+static bool is_start_of(span start, span whole) {
+    return span_equal(start, span_head(whole, start.size));
 }
 
 /* One position, or one position and its image, is a group of the report already. */
 static bool is_pair(const entry *a, const entry *b, bitboard differing) {
     const facing *one = facing_of(a);
     const facing *other = facing_of(b);
-    if (one->has_rights && other->has_rights &&
-        ((one->to_sketch ^ other->to_sketch) & IMAGE_MIRROR))
+    if ((one->has_rights && other->has_rights &&
+         ((one->to_sketch ^ other->to_sketch) & IMAGE_MIRROR)) ||
+        !(is_start_of(solution_in(a), solution_in(b)) ||
+          is_start_of(solution_in(b), solution_in(a))))
         return false;
     return !span_equal(packed_key_in(a), packed_key_in(b)) ||
            (differing && one->to_key != other->to_key);
@@ -130,45 +130,48 @@ static bool add_pair(void *context, const sketch *a, const sketch *b) {
     return true;
 }
 
+static void store_last(near_worker *own) {
+    fendex_job *job = own->d->job;
+    if (!buffer_ok(&own->last, &job->error) || !own->last.size)
+        return;
+    sketch added = {.id = spill_size(&own->entries)};
+    memcpy(added.planes, facing_of((const entry *)own->last.data), sizeof added.planes);
+    BUFFER_PUSH(&own->sketches, &added);
+    spill_append(&own->entries, buffer_span(&own->last));
+    own->last.size = 0;
+    if (own->sketches.size > job_budget(job, MOST_FOR_NEAR_SKETCHES))
+        fail(&job->error, FENDEX_NO_MEMORY,
+             "--near needs 160 bytes of --memory for each puzzle with the most common first move; "
+             "give it more");
+}
+
 static void search_group(near_worker *own) {
     fendex_job *job = own->d->job;
-    if (buffer_ok(&own->sketches, &job->error) && buffer_ok(&own->solution, &job->error) &&
-        !failed(&job->error))
+    store_last(own);
+    if (buffer_ok(&own->sketches, &job->error) && !failed(&job->error))
         find_neighbours(BUFFER_ITEMS(sketch, &own->sketches), BUFFER_COUNT(sketch, &own->sketches),
                         (int)job->options.near, add_pair, own);
     own->sketches.size = 0;
     spill_clear(&own->entries);
 }
 
-/* Equal positions are a group of the report already, so their first stands for them. */
+/* Equal positions are a group of the report already, so the first with the shortest solution stands
+ * for them. */
 static void search_partition(void *context, size_t worker, size_t part, sorter *sorted) {
     (void)part;
     near_worker *own = &((near_worker *)context)[worker];
-    fendex_job *job = own->d->job;
     own->number = worker;
-    own->solution.size = 0;
-    for (const entry *next; (next = sorter_next(sorted));) {
-        span payload = entry_payload(next);
-        if (!source_id_at(own->d, payload.data + PLANES_SIZE))
+    for (const entry *next; !failed(&own->d->job->error) && (next = sorter_next(sorted));) {
+        const entry *last = own->last.size ? (const entry *)own->last.data : NULL;
+        if (!source_id_at(own->d, entry_payload(next).data + sizeof(facing)))
             continue;
-        size_t shared = span_common_prefix(entry_key(next), buffer_span(&own->solution));
-        if (shared == next->key_size && shared == own->solution.size)
+        if (last && is_start_of(entry_key(last), entry_key(next)) &&
+            memcmp(facing_of(last), facing_of(next), offsetof(facing, count)) == 0) {
+            ((facing *)(own->last.data + sizeof *last + last->key_size))->count++;
             continue;
-        if (shared < solution_in(next).size)
-            search_group(own);
-        buffer_assign(&own->solution, entry_key(next));
-        if (!own->sketches.size && !sorter_may_repeat(sorted, next))
-            continue;
-        sketch added = {.id = spill_size(&own->entries)};
-        memcpy(added.planes, payload.data, PLANES_SIZE);
-        BUFFER_PUSH(&own->sketches, &added);
-        spill_append(&own->entries, (span){(const char *)next, entry_size(next)});
-        if (own->sketches.size > job_budget(job, MOST_FOR_NEAR_SKETCHES)) {
-            fail(&job->error, FENDEX_NO_MEMORY,
-                 "--near needs 160 bytes of --memory for each puzzle of the most common solution; "
-                 "give it more");
-            return;
         }
+        (last && last->sort_code != next->sort_code ? search_group : store_last)(own);
+        buffer_assign(&own->last, entry_bytes(next));
     }
     search_group(own);
 }
@@ -187,7 +190,7 @@ void near_find_pairs(dupes *d) {
         d->pair_count += own->pairs;
         spill_free(&own->entries);
     }
-    WORKER_POOL_FREE(all, &all->solution, &all->sketches, &all->pair);
+    WORKER_POOL_FREE(all, &all->last, &all->sketches, &all->pair);
     job_set_total(job, "near_pairs", d->pair_count);
 }
 
@@ -215,11 +218,12 @@ static void print_pair(pair_printing *plan, const entry *one) {
         const entry *stored = both[i ^ (both[0]->order > both[1]->order)];
         place_list *own = &pair->puzzles[i].record;
         char key[KEY_ROOM];
-        memcpy(boards[i].planes, entry_payload(stored).data, PLANES_SIZE);
+        memcpy(boards[i].planes, facing_of(stored), sizeof boards[i].planes);
+        pair->puzzles[i].count = facing_of(stored)->count;
         faces[i] = *facing_of(stored);
         place_list_begin(own, d->contents,
                          board_key_text((const board_key *)packed_key_in(stored).data, key));
-        if (!place_list_add_packed(own, span_from(entry_payload(stored), PLANES_SIZE),
+        if (!place_list_add_packed(own, span_from(entry_payload(stored), sizeof(facing)),
                                    source_list_ids(&d->draft.sources)) ||
             !place_list_sort(own) || !place_list_next(own))
             return;

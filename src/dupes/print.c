@@ -50,6 +50,8 @@ static void print_range(void *context, size_t worker, size_t range, sorter *sort
          rank < plan->selected && !failed(&d->job->error) && (next = sorter_next(sorted)); rank++) {
         ranked_group group;
         ranked_group_open(&d->order, next, &group);
+        /* The groups of one position were numbered on, to keep them in order. */
+        group.position.id = d->job->options.by ? hash_of(entry_key(next)) : group.position.id;
         place_list_begin(&own->places, d->contents, entry_key(next));
         for (span packed; (packed = ranked_group_next(&group)).size;)
             place_list_add_packed(&own->places, packed, source_ids);

@@ -69,6 +69,17 @@ static void add_copy_notes(buffer *notes, const record *read, const key_rules *r
     note_add(notes, NOTE_IMAGE, span_of(image_name(record_image(read))));
 }
 
+static void add_with_value(dupes *d, scan_worker *worker, const record *read,
+                           const occurrence *found) {
+    valued_key key;
+    char *room = buffer_reserve(&worker->scratch[EXTRA], occurrence_packed_most(found));
+    record_batch_key(read, true, &key.position);
+    if (room)
+        grouping_add(&d->draft.groups, worker->number, key.position.hash, worker->next_order,
+                     key_with_value(&key, scan_by_value(worker, read)),
+                     span_between(room, occurrence_pack(room, found)));
+}
+
 static void add_position(scan_worker *worker, const record *read) {
     dupes *d = scan_context(worker);
     buffer *own = worker->scratch;
@@ -80,7 +91,10 @@ static void add_position(scan_worker *worker, const record *read) {
         add_puzzle_notes(own, read);
     add_column_notes(d, own, read);
     found.notes = own[NOTES].failed ? span_of("") : buffer_span(&own[NOTES]);
-    draft_add_record(&d->draft, worker->number, worker->next_order, read, &found);
+    if (d->job->options.by)
+        add_with_value(d, worker, read, &found);
+    else
+        draft_add_record(&d->draft, worker->number, worker->next_order, read, &found);
     conflicts_take_fields(&found);
     if (d->job->options.near)
         near_add(d, worker, &own[ROOM], read, &found);
@@ -137,10 +151,15 @@ bool read_for_report(dupes *d) {
         options.take = TAKE_START;
         options.has_take = true;
     }
-    if (!job->options.conflicts && options.take != TAKE_START)
+    if (job->options.by && (job->options.near || takes_whole_games(&options)))
+        return fail(&job->error, FENDEX_BAD_USAGE,
+                    "--by compares the records of a position, and goes with neither --near nor "
+                    "whole games");
+    if (!job->options.conflicts && !job->options.by && options.take != TAKE_START)
         options.switches.field_use =
             takes_whole_games(&options) ? USES_RESULTS_OF_GAMES : USES_NO_FIELDS;
-    options.switches.spared_fields = job->options.conflicts ? 0 : HAS_SCORE | HAS_RESULT;
+    options.switches.spared_fields =
+        job->options.conflicts ? 0 : (HAS_SCORE | HAS_RESULT) & ~job_term_fields(job);
     bool takes_lines = options.switches.field_use == USES_NO_FIELDS && !d->style.columns.size;
     return draft_scan(&d->draft, &options,
                       (scan_sink){.accept = takes_whole_games(&options) ? add_game : add_position,

@@ -83,8 +83,7 @@ static inline unsigned fields_in_use(const read_options *options) {
     unsigned used = options->switches.field_use == USES_FIELDS             ? HAS_SCORE | HAS_RESULT
                     : options->switches.field_use == USES_RESULTS_OF_GAMES ? HAS_RESULT
                                                                            : 0U;
-    return (used & ~options->switches.spared_fields) |
-           (options->filter ? where_fields(options->filter) : 0U);
+    return (used & ~options->switches.spared_fields) | where_fields(options->filter);
 }
 
 static inline bool takes_whole_games(const read_options *options) {

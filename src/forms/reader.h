@@ -47,6 +47,7 @@ struct reader {
             buffer packed_details;
             buffer boards;
             buffer outlines;
+            buffer filled_scripts; /* of the copies of a game, as a column list */
             buffer solution;
             buffer moves_room;
             buffer tags_room;
@@ -57,7 +58,7 @@ struct reader {
             buffer cell_rooms[ROLE_COUNT]; /* one for each, so that no cell moves when the next is
                                               found */
         };
-        buffer buffers[19 + ROLE_COUNT];
+        buffer buffers[20 + ROLE_COUNT];
     };
 };
 

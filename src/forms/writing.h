@@ -2,6 +2,7 @@
 #pragma once
 
 #include "forms/columns.h"
+#include "record/move_tree.h"
 
 void print_fen(printer *to, const record *of, const write_options *options);
 void print_uci(printer *to, const board *position, move played);
@@ -57,6 +58,38 @@ static inline int32_t in_16_bits(int32_t score, write_outcome *losses) {
 /* A game as PGN. `tags` are as append_tags() gives them. `comment` may be NULL. */
 void print_game(printer *to, span tags, const whole_game *whole, castling_style style,
                 const char *comment);
+
+/* What stands before its moves. */
+void print_heading(printer *to, span tags, const board *start, game_result result,
+                   castling_style style);
+
+/* These two go on from a column of the line. */
+void print_wrapped(printer *to, size_t *column, span word);
+void print_main_line(printer *to, size_t *column, board position, const move *moves, size_t count);
+
+/* Appends the script of the game that is being handed over. */
+void game_append_script(const record *of, buffer *to);
+
+/* Zero it, and set the first four as needed. */
+typedef struct tree_writer {
+    printer *to;
+    const move_tree *tree;
+    /* May add comments to a node, whose move has led to `position`. */
+    void (*annotate)(struct tree_writer *w, uint32_t node, const board *position);
+    void *context;
+    uint64_t moves; /* so far */
+    board start;
+    size_t column;
+    bool needs_number;
+    bool is_in_comment;
+    buffer held;
+    buffer path;
+    buffer text;
+} tree_writer;
+
+/* The moves of one game, which follow its heading. */
+void tree_write_moves(tree_writer *w, const tree_start *first, game_result result);
+void tree_write_comment(tree_writer *w, span text);
 
 /* Of such tags; empty where there is none. */
 span tag_value(span tags, const char *name);

@@ -91,6 +91,7 @@ fendex_status fendex_canon(fendex_job *job) {
     }
     read_options reading = job->options.reading;
     reading.switches.field_use = USES_NO_FIELDS;
+    reading.switches.keeps_side_lines = reading.take == TAKE_END && !job->options.aligned;
     if (census_take(&state.taken, job, &reading, sink))
         scan_check_any_accepted(&state.taken.scanned);
     scan_free(&state.taken.scanned);

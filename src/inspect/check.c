@@ -16,6 +16,23 @@ static void check_moves(scan_worker *worker, const record *checked, span moves) 
     }
 }
 
+/* Its first move has been judged, if that is also the record's own. */
+static void check_line(scan_worker *worker, const record *checked, const fields *known) {
+    board position = *record_board(checked);
+    span left = known->line_text;
+    problem found;
+    move played;
+    for (span word; (word = moves_take_word(&left)).size; move_play(&position, played)) {
+        if (move_parse(&position, word, &played, &found))
+            continue;
+        found.code = PROBLEM_ILLEGAL_MOVE;
+        if (word.data > moves_first_word(known->line_text).data ||
+            !span_equal(word, moves_first_word(known->best_text)))
+            scan_report(worker, checked, &found);
+        return;
+    }
+}
+
 static void check_record(scan_worker *worker, const record *checked) {
     census_count(worker, checked);
     const fields *known = record_fields(checked);
@@ -32,6 +49,8 @@ static void check_record(scan_worker *worker, const record *checked) {
             scan_report(worker, checked, &list.items[i]);
     check_moves(worker, checked, known->best_text);
     check_moves(worker, checked, known->avoid_text);
+    if (known->line_text.size)
+        check_line(worker, checked, known);
     if (ep_follows_double_step(&parsed->position) &&
         ep_resolve(&parsed->position, EP_LEGAL) == NO_SQUARE)
         ((checker *)scan_context(worker))->unused_ep++;

@@ -40,6 +40,8 @@ void fendex_job_free(fendex_job *job) {
     input_list_free(&job->inputs);
     input_list_free(&job->files);
     where_free(job->filter);
+    for (size_t i = 0; i < JOB_TERMS; i++)
+        where_free(job->terms[i]);
     BUFFERS_FREE(&job->outputs, &job->given, &job->description, &job->readings.text);
     path_list_free(&job->queries);
     path_list_free(&job->strings);
@@ -119,6 +121,19 @@ static bool is_small(const fendex_job *job) {
     return size && size < SMALL_INPUT && !job_has_filters(job);
 }
 
+/* That of --per is left to `dedup`, since it need not be a term. */
+static bool parse_terms(fendex_job *job) {
+    job_options *options = &job->options;
+    if (options->reverse && !options->sort)
+        return fail(&job->error, FENDEX_BAD_USAGE, "--reverse needs --sort");
+    job->terms[TERM_OF_SORT] =
+        options->sort ? where_parse(options->sort, "sort", &job->error) : NULL;
+    job->terms[TERM_OF_BY] = options->by ? where_parse(options->by, "by", &job->error) : NULL;
+    for (size_t i = 0; i < JOB_TERMS; i++)
+        options->reading.switches.keeps_all_moves |= where_has_term(job->terms[i], "plies");
+    return !failed(&job->error);
+}
+
 bool job_prepare(fendex_job *job) {
     job_options *options = &job->options;
     if (job->is_prepared || failed(&job->error))
@@ -132,7 +147,8 @@ bool job_prepare(fendex_job *job) {
         uint64_t half = machine_memory() / 2;
         options->memory = MAX(half, MEMORY_FLOOR);
     }
-    if (!choose_tmp(job) || !inputs_expand(&job->inputs, &job->files, &job->error))
+    if (!parse_terms(job) || !choose_tmp(job) ||
+        !inputs_expand(&job->inputs, &job->files, &job->error))
         return false;
     for (size_t i = 0; i < path_count(&job->files.notes); i++)
         job_notice(job, false, "%s only describes its folder's Parquet files, and is not read",

@@ -36,6 +36,8 @@ typedef struct {
     arrow_table *table;
 } opened_input;
 
+enum { TERM_OF_PER, TERM_OF_SORT, TERM_OF_BY, JOB_TERMS };
+
 struct fendex_job {
     failure error;
     job_options options;
@@ -52,6 +54,7 @@ struct fendex_job {
     bool has_findings;
     bool is_prepared;
     where *filter;
+    where *terms[JOB_TERMS]; /* NULL unless given */
     input_preview previewed;
     opened_input first; /* of the inputs, where the preview could not put it back */
     unsigned forms_met;
@@ -137,3 +140,13 @@ static inline const char *plural(uint64_t count) {
 PRINTF_LIKE(3) void job_notice(fendex_job *job, bool is_warning, const char *format, ...);
 void job_problem(fendex_job *job, const fendex_problem *found);
 void job_progress(fendex_job *job, const char *stage, uint64_t done, uint64_t total);
+
+static inline bool job_has_terms(const fendex_job *job) {
+    return job->options.per || job->options.sort || job->options.by;
+}
+
+/* HAS_SCORE and HAS_RESULT, as far as those terms look at them. */
+static inline unsigned job_term_fields(const fendex_job *job) {
+    return where_fields(job->terms[TERM_OF_PER]) | where_fields(job->terms[TERM_OF_SORT]) |
+           where_fields(job->terms[TERM_OF_BY]);
+}

@@ -102,8 +102,10 @@ const option_row OPTIONS[] = {
      KEY_RULE},
     {{"symmetry", "flip|mirror|all|mover", "also match these images of a position", COMPARING},
      KEY_RULE},
-    {{"near", "N", "also pair puzzles with one solution that differ on N squares", COMPARING},
+    {{"near", "N", "also find positions that differ on up to N squares", COMPARING},
      NUMBER, AT(near), .least = 1, .most = 4, .selects = true},
+    {{"by", "move|result|label|TERM", "records are repeats only if they are equal in that too", COMPARING},
+     TEXT, AT(by), .selects = true},
     {{"keep", "first|last|max|min|notes|mean", "which repeat stays (default first; for games, notes)", COMPARING},
      CHOICE, AT(keep), NOTED(has_keep)},
     {{"fill", NULL, "take what a record lacks from its first repeat that has it", COMPARING},
@@ -113,6 +115,9 @@ const option_row OPTIONS[] = {
     {{"per", "game|position|TERM", "sample each game, or each value of a term; hold out by position", ARRANGING},
      TEXT, AT(per)},
     {{"shuffle", NULL, "write the records in a uniform order", ARRANGING}, FLAG, AT(shuffle)},
+    {{"sort", "TERM|date", "in rising order of that; records without a value come last", ARRANGING},
+     TEXT, AT(sort)},
+    {{"reverse", NULL, "with --sort, in falling order", ARRANGING}, FLAG, AT(reverse)},
     {{"holdout", "FILE", "send a share of the games, or else of the positions, here", ARRANGING, true}, TEXT, AT(holdout)},
     {{"holdout-share", "P%", "that share (default 10%)", ARRANGING}, SHARE, AT(holdout_share)},
     {{"seed", "N", "for --sample, --shuffle and --holdout (default 0)", ARRANGING}, NUMBER, AT(seed)},
@@ -319,6 +324,7 @@ static void set_expression(fendex_job *job, const char *text) {
     }
     job->options.where = job_keep_text(job, both ? both : text);
     job->options.reading.filter = job->filter;
+    job->options.reading.switches.keeps_all_moves |= where_has_term(job->filter, "plies");
     free(both);
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     unsigned keep;
     bool has_keep;
     bool fill;
+    const char *by;
 
     /* Arranging */
     amount sample;
@@ -53,6 +54,8 @@ typedef struct {
     amount holdout_share;
     uint64_t seed;
     bool shuffle;
+    const char *sort;
+    bool reverse;
     unsigned order;
 
     /* Writing */
@@ -96,6 +99,10 @@ typedef struct {
 
 static inline bool keeps_by_value(const job_options *options) {
     return options->keep == KEEP_MAX || options->keep == KEEP_MIN;
+}
+
+static inline bool reorders(const job_options *options) {
+    return options->shuffle || options->sort;
 }
 
 /* The record that stays takes values from its repeats. */

@@ -49,6 +49,15 @@ TERM(check) {
     return checkers(record_board(of), record_board(of)->turn) != 0;
 }
 
+TERM(checkmate) {
+    move legal[MOVES_MAX];
+    return check(of, given) == 1 && !legal_moves(record_board(of), legal);
+}
+
+TERM(plies) {
+    return of->game.whole ? (double)of->game.whole->all_plies : NAN;
+}
+
 TERM(capture) {
     const fields *known = record_fields(of);
     return known->has & HAS_MOVE ? (double)move_captures(record_board(of), known->best) : NAN;
@@ -118,6 +127,27 @@ TERM(year) {
     return record_year(of) ? (double)record_year(of) : NAN;
 }
 
+/* Takes the next part of a date or a time. It is 0 where it is unknown. */
+static uint64_t take_part_of_date(span *text) {
+    uint64_t part = 0;
+    return text_to_count(text_take_part(text, ".-/:T Z"), &part) && part < 100 ? part : 0;
+}
+
+/* As in 20240501.1830, with the time of day after the point. */
+TERM(date) {
+    uint64_t number = record_year(of);
+    span day = record_field(of, "Date");
+    if (text_leading_digits(day) != 4)
+        day = record_field(of, "UTCDate");
+    day = text_leading_digits(day) == 4 ? span_from(day, 5) : span_of("");
+    for (int i = 0; i < 5; i++) {
+        if (i == 2 && !day.size && !(day = record_field(of, "UTCTime")).size)
+            day = record_field(of, "Time");
+        number = number * 100 + take_part_of_date(&day);
+    }
+    return record_year(of) ? (double)number / 1e6 : NAN;
+}
+
 TERM(endgame) {
     for (int side = WHITE; side <= BLACK; side++)
         for (int kind = PAWN; kind <= KING; kind++)
@@ -184,12 +214,15 @@ static const term TERMS[] = {
     {"mate", mate},
     {"result", result, .is_of_game = true},
     {"check", check},
+    {"checkmate", checkmate},
     {"capture", capture},
     {"promotion", promotion},
     {"castling", castling},
     {"count", count, read_letters, "count(\"Rr\")", .is_sided = true},
     {"elo", elo, .is_of_game = true},
+    {"plies", plies, .is_of_game = true},
     {"year", year, .is_of_game = true},
+    {"date", date, .is_of_game = true},
     {"seconds", seconds, .is_of_game = true},
     {"player", player, read_player, "player(\"Carlsen, Magnus\")", true},
     {"white_player", white_player, read_player, "white_player(\"Carlsen, Magnus\")", true},

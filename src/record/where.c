@@ -28,6 +28,14 @@ static span text_of(const evaluation *e, const node *at) {
 
 static bool holds(const evaluation *e, const node *at);
 
+static double calculate(node_kind kind, double a, double b) {
+    return kind == NODE_ADD        ? a + b
+           : kind == NODE_SUBTRACT ? a - b
+           : kind == NODE_MULTIPLY ? a * b
+           : b == 0                ? NAN
+                                   : a / b;
+}
+
 static double number_of(const evaluation *e, const node *at) {
     double number = NAN;
     switch (at->kind) {
@@ -45,6 +53,17 @@ static double number_of(const evaluation *e, const node *at) {
         return number;
     case NODE_ABS:
         return __builtin_fabs(number_of(e, at->left));
+    case NODE_FLOOR:
+        number = number_of(e, at->left);
+        return __builtin_fabs(number) < 0x1p53
+                   ? (double)(int64_t)number - ((double)(int64_t)number > number)
+                   : number;
+    case NODE_ADD:
+    case NODE_SUBTRACT:
+    case NODE_MULTIPLY:
+    case NODE_DIVIDE:
+        number = number_of(e, at->left);
+        return calculate(at->kind, number, number_of(e, at->right));
     case NODE_NEGATE:
         return -number_of(e, at->left);
     default:
@@ -68,6 +87,19 @@ static unsigned compare(const evaluation *e, const node *left, const node *right
     return is_missing ? 0 : outcome_of(span_compare(a, b), 0);
 }
 
+static bool is_in_word(char c) {
+    return is_letter(c) || is_digit(c) || (c & 0x80);
+}
+
+static bool has_word(span text, const char *word) {
+    size_t size = strlen(word);
+    for (size_t i = 0; i + size <= text.size; i++)
+        if (span_is((span){text.data + i, size}, word) && !(i && is_in_word(text.data[i - 1])) &&
+            !(i + size < text.size && is_in_word(text.data[i + size])))
+            return true;
+    return false;
+}
+
 static bool holds(const evaluation *e, const node *at) {
     switch (at->kind) {
     case NODE_NOT:
@@ -76,6 +108,8 @@ static bool holds(const evaluation *e, const node *at) {
         return holds(e, at->left) && holds(e, at->right);
     case NODE_OR:
         return holds(e, at->left) || holds(e, at->right);
+    case NODE_IN:
+        return has_word(text_of(e, at->right), at->left->argument.name);
     case NODE_COMPARE:
         return at->outcomes & compare(e, at->left, at->right);
     case NODE_FIELD:
@@ -110,19 +144,43 @@ bool where_holds(const where *expression, const record *of, term_usage *usage) {
     return is_held;
 }
 
-uint64_t where_group(const where *expression, const record *of, term_usage *usage) {
+uint64_t where_group(const where *expression, const record *of, int image, term_usage *usage) {
     evaluation e = {of, usage};
-    if (expression->root->kind == NODE_FIELD)
-        return (uint64_t)hash_of(text_of(&e, expression->root));
-    double number = number_of(&e, expression->root) + 0.0; /* which makes -0 a 0 */
+    const node *root = expression->root;
+    if (root->kind == NODE_FIELD)
+        return (uint64_t)hash_of(text_of(&e, root));
+    if (root->kind == NODE_LABEL) {
+        note_use(&e, root, of->label.size);
+        return (uint64_t)hash_of(of->label);
+    }
+    if (root->kind == NODE_MOVE) {
+        bool has_move = record_fields(of)->has & HAS_MOVE;
+        note_use(&e, root, has_move);
+        return has_move ? move_for_key(record_board(of), record_fields(of)->best, image) : 0;
+    }
+    double number = number_of(&e, root);
+    if (root->kind == NODE_TERM && (image & IMAGE_FLIP) && where_fields(expression))
+        number = (where_fields(expression) == HAS_RESULT) - number;
+    number += 0.0; /* which makes -0 a 0 */
     return isnan(number) ? 0 : (uint64_t)hash_of((span){(const char *)&number, sizeof number});
+}
+
+int64_t where_rank(const where *expression, const record *of, bool is_reversed, term_usage *usage) {
+    double number =
+        number_of(&(evaluation){of, usage}, expression->root) * (is_reversed ? -1 : 1) + 0.0;
+    int64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return isnan(number) ? INT64_MAX : bits < 0 ? bits ^ INT64_MAX : bits;
 }
 
 static bool fail_for_term(const where *expression, const node *unmet, const term_usage *usage,
                           const char *name, span cell_names, failure *error) {
     char shown[128];
     bool is_field = unmet->kind == NODE_FIELD;
-    span asked = span_of(is_field ? unmet->argument.name : unmet->term->name);
+    span asked = span_of(is_field                   ? unmet->argument.name
+                         : unmet->term              ? unmet->term->name
+                         : unmet->kind == NODE_MOVE ? "move"
+                                                    : "label");
     snprintf(shown, sizeof shown, is_field ? "field(\"%s\")" : "'%s'", excerpt_of(asked).text);
     if (unmet->usage_bit & usage->found)
         return fail(error, FENDEX_BAD_USAGE,
@@ -142,13 +200,16 @@ bool where_check_usage(const where *expression, const term_usage *usage, const c
 }
 
 unsigned where_fields(const where *expression) {
-    unsigned used = 0;
-    for (const node *each = expression->nodes; each < expression->nodes + expression->count; each++)
-        if (each->term)
-            used |= text_is_any(span_of(each->term->name), "score mate") ? HAS_SCORE
-                    : strcmp(each->term->name, "result") == 0            ? HAS_RESULT
-                                                                         : 0U;
-    return used;
+    return (where_has_term(expression, "score") || where_has_term(expression, "mate") ? HAS_SCORE
+                                                                                      : 0U) |
+           (where_has_term(expression, "result") ? HAS_RESULT : 0U);
+}
+
+bool where_has_term(const where *expression, const char *name) {
+    for (size_t i = 0; expression && i < expression->count; i++)
+        if (expression->nodes[i].term && strcmp(expression->nodes[i].term->name, name) == 0)
+            return true;
+    return false;
 }
 
 const char *where_sided_term(const where *expression) {
@@ -167,5 +228,5 @@ bool where_names_field(const where *expression, span name) {
         if (each->kind == NODE_FIELD && span_is(name, each->argument.name))
             return true;
     return text_is_any(name, "White Black WhiteElo BlackElo white_elo black_elo Date UTCDate "
-                             "TimeControl time_control");
+                             "TimeControl time_control UTCTime Time");
 }

@@ -24,14 +24,21 @@ void where_free(where *freed);
 
 bool where_holds(const where *expression, const record *of, term_usage *usage);
 
-/* A number that is equal for records with an equal value, and for those without one. */
-uint64_t where_group(const where *expression, const record *of, term_usage *usage);
+/* A number that is equal for records with an equal value, and for those without one. A move, a
+ * score or a result is taken in that image. */
+uint64_t where_group(const where *expression, const record *of, int image, term_usage *usage);
+
+/* A sort code that rises with the value, or falls. It is the greatest where there is none. */
+int64_t where_rank(const where *expression, const record *of, bool is_reversed, term_usage *usage);
 
 /* Fails for the first term that never had a value in the source called `name`, and for a field that
  * never was the number that it is compared with. `cell_names` are what the records have, as
  * hint_at_name() takes them. */
 bool where_check_usage(const where *expression, const term_usage *usage, const char *name,
                        span cell_names, failure *error);
+
+/* The expression of these two may be NULL. */
+bool where_has_term(const where *expression, const char *name);
 
 /* HAS_SCORE and HAS_RESULT, as far as it looks at those. */
 unsigned where_fields(const where *expression);

@@ -1,5 +1,5 @@
-/* From the loosest binding to the tightest: or, and, not, a comparison, a value. Each function
- * returns NULL after a mistake. */
+/* From the loosest binding to the tightest: or, and, not, a comparison, a sum, a product, a value.
+ * Each function returns NULL after a mistake. */
 #include "base/nearest.h"
 #include "base/text.h"
 #include "record/where.h"
@@ -72,7 +72,8 @@ static const char *take_string(parser *p) {
 static node *refuse_term(parser *p) {
     nearest_name nearest = nearest_to(peek_word(p));
     nearest_consider(&nearest, "abs");
-    char expected[512] = "expected a number or one of: abs";
+    nearest_consider(&nearest, "floor");
+    char expected[512] = "expected a number or one of: abs floor";
     char *end = strchr(expected, '\0');
     for (size_t i = 0; term_at(i); i++) {
         end = stpcpy(stpcpy(end, " "), term_at(i)->name);
@@ -145,8 +146,9 @@ static node *parse_value(parser *p) {
         node *value = no_text(p, word.data, parse_nested(p, parse_value));
         return *word.data == '+' ? value : add(p, NODE_NEGATE, value, NULL);
     }
-    if (take(p, "abs"))
-        return take(p, "(") ? add(p, NODE_ABS, close_bracket(p, parse_nested(p, parse_or)), NULL)
+    if (take(p, "abs") || take(p, "floor"))
+        return take(p, "(") ? add(p, word.size == 3 ? NODE_ABS : NODE_FLOOR,
+                                  close_bracket(p, parse_nested(p, parse_or)), NULL)
                             : mistake(p, p->at, "expected (");
     if (is_one_of(*p->at, "\"'")) {
         const char *text = take_string(p);
@@ -166,6 +168,37 @@ static node *parse_value(parser *p) {
     return added;
 }
 
+/* Operands with either of two signs between them, of which the second is the kind after the first.
+ */
+static node *parse_operations(parser *p, node *(*parse)(parser *p), const char *signs,
+                              node_kind first) {
+    const char *begin = peek_word(p).data;
+    node *left = parse(p);
+    while (left && is_one_of(*peek_word(p).data, signs) && no_text(p, begin, left)) {
+        node_kind kind = first + (*p->at++ == signs[1]);
+        begin = peek_word(p).data;
+        left = add(p, kind, left, no_text(p, begin, parse(p)));
+    }
+    return failed(p->error) ? NULL : left;
+}
+
+static node *parse_product(parser *p) {
+    return parse_operations(p, parse_value, "*/", NODE_MULTIPLY);
+}
+
+static node *parse_sum(parser *p) {
+    return parse_operations(p, parse_product, "+-", NODE_ADD);
+}
+
+static node *parse_membership(parser *p, const char *begin, const node *word) {
+    const char *second = peek_word(p).data;
+    node *text = parse_value(p);
+    if (word->kind != NODE_TEXT || !*word->argument.name)
+        return mistake(p, begin, "expected a word in quotes before 'in'");
+    return text && text->kind != NODE_FIELD ? mistake(p, second, "expected field() after 'in'")
+                                            : add(p, NODE_IN, word, text);
+}
+
 static node *parse_comparison(parser *p) {
     static const struct {
         const char *sign;
@@ -178,12 +211,14 @@ static node *parse_comparison(parser *p) {
                  {"<", IF_LESS},
                  {">", IF_GREATER}};
     const char *begin = peek_word(p).data;
-    node *left = parse_value(p);
+    node *left = parse_sum(p);
+    if (left && take(p, "in"))
+        return parse_membership(p, begin, left);
     for (size_t i = 0; left && i < COUNT_OF(SIGNS); i++) {
         if (!take(p, SIGNS[i].sign))
             continue;
         const char *second = peek_word(p).data;
-        node *right = parse_value(p);
+        node *right = parse_sum(p);
         if (right && left->kind != NODE_FIELD && right->kind != NODE_FIELD &&
             no_text(p, begin, left))
             no_text(p, second, right);
@@ -214,10 +249,20 @@ static node *parse_or(parser *p) {
     return left;
 }
 
+static node *parse_whole(parser *p) {
+    span text = span_trim(span_of(p->text));
+    if (strcmp(p->option, "by") != 0 || !text_is_any(text, "move label"))
+        return parse_or(p);
+    node *added = add(p, span_is(text, "move") ? NODE_MOVE : NODE_LABEL, NULL, NULL);
+    added->usage_bit = p->made->required = 1;
+    p->at = span_end(text);
+    return added;
+}
+
 where *where_parse(const char *text, const char *option, failure *error) {
     parser p = {allocate(1, sizeof(where), error), text, text, 0, error, option};
     if (p.made && (p.made->strings = allocate_text(error, "%s", text)) &&
-        (p.made->root = parse_or(&p)) && *peek_word(&p).data)
+        (p.made->root = parse_whole(&p)) && *peek_word(&p).data)
         mistake(&p, p.at, "expected 'and' or 'or'");
     if (p.made && !failed(error)) {
         p.made->option = option;

@@ -53,6 +53,8 @@ void csv_place_cells(printer *to, const place_list *places, unsigned note_column
 void csv_column_cells(printer *to, span notes, const report_style *style);
 void json_place_members(printer *to, const place_list *places);
 
+void print_squares(printer *to, bitboard squares, const char *quote, const char *separator);
+
 /* The names of the differences, each between `quote`s, with `separator` between them. */
 void print_differences(printer *to, unsigned differs, const char *quote, const char *separator);
 
@@ -65,6 +67,8 @@ static inline const char *image_name(int image) {
  * places. For JSON, `position` is NULL where it was unreadable. */
 void lookup_text(printer *to, fendex_index *index, const fendex_position *position,
                  uint64_t places);
+/* The part of either on near positions. Each gets a few of its places. */
+void lookup_near(printer *to, fendex_index *index, span key, report_format format, uint64_t limit);
 void lookup_json(printer *to, fendex_index *index, span query, const fendex_position *position,
                  uint64_t places);
 

@@ -108,6 +108,7 @@ void lookup_json(printer *to, fendex_index *index, span query, const fendex_posi
                          index->asked_image ? image_name(index->asked_image) : "same");
         if (index->filter.is_on)
             print_number_after(to, ",\"matching_games\":", index->matching_games);
+        lookup_near(to, index, span_of(position->key), FORMAT_JSON, places);
     }
     print(to, "}\n");
 }

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "chess/fen.h"
 
-static void print_squares(printer *to, bitboard squares, const char *quote, const char *separator) {
+void print_squares(printer *to, bitboard squares, const char *quote, const char *separator) {
     while (squares) {
         char name[2];
         print(to, quote);
@@ -19,7 +19,7 @@ static int64_t id_of(const near_puzzle *puzzle) {
 
 static void as_text(printer *to, const near_pair *pair) {
     bitboard squares = pair->puzzles[0].squares;
-    print(to, "The same solution, and ");
+    print(to, "One solution, and ");
     print_counted(to, (uint64_t)count_squares(squares), "differing square");
     print(to, squares ? ": " : ", but other rights");
     print_squares(to, squares, "", " ");
@@ -27,7 +27,9 @@ static void as_text(printer *to, const near_pair *pair) {
     for (const near_puzzle *each = pair->puzzles; each < pair->puzzles + 2; each++) {
         print(to, "        ");
         print_visible(to, each->record.spelling.fen);
-        print(to, "\n");
+        if (each->count > 1)
+            print_number_after(to, "   (exact duplicates: ", each->count - 1);
+        print(to, each->count > 1 ? ")\n" : "\n");
         text_place(to, &each->record);
     }
     print(to, "\n");
@@ -43,6 +45,7 @@ static void as_json(printer *to, const near_pair *pair) {
         print_json_string(to, each->record.spelling.fen);
         print(to, ",");
         json_place_members(to, &each->record);
+        print_number_after(to, ",\"count\":", each->count);
         print(to, ",\"id\":\"");
         print_id(to, id_of(each));
         print(to, "\",\"squares\":[");

@@ -5,6 +5,7 @@
 
 typedef struct {
     place_list record; /* at its only place */
+    uint64_t count;    /* of the records with its position and solution */
     bitboard squares;  /* on which its own board differs from the other's */
 } near_puzzle;
 

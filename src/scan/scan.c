@@ -296,7 +296,8 @@ static void add_notes(reading_notes *to, const reading_notes *more) {
     to->without_fen += more->without_fen;
     value_notes_add(&to->values, &more->values);
     term_usage_add(&to->terms, &more->terms);
-    term_usage_add(&to->stratum_terms, &more->stratum_terms);
+    for (size_t i = 0; i < JOB_TERMS; i++)
+        term_usage_add(&to->other_terms[i], &more->other_terms[i]);
     for (size_t kind = 0; kind < REMARK_KINDS; kind++) {
         if (more->remarks[kind].count &&
             (!to->remarks[kind].count ||
@@ -437,6 +438,10 @@ static bool end(scan *state) {
     if (job->options.is_part && state->rejects.line_is_open)
         output_write(state->rejects.out, span_of("\n"));
     job->rejections += state->counts.rejected;
+    for (size_t i = 0; i < JOB_TERMS; i++)
+        if (job->terms[i] && !failed(&job->error))
+            where_check_usage(job->terms[i], &state->notes.other_terms[i], scan_inputs_name(state),
+                              scan_cell_names(state), &job->error);
     if (!failed(&job->error) && scan_check_options(state) &&
         (!state->sink.end || state->sink.end(state->sink.context, state)))
         scan_warn(state);

@@ -170,6 +170,18 @@ void scan_describe_readings(const scan *state, printer *to);
 /* For a sink's `start_source`, where only games will do. */
 bool job_check_has_games(fendex_job *job, const source *next);
 
+/* The record's value for --by, and its sort code for --sort. */
+static inline uint64_t scan_by_value(scan_worker *worker, const record *of) {
+    return where_group(worker->owner->job->terms[TERM_OF_BY], of, record_image(of),
+                       &worker->notes.other_terms[TERM_OF_BY]);
+}
+
+static inline int64_t scan_rank(scan_worker *worker, const record *of) {
+    const fendex_job *job = worker->owner->job;
+    return where_rank(job->terms[TERM_OF_SORT], of, job->options.reverse,
+                      &worker->notes.other_terms[TERM_OF_SORT]);
+}
+
 static inline void *scan_context(const scan_worker *worker) {
     return worker->owner->sink.context;
 }

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t unwanted;
     uint64_t without_fen;
     term_usage terms;
-    term_usage stratum_terms; /* of --per */
+    term_usage other_terms[JOB_TERMS];
     value_notes values;
     struct {
         uint64_t count;

@@ -14,7 +14,7 @@ bool fendex_job_needs_column(const fendex_job *job, const char *name) {
         return !reading->column;
     span own = span_of(name);
     field_role role = role_of(own, reading);
-    if (!job->switches.row_numbers || job->options.rejects || job->options.per ||
+    if (!job->switches.row_numbers || job->options.rejects || job_has_terms(job) ||
         reading->has_take || job->previewed.has_moves || table_depends_on(own, reading) ||
         role == ROLE_RESULT)
         return true;

@@ -2,12 +2,20 @@
 #pragma once
 
 #include "index/query/for_job.h"
+#include "report/limited_output.h"
+#include "sort/grouping.h"
 
-/* Prints the games of the job's inputs for which --where holds anywhere. Returns how many. */
-uint64_t search_files(fendex_job *job, printer *to);
+/* Under --sort, games wait in `sorted` as their text. */
+typedef struct {
+    limited_output out;
+    grouping sorted;
+} found_games;
 
-/* The same for the job's index, or those that reach the position of its query. */
-uint64_t search_index(fendex_job *job, printer *to);
+/* Prints the games for which --where holds anywhere, or those of the job's index that reach the
+ * position of its query. Returns how many. */
+uint64_t search_games(fendex_job *job, printer *to);
+void search_files(found_games *found);
+void search_index(found_games *found);
 
 /* Prints what the index has on each of the job's queries, or on each line of standard input. */
 void answer_queries(fendex_job *job, printer *to);

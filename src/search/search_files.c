@@ -1,8 +1,5 @@
 #include "search/search.h"
 
-#include "job/worker_pool.h"
-#include "report/limited_output.h"
-
 typedef struct {
     printed_items games;
     cache_gap gap;
@@ -10,6 +7,7 @@ typedef struct {
 
 typedef struct {
     limited_output out;
+    grouping *sorted;
     const form_writer *writer;
     searcher *workers;
 } search;
@@ -21,7 +19,13 @@ static void print_match(scan_worker *worker, const record *game) {
         return;
     form_encode(run->writer, &games->text, game,
                 &(write_options){&worker->owner->reading, CASTLING_XFEN});
-    items_end_one(games);
+    if (!run->out.job->options.sort) {
+        items_end_one(games);
+    } else if (buffer_ok(&games->text.text, &run->out.job->error)) {
+        grouping_add(run->sorted, worker->number, scan_rank(worker, game), worker->next_order,
+                     span_of(""), buffer_span(&games->text.text));
+        games->text.text.size = 0;
+    }
 }
 
 static void pass_on(scan_worker *worker) {
@@ -29,13 +33,14 @@ static void pass_on(scan_worker *worker) {
     items_pass_on(&run->workers[worker->number].games, &run->out);
 }
 
-uint64_t search_files(fendex_job *job, printer *to) {
+void search_files(found_games *found) {
+    fendex_job *job = found->out.job;
     read_options reading = job->options.reading;
     reading.take = TAKE_GAME;
     reading.has_take = true;
-    reading.switches.spared_fields = HAS_SCORE;
+    reading.switches.spared_fields = HAS_SCORE & ~job_term_fields(job);
     searcher *workers = WORKER_POOL(searcher, job);
-    search run = {{job, to}, form_for_writing("pgn")->writer, workers};
+    search run = {found->out, &found->sorted, form_for_writing("pgn")->writer, workers};
     scan state = {0};
     scan_games_for(
         &run.out, &state, &reading,
@@ -43,5 +48,5 @@ uint64_t search_files(fendex_job *job, printer *to) {
     job_set_total(job, "rejected", state.counts.rejected);
     scan_free(&state);
     WORKER_POOL_FREE(workers, &workers->games.text.text, &workers->games.ends);
-    return run.out.written;
+    found->out = run.out;
 }

@@ -64,6 +64,19 @@ static inline const board_key *entry_board_key(const entry *of) {
     return (const board_key *)entry_key(of).data;
 }
 
+/* Under --by, a key is a board's and then the record's value, so the keys of one position are
+ * neighbours. */
+typedef struct {
+    batch_key position;
+    char room[sizeof(uint64_t)];
+} valued_key;
+
+static inline span key_with_value(valued_key *key, uint64_t value) {
+    span own = board_key_span(&key->position.key);
+    memcpy((char *)key + offsetof(batch_key, key) + own.size, &value, sizeof value);
+    return (span){own.data, own.size + sizeof value};
+}
+
 /* A `code_of` for entries of board keys that go by the hash of their text. Its context is a kernel.
  */
 int64_t code_by_text(const void *simd, const entry *of);

@@ -5,6 +5,7 @@
 #include "index/query/games.h"
 #include "index/query/index.h"
 #include "report/group.h"
+#include "trees/trees.h"
 #include "web/assets.h"
 
 #include <inttypes.h>
@@ -122,8 +123,11 @@ static void answer_index(explorer *site, request *asked) {
 static void answer_position(explorer *site, request *asked) {
     span query = request_value(asked, "q");
     uint64_t limit = USUAL_LIMIT;
+    uint64_t squares = 0;
     const fendex_position *position;
-    if (!take_number(asked, "limit", LIMIT_MAX, &limit))
+    if (!take_number(asked, "limit", LIMIT_MAX, &limit) ||
+        !take_number(asked, "near", NEIGHBOUR_DISTANCE_MAX, &squares) ||
+        fendex_index_near(site->index, (unsigned)squares) != FENDEX_OK)
         return;
     if (fendex_index_lookup(site->index, query.data, query.size, &position) == FENDEX_UNREADABLE)
         asked->status = BAD_REQUEST;
@@ -202,23 +206,34 @@ static void answer_game(explorer *site, request *asked) {
     game_free(&game);
 }
 
+typedef struct {
+    fendex_index *index;
+    printer *to;
+} game_printing;
+
+static bool print_next_game(void *context, game_player *game) {
+    const game_printing *plan = context;
+    printer_relieve(plan->to);
+    return print_played_game(plan->to, plan->index, game);
+}
+
 static void answer_games_pgn(explorer *site, request *asked) {
     uint64_t limit = USUAL_LIMIT;
     const fendex_position *position = take_position(site->index, asked);
-    fendex_game_cursor *games;
-    if (!position || !take_number(asked, "limit", LIMIT_MAX, &limit) || !limit)
-        return;
-    site->index->lists_all_games = true;
-    fendex_games_open(site->index, position, limit, &games);
-    site->index->lists_all_games = false;
-    if (!games)
-        return;
-    for (const fendex_game *next; fendex_games_next(games, &next) == FENDEX_OK &&
-                                  game_load_moves(site->index, &games->current);) {
-        game_print(&asked->body, &games->current);
-        printer_relieve(&asked->body);
-    }
-    fendex_games_close(games);
+    if (position && take_number(asked, "limit", LIMIT_MAX, &limit) && limit &&
+        index_set_stores_games(&site->index->set))
+        index_each_game(site->index, position, limit, print_next_game,
+                        &(game_printing){site->index, &asked->body});
+}
+
+static void answer_tree(explorer *site, request *asked) {
+    fendex_index *index = site->index;
+    tree_plan plan = {index->error, index->tmp, index->memory, index->reading.simd, UNLIMITED};
+    const fendex_position *position = take_position(index, asked);
+    if (position && take_number(asked, "max_ply", UINT32_MAX, &plan.max_ply) &&
+        take_number(asked, "min_count", UINT32_MAX, &plan.min_count) &&
+        index_set_stores_games(&index->set))
+        tree_of_index(&plan, index, position, &asked->body);
 }
 
 /* Ranking takes a walk over the whole index, so it is done once for each state of it. */
@@ -283,12 +298,13 @@ static const route ROUTES[] = {
      {POSITION_JS, BOARD_JS, GROUP_JS, PANELS_JS, STATE_JS, VIEWS_JS, EXPLORER_JS}},
     {"/pieces.svg", "text/plain; charset=utf-8", {PIECES_SVG}},
     {"/api/index", JSON_TYPE, .answer = answer_index, ""},
-    {"/api/position", JSON_TYPE, .answer = answer_position, "q limit where"},
+    {"/api/position", JSON_TYPE, .answer = answer_position, "q limit where near"},
     {"/api/board", JSON_TYPE, .answer = answer_board, "q"},
     {"/api/line", JSON_TYPE, .answer = answer_line, "q moves"},
     {"/api/game", JSON_TYPE, .answer = answer_game, "id"},
     {"/api/game.pgn", PGN_TYPE, .answer = answer_game, "id"},
     {"/api/games.pgn", PGN_TYPE, .answer = answer_games_pgn, "q limit where"},
+    {"/api/tree.pgn", PGN_TYPE, .answer = answer_tree, "q where max_ply min_count"},
     {"/api/duplicates", JSON_TYPE, .answer = answer_duplicates, "page"},
 };
 

@@ -1,11 +1,10 @@
-/* PGN in the standard's export format: the seven roster tags first, and lines under 80 columns. */
+/* PGN in the standard's export format: the seven roster tags first. */
 #include "forms/pgn/game.h"
 #include "forms/writing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LINE_WIDTH 79
 #define ROSTER "Event Site Date Round White Black"
 
 static void print_tag(printer *to, span name, span value) {
@@ -67,34 +66,20 @@ static void print_tags(printer *to, span tags, game_result result) {
     }
 }
 
-static void print_wrapped(printer *to, size_t *column, span word) {
-    size_t size = word.size;
-    bool wraps = *column + 1 + size > LINE_WIDTH;
-    print(to, wraps ? "\n" : *column ? " " : "");
-    *column = (wraps || !*column ? 0 : *column + 1) + size;
-    print_span(to, word);
+void print_heading(printer *to, span tags, const board *start, game_result result,
+                   castling_style style) {
+    print_tags(to, tags, result);
+    print_set_up(to, tags, start, style);
+    print(to, "\n");
 }
 
 void print_game(printer *to, span tags, const whole_game *whole, castling_style style,
                 const char *comment) {
-    print_tags(to, tags, whole->result);
-    print_set_up(to, tags, whole->start, style);
-    print(to, "\n");
+    print_heading(to, tags, whole->start, whole->result, style);
     size_t column = 0;
     if (comment)
         print_wrapped(to, &column, span_of(comment));
-    board position = *whole->start;
-    position.fullmove = MAX(position.fullmove, 1);
-    for (size_t i = 0; i < whole->plies; i++) {
-        char word[32];
-        char *end = word;
-        if (position.turn == WHITE || !i)
-            end = stpcpy(text_write_count(word, position.fullmove),
-                         position.turn == WHITE ? ". " : "... ");
-        move_write_san(&position, whole->moves[i], end);
-        print_wrapped(to, &column, span_of(word));
-        move_play(&position, whole->moves[i]);
-    }
+    print_main_line(to, &column, *whole->start, whole->moves, whole->plies);
     print_wrapped(to, &column, span_of(result_text(whole->result)));
     print(to, "\n\n");
 }
@@ -168,12 +153,27 @@ static void print_words(printer *to, pgn_lexer lexer, const char *letters, game_
     print(to, "\n\n");
 }
 
+/* Leaves the tree empty unless the game's copies add something to it. */
+static void merge_copies(move_tree *to, const record *of) {
+    reader *in = reader_of(of);
+    const board *start = of->game.whole->start;
+    uint32_t first = tree_add_start(to, start);
+    in->other_room.size = 0;
+    game_append_script(of, &in->other_room);
+    tree_add_script(to, first, start, buffer_span(&in->other_room), RESULT_UNKNOWN);
+    size_t own_size = tree_size(to) + to->text_count;
+    for (span left = buffer_span(&in->filled_scripts); left.size && !in->filled_scripts.failed;)
+        tree_add_script(to, first, start, listed_value(column_list_take(&left)), RESULT_UNKNOWN);
+    if (tree_size(to) + to->text_count == own_size)
+        tree_clear(to);
+}
+
 static write_outcome print_whole(printer *to, const record *of, const write_options *options,
-                                 buffer *tags) {
+                                 const move_tree *merged, buffer *tags) {
     const reader *in = reader_of(of);
     bool has_text =
         in->layout->form == &PGN_READER && !options->cuts_games && !in->options->letters;
-    if (has_text && !options->is_filled) {
+    if (has_text && !options->is_filled && !tree_size(merged)) {
         print_span(to, span_trim(of->raw));
         print(to, span_ends(of->raw, "\r\n") ? "\r\n\r\n" : "\n\n");
         return WRITTEN;
@@ -186,13 +186,16 @@ static write_outcome print_whole(printer *to, const record *of, const write_opti
     gather_tags(of, options, is_cut, tags);
     if (tags->failed)
         return WRITTEN;
-    if (!has_text && (!whole.annotation || options->cuts_games)) {
+    if (!has_text && !tree_size(merged) && (!whole.annotation || options->cuts_games)) {
         print_game(to, buffer_span(tags), &whole, options->castling, NULL);
         return WRITTEN;
     }
-    print_tags(to, buffer_span(tags), whole.result);
-    print_set_up(to, buffer_span(tags), whole.start, options->castling);
-    print(to, "\n");
+    print_heading(to, buffer_span(tags), whole.start, whole.result, options->castling);
+    if (tree_size(merged)) {
+        tree_write_moves(&(tree_writer){to, merged}, BUFFER_ITEMS(tree_start, &merged->starts),
+                         whole.result);
+        return WRITTEN;
+    }
     if (!has_text) {
         print_words(to, in->game->words, in->options->letters, whole.result);
         return WRITTEN;
@@ -208,10 +211,18 @@ static write_outcome print_whole(printer *to, const record *of, const write_opti
 static write_outcome encode(printer *to, const record *of, const write_options *options) {
     buffer *tags = &reader_of(of)->tags_room;
     tags->size = 0;
-    if (of->game.whole && options->reading->take != TAKE_ALL)
-        return print_whole(to, of, options, tags);
-    print_position(to, of, options, tags);
-    return WRITTEN;
+    if (!of->game.whole || options->reading->take == TAKE_ALL) {
+        print_position(to, of, options, tags);
+        return WRITTEN;
+    }
+    failure error = {0};
+    move_tree merged = {&error, UNLIMITED};
+    if (reader_of(of)->filled_scripts.size)
+        merge_copies(&merged, of);
+    write_outcome outcome = print_whole(to, of, options, &merged, tags);
+    to->text.failed |= failed(&error);
+    tree_free(&merged);
+    return outcome;
 }
 
 const form_writer PGN_WRITER = {.keeps_games = true,

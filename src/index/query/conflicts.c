@@ -5,24 +5,25 @@
 #include "chess/key.h"
 #include "chess/movetext.h"
 #include "chess/notation.h"
+#include "forms/writing.h"
 #include "index/query/notes.h"
 
 #define BUFFERS_OF(test)                                                                           \
     &(test)->next.text.text, &(test)->next.best, &(test)->next.avoided, &(test)->first_values[0],  \
         &(test)->first_values[1], &(test)->moves, &(test)->best_sets, &(test)->spelling,           \
-        &(test)->told
+        &(test)->told, &(test)->lines
 
 void conflicts_begin(conflict_test *test) {
     test->has_conflict = false;
     test->first_values[0].size = test->first_values[1].size = 0;
     for (size_t set = 0; set < FIELD_SETS; set++)
         test->first_labels[set].size = test->has_other_label[set] = false;
-    test->moves.size = test->best_sets.size = 0;
+    test->moves.size = test->best_sets.size = test->lines.size = 0;
     test->all_best = test->all_avoided = test->score_spellings = 0;
 }
 
 /* The note is a list of words, each a letter and a number: a score, a mate, a result, or a move
- * that is best or to be avoided. */
+ * that is best or to be avoided. A line of play is one word, with a comma after each move. */
 static void add_word(buffer *to, char letter, uint32_t number) {
     char word[24] = {' ', letter};
     buffer_append(to, span_between(word, text_write_count(word + 2, number)));
@@ -58,6 +59,14 @@ void conflicts_note_fields(buffer *notes, const record *of, unsigned compared) {
     bool has_moves = known->best_text.size || known->avoid_text.size;
     buffer_append_byte(notes, NOTE_FIELDS);
     add_words(notes, *known, has_moves ? record_board(of) : NULL, record_image(of), compared);
+    const buffer *line = compared & COMPARES_MOVES ? solution_of(of) : NULL;
+    for (size_t i = 0; line && line->size > sizeof(move) && i < BUFFER_COUNT(move, line); i++) {
+        char word[24] = " l";
+        char *end =
+            text_write_count(word + 2, move_image(BUFFER_ITEMS(move, line)[i], record_image(of)));
+        *end++ = ',';
+        buffer_append(notes, span_between(word + (i ? 2 : 0), end));
+    }
     buffer_append_byte(notes, '\0');
 }
 
@@ -65,6 +74,25 @@ span conflicts_take_fields(occurrence *of) {
     return of->notes.size && of->notes.data[0] == NOTE_FIELDS
                ? note_take(&of->notes, &(note_kind){0})
                : span_of("");
+}
+
+/* Two lines with one first move disagree unless one starts the other. The test holds the longest of
+ * each first move. */
+static void add_line(conflict_test *test, span line) {
+    span first = span_between(line.data, span_find(line, ',') + 1);
+    for (span left = buffer_span(&test->lines); left.size;) {
+        span held = take_terminated(&left);
+        size_t shared = span_common_prefix(held, line);
+        if (shared < first.size)
+            continue;
+        test->has_conflict |= shared < MIN(held.size, line.size);
+        if (shared < held.size || shared == line.size)
+            return;
+        memmove(test->lines.data + (held.data - test->lines.data), left.data, left.size);
+        test->lines.size -= held.size + 1;
+        break;
+    }
+    append_terminated(&test->lines, line);
 }
 
 /* Compares the score and result, and puts the moves in the place of the label's. Returns the set of
@@ -76,6 +104,10 @@ static unsigned add_fields(conflict_test *test, span words) {
     for (span word; (word = text_take_word(&words)).size;) {
         uint64_t number = 0;
         bool is_result = word.data[0] == 'r';
+        if (word.data[0] == 'l') {
+            add_line(test, word);
+            continue;
+        }
         if (is_one_of(word.data[0], "ab") && text_to_count(span_from(word, 1), &number)) {
             set |= COMPARES_MOVES;
             BUFFER_ADD(move, word.data[0] == 'a' ? &test->next.avoided : &test->next.best,

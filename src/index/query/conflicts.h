@@ -36,6 +36,7 @@ typedef struct {
     bool has_other_label[FIELD_SETS];
     buffer moves;     /* those named so far; a set has a bit for each */
     buffer best_sets; /* none of which holds an earlier one */
+    buffer lines;
     uint64_t all_best;
     uint64_t all_avoided;
     buffer spelling;

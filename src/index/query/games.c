@@ -138,3 +138,51 @@ void fendex_games_close(fendex_game_cursor *cursor) {
     buffer_free(&cursor->pgn.text);
     cursor_close(&cursor->head);
 }
+
+static bool visit_row(fendex_index *index, database *db, const sql_value *row,
+                      stored_game_fn *visit, void *context) {
+    game_player *player = &index->filter.player;
+    return game_check_heading(db, &index->set.contents, row) && player_load(player, row) &&
+           player_load_moves(player) && visit(context, player);
+}
+
+static void visit_all(fendex_index *index, database *db, stored_game_fn *visit, void *context) {
+    game_rows all;
+    game_rows_open(&all, db, ALL_HASHES, false);
+    for (bool holds = true; index->filter.is_on ? game_filter_next(&index->filter, &all, &holds)
+                                                : game_rows_next(&all);)
+        if (holds && !visit_row(index, db, all.row, visit, context))
+            break;
+    game_rows_close(&all);
+}
+
+bool index_each_game(fendex_index *index, const fendex_position *position, uint64_t limit,
+                     stored_game_fn *visit, void *context) {
+    database *db = index_reader_shard(&index->set.reader, 0);
+    fendex_game_cursor *games = NULL;
+    sql_value row[GAME_COLUMNS];
+    index->lists_all_games = true;
+    if (db && position)
+        fendex_games_open(index, position, limit, &games);
+    else if (db)
+        visit_all(index, db, visit, context);
+    index->lists_all_games = false;
+    for (const fendex_game *next; games && fendex_games_next(games, &next) == FENDEX_OK;)
+        if (!game_read(db, next->id, GAME_COLUMNS, row) ||
+            !visit_row(index, db, row, visit, context))
+            break;
+    fendex_games_close(games);
+    return !failed(index->error);
+}
+
+bool print_played_game(printer *to, fendex_index *index, game_player *game) {
+    buffer *room = &index->name_text;
+    board start;
+    if (!game_read_moves(index_reader_shard(&index->set.reader, 0), game->row, &start, room))
+        return false;
+    room->size = 0;
+    game_append_tags(game->row, room);
+    if (buffer_ok(room, index->error))
+        print_game(to, buffer_span(room), &game->game.whole, CASTLING_XFEN, NULL);
+    return !failed(index->error);
+}

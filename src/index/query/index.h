@@ -8,6 +8,7 @@
 #pragma once
 
 #include "index/query/game_filter.h"
+#include "index/query/nearby.h"
 #include "index/query/place_list.h"
 #include "index/store/walk.h"
 
@@ -36,6 +37,8 @@ struct fendex_index {
     ranked_position found;
     fendex_position position;
     game_filter filter;
+    nearby near;
+    bool takes_start;     /* of a query that is a game */
     bool lists_all_games; /* of a position, also where it was thinned */
     bool walks_replay;    /* the current walk reads the filter's, through these: */
     spill_cursor replay;

@@ -48,7 +48,7 @@ static bool identify(fendex_index *index, span query, record *read) {
     if (is_pgn_query(query)) {
         if (!query_read_pgn(index, query))
             return false;
-        in->after_moves = index->asked;
+        in->after_moves = index->takes_start ? index->asked_start : index->asked;
         reader_identify_played(in, read, &in->after_moves);
         return true;
     }

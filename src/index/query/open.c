@@ -140,6 +140,7 @@ void fendex_index_close(fendex_index *index) {
     place_cursor_free(index->spare_places);
     reader_free(&index->queries);
     game_filter_free(&index->filter);
+    nearby_free(&index->near);
     BUFFERS_FREE(&index->query_text, &index->asked_moves, &index->address_text,
                  &index->summary.moves, &index->name_text, &index->answer.text,
                  &index->replay.window);

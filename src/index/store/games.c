@@ -253,7 +253,8 @@ bool stored_line_take_tags(stored_line *into, const sql_value *row, failure *err
     into->heading.size = 0;
     append_heading(row, &into->heading);
     take_own_tags(into, row);
-    into->whole = (whole_game){.result = result_of(row)};
+    into->whole =
+        (whole_game){.result = result_of(row), .all_plies = (uint32_t)row[GAME_PLIES].number};
     return buffer_ok(&into->heading, error);
 }
 

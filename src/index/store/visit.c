@@ -47,6 +47,27 @@ bool index_visit(fendex_job *job, const index_set *set, size_t ranges, unsigned 
     return done;
 }
 
+static index_walker *new_walkers(const index_set *set, size_t threads) {
+    index_walker *all = allocate(threads, sizeof *all, set->error);
+    for (size_t i = 0; all && i < threads; i++)
+        all[i].reader.set = set;
+    return all;
+}
+
+static bool free_walkers(const index_set *set, index_walker *all, size_t threads) {
+    for (size_t i = 0; all && i < threads; i++)
+        index_reader_close(&all[i].reader);
+    free(all);
+    return !failed(set->error);
+}
+
+bool index_visit_on(index_set *set, size_t threads, size_t ranges, range_fn *visit, void *context) {
+    visit_plan plan = {NULL, new_walkers(set, threads), ranges, .visit = visit, .context = context};
+    if (plan.walkers && workers_for(threads, ranges, visit_range, &plan, set->error))
+        index_set_check_total(set, plan.positions);
+    return free_walkers(set, plan.walkers, threads);
+}
+
 typedef struct {
     index_set *set;
     bool with_copies;
@@ -59,7 +80,6 @@ typedef struct {
 static void visit_games(void *context, size_t worker, size_t range) {
     games_plan *plan = context;
     index_reader *own = worker ? &plan->walkers[worker].reader : &plan->set->reader;
-    own->set = plan->set;
     database *db = index_reader_shard(own, 0);
     game_rows games;
     if (!db)
@@ -74,12 +94,9 @@ bool index_visit_games(index_set *set, size_t threads, bool with_copies, games_f
     games_plan plan = {set, with_copies, visit, context};
     database *db = index_set_stores_games(set) ? index_reader_shard(&set->reader, 0) : NULL;
     if (db && game_ranges(db, with_copies, &plan.ranges) &&
-        (plan.walkers = allocate(threads, sizeof *plan.walkers, set->error)))
+        (plan.walkers = new_walkers(set, threads)))
         workers_for(threads, BUFFER_COUNT(hash_range, &plan.ranges), visit_games, &plan,
                     set->error);
-    for (size_t i = 1; plan.walkers && i < threads; i++)
-        index_reader_close(&plan.walkers[i].reader);
-    free(plan.walkers);
     buffer_free(&plan.ranges);
-    return !failed(set->error);
+    return free_walkers(set, plan.walkers, threads);
 }

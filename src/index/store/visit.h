@@ -13,6 +13,9 @@ typedef void range_fn(void *context, size_t worker, size_t range, index_walk *wa
 bool index_visit(fendex_job *job, const index_set *set, size_t ranges, unsigned flags,
                  const char *stage, range_fn *visit, void *context);
 
+/* The same without a job. */
+bool index_visit_on(index_set *set, size_t threads, size_t ranges, range_fn *visit, void *context);
+
 /* Takes the games of a range, which have been opened. */
 typedef void games_fn(void *context, size_t worker, size_t range, game_rows *games);
 

@@ -53,7 +53,7 @@ function pairCard({distance, pair, image}) {
   const turned = IMAGE_WORDS[IMAGES.indexOf(image)];
   const squares = distance ? `: ${pair[0].squares.join(' ')}` : ', but other rights';
   return element('section', 'group pair',
-    element('p', 'line', element('b', {}, `The same solution, and ${counted(distance, 'differing square')}${squares}`),
+    element('p', 'line', element('b', {}, `One solution, and ${counted(distance, 'differing square')}${squares}`),
       tag('near'), ' ', turned && note(`The second is shown as written, which is ${turned} against the first.`)),
     pair.map(puzzle => element('div', {}, boardFigure(puzzle.fen, puzzle.squares), placeLine(puzzle),
       element('div', 'line', element('code', 'fen', puzzle.fen), ' ', note(`id ${puzzle.id}`)))));
