@@ -26,7 +26,7 @@ install_build_packages() {
 
 install_test_packages() {
     install_build_packages
-    install_packages libcmocka-dev python3 sqlite3 zstd
+    install_packages libcmocka-dev pgn-extract python3 sqlite3 zstd
 }
 
 # install_conda DIR PACKAGE[=VERSION]...: conda-forge packages, unless DIR has them all.
@@ -47,7 +47,7 @@ install_conda() {
 python_tools=${XDG_CACHE_HOME:-$HOME/.cache}/fendex/python
 
 install_python_tools() {
-    install_conda "$python_tools" python=3.12 pip scikit-build-core pyarrow polars pandas python-duckdb
+    install_conda "$python_tools" python=3.12 pip scikit-build-core pyarrow polars pandas python-duckdb chess
 }
 
 # build DIR TARGET [CMAKE-OPTION...]

@@ -50,7 +50,9 @@ class Canon(Case):
             plain = self.run_fendex(*words.split(), "--where", "pieces >= 0", "--skip-bad").stdout
             self.assertGreater(len(plain), 100000)
             for name in self.kernels():
-                self.assert_same(self.run_fendex(*words.split(), "--skip-bad", env={"FENDEX_KERNEL": name}).stdout, plain)
+                self.assert_same(
+                    self.run_fendex(*words.split(), "--skip-bad", env={"FENDEX_KERNEL": name}).stdout, plain
+                )
 
     def test_hash(self):
         self.assertEqual(self.run_fendex("canon", "--hash", stdin=E4_IDLE).out, f"8bdfea71173f1045\t{E4}\n")

@@ -101,7 +101,7 @@ class Help(ManualCase):
         self.refused("xyzzy", saying="no command xyzzy; see")
         self.refused("dedup", "--shufle", saying="the nearest is --shuffle;")
         self.refused("dedup", "--where", "peices > 3", saying="a term such as pieces, found 'peices")
-        self.refused("dedup", "--where", "xyzzy > 3", saying="one of: abs pieces pawns")
+        self.refused("dedup", "--where", "xyzzy > 3", saying="one of: abs floor pieces")
 
     def test_a_second_table_of_names_among_the_inputs_is_named(self):
         self.enter_samples()

@@ -105,7 +105,9 @@ class Copies(Rebuilding):
     NAMED = game(White="Ann", Black="Bo")
 
     def test_nameless_games_and_those_taken_as_they_are_survive_a_rebuild(self):
-        self.assertEqual(self.index("i.db", self.write("a.pgn", self.NAMED * 2 + game() * 2), "--places", 1)["known"], 1)
+        self.assertEqual(
+            self.index("i.db", self.write("a.pgn", self.NAMED * 2 + game() * 2), "--places", 1)["known"], 1
+        )
         self.index("i.db", self.write("b.pgn", self.NAMED * 2), "--append", "--as-is")
         self.index("i.db", self.write("c.pgn", game("1. e4")), "--append")
         self.run_fendex("merge", "i.db", "-o", "m.db")
@@ -143,7 +145,9 @@ class Selections(Rebuilding):
         keys = [key for (key,) in self.sql("thin.db", "SELECT key FROM positions ORDER BY count DESC LIMIT 40")]
         for expression in ["elo >= 1600", "capture or result = 1"]:
             for words in [["lookup", *keys, "--format", "json"], ["games", keys[1]]]:
-                both = [self.run_fendex(words[0], db, *words[1:], "--where", expression) for db in ["thin.db", "whole.db"]]
+                both = [
+                    self.run_fendex(words[0], db, *words[1:], "--where", expression) for db in ["thin.db", "whole.db"]
+                ]
                 self.assert_same(*(done.out for done in both))
 
     def test_where_and_max_ply_give_what_a_build_with_them_gives(self):
@@ -153,7 +157,9 @@ class Selections(Rebuilding):
             self.index("built.db", "a.pgn", *thinning[:4], "--max-ply", 6, *self.STRONG)
             self.run_fendex("merge", "all.db", "-o", "m.db", "--force", "--max-ply", 6, *self.STRONG)
             self.assert_equal_indexes("m.db", "built.db", ["positions", "moves"])
-            self.index("m.db", self.write("b.pgn", generated("lichess", 9, 2)), "--append", "--max-ply", 6, *self.STRONG)
+            self.index(
+                "m.db", self.write("b.pgn", generated("lichess", 9, 2)), "--append", "--max-ply", 6, *self.STRONG
+            )
             for form in ["polyglot", "csv"]:
                 selected = self.run_fendex("export", "all.db", "--to", form, "--max-ply", 6, *self.STRONG)
                 self.assert_same(selected.stdout, self.run_fendex("export", "built.db", "--to", form).stdout)
@@ -204,18 +210,24 @@ class Safety(Rebuilding):
             with contextlib.closing(sqlite3.connect("i.db", isolation_level=None)) as client:
                 client.executescript(script)
                 self.run_fendex(*self.WORDS)
-                self.assertEqual(client.execute("SELECT *, (SELECT count(*) FROM games) FROM mine").fetchall(), [(7, 6)])
+                self.assertEqual(
+                    client.execute("SELECT *, (SELECT count(*) FROM games) FROM mine").fetchall(), [(7, 6)]
+                )
                 self.assertEqual(client.execute("PRAGMA integrity_check").fetchall(), [("ok",)])
             self.assert_equal_indexes("i.db", "whole.db")
             os.remove("i.db")
 
     def test_a_fault_at_any_point_leaves_the_old_index(self):
-        for has_own_table, (kind, step) in itertools.product([False, True], [("alloc", 3), ("write", 1), ("sqlite", 211)]):
+        for has_own_table, (kind, step) in itertools.product(
+            [False, True], [("alloc", 3), ("write", 1), ("sqlite", 211)]
+        ):
             if has_own_table:
                 self.sql("i.db", "CREATE TABLE IF NOT EXISTS mine(x)")
             before = self.files()
             for number in itertools.count(1, step):
-                done = self.run_fendex(*self.WORDS, program=FAULTY, env={"FENDEX_FAULT": f"{kind}:{number}"}, status=None)
+                done = self.run_fendex(
+                    *self.WORDS, program=FAULTY, env={"FENDEX_FAULT": f"{kind}:{number}"}, status=None
+                )
                 if done.returncode:
                     self.assertTrue((done.returncode, self.files()) == (2, before), f"{kind}:{number} {done.err}")
                     continue

@@ -53,6 +53,11 @@ class Answers(Served):
             expected = self.json_lines("lookup", "g.db", query, "--format", "json", status=None)[0]
             self.assertEqual(self.get("/api/position", status, q=query), expected)
         self.assertEqual(self.get("/api/games.pgn", q="e4"), self.run_fendex("games", "g.db", "e4").out)
+        self.assertEqual(
+            self.get("/api/tree.pgn", q="e4", max_ply=2), self.run_fendex("tree", "g.db", "e4", "--max-ply", 2).out
+        )
+        [near] = self.json_lines("lookup", "g.db", "e3", "--near", 2, "--format", "json", status=1)
+        self.assertEqual((self.get("/api/position", q="e3", near=2), len(near["near"])), (near, 1))
         self.assertEqual(self.get("/api/game.pgn", id=4), self.run_fendex("games", "g.db", ROOK).out)
         self.assertEqual(self.get("/api/duplicates")["groups"], self.json_lines("dupes", "g.db", "--format", "json"))
         self.assertEqual(len(self.get("/api/board", q="startpos")["moves"]), 20)
@@ -134,7 +139,7 @@ class Answers(Served):
         self.assertIn("spill", self.get("/api/games.pgn", 500, q="c4")["error"])
         os.mkdir("spill")
         self.sql("g.db", "UPDATE fx_game SET plies = 9 WHERE id = (1 << 32) + 900")
-        self.assertIn("lost moves", self.get("/api/games.pgn", 500, q="c4")["error"])
+        self.assertIn("has lost", self.get("/api/games.pgn", 500, q="c4")["error"])
 
     def test_a_changed_index_is_picked_up(self):
         self.serve()
