@@ -13,7 +13,7 @@ SAMPLE = min(100_000, LINES)
 COMMON = "--threads 2 --summary -"
 THINNED = "--max-ply 40 --min-count 2 --places 8"
 LABEL_ROWS = (
-    'awk -v OFS=, \'BEGIN {print "fen,score,result,depth"} {print $0, NR * 7919 % 601 - 300, NR % 3 / 2, NR % 40}\''
+    "awk -v OFS=, 'BEGIN {print \"fen,score,result,depth\"} {print $0, NR * 7919 % 601 - 300, NR % 3 / 2, NR % 40}'"
 )
 RECIPES = {
     "corpus.epd": f"generate fen {LINES}",

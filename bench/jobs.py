@@ -34,6 +34,28 @@ def copies(rounds: int) -> None:
         ratio(f"{run.name} / exact", run, exact)
 
 
+def curating(rounds: int) -> None:
+    name = game_files()[0]
+    tree, index = (
+        Run(f"`{verb}` to 40 plies", f"fendex {verb} {name} --max-ply 40 -o out/a --threads 2")
+        for verb in ["tree", "index"]
+    )
+    whole = Run("`index`", f"fendex index {name} -o out/a --threads 2")
+    race(f"A tree of {name}", [tree, index, whole], 3 * rounds)
+    ratio("tree / index to 40 plies", tree, index)
+    need("puzzles.csv")
+    output_of("fendex index puzzles.csv -o puzzles.db --force; fendex export puzzles.db --limit 1000 > asked.epd")
+    export = Run("`export`", "fendex export puzzles.db -o out/a --threads 2")
+    lookups = [
+        Run(f"`lookup --near 2` of {count:,}", f"head -n {count} asked.epd | fendex lookup puzzles.db --near 2 > out/a")
+        for count in [1, 1000]
+    ]
+    race("Near puzzles in an index", [export, *lookups], rounds)
+    for run in lookups:
+        ratio(f"{run.name} / export", run, export)
+    output_of("rm puzzles.db asked.epd")
+
+
 def openings(rounds: int) -> None:
     for name in game_files():
         ours, thinned = (

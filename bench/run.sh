@@ -9,7 +9,7 @@ source "$(dirname "$0")/../scripts/common.sh"
 data=${FENDEX_BENCH_DIR:-$root/build-bench}
 peers=${XDG_CACHE_HOME:-$HOME/.cache}/fendex/peers
 install_test_packages
-install_packages pgn-extract polyglot scid valgrind
+install_packages polyglot scid valgrind
 install_conda "$peers" duckdb-cli chess python-xxhash || true
 build "$root/build" all
 

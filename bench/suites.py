@@ -8,7 +8,7 @@ from pathlib import Path
 from data import COMMON, HERE, LINES, SAMPLE, counted, fendex, need, printed
 from harness import Run, output_of, race, ratio
 from instructions import instructions
-from jobs import cleaning, copies, frames, growing, openings, training
+from jobs import cleaning, copies, curating, frames, growing, openings, training
 from questions import questions
 from sizes import sized, spill, turns
 
@@ -291,7 +291,7 @@ def spark(_: int) -> None:
 
 def main() -> None:
     usual = [report, index, kernels, dedup, tables, evaluations, options, upkeep, copies, training, openings, lookups]
-    usual += [growing, questions, cleaning, frames, small, slow, memory, spill, turns, instructions]
+    usual += [growing, curating, questions, cleaning, frames, small, slow, memory, spill, turns, instructions]
     suites = {suite.__name__: suite for suite in [*usual, huge, sized, spark]}
     parser = argparse.ArgumentParser(prog="bench/run.sh")
     parser.add_argument("suites", nargs="*", help=f"of {', '.join(suites)}; default: all but the last three")
