@@ -26,7 +26,7 @@ typedef struct {
 } line_in_play;
 
 static tree_text *text_at(const move_tree *in, uint32_t number) {
-    return (tree_text *)(in->texts.data + (size_t)(number - 1) * TEXT_UNIT);
+    return (void *)(in->texts.data + (size_t)(number - 1) * TEXT_UNIT);
 }
 
 /* A slot has the high half of its text's hash, and that text's number. */

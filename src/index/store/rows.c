@@ -67,8 +67,8 @@ row_cursor rows_of(database *db, const catalog *contents, other_table table) {
     static const char *const QUERIES[] = {
         "SELECT source, line, code, message, text FROM fx_reject ORDER BY rowid",
         "SELECT * FROM fx_name ORDER BY id", "SELECT * FROM fx_game ORDER BY id",
-        "SELECT c.* FROM fx_copy c CROSS JOIN fx_source s WHERE s.id = (c.id >> 32) + 1 AND path "
-        "<> ''"};
+        ("SELECT c.* FROM fx_copy c CROSS JOIN fx_source s"
+         " WHERE s.id = (c.id >> 32) + 1 AND path <> ''")};
     bool exists = table == COPY_ROWS ? table_root(db, COPY_TABLE.name)
                                      : table == REJECT_ROWS || db->version > 1;
     return (row_cursor){db, contents, table,
