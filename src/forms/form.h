@@ -109,6 +109,7 @@ typedef struct {
     bool has_variants;      /* in a column or member */
     bool label_joins_cells; /* so its commas are no part of a number */
     bool label_is_name;     /* and no copy of the fields */
+    bool has_one_site;      /* for different games, so it names none */
     label_shape labels;
     field_map map;
     const char *cure;   /* for a source whose records have no FEN; may be NULL */

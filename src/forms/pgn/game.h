@@ -123,7 +123,7 @@ void tags_append_all(const buffer *all, buffer *to);
 /* What follows the tags in a game's text. */
 span tags_skip(const buffer *all, span game_text);
 bool tags_reach_elo(const buffer *all, uint64_t least);
-span tags_label(const buffer *all, const read_options *options, buffer *room);
+span tags_label(reader *in);
 
 /* The scores that comments hold. Both functions give the kind of comment that they have read, or
  * COMMENT_KINDS where there is no score in it. */

@@ -118,7 +118,7 @@ static void read_game(reader *in, pgn_lexer *lexer, record *previous, const pack
     } else if (!is_sound) {
         reader_reject(in, &g.read, &g.fault);
     } else {
-        g.read.label = tags_label(&in->tags, in->options, &in->label_room);
+        g.read.label = tags_label(in);
         game_yield(&g);
     }
 }
@@ -194,8 +194,23 @@ static bool looks_like_pgn(span text) {
     return false;
 }
 
+/* Whether the text has that tag with two values. */
+static bool tag_varies(span text, const char *start) {
+    span first = {0};
+    for (const char *at; text.size && (at = memmem(text.data, text.size, start, strlen(start)));) {
+        text = span_between(at + strlen(start), span_end(text));
+        span value = text_take_part(&text, "\"");
+        if (first.data && text.size && !span_equal(value, first))
+            return true;
+        first = value;
+    }
+    return false;
+}
+
 static fit probe(const source_start *start, layout *shape) {
     shape->has_games = shape->label_is_name = true;
+    shape->has_one_site =
+        tag_varies(start->content, "[White \"") && !tag_varies(start->content, "[Site \"");
     if (start->is_named || pgn_starts_tag(start->content))
         return FITS_SURELY;
     return looks_like_pgn(start->content) ? FITS_LIKELY : FITS_NOT;

@@ -123,7 +123,17 @@ static void append_players(buffer *to, const buffer *all) {
     }
 }
 
-span tags_label(const buffer *all, const read_options *options, buffer *room) {
+/* A home page, which has no path, names no game. */
+static bool is_address_of_game(span site) {
+    size_t scheme = span_starts(site, "http://") ? 7 : span_starts(site, "https://") ? 8 : 0;
+    const char *path = scheme ? span_find(span_from(site, scheme), '/') : NULL;
+    return path && path + 1 < span_end(site);
+}
+
+span tags_label(reader *in) {
+    const buffer *all = &in->tags;
+    const read_options *options = in->options;
+    buffer *room = &in->label_room;
     room->size = 0;
     if (options->no_labels)
         return buffer_span(room);
@@ -131,7 +141,7 @@ span tags_label(const buffer *all, const read_options *options, buffer *room) {
     span site = tag_written(all, "Site");
     if (options->label || named.size)
         append_value(room, named);
-    else if (span_starts(site, "http://") || span_starts(site, "https://"))
+    else if (is_address_of_game(site) && !in->layout->has_one_site)
         append_value(room, site);
     else
         append_players(room, all);

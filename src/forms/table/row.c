@@ -81,7 +81,7 @@ static void read_as_game(reader *in, const record *read, span fen_text, span mov
         variant =
             tag_written(&in->tags, "Variant").size ? tag_written(&in->tags, "Variant") : variant;
         if (!read->label.size && !in->layout->label_joins_cells)
-            g.read.label = tags_label(&in->tags, in->options, &in->label_room);
+            g.read.label = tags_label(in);
     }
     if (in->layout->has_games && !in->layout->has_puzzles)
         row_add_tags(in, read);
