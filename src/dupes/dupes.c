@@ -19,6 +19,8 @@ void report_duplicates(fendex_job *job, const char *path, printer *to) {
     dupes d = {.job = job,
                .style = style_for(options),
                .min_count = options->min_count ? options->min_count : 2};
+    d.style.groups_are_conflicts = options->conflicts;
+    d.style.title = options->conflicts ? "Conflicts among duplicates" : d.style.title;
     d.style.columns = span_of(options->columns ? options->columns : "");
     if (options->columns && (path || span_is(d.style.columns, "all")))
         fail(&job->error, FENDEX_BAD_USAGE,

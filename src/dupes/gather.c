@@ -21,8 +21,8 @@ typedef struct {
 
 static void end_group(gathering *g, size_t worker, int64_t id, span key, uint64_t count) {
     gather_worker *own = &g->workers[worker];
-    own->conflict_count += own->conflicts.has_conflict;
-    if (count >= g->d->min_count && (!g->wants_conflicts || own->conflicts.has_conflict))
+    own->conflict_count += own->conflicts.disagrees != 0;
+    if (count >= g->d->min_count && (!g->wants_conflicts || own->conflicts.disagrees))
         ranking_end_group(&g->d->order, worker, id, key, count);
     else
         ranking_drop_group(&g->d->order, worker);
@@ -34,12 +34,13 @@ static void end_group(gathering *g, size_t worker, int64_t id, span key, uint64_
 static void add_and_compare(gathering *g, size_t worker, span key, span packed) {
     occurrence found;
     occurrence_unpack(packed, &found);
+    if (key.size)
+        ranking_add(&g->d->order, worker, &found);
     span noted_fields = conflicts_take_fields(&found);
     if (g->needs_value && (found.label.size || noted_fields.size))
         g->needs_value = false;
     if (!key.size)
         return;
-    ranking_add(&g->d->order, worker, &found);
     found.source = source_id_at(g->d, packed.data);
     conflicts_add(&g->workers[worker].conflicts, g->d->contents, key, &found, noted_fields,
                   &g->d->job->error);

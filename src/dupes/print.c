@@ -1,10 +1,12 @@
 #include "dupes/dupes.h"
+#include "index/query/disagreement.h"
 #include "web/page.h"
 
 typedef struct {
     ordered_printer out;
     place_list places;
     json_source last_source;
+    disagreement said;
     cache_gap gap;
 } print_worker;
 
@@ -39,6 +41,18 @@ static void print_group(printing *plan, print_worker *own, const fendex_position
     }
 }
 
+static void add_conflict(const dupes *d, print_worker *own, span key, ranked_group *group) {
+    disagreement_begin(&own->said);
+    own->places.disagreement = &own->said;
+    occurrence found;
+    for (span packed; (packed = ranked_group_next(group)).size;) {
+        occurrence_unpack(packed, &found);
+        found.source = d->index ? found.source : source_id_at(d, packed.data);
+        if (disagreement_add(&own->said, d->contents, key, &found, d->index, &d->job->error))
+            place_list_add(&own->places, &found);
+    }
+}
+
 static void print_range(void *context, size_t worker, size_t range, sorter *sorted) {
     printing *plan = context;
     const dupes *d = plan->d;
@@ -53,8 +67,11 @@ static void print_range(void *context, size_t worker, size_t range, sorter *sort
         /* The groups of one position were numbered on, to keep them in order. */
         group.position.id = d->job->options.by ? hash_of(entry_key(next)) : group.position.id;
         place_list_begin(&own->places, d->contents, entry_key(next));
-        for (span packed; (packed = ranked_group_next(&group)).size;)
-            place_list_add_packed(&own->places, packed, source_ids);
+        if (d->style.groups_are_conflicts)
+            add_conflict(d, own, entry_key(next), &group);
+        else
+            for (span packed; (packed = ranked_group_next(&group)).size;)
+                place_list_add_packed(&own->places, packed, source_ids);
         if (place_list_sort(&own->places))
             print_group(plan, own, &group.position, rank);
     }
@@ -78,6 +95,7 @@ static void print_ranges(printing *plan, output *to) {
     for (EACH_WORKER(print_worker, own, plan->workers)) {
         ordered_printer_free(&own->out);
         place_list_free(&own->places);
+        disagreement_free(&own->said);
     }
     worker_pool_free(plan->workers);
 }
@@ -90,6 +108,10 @@ static void print_closing_line(printer *to, const dupes *d, uint64_t shown) {
     print_counted(to, total_of(totals, "positions"), d->style.distinct);
     print(to, ", ");
     print_counted(to, groups, "duplicate group");
+    if (d->style.groups_are_conflicts) {
+        print(to, ", ");
+        print_counted(to, groups = d->conflicts, "conflict");
+    }
     if (shown != groups) {
         print(to, "; ");
         print_count(to, shown, 0);
@@ -124,6 +146,7 @@ void print_groups(dupes *d, printer *to) {
     } else {
         print_pairs(d, to, options->limit);
     }
+    d->job->written = options->format == FORMAT_HTML ? MIN(selected, plan.shown) : selected;
     if (options->format == FORMAT_TEXT)
         print_closing_line(to, d, selected);
 }

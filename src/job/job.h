@@ -51,6 +51,7 @@ struct fendex_job {
     const fendex_command *command;
     buffer description;
     printer readings; /* of the sources, where `check` or `stats` shows them */
+    uint64_t written; /* groups or positions, for the description */
     bool has_findings;
     bool is_prepared;
     where *filter;

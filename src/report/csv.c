@@ -10,7 +10,7 @@ void csv_header(printer *to, const report_style *style) {
         print(to, ",");
         print_csv_cell(to, text_take_part(&names, ","));
     }
-    print(to, "\n");
+    print(to, style->groups_are_conflicts ? ",score,result,move,disagrees\n" : "\n");
 }
 
 static void print_cell(printer *to, span text) {
@@ -53,6 +53,16 @@ void csv_column_cells(printer *to, span notes, const report_style *style) {
     }
 }
 
+void csv_end_row(printer *to, const place_list *places, const report_style *style) {
+    for (note_kind kind = NOTE_SCORE; style->groups_are_conflicts && kind <= NOTE_MOVE; kind++)
+        print_cell(to, note_find(places->notes, kind));
+    if (places->disagreement)
+        csv_disagreement(to, places->disagreement);
+    else if (style->groups_are_conflicts)
+        print(to, ",");
+    print(to, "\n");
+}
+
 static void print_place(printer *to, const place_list *places, const report_style *style) {
     print_cell(to, places->spelling.fen);
     print_number_cell(to, places->spelling.count);
@@ -60,7 +70,7 @@ static void print_place(printer *to, const place_list *places, const report_styl
     print_differences(to, places->spelling.differs, "", " ");
     csv_place_cells(to, places, style->note_columns);
     csv_column_cells(to, places->notes, style);
-    print(to, "\n");
+    csv_end_row(to, places, style);
 }
 
 void csv_group(printer *to, const fendex_position *position, place_list *places,

@@ -19,6 +19,7 @@ typedef struct {
     unsigned note_columns; /* a bit for each kind of note that CSV has a column for */
     span columns;          /* the value of --columns */
     bool groups_are_games;
+    bool groups_are_conflicts;
 } report_style;
 
 #define PLAIN_STYLE (&(const report_style){"record", "position", "Duplicate positions", 0})
@@ -51,7 +52,13 @@ void csv_group(printer *to, const fendex_position *position, place_list *places,
 void text_place(printer *to, const place_list *places);
 void csv_place_cells(printer *to, const place_list *places, unsigned note_columns);
 void csv_column_cells(printer *to, span notes, const report_style *style);
+void csv_end_row(printer *to, const place_list *places, const report_style *style);
 void json_place_members(printer *to, const place_list *places);
+
+/* The parts for a group of --conflicts. */
+void text_disagreement(printer *to, const struct disagreement *of);
+void json_disagreement(printer *to, const struct disagreement *of);
+void csv_disagreement(printer *to, const struct disagreement *of);
 
 void print_squares(printer *to, bitboard squares, const char *quote, const char *separator);
 

@@ -27,8 +27,6 @@ static void print_notes(printer *to, span notes) {
     while (notes.size) {
         note_kind kind;
         span value = note_take(&notes, &kind);
-        if (kind == NOTE_FIELDS)
-            continue;
         print(to, kind == NOTE_COLUMN && !has_columns ? ",\"columns\":{" : ",");
         has_columns = kind == NOTE_COLUMN;
         print_json_string(to, has_columns
@@ -102,6 +100,8 @@ static ALWAYS_INLINE void print_members(printer *to, const fendex_position *posi
     bool is_plain_key = to->text.size - key_start == places->key_size + 2;
     print(to, ",\"count\":");
     print_number(to, position->count);
+    if (places->disagreement)
+        json_disagreement(to, places->disagreement);
     print(to, ",\"spellings\":[");
     bool has_any = false;
     for (bool is_in_spelling = false; place_list_next(places);) {

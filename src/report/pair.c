@@ -68,7 +68,7 @@ static void as_csv(printer *to, const near_pair *pair, const report_style *style
         print_format(to, ",%d,", count_squares(pair->squares));
         print_squares(to, pair->squares, "", " ");
         csv_column_cells(to, each->record.notes, style);
-        print(to, "\n");
+        csv_end_row(to, &each->record, style);
     }
 }
 

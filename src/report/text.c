@@ -78,6 +78,7 @@ void text_heading(printer *to, const fendex_position *position, const report_sty
 void text_places(printer *to, place_list *places, const report_style *style) {
     abridgement shown = {SPELLINGS_SHOWN, PLACES_SHOWN};
     uint64_t records_left_out = 0;
+    text_disagreement(to, places->disagreement);
     while (place_list_next(places)) {
         to_show show = abridge(&shown, places);
         if (show.spelling)

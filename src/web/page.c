@@ -111,9 +111,10 @@ static void print_about(printer *to, const report_page *page) {
     const report_style *style = page->style;
     print_format(to,
                  "{\"title\":\"%s\",\"noun\":\"%s\",\"distinct\":\"%s\",\"has_columns\":%d,"
+                 "\"is_by_moves\":%d,"
                  "\"selected\":%" PRIu64 ",\"charted\":%" PRIu64 ",\"bars\":[",
                  style->title, style->noun, style->distinct, style->columns.size > 0,
-                 page->selected, page->charted);
+                 page->job->options.reading.take == TAKE_MOVES, page->selected, page->charted);
     for (size_t bar = 0; bar < CHART_BARS; bar++)
         print_format(to, "%s%" PRIu64, bar ? "," : "", page->bars[bar]);
     json_text_member(to, "],\"index\":", span_of(page->index ? page->index : ""));

@@ -14,7 +14,7 @@
         &(test)->told, &(test)->lines
 
 void conflicts_begin(conflict_test *test) {
-    test->has_conflict = false;
+    test->disagrees = 0;
     test->first_values[0].size = test->first_values[1].size = 0;
     for (size_t set = 0; set < FIELD_SETS; set++)
         test->first_labels[set].size = test->has_other_label[set] = false;
@@ -76,6 +76,10 @@ span conflicts_take_fields(occurrence *of) {
                : span_of("");
 }
 
+static void disagree_if(conflict_test *test, subject in, bool is_so) {
+    test->disagrees |= (unsigned)is_so << in;
+}
+
 /* Two lines with one first move disagree unless one starts the other. The test holds the longest of
  * each first move. */
 static void add_line(conflict_test *test, span line) {
@@ -85,7 +89,7 @@ static void add_line(conflict_test *test, span line) {
         size_t shared = span_common_prefix(held, line);
         if (shared < first.size)
             continue;
-        test->has_conflict |= shared < MIN(held.size, line.size);
+        disagree_if(test, IN_MOVE, shared < MIN(held.size, line.size));
         if (shared < held.size || shared == line.size)
             return;
         memmove(test->lines.data + (held.data - test->lines.data), left.data, left.size);
@@ -116,8 +120,9 @@ static unsigned add_fields(conflict_test *test, span words) {
         }
         set |= is_result ? COMPARES_RESULT : COMPARES_SCORE;
         buffer *first = &test->first_values[is_result];
-        test->has_conflict |=
-            !span_equal(word, first->size ? buffer_span(first) : buffer_assign(first, word));
+        disagree_if(
+            test, is_result ? IN_RESULT : IN_SCORE,
+            !span_equal(word, first->size ? buffer_span(first) : buffer_assign(first, word)));
     }
     return set;
 }
@@ -127,9 +132,10 @@ static void add_label(conflict_test *test, unsigned set, span text) {
         buffer_assign(&test->first_labels[set], text);
     test->has_other_label[set] |= !span_equal(text, buffer_span(&test->first_labels[set]));
     for (unsigned other = 0; other < FIELD_SETS; other++)
-        test->has_conflict |= !(other & set) && test->first_labels[other].size &&
-                              (test->has_other_label[other] ||
-                               !span_equal(text, buffer_span(&test->first_labels[other])));
+        disagree_if(test, IN_LABEL,
+                    !(other & set) && test->first_labels[other].size &&
+                        (test->has_other_label[other] ||
+                         !span_equal(text, buffer_span(&test->first_labels[other]))));
 }
 
 /* Past 64 different moves, the rest count as one. */
@@ -150,12 +156,12 @@ static uint64_t set_of(conflict_test *test, const buffer *moves) {
 static void add_moves(conflict_test *test) {
     uint64_t best = set_of(test, &test->next.best);
     uint64_t avoided = set_of(test, &test->next.avoided);
-    test->has_conflict |= (best & test->all_avoided) || (avoided & test->all_best);
+    disagree_if(test, IN_MOVE, (best & test->all_avoided) || (avoided & test->all_best));
     test->all_best |= best;
     test->all_avoided |= avoided;
     bool is_new = best;
     for (EACH_ITEM(uint64_t, earlier, &test->best_sets)) {
-        test->has_conflict |= best && !(*earlier & best);
+        disagree_if(test, IN_MOVE, best && !(*earlier & best));
         is_new &= (*earlier & ~best) != 0;
     }
     if (is_new)
@@ -184,12 +190,14 @@ bool conflicts_add(conflict_test *test, const catalog *contents, span key, const
     bool needs_fields = !noted_fields.data && !source->labels.are_picked;
     if (!noted_fields.data && source->labels.hide_fields)
         return fail_for_fields(source, error);
-    if ((test->has_conflict && !needs_fields) || (!added->label.size && !noted_fields.size))
+    if ((test->disagrees && !needs_fields && !test->is_thorough) ||
+        (!added->label.size && !noted_fields.size))
         return true;
     fen parsed = {.position = {.ep = NO_SQUARE}};
     position_key turned = {.image = IMAGE_SAME};
     problem found;
-    if ((contents->rules.symmetry || needs_fields || may_name_move(added->label)) &&
+    if ((contents->rules.symmetry || needs_fields || test->is_thorough ||
+         may_name_move(added->label)) &&
         fen_parse(occurrence_spelling(added, key, &test->spelling), true, &parsed, &found)) {
         fen_resolve_castling(&parsed, source->chess960);
         if (contents->rules.symmetry)
@@ -207,6 +215,9 @@ bool conflicts_add(conflict_test *test, const catalog *contents, span key, const
         noted_fields = buffer_span(&test->told);
     }
     label_read(&test->next, added->label, source->labels, &parsed.position, turned.image);
+    test->words = noted_fields;
+    test->position = parsed.position;
+    test->image = turned.image;
     unsigned set = add_fields(test, noted_fields);
     if (test->next.text.text.size)
         add_label(test, set, buffer_span(&test->next.text.text));

@@ -25,10 +25,22 @@ void label_read(label_meaning *into, span label, label_shape shape, const board 
 bool label_fields(fields *into, span label, label_shape shape, const board *position,
                   unsigned *spelling);
 
-enum { COMPARES_SCORE = 1, COMPARES_RESULT = 2, COMPARES_MOVES = 4, FIELD_SETS = 8 };
+/* What records can disagree in. */
+typedef enum { IN_SCORE, IN_RESULT, IN_MOVE, IN_LABEL, SUBJECTS } subject;
+
+enum {
+    COMPARES_SCORE = 1 << IN_SCORE,
+    COMPARES_RESULT = 1 << IN_RESULT,
+    COMPARES_MOVES = 1 << IN_MOVE,
+    FIELD_SETS = 1 << IN_LABEL
+};
 
 typedef struct {
-    bool has_conflict;
+    unsigned disagrees; /* a bit for each subject */
+    bool is_thorough;   /* it goes on after the first conflict, and sets these three: */
+    span words;         /* of the last record's fields */
+    board position;
+    int image;
     label_meaning next;
     buffer first_values[2]; /* of the score and the result */
     /* For the records that have the same set of fields: */

@@ -16,7 +16,9 @@ typedef enum {
     NOTE_DISTANCE, /* these two only for a pair of near puzzles in CSV */
     NOTE_SQUARES,
     NOTE_ROUND,
+    NOTE_SCORE, /* these three for --conflicts; a whole game always has its result */
     NOTE_RESULT,
+    NOTE_MOVE,
     NOTE_COLUMN, /* one for each of --columns: its name, COLUMN_SEPARATOR and its value */
     NOTE_FIELDS, /* only for --conflicts, which takes it off the front */
     /* Only JSON and the page have these: */
@@ -27,8 +29,8 @@ typedef enum {
 
 /* For the kinds before NOTE_COLUMN. */
 static inline const char *note_name(note_kind kind) {
-    return (const char *[]){"written", "solution", "event",   "white", "black", "date",
-                            "plies",   "distance", "squares", "round", "result"}[kind];
+    return (const char *[]){"written",  "solution", "event", "white", "black",  "date", "plies",
+                            "distance", "squares",  "round", "score", "result", "move"}[kind];
 }
 
 #define COLUMN_SEPARATOR '\x1f'

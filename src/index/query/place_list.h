@@ -28,6 +28,7 @@ typedef struct {
     buffer first_text;
     printer notes_room;
     spelled first;
+    const struct disagreement *disagreement; /* of its records, where a report has set it */
     /* What place_list_next() sets: */
     fendex_spelling spelling;
     bool is_tidy; /* the spelling has no character that a key could not have */

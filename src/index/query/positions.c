@@ -20,7 +20,7 @@ static bool is_selected(fendex_position_cursor *cursor, const stored_position *p
          (found = walk_next_occurrence(&cursor->walk)) && walk_complete_place(&cursor->walk);)
         conflicts_add(&cursor->conflicts, &cursor->head.index->set.contents, position->key, found,
                       (span){0}, cursor->head.index->error);
-    return cursor->conflicts.has_conflict;
+    return cursor->conflicts.disagrees != 0;
 }
 
 static const stored_position *next_selected(fendex_position_cursor *cursor) {
