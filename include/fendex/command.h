@@ -37,6 +37,9 @@ FENDEX_API const fendex_option *fendex_option_at(size_t number);
 
 FENDEX_API bool fendex_command_takes(const fendex_command *about, const fendex_option *option);
 
+/* Whether the option can also act in the command. Help and completion list only those. */
+FENDEX_API bool fendex_command_offers(const fendex_command *about, const fendex_option *option);
+
 /* One of the words that an option takes; empty past the last, and where it takes any value. */
 FENDEX_API fendex_text fendex_option_choice(const fendex_option *about, size_t number);
 

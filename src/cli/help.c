@@ -95,12 +95,10 @@ void print_long_help(const fendex_command *command) {
     const char *section = NULL;
     const fendex_option *option;
     for (size_t i = 0; (option = fendex_option_at(i)); i++) {
-        if (command ? !fendex_command_takes(command, option) : !option->section)
+        if (command ? !fendex_command_offers(command, option) : !option->section)
             continue;
-        bool is_fixed = command && !command->reads_records && option == option_named("ep");
         if (option->section != section)
-            printf("\n%s%s:\n", section = option->section,
-                   is_fixed ? " (an index has its own key options, and refuses others)" : "");
+            printf("\n%s:\n", section = option->section);
         print_option(command, option, true);
     }
 }
@@ -111,7 +109,7 @@ void print_completions(const char *command_name, const char *option_word) {
     const fendex_command *command = command_name ? command_named(command_name) : NULL;
     const fendex_option *option;
     for (size_t i = 0; command && (option = fendex_option_at(i)); i++) {
-        if (!fendex_command_takes(command, option))
+        if (!fendex_command_offers(command, option))
             continue;
         if (!option_word)
             printf("--%s:%s\n", option->name, option->meaning);

@@ -12,7 +12,7 @@ const command CANON_COMMAND = {
             .reads_records = true,
             .inputs_default_to_stdin = true,
             .streams = true,
-            .group = SCRIPTING,
+            .group = FINDING,
             .examples = "fendex canon book.epd --hash\n",
             .usual_options = "hash aligned ep ignore symmetry",
         },

@@ -14,6 +14,7 @@ typedef struct {
     fendex_command about;
     const char *options;         /* its own, with single spaces */
     const char *refused_options; /* shared ones that it does not take; may be NULL */
+    const char *idle_options;    /* and those that it takes, but has no use for */
     report_format last_format;
     bool compares_games;                       /* so it has --take moves and --take game */
     bool (*writes)(const form_writer *writer); /* for a command that takes --to */
@@ -31,7 +32,7 @@ typedef struct {
 } command;
 
 /* The groups of commands, as help heads them. */
-extern const char CLEANING[], FINDING[], INDEXING[], SCRIPTING[];
+extern const char CLEANING[], FINDING[], INDEXING[], CLUSTERING[];
 
 extern const command INDEX_COMMAND, DUPES_COMMAND, CANON_COMMAND, DEDUP_COMMAND, CONVERT_COMMAND,
     CHECK_COMMAND, STATS_COMMAND, LOOKUP_COMMAND, GAMES_COMMAND, COMPARE_COMMAND, EXPORT_COMMAND,

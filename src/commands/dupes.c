@@ -5,6 +5,21 @@ static void report(fendex_job *job, printer *to) {
     report_duplicates(job, job_selected_index(job), to);
 }
 
+/* A report on standard output speaks for itself. */
+static void describe(fendex_job *job, printer *to) {
+    if (!job->options.output || strcmp(job->options.output, "-") == 0)
+        return;
+    print(to, "fendex: wrote ");
+    print_counted(to, job->written, job->options.conflicts ? "conflict" : "duplicate group");
+    print(to, " to ");
+    print_visible(to, span_of(job->options.output));
+    if (job->options.near) {
+        print(to, ", and found ");
+        print_counted(to, total_of(&job->totals, "near_pairs"), "near pair");
+    }
+    print(to, "\n");
+}
+
 const command DUPES_COMMAND = {
     .about =
         {
@@ -24,4 +39,5 @@ const command DUPES_COMMAND = {
     .last_format = FORMAT_HTML,
     .compares_games = true,
     .report = report,
+    .describe = describe,
 };

@@ -31,6 +31,15 @@ static void export(fendex_job *job, printer *to) {
     export_index(job, path, writer, to);
 }
 
+static void describe(fendex_job *job, printer *to) {
+    const form *chosen = form_to_write(&job->options);
+    bool is_book = chosen && chosen->writer->traits & FORM_IS_BOOK;
+    print(to, "fendex: wrote ");
+    print_counted(to, is_book ? total_of(&job->totals, "entries") : job->written,
+                  is_book ? "book move" : "position");
+    print(to, "\n");
+}
+
 const command EXPORT_COMMAND = {
     .about =
         {
@@ -51,4 +60,5 @@ const command EXPORT_COMMAND = {
     .options = "output to castling where max-ply min-count order limit",
     .writes = needs_only_keys,
     .report = export,
+    .describe = describe,
 };

@@ -49,6 +49,7 @@ const command GAMES_COMMAND = {
         },
     .options = "output limit sort reverse",
     .refused_options = "take variations no-variations label",
+    .idle_options = "score result pov unit assume",
     .settle_operands = settle_operands,
     .report = find_games,
     .describe = describe,

@@ -10,10 +10,11 @@ const command SEAL_COMMAND = {
                      "build, and writes the manifest.\n",
             .takes_one_operand = true,
             .writes_index = true,
-            .group = SCRIPTING,
+            .group = CLUSTERING,
             .examples = "fendex seal shards --shards 4\n",
             .usual_options = "shards",
         },
     .options = "shards",
+    .idle_options = "force",
     .write = fendex_seal,
 };

@@ -14,5 +14,6 @@ const command SERVE_COMMAND = {
             .usual_options = "port",
         },
     .options = "port",
+    .idle_options = "force skip-bad summary",
     .report = serve_explorer,
 };

@@ -10,10 +10,13 @@ const command SPLIT_COMMAND = {
                      "nothing for a file that is best read whole.\n",
             .reads_records = true,
             .takes_one_operand = true,
-            .group = SCRIPTING,
+            .group = CLUSTERING,
             .examples = "fendex split games.pgn --size 1G\n",
             .usual_options = "size",
         },
     .options = "output size",
+    .idle_options =
+        "take max-ply variations no-variations score result pov unit assume play letters strict "
+        "rejects where min-elo ep ignore symmetry skip-bad",
     .write = fendex_split,
 };

@@ -8,14 +8,14 @@
 const char CLEANING[] = "Clean a database";
 const char FINDING[] = "Find duplicates";
 const char INDEXING[] = "Build an opening index and ask it";
-const char SCRIPTING[] = "For scripts and clusters";
+const char CLUSTERING[] = "Steps of a build on a cluster";
 
 /* In the order of help. */
 static const command *const COMMANDS[] = {
-    &DEDUP_COMMAND,   &CONVERT_COMMAND, &CHECK_COMMAND,  &DUPES_COMMAND,  &STATS_COMMAND,
-    &INDEX_COMMAND,   &SERVE_COMMAND,   &LOOKUP_COMMAND, &GAMES_COMMAND,  &TREE_COMMAND,
-    &COMPARE_COMMAND, &EXPORT_COMMAND,  &MERGE_COMMAND,  &VERIFY_COMMAND, &CANON_COMMAND,
-    &SPLIT_COMMAND,   &SEAL_COMMAND};
+    &DEDUP_COMMAND, &CONVERT_COMMAND, &CHECK_COMMAND,  &DUPES_COMMAND,  &STATS_COMMAND,
+    &CANON_COMMAND, &INDEX_COMMAND,   &SERVE_COMMAND,  &LOOKUP_COMMAND, &GAMES_COMMAND,
+    &TREE_COMMAND,  &COMPARE_COMMAND, &EXPORT_COMMAND, &MERGE_COMMAND,  &VERIFY_COMMAND,
+    &SPLIT_COMMAND, &SEAL_COMMAND};
 
 const fendex_command *fendex_command_at(size_t number) {
     return number < COUNT_OF(COMMANDS) ? &COMMANDS[number]->about : NULL;
@@ -27,6 +27,18 @@ bool fendex_command_takes(const fendex_command *about, const fendex_option *opti
         return false;
     return text_is_any(span_of(option->name), own->options) ||
            option_is_shared((const option_row *)option, about->reads_records);
+}
+
+bool fendex_command_offers(const fendex_command *about, const fendex_option *option) {
+    const command *own = (const command *)about;
+    span name = span_of(option->name);
+    /* An index has its own key options, and only checks that those given are the same. */
+    const char *of_indexes = text_is_any(span_of(about->name), "lookup serve")
+                                 ? "ep ignore symmetry"
+                                 : "ep ignore symmetry chess960 skip-bad";
+    return fendex_command_takes(about, option) &&
+           !(own->idle_options && text_is_any(name, own->idle_options)) &&
+           (about->reads_records || !text_is_any(name, of_indexes));
 }
 
 static bool takes_choice(const command *own, const fendex_option *option, size_t number) {

@@ -33,6 +33,7 @@ static bool export_position(exporting *run, size_t worker, span key, uint64_t co
         run->writer->encode(to, selected, &writing);
     }
     printer_relieve(to);
+    run->workers[worker].written++;
     return true;
 }
 
@@ -88,6 +89,7 @@ void export_index(fendex_job *job, const char *path, const form_writer *writer, 
         export_in_turn(&run);
     term_usage terms = {0};
     for (EACH_WORKER(export_worker, own, run.workers)) {
+        job->written += own->written;
         term_usage_add(&terms, &own->maker.in.terms);
         reader_ok(&own->maker.in, &job->error);
         reader_free(&own->maker.in);

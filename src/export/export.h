@@ -11,6 +11,7 @@ void export_index(fendex_job *job, const char *path, const form_writer *writer, 
 typedef struct {
     record_maker maker; /* has the job's --where */
     ordered_printer out;
+    uint64_t written;
     cache_gap gap;
 } export_worker;
 

@@ -26,6 +26,7 @@ static const char COMPARING[] = "Comparing";
 static const char ARRANGING[] = "Arranging";
 static const char WRITING[] = "Writing";
 static const char RUNNING[] = "Running";
+static const char CLUSTERS[] = "Clusters";
 
 static const char GAMES[] =
     "games: PGN, rows with moves and players or a result, or other rows with moves under --take";
@@ -70,9 +71,6 @@ const option_row OPTIONS[] = {
     {{"rejects", "FILE", "write the rejected records here, byte for byte", READING, true},
      TEXT, AT(rejects)},
     {{"names", "FILE", "a table of opening names; give the option once for each", READING}, INPUTS, AT(names)},
-    {{"slice", "TEXT", "read only a part of the file, as printed by split", READING}, TEXT, AT(slice)},
-    {{"part", NULL, "the input is one part of a build, and may be rejected whole", READING},
-     FLAG, AT(is_part)},
 
     {{"where", "EXPR", "only such records, as in 'pieces > 6 and not check'", SELECTING},
      EXPRESSION, READ(filter), .effect = CHANGES_SELECTION},
@@ -146,10 +144,6 @@ const option_row OPTIONS[] = {
     {{"as-is", NULL, "add each input whole, whatever the index holds", WRITING}, FLAG, AT(as_is)},
     {{"shards", "N", "a folder of N index files, each with a range of the hash", WRITING},
      NUMBER, AT(shards), .least = 1, .most = SHARDS_MAX},
-    {{"shard", "I", "write only shard I, from 0, to the -o file", WRITING},
-     NUMBER, AT(shard), .most = SHARDS_MAX - 1},
-    {{"size", "SIZE", "about this many bytes in a slice (default 256M)", WRITING},
-     SIZE, AT(slice_size), .least = MIB},
     {{"port", "N", "on 127.0.0.1; 0 takes a free one (default 8964)", WRITING},
      NUMBER, AT(port), .most = UINT16_MAX},
 
@@ -167,6 +161,14 @@ const option_row OPTIONS[] = {
     {{"quiet", NULL, "no progress, notes or totals", RUNNING}, FLAG, AT(quiet)},
     {{"help", NULL, "show all options; -h shows the most used", RUNNING}, REQUEST},
     {{"version", NULL, "show the version and the kernel in use", RUNNING}, REQUEST},
+
+    {{"slice", "TEXT", "read only a part of the file, as printed by split", CLUSTERS}, TEXT, AT(slice)},
+    {{"part", NULL, "the input is one part of a build, and may be rejected whole", CLUSTERS},
+     FLAG, AT(is_part)},
+    {{"size", "SIZE", "about this many bytes in a slice (default 256M)", CLUSTERS},
+     SIZE, AT(slice_size), .least = MIB},
+    {{"shard", "I", "write only shard I, from 0, to the -o file", CLUSTERS},
+     NUMBER, AT(shard), .most = SHARDS_MAX - 1},
 
     {{"count-positions", NULL, "fill the totals of canon and check as a summary needs them"},
      FLAG, SWITCH(count_positions)},

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import Path
 
 from manual import ManualCase
 
@@ -28,7 +29,8 @@ class Help(ManualCase):
     def test_the_overview_opens_with_examples_and_ends_with_the_rare_commands(self):
         text = self.run_fendex("--help").out
         self.assertEqual(re.findall(r"fendex (\w+) \w+\.\w+", text.split("Usage")[0]), ["dedup", "dupes", "index"])
-        self.assertEqual(re.findall(r"^  ([a-z]+) ", text, re.M)[-3:], ["canon", "split", "seal"])
+        self.assertEqual(re.findall(r"^  ([a-z]+) ", text, re.M)[-2:], ["split", "seal"])
+        self.assertIn("on a cluster:\n  split", text)
         self.assertIn("Parquet", text)
 
     def test_short_help_is_one_screen_of_what_long_help_has(self):
@@ -40,7 +42,7 @@ class Help(ManualCase):
             self.assertEqual(options, self.offered(command))
             self.assertLess(set(re.findall(r"^  (--[\w-]+)", short, re.M)), set(options))
         headings = re.findall(r"^(\w+):$", self.run_fendex("help", "options").out, re.M)
-        self.assertEqual(headings, ["Reading", "Selecting", "Comparing", "Arranging", "Writing", "Running"])
+        self.assertEqual(headings, ["Reading", "Selecting", "Comparing", "Arranging", "Writing", "Running", "Clusters"])
 
     def test_every_example_in_help_is_understood(self):
         for command in self.offered():
@@ -85,6 +87,20 @@ class Help(ManualCase):
         for command in ["lookup", "stats", "verify", "check"]:
             self.assertEqual(self.offered(command, "--format"), ["text", "json"])
             self.assertIn("--format text|json ", self.run_fendex(command, "--help").out)
+
+    def test_what_cannot_act_is_not_offered(self):
+        for command, options in [("serve", {"--force", "--symmetry"}), ("games", {"--pov"}), ("verify", {"--ep"})]:
+            self.assertEqual(options & set(self.offered(command)), set())
+        self.assertIn("--symmetry", self.offered("dedup"))
+
+    def test_a_file_that_is_written_is_described(self):
+        self.enter_samples()
+        totals = self.summary("index", "games.pgn", "-o", "all.db")
+        said = self.run_fendex("dupes", "all.db", "--limit", 2, "-o", "a.html").err
+        self.assertEqual(said, "fendex: wrote 2 duplicate groups to a.html\n")
+        self.assertEqual(self.run_fendex("export", "all.db").err, f"fendex: wrote {totals['positions']} positions\n")
+        said = self.run_fendex("export", "all.db", "-o", "a.bin").err
+        self.assertEqual(said, f"fendex: wrote {len(Path('a.bin').read_bytes()) // 16} book moves\n")
 
     def test_every_listed_term_works(self):
         self.enter_samples()
