@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "chess/attacks.h"
-#include "index/query/games.h"
+#include "index/query/browsing.h"
 #include "index/query/index.h"
 #include "report/group.h"
 #include "trees/trees.h"
@@ -226,6 +226,40 @@ static void answer_games_pgn(explorer *site, request *asked) {
                         &(game_printing){site->index, &asked->body});
 }
 
+static void answer_recent(explorer *site, request *asked) {
+    const fendex_position *position = take_position(site->index, asked);
+    if (!position)
+        return;
+    top_game recent[TOP_GAMES];
+    size_t count = index_set_stores_games(&site->index->set)
+                       ? index_recent_games(site->index, position, recent)
+                       : 0;
+    stored_game game = {0};
+    print(&asked->body, "{\"games\":[");
+    for (size_t i = 0; i < count && game_load(site->index, recent[i].id, true, &game); i++) {
+        print(&asked->body, i ? ",{" : "{");
+        json_game_members(&asked->body, &game.about);
+        print_format(&asked->body, ",\"ply\":%" PRIu32 "}", recent[i].ply);
+    }
+    print(&asked->body, "]}\n");
+    game_free(&game);
+}
+
+static void answer_players(explorer *site, request *asked) {
+    buffer counts = {0};
+    const char *start = "{\"name\":";
+    print(&asked->body, "{\"players\":[");
+    if (index_set_stores_games(&site->index->set) &&
+        index_count_players(site->index, request_value(asked, "name"), &counts))
+        for (EACH_ITEM(player_count, each, &counts)) {
+            json_text_member(&asked->body, start, buffer_span(&each->name));
+            print_format(&asked->body, ",\"games\":%" PRIu64 "}", each->games);
+            start = ",{\"name\":";
+        }
+    print(&asked->body, "]}\n");
+    player_counts_free(&counts);
+}
+
 static void answer_tree(explorer *site, request *asked) {
     fendex_index *index = site->index;
     tree_plan plan = {index->error, index->tmp, index->memory, index->reading.simd, UNLIMITED};
@@ -285,7 +319,7 @@ static void answer_duplicates(explorer *site, request *asked) {
 typedef struct {
     const char *path;
     const char *type;
-    const char *texts[9];
+    const char *texts[10];
     void (*answer)(explorer *site, request *asked);
     const char *parameters;
 } route;
@@ -295,7 +329,7 @@ static const route ROUTES[] = {
     {"/explorer.css", "text/css; charset=utf-8", {PAGE_CSS, EXPLORER_CSS}},
     {"/explorer.js",
      "text/javascript; charset=utf-8",
-     {POSITION_JS, BOARD_JS, GROUP_JS, PANELS_JS, STATE_JS, VIEWS_JS, EXPLORER_JS}},
+     {POSITION_JS, BOARD_JS, GROUP_JS, PANELS_JS, STATE_JS, VIEWS_JS, LOADING_JS, EXPLORER_JS}},
     {"/pieces.svg", "text/plain; charset=utf-8", {PIECES_SVG}},
     {"/api/index", JSON_TYPE, .answer = answer_index, ""},
     {"/api/position", JSON_TYPE, .answer = answer_position, "q limit where near"},
@@ -305,6 +339,8 @@ static const route ROUTES[] = {
     {"/api/game.pgn", PGN_TYPE, .answer = answer_game, "id"},
     {"/api/games.pgn", PGN_TYPE, .answer = answer_games_pgn, "q limit where"},
     {"/api/tree.pgn", PGN_TYPE, .answer = answer_tree, "q where max_ply min_count"},
+    {"/api/recent", JSON_TYPE, .answer = answer_recent, "q where"},
+    {"/api/players", JSON_TYPE, .answer = answer_players, "name"},
     {"/api/duplicates", JSON_TYPE, .answer = answer_duplicates, "page"},
 };
 

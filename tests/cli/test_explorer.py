@@ -11,6 +11,7 @@ from test_openings import game
 from test_serve import MARKUP, Served
 
 PROMOTING = "4k3/1P6/8/8/8/8/8/R3K3 w Q - 0 1"
+LATE = [("a6", "2020.??.??"), ("b6", "2021.01.01"), ("c6", "2020.12.31")]
 
 
 @needs_browser
@@ -240,9 +241,7 @@ class Page(Served):
         self.assertEqual(self.page.value("fetch(download.href).then(each => each.text())").count("[White "), 3)
         self.find("d4")
         self.line_is("1. d4")
-        self.assertEqual(
-            [MARKUP in text for text in self.page.texts("#name, #games a, .label")], [True, True, False, True]
-        )
+        self.assertEqual([MARKUP in text for text in self.page.texts("#name, #games td a, .label")], [True, True, True])
         self.assertEqual(self.page.value("document.images.length"), 0)
         self.page.resize(360, 700, "dark")
         self.assertEqual(self.page.value("document.documentElement.scrollWidth <= innerWidth"), True)
@@ -274,3 +273,121 @@ class Page(Served):
         self.page.wait("document.querySelectorAll('.group').length", 1)
         self.page.click(".group a")
         self.shows(E4)
+
+    def hold_positions(self):
+        """Answers of /api/position wait until the page calls release()."""
+        self.page.value(
+            "{const plain = fetch, gate = new Promise(open => window.release = open);"
+            "window.fetch = async path => (path.startsWith('api/position') && await gate, plain(path))}"
+        )
+
+    def filter_by(self, name):
+        self.page.value("document.getElementById('filter-bar').open = true")
+        self.page.type("[name=player]", name)
+        self.page.press("Enter")
+
+    def settle(self):
+        self.page.wait("document.body.dataset.shows == location.hash")
+
+    def test_a_slow_filter_loses_nothing(self):
+        self.open()
+        for move in [lambda: self.tap("e2", "e4"), lambda: self.page.click("#moves a")]:
+            self.visit("")
+            self.hold_positions()
+            self.filter_by("bo")
+            self.page.wait("location.hash.includes('player=bo')")
+            move()
+            self.page.type("[name=from]", "20")
+            self.page.value("release()")
+            self.shows(E4)
+            self.page.call("Input.insertText", text="01")
+            self.page.press("Enter")
+            self.page.wait("document.getElementById('filter-summary').innerText", "Filter: bo, from 2001")
+
+    def test_the_filter_follows_back_and_the_duplicates(self):
+        self.open()
+        for name in ["bo", "cy"]:
+            self.filter_by(name)
+            self.page.wait(f"document.body.dataset.shows == '#player={name}'")
+        self.page.value("history.back()")
+        self.page.wait("filter.elements.player.value", "bo")
+        self.page.click("#duplicates-tab")
+        self.page.click(".group a")
+        self.page.wait("!explore.hidden && count.innerText.includes('The filter leaves')")
+
+    def test_a_name_can_be_picked(self):
+        self.open(self.write("more.pgn", game("1. a3", White="Cy, A") + game("1. h3", White="Cy, A", Black="Ed")))
+        self.filter_by("cy")
+        self.page.wait("document.querySelectorAll('#names a').length", 3)
+        self.assertEqual(self.page.texts("#names a"), ["all", "Cy, A (2)", "Cy (1)"])
+        self.page.click("#names a:nth-of-type(2)")
+        self.page.wait("count.innerText.includes('leaves 2 games')")
+        self.filter_by("?!")
+        self.page.wait("error.innerText", "The filter is not applied: “?!” names no player.")
+
+    def test_its_own_address_is_found(self):
+        self.open()
+        self.visit("moves=e2e4+c7c5&ply=1&player=bo")
+        pasted = self.page.value("location.href")
+        self.visit("from=1990")
+        self.find(pasted)
+        self.line_is("1. e4 c5")
+        self.assertEqual(self.page.value("location.href"), pasted)
+
+    def test_moves_by_keyboard_and_mouse(self):
+        self.open(self.write("more.pgn", generated("lichess", 300)))
+        self.page.resize(1100, 500)
+        self.page.value("document.querySelector('#moves tbody:last-child a').focus()")
+        self.page.press("Enter")
+        self.page.wait("line.innerText != ''")
+        self.assertTrue(self.page.value("!!document.activeElement.closest('#moves')") and self.in_view("#name"))
+        self.page.resize(1100, 800)
+        self.visit("")
+        self.page.value("scrollTo(0, 500)")
+        self.type_move("Ke5")
+        self.page.wait("!error.hidden")
+        self.assertTrue(self.in_view("#error"))
+        self.type_move("nf3 b6 e4 bb7 be2 e6 o-o")
+        self.line_is("1. Nf3 b6 2. e4 Bb7 3. Be2 e6 4. O-O")
+        self.visit("")
+        self.page.click("#moves a")
+        self.page.wait("line.innerText != ''")
+        before = self.page.value("location.hash")
+        self.page.value(
+            "moves.querySelector('a').dispatchEvent(new MouseEvent('click', {detail: 2, cancelable: true}))"
+        )
+        self.assertEqual(self.page.value("location.hash"), before)
+        self.find(PROMOTING)
+        self.shows(PROMOTING)
+        self.tap("b7", "b8")
+        self.page.press("Escape")
+        self.assertEqual(self.page.texts("#promotion button"), [])
+
+    def test_on_a_phone_an_opened_game_is_named_and_pages_turn_below(self):
+        self.open(self.write("more.pgn", generated("lichess", 300)))
+        self.page.resize(360, 640)
+        self.page.click("#games tbody:last-child a")
+        self.page.wait("playing.innerText != ''")
+        self.assertTrue(self.in_view("#playing"))
+        self.visit("page=1")
+        self.page.click("#pager-below a")
+        self.page.wait("document.body.dataset.shows", "#page=2")
+        self.assertTrue(self.in_view("#pager"))
+        self.assertEqual(self.page.value("document.activeElement.innerText"), "Next")
+
+    def check_recent_games_and_the_tree(self, *options):
+        more = "".join(game(f"1. e4 {move}", White=move, Date=date) for move, date in LATE)
+        self.open(self.write("more.pgn", more), *options)
+        self.visit("moves=e2e4&from=2010")
+        if options:
+            self.page.click("#recent button")
+        self.page.wait("recent.querySelectorAll('a').length", 3)
+        self.assertEqual([text[:2] for text in self.page.texts("#recent a")], ["b6", "c6", "a6"])
+        tree = self.page.value("fetch(document.getElementById('download-tree').href).then(each => each.text())")
+        self.assertEqual([move in tree for move in ["a6 {", "c6 {", "c5 {"]], [True, True, False])
+
+    def test_recent_games_and_the_tree(self):
+        self.check_recent_games_and_the_tree()
+
+    def test_a_thinned_index_finds_recent_games_on_request(self):
+        self.check_recent_games_and_the_tree("--places", 1)

@@ -8,6 +8,8 @@ from support import BAD, E4, E4_IDLE, ROOK, START, generated, lines
 from test_html import LABEL, Rendered
 from test_openings import game
 
+GAMES = generated("lichess", 5)
+
 
 @needs_browser
 class Report(Rendered):
@@ -153,3 +155,53 @@ class Report(Rendered):
             )
         browser.resize(360, 700, "dark")
         browser.wait("getComputedStyle(filter, '::placeholder').color", "rgb(163, 174, 185)")
+
+    def test_a_conflict_shows_one_record_of_each_value_first(self):
+        rows = [f"n{n},{ROOK},{-220 if n == 2400 else 35},1-0" for n in range(2500)]
+        browser = self.open(lines("id,fen,score,result", *rows), "--conflicts")
+        self.assertEqual(browser.value("document.title"), "fendex: conflicts among duplicates")
+        self.assertEqual(browser.texts(".totals div")[0], "1\nconflict")
+        self.assertEqual(
+            browser.texts(".disagreement .line"),
+            ["They disagree in the score, from White's side", "2,499 × 35 first at -:2 n0", "1 × -220 at -:2402 n2400"],
+        )
+        self.assertEqual(set(browser.texts(".group > div > .place mark")), {"35"})
+        self.assertIn("There are no conflicts.", self.header(lines(f"{ROOK} a", f"{ROOK} a"), "--conflicts"))
+
+    def test_the_filter_takes_whole_labels_phrases_and_short_fens(self):
+        fens = sorted({" ".join(fen.split()[:4]) for fen in self.run_fendex("canon", "-", stdin=GAMES).out.split("\n")})
+        browser = self.open(lines(*[f"{fen} Puzzle {n}" for n, fen in enumerate(fens[1:100]) for _ in "ab"], E4, E4))
+        for typed, count in [("puzzle 7", 1), ('"Puzzle 7"', 11), (E4.split()[0] + " b", 1), (E4.split()[0] + " w", 0)]:
+            browser.type("#filter", typed)
+            self.assertEqual(len(browser.texts(".group")), count, typed)
+
+    def test_the_table_of_games_fits_and_the_rule_is_the_page_s_own(self):
+        moves = "1. e4 e5 " + "Nf3 Nf6 Ng1 Ng8 " * 6
+        tags = {"White": "Stockfish_dev16_202403201234", "Black": "LCZero_0.31-dag-5350a2e-BT4", "Date": "2024.03.21"}
+        browser = self.open(game(moves, "1/2-1/2", Event="Superfinal" * 4, **tags) * 2, "--take", "game")
+        for width in [360, 740, 900, 1024, 1030]:
+            browser.resize(width, 700)
+            self.assertLessEqual(browser.value("document.documentElement.scrollWidth"), width)
+            self.assertEqual(
+                browser.value("document.querySelector('[data-heading=Result] *').getClientRects().length"), 1
+            )
+        self.assertIn("the players agree", browser.texts("#rule")[0])
+        self.assertNotRegex(browser.texts("body")[0], "whatever|No players")
+        self.assertIn("whatever their tags", self.header(game(moves) * 2, "--take", "moves"))
+        self.assertIn("No players were found", self.open(f"{moves} 1-0\n\n" * 2, "--take", "game").texts("main")[0])
+
+    def test_a_pair_is_listed_once_with_its_exact_duplicates(self):
+        mate = "6k1/5ppp/8/8/8/{}/5PPP/1R4K1 w - - bm Rb8#;"
+        text = lines(mate.format("r7"), mate.format("r7"), mate.format("2r5"))
+        browser = self.open(text, "--near", "2", "--symmetry", "all")
+        self.assertEqual(browser.texts(".pair .why"), ["near", "1 exact duplicate"])
+
+    def test_a_right_to_left_label_leaves_the_file_name_whole(self):
+        self.write("2024 a.epd", lines(f"{ROOK} שלום", f"{ROOK} שלום"))
+        browser = self.open_page(self.run_fendex("dupes", "2024 a.epd", "--format", "html").out)
+        lefts = browser.value(
+            "{const walk = document.createTreeWalker(document.querySelector('.place'), 4), lefts = [];"
+            "while (walk.nextNode()) {const range = new Range(); range.selectNode(walk.currentNode);"
+            "lefts.push(...[...range.getClientRects()].map(box => box.left))}; lefts}"
+        )
+        self.assertEqual(lefts, sorted(lefts))

@@ -1,41 +1,20 @@
-/* Fetches what a state needs, and turns what the user does into new states. */
-/* global address, linkTo, isDuplicates, movesOf, plyOf, withLine, FILTER_FIELDS, filterOf, watchBoard */
-/* global byId, showError, showBoard, showPromotions, showExplorer, showDuplicates */
+/* Turns what the user does into new states, and shows each state that the address takes. */
+/* global stateIn, address, linkTo, isDuplicates, movesOf, plyOf, withLine, FILTER_FIELDS, filterIn, watchBoard */
+/* global ask, askLine, askTypedLine, loadExplorer, loadDuplicates, byId, fill, keepingFocus */
+/* global showError, showBoard, showPromotions, showExplorer, showDuplicates, showNames, showRecent */
 'use strict';
 
-const PATIENCE_MS = 400;
 const QUERY_LENGTH_MAX = 6000;
+const RECENT_UNASKED_MAX = 20000;
 let shown = null; // what the explorer was last drawn from
 let chosen = null; // the square whose piece is picked up
 let renderings = 0;
-let requests = 0;
+let formFilter = null; // the filter that the form last gave or was given
+let names = {}; // the last answer of api/players, with the text that it is for
 
-async function ask(path, parameters = {}) {
-  requests++;
-  const timer = setTimeout(() => byId('waiting').hidden = false, PATIENCE_MS);
-  try {
-    const response = await fetch(`api/${path}?${new URLSearchParams(parameters)}`).catch(() => {
-      throw new Error('fendex serve does not answer. Is it still running?');
-    });
-    const answer = await response.json().catch(() => ({error: `The request was refused (${response.status}).`}));
-    if (answer.error) {
-      throw new Error(answer.error);
-    }
-    return answer;
-  } finally {
-    clearTimeout(timer);
-    byId('waiting').hidden = --requests === 0 || byId('waiting').hidden;
-  }
-}
-
-const askLine = async (q, moves = '') => (await ask('line', {q: q || 'startpos', moves})).line_of_play;
-
-async function askAbout() {
-  const about = await ask('index');
-  return {...about, noFilter: !about.has_games && 'This index stores no games.'};
-}
-
-function go(state) {
+/* The filter is the address's, which may be ahead of what is shown. */
+function go(wanted, filter = filterIn(address())) {
+  const state = {...wanted, ...filter};
   if (linkTo(state) === (location.hash || '#')) {
     render();
   } else {
@@ -43,47 +22,39 @@ function go(state) {
   }
 }
 
-/* ---- Loading. A loader gives a view, or a state to go to in its place. ---- */
-
-async function loadLine(state) {
-  const moves = movesOf(state).join(' ');
-  const game = state.game && await ask('game', {id: state.game}).catch(error => {
-    if (!moves) {
-      throw error;
-    }
-  });
-  const line = game && !moves ? game.line_of_play : await askLine(state.q || state.start, moves);
-  const own = withLine(state, line);
-  const isSame = game && linkTo(withLine(state, game.line_of_play)) === linkTo(own);
-  return {line, game: isSame && game, state: {...own, game: state.game, ply: state.ply}};
+/* The form changes only with the filter, so that no answer wipes what is being typed. */
+function adoptFilter() {
+  const filter = filterIn(address());
+  if (linkTo(filter) !== formFilter) {
+    FILTER_FIELDS.forEach(name => byId('filter').elements[name].value = filter[name] || '');
+  }
+  formFilter = linkTo(filter);
+  for (const link of document.querySelectorAll('a[href^="#"]:not(#names a)')) {
+    link.href = linkTo({...stateIn(link.hash), ...filter});
+  }
 }
 
-async function loadExplorer(asked) {
-  const [about, {line, game, state}] = await Promise.all([askAbout(), loadLine(asked)]);
-  if (state.moves !== (asked.moves || '') || state.start !== asked.start || 'q' in asked) {
-    return {instead: state};
+/* These read many games, so the position does not wait for them. */
+async function addNames(view) {
+  const name = view.where && view.state.player;
+  if (name && names.name !== name) {
+    fill(byId('names'));
+    names = {name, answer: ask('players', {name}).catch(() => (names = {players: []}))};
   }
-  const ply = plyOf(asked);
-  const [q, where] = [line[ply].fen, about.noFilter ? '' : filterOf(state)];
-  const view = {state: asked, about, line, ply, game, where};
-  const askPosition = () => ask('position', {q, where}).catch(error => {
-    view.error = `The filter is not applied: ${error.message}`;
-    view.where = '';
-    return ask('position', {q});
-  });
-  [view.board, view.position] = await Promise.all([ask('board', {q}), askPosition()]);
-  return view;
+  const {players} = name ? await names.answer : {};
+  if (view === shown) {
+    keepingFocus(() => showNames(view, players));
+  }
 }
 
-async function loadDuplicates(state) {
-  const about = await askAbout();
-  if (state.find) {
-    return {about, position: await ask('position', {q: state.find})};
+async function addRecent(view, isAsked) {
+  const {position, about, where} = view;
+  const isQuick = position.count <= Math.min(RECENT_UNASKED_MAX, about.places || Infinity);
+  const answer = position.top_games.length > 0 && (isAsked || isQuick) &&
+    await ask('recent', {q: position.id, where}).catch(error => showError(error.message));
+  if (view === shown) {
+    keepingFocus(() => showRecent(view, answer?.games, () => addRecent(view, true)));
   }
-  const wanted = Math.min(Math.max(1, parseInt(state.page) || 1), 2 ** 31);
-  const listing = await ask('duplicates', {page: wanted - 1});
-  const page = Math.max(1, Math.min(wanted, listing.pages));
-  return String(page) === state.page ? {about, listing, page} : {instead: {page}};
 }
 
 function show(view, tab) {
@@ -94,13 +65,17 @@ function show(view, tab) {
   byId('about').textContent = `${view.about.path}: ${view.about.positions.toLocaleString('en')} positions`;
   if (tab === 'duplicates') {
     showDuplicates(view);
+    scrollTo(0, 0);
     return;
   }
   const isElsewhere = shown && (shown.board.fen !== view.board.fen || shown.state.game !== view.state.game);
   [shown, chosen] = [view, null];
   byId('explore-tab').href = linkTo(view.state);
   showExplorer(view, move => afterMoves([move]));
+  addNames(view);
+  addRecent(view, false);
   if (isElsewhere) {
+    scrollBy(0, Math.min(0, byId('explore').getBoundingClientRect().top));
     byId('table').scrollIntoView({block: 'nearest'});
   }
 }
@@ -109,6 +84,7 @@ function show(view, tab) {
 async function render() {
   const [state, rendering] = [address(), ++renderings];
   const [tab, load] = isDuplicates(state) ? ['duplicates', loadDuplicates] : ['explore', loadExplorer];
+  adoptFilter();
   const isBlank = byId('explore').hidden && byId('duplicates').hidden;
   const view = await load(state).catch(async error => ({
     ...(isBlank && await load(tab === 'explore' ? {} : {page: '1'}).catch(() => null)), error: error.message}));
@@ -122,7 +98,8 @@ async function render() {
   }
   showError(view.error);
   if (view.about) {
-    show(view, tab);
+    keepingFocus(() => show(view, tab));
+    adoptFilter();
   }
   document.body.dataset.shows = location.hash;
 }
@@ -166,24 +143,30 @@ function flip() {
 async function findQuery() {
   const typed = byId('query').value.trim();
   const text = typed.length > QUERY_LENGTH_MAX ? typed.replace(/\{[^}]*\}/g, '') : typed;
-  if (byId('explore').hidden && isDuplicates(address())) {
+  const own = typed.match(/^(?:(?:https?:\/\/)?(?:127\.0\.0\.1|localhost)(?::\d+)?\/?|(?=#))(#.*)?$/);
+  if (own) {
+    go(stateIn(own[1] || ''), {});
+  } else if (byId('explore').hidden && isDuplicates(address())) {
     await (text && ask('position', {q: text, limit: 0}));
     go(text ? {find: text} : {page: 1});
   } else {
-    go(withLine(address(), await askLine(text)));
+    go(withLine(address(), await askTypedLine(text, askLine)));
   }
   byId('query').blur();
 }
 
 async function playTyped() {
-  const line = await askLine(shown.board.fen, byId('move').value);
+  const line = await askTypedLine(byId('move').value, moves => askLine(shown.board.fen, moves));
   byId('move').value = '';
   go(afterMoves(line.slice(1)));
 }
 
 function applyFilter() {
   const fields = byId('filter').elements;
-  go({...currentState(), ...Object.fromEntries(FILTER_FIELDS.map(name => [name, fields[name].value.trim()]))});
+  const filter = Object.fromEntries(FILTER_FIELDS.map(name => [name, fields[name].value.trim()]));
+  filter.picked = filter.player === address().player ? address().picked : undefined;
+  formFilter = linkTo(filter);
+  go(currentState(), filter);
 }
 
 const BUTTONS = {
@@ -197,7 +180,8 @@ const FORMS = {
   search: findQuery,
   play: playTyped,
   filter: applyFilter,
-  pager: () => go({page: byId('pager').elements.page.value}),
+  pager: form => go({page: form.elements.page.value}),
+  'pager-below': form => go({page: form.elements.page.value}),
 };
 
 for (const [id, [key, act]] of Object.entries(BUTTONS)) {
@@ -215,9 +199,9 @@ for (const [id, act] of Object.entries(FORMS)) {
   byId(id).addEventListener('submit', async event => {
     event.preventDefault();
     try {
-      await act();
+      await act(byId(id));
     } catch (error) {
-      showError(error.message);
+      showError(error.message, id === 'play' ? id : 'search');
     }
   });
 }
@@ -227,6 +211,14 @@ byId('clear').addEventListener('click', () => {
   applyFilter();
 });
 byId('promotion').addEventListener('pointerdown', event => event.target.matches('button') || showPromotions([]));
+document.addEventListener('keydown', event => event.key === 'Escape' && showPromotions([]));
+/* The second click of a double click would land on the next position's row. */
+byId('right').addEventListener('click', event => {
+  if (event.detail > 1 && event.target.closest('tbody')) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, true);
 [byId('query'), byId('move')].forEach(field => field.autocapitalize = 'off');
 watchBoard(byId('board'), () => 'flip' in shown.state, touch);
 fetch('pieces.svg').then(response => response.text()).then(pieces => {

@@ -1,5 +1,5 @@
-/* The report's filter. A FEN matches by position, and other words match by text. A group is made of
- * lines, and those that match are marked. */
+/* The report's filter. A FEN matches by position, a whole label alone, and other words by text.
+ * A group is made of lines, and those that match are marked. */
 /* global about, byId, readFen, positionNames */
 'use strict';
 
@@ -15,7 +15,8 @@ function remembered(make) {
 
 const textOf = remembered(line => plain([...line.childNodes].map(part => part.textContent).join(' ')));
 const namesOf = remembered(line => [...line.querySelectorAll('.fen')].map(code => readFen(code.textContent))
-  .filter(Boolean).flatMap(fen => positionNames(fen, keyOptions)));
+  .filter(Boolean).flatMap(fen => [fen.board.join(''), ...positionNames(fen, keyOptions)]));
+const labelsOf = remembered(line => [...line.querySelectorAll('.name')].map(label => plain(label.textContent).trim()));
 
 /* SQL shows an id in decimal, and the page in hex. */
 function spellingsOf(word) {
@@ -26,12 +27,19 @@ function spellingsOf(word) {
 /* Tests of a line. A group matches if each test finds one of its lines. */
 function testsFor(text) {
   const fen = readFen(text);
-  if (!fen) {
-    const words = plain(text).match(/same (?:text|moves)|\S+/g) || [];
-    return words.map(spellingsOf).map(spellings => line => spellings.some(word => textOf(line).includes(word)));
+  const hasLabel = line => labelsOf(line).includes(plain(text).trim());
+  if (!fen && text.trim() && [...document.querySelectorAll('.group .line')].some(hasLabel)) {
+    return [hasLabel];
   }
-  const wanted = fen.white === null ? fen.board.join('') : positionNames(fen, keyOptions)[0];
-  return [line => namesOf(line).some(name => (fen.white === null ? name.slice(0, 64) : name) === wanted)];
+  if (!fen) {
+    const words = [...plain(text).matchAll(/["“„]([^"“”]+)["“”]?|same (?:text|moves)|\S+/g)];
+    return words.map(([word, phrase]) => spellingsOf(phrase || word))
+      .map(spellings => line => spellings.some(word => textOf(line).includes(word)));
+  }
+  /* A field that is not given may be anything. */
+  const given = name => name.split(' ').slice(0, fen.fields).join(' ');
+  const wanted = fen.white === null ? fen.board.join('') : given(positionNames(fen, keyOptions)[0]);
+  return [line => namesOf(line).some(name => given(name) === wanted)];
 }
 
 function filterGroup(group, tests) {

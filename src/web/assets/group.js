@@ -5,7 +5,7 @@
 
 const SPELLINGS_SHOWN = 12;
 const PLACES_SHOWN = 6;
-const NOTES = ['written', 'solution', 'event'];
+const NOTES = ['written', 'solution', 'event', 'score', 'result', 'move'];
 
 /* Control characters, and those that turn text around, are shown as their bytes. */
 const visible = text => text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
@@ -27,6 +27,9 @@ const numeral = count => count.toLocaleString('en');
 const counted = (count, noun) => `${numeral(count)} ${noun}${count === 1 ? '' : 's'}`;
 const note = text => text && element('span', 'note', text);
 const tag = text => [' ', element('span', 'why', text)];
+/* Text in a right-to-left script would otherwise draw its neighbours in. */
+const apart = (text, className = '') => element('bdi', className, text);
+const placeName = ({source, line}) => element('span', {}, apart(source), `:${line}`);
 const code = text => element('code', {}, text);
 const cutNote = (count, noun) => count > 0 && element('p', 'note cut',
   `This page leaves out ${counted(count, noun)} more; `, code('--format csv'), ' lists all.');
@@ -68,21 +71,24 @@ function spellingLine(spelling, first, times) {
     differs.map(tag), spelling.count > 1 && tag('same text'), isImage && [' ', note('an image of the first')]);
 }
 
-const facts = entries => entries.map(([name, value]) => value &&
-  [' ', element('span', 'fact', `${name}: `, element('span', name === 'written' ? 'label fen' : 'label', value))]);
+const facts = (entries, marked = []) => entries.map(([name, value]) => value &&
+  [' ', element('span', 'fact', `${name}: `,
+    element(marked.includes(name) ? 'mark' : 'span', {}, apart(value, name === 'written' ? 'label fen' : 'label')))]);
 const columnFacts = place => facts(Object.entries(place.columns || {}));
 
-function placeLine(place) {
+/* `marked` are the fields that its group disagrees in. */
+function placeLine(place, marked = []) {
   /* A table's game is numbered by its line. */
   const game = place.game && place.game !== place.line ? `, game ${place.game}` : '';
   const ply = place.ply ? `, ply ${place.ply}` : place.played && !place.written ? ', after its moves' : '';
-  return element('div', 'place line', place.label && element('span', 'label name', place.label),
-    ` ${place.source}:${place.line}${game}${ply}`, facts(NOTES.map(name => [name, place[name]])), columnFacts(place));
+  return element('div', 'place line',
+    place.label && [element(marked.includes('label') ? 'mark' : 'span', {}, apart(place.label, 'label name')), ' '],
+    placeName(place), game + ply, facts(NOTES.map(name => [name, place[name]]), marked), columnFacts(place));
 }
 
 /* Shows the places that report/abridge.h picks, and folds the others. `times` follows a spelling's
  * count, and `figureOf` may give its board. */
-function placeLines({spellings, left_out: leftOut = 0}, times = '×', figureOf = () => null) {
+function placeLines({spellings, disagrees = [], left_out: leftOut = 0}, times = '×', figureOf = () => null) {
   const labelled = spellings.flatMap(spelling => spelling.at).filter(place => place.label);
   const disagreeing = labelled.find(place => place.label !== labelled[0].label);
   const [lines, folded] = [[], []];
@@ -92,7 +98,7 @@ function placeLines({spellings, left_out: leftOut = 0}, times = '×', figureOf =
     spelling.at.forEach((place, i) => {
       const most = i && place.source !== spelling.at[i - 1].source ? 2 * PLACES_SHOWN : PLACES_SHOWN;
       const fits = (number < SPELLINGS_SHOWN || shown.length) && shown.length < most;
-      (fits || place === disagreeing ? shown : rest).push(placeLine(place));
+      (fits || place === disagreeing ? shown : rest).push(placeLine(place, disagrees.map(each => each.field)));
     });
     lines.push(shown.length > 0 && [spellingLine(spelling, spellings[0], times), figureOf(spelling.fen), shown]);
     folded.push(rest.length > 0 && [spellingLine(spelling, spellings[0], times), rest]);

@@ -1,13 +1,13 @@
 /* The tables and lists beside the board. */
-/* exported players, movesPanel, gamesPanel, placesPanel, explorerCard */
-/* global element, numeral, counted, note, readFen, placeLines, groupCard */
+/* exported players, movesPanel, gamesTable, gamesPanel, placesPanel, explorerCard */
+/* global element, apart, numeral, counted, note, readFen, placeLines, groupCard */
 'use strict';
 
 const GAMES_DOWNLOADED = 10000;
 
 const numberCell = text => element('td', 'number', text);
-const player = (name, elo) => (name || '?') + (elo ? ` (${elo})` : '');
-const players = game => `${player(game.white, game.white_elo)} – ${player(game.black, game.black_elo)}`;
+const player = (name, elo) => [apart(name || '?'), elo && ` (${elo})`];
+const players = game => [player(game.white, game.white_elo), ' – ', player(game.black, game.black_elo)];
 
 /* A click anywhere in these rows follows their link. Each row is a list of cells. */
 function linkedRows(...rows) {
@@ -48,21 +48,31 @@ function movesPanel(position, board, linkTo) {
 
 const isThinned = (group, about) => about.places > 0 && group.count > about.places;
 
+const gameCount = position => position.matching_games ?? position.count;
+
 function describeDownload(position) {
-  const count = 'matching_games' in position ? position.matching_games : position.count;
+  const count = gameCount(position);
   return count > GAMES_DOWNLOADED ? `the top ${numeral(GAMES_DOWNLOADED)} of ${numeral(count)}` : 'the games';
 }
 
-function gamesPanel(position, where, linkTo) {
+function gamesTable(games, linkTo) {
   const known = text => text && !text.startsWith('?');
-  const bodies = position.top_games.map(game => linkedRows([
+  return element('table', {}, games.map(game => linkedRows([
     element('td', {}, element('a', {href: linkTo(game)}, players(game)),
-      note([game.event, game.date].filter(known).join(', '))),
-    numberCell(game.result.replace(/1\/2/g, '½'))]));
-  const href = `api/games.pgn?${new URLSearchParams({q: position.id, limit: GAMES_DOWNLOADED, where})}`;
-  const text = `Download ${describeDownload(position)} as PGN`;
-  return bodies.length > 0 && [element('h2', {}, 'Top games'), element('table', {}, bodies),
-    element('p', {}, element('a', {id: 'download', href, download: 'games.pgn'}, text))];
+      note([game.event, game.date].filter(known).map((text, i) => [i > 0 && ', ', apart(text)]))),
+    numberCell(game.result.replace(/1\/2/g, '½'))])));
+}
+
+/* A tree has a line for each rare game, so that of many games keeps the moves of a thousandth of them. */
+function gamesPanel(position, where, fen, linkTo) {
+  const least = Math.ceil(gameCount(position) / 1000);
+  const link = (id, file, parameters, text) => element('a',
+    {id, href: `api/${file}?${new URLSearchParams({q: fen, where, ...parameters})}`, download: file}, text);
+  return position.top_games.length > 0 && [element('h2', {}, 'Top games'), gamesTable(position.top_games, linkTo),
+    element('p', {}, link('download', 'games.pgn', {limit: GAMES_DOWNLOADED},
+      `Download ${describeDownload(position)} as PGN`), ' · ',
+    link('download-tree', 'tree.pgn', least > 1 ? {min_count: least} : {},
+      `Download their tree${least > 1 ? ` of moves with ${numeral(least)} games or more` : ''}`))];
 }
 
 /* Where only some records are listed, each count says of how many it is. */

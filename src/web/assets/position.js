@@ -3,6 +3,8 @@
 /* exported readFen, positionNames */
 'use strict';
 
+const FEN_PATTERN = new RegExp('((?:[1-8pnbrqk]{1,8}/){7}[1-8pnbrqk]{1,8})/?' +
+  '(?: +([wb])\\b(?: +([-a-hkq]+)(?![a-z0-9]))?(?: +(([a-h])([36])|-))?)?', 'i');
 const isWhite = letter => letter < 'a';
 const swapCase = letter => (isWhite(letter) ? letter.toLowerCase() : letter.toUpperCase());
 
@@ -10,8 +12,7 @@ const swapCase = letter => (isWhite(letter) ? letter.toLowerCase() : letter.toUp
 function readFen(text) {
   const spaced = text.replace(/%2F|\\\//gi, '/').replace(/%20|\\[tnr]|\\u00[0a]\w|[_+\s]/g, ' ')
     .replace(/[\u2010-\u2015\u2212]/g, '-');
-  const match = spaced.match(
-    /((?:[1-8pnbrqk]{1,8}\/){7}[1-8pnbrqk]{1,8})\/?(?: +([wb])\b(?: +([-a-hkq]+)(?![a-z0-9]))?(?: +([a-h])([36]))?)?/i);
+  const match = spaced.match(FEN_PATTERN);
   const ranks = match ? match[1].replace(/\d/g, count => '.'.repeat(count)).split('/') : [];
   if (!match || ranks.some(rank => rank.length !== 8)) {
     return null;
@@ -20,7 +21,8 @@ function readFen(text) {
     board: [...ranks.join('')],
     white: match[2] ? match[2].toLowerCase() === 'w' : null,
     castling: match[3] || '',
-    ep: match[4] ? (8 - match[5]) * 8 + 'abcdefgh'.indexOf(match[4].toLowerCase()) : -1,
+    ep: match[5] ? (8 - match[6]) * 8 + 'abcdefgh'.indexOf(match[5].toLowerCase()) : -1,
+    fields: [1, 2, 3, 4].filter(field => match[field]).length,
   };
 }
 
@@ -82,8 +84,8 @@ function keepsEnPassant({board, white, ep}, mode) {
   });
 }
 
-/* A name for each image of the position under the key options. Equal positions share them, and the
- * first 64 letters of one are its board. */
+/* A name for each image of the position under the key options. Equal positions share them. A name
+ * has a word for each of a FEN's first four fields. */
 function positionNames(fen, options) {
   const ignores = field => options.ignore.includes(field);
   const rooks = ignores('castling') ? [] : castlingRooks(fen, options.chess960 === '1');

@@ -6,10 +6,12 @@
  *   game           the stored game that the line is, if any
  *   flip           Black is at the bottom
  *   FILTER_FIELDS  which games count
+ *   picked         the one spelling of the player's name that counts
  *   page or find   the duplicates are shown instead
  *
  * An address with `q`, or with a `game` and no moves, is first turned into such a line. */
-/* exported address, linkTo, isDuplicates, movesOf, plyOf, withLine, FILTER_FIELDS, filterOf, describeFilter */
+/* exported stateIn, address, linkTo, isDuplicates, movesOf, plyOf, withLine */
+/* exported FILTER_FIELDS, filterIn, filterOf, describeFilter */
 'use strict';
 
 const USUAL_START = 'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1';
@@ -22,7 +24,9 @@ const SPEEDS = new Map([
   ['classical', 'seconds >= 1500'],
 ]);
 
-const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const stateIn = hash => Object.fromEntries(new URLSearchParams(hash.slice(1)));
+const address = () => stateIn(location.hash);
+const filterIn = state => Object.fromEntries([...FILTER_FIELDS, 'picked'].map(name => [name, state[name]]));
 const linkTo = state =>
   `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value !== undefined && value !== ''))}`;
 const isDuplicates = state => 'page' in state || 'find' in state;
@@ -38,7 +42,8 @@ function withLine(state, line) {
   return {
     start: line[0].fen === USUAL_START ? undefined : line[0].fen,
     moves: line.slice(1).map(move => move.uci).join(' '),
-    ...Object.fromEntries(['flip', ...FILTER_FIELDS].filter(name => name in state).map(name => [name, state[name]])),
+    flip: state.flip,
+    ...filterIn(state),
   };
 }
 
@@ -47,8 +52,12 @@ function filterParts(state) {
   const [from, to, rating] = [state.from, state.to, state.rating].map(text => parseInt(text));
   const side = ['white', 'black'].includes(state.colour) && state.colour;
   const name = (state.player || '').replace(/"/g, ' ').trim();
+  const quote = ['"', '\''].find(mark => state.picked && !state.picked.includes(mark));
+  const term = quote ?
+    `(${(side ? [side] : ['white', 'black']).map(tag => `field("${tag}") = ${quote}${state.picked}${quote}`)
+      .join(' or ')})` : `${side ? `${side}_` : ''}player("${name}")`;
   return [
-    name && [`${side ? `${side}_` : ''}player("${name}")`, side ? `${name} as ${side}` : name],
+    name && [term, (quote ? state.picked : name) + (side ? ` as ${side}` : '')],
     from > 0 && [`year >= ${from}`, `from ${from}`],
     to > 0 && [`year <= ${to}`, `to ${to}`],
     rating > 0 && [`elo >= ${rating}`, `rated ${rating} or more`],

@@ -1,12 +1,29 @@
 /* Draws the page from what was fetched for a state. */
-/* exported showError, showBoard, showPromotions, showExplorer, showDuplicates */
-/* global linkTo, withLine, FILTER_FIELDS, describeFilter, drawBoard, byId, fill, element, numeral, counted */
-/* global players, movesPanel, gamesPanel, placesPanel, explorerCard */
+/* exported showError, keepingFocus, showBoard, showPromotions, showExplorer, showNames, showRecent, showDuplicates */
+/* global linkTo, withLine, describeFilter, drawBoard, byId, fill, element, apart, numeral, counted */
+/* global players, movesPanel, gamesTable, gamesPanel, placesPanel, explorerCard */
 'use strict';
 
-function showError(message) {
+/* It stands under the form that it is about. */
+function showError(message, form = 'search') {
+  byId(form).after(byId('error'));
   byId('error').hidden = !message;
   byId('error').textContent = message || '';
+  if (message) {
+    byId('error').scrollIntoView({block: 'nearest'});
+  }
+}
+
+/* Where drawing removes or disables what has the focus, that passes to its like, or to a neighbour. */
+function keepingFocus(draw) {
+  const focused = document.activeElement;
+  const part = focused.closest('#moves, #games, #recent, #line, #names, #play, #promotion, #duplicates');
+  draw();
+  if (part && !(focused.checkVisibility() && !focused.disabled)) {
+    const usable = within => [...within.querySelectorAll('a[href], button:enabled')].filter(it => it.checkVisibility());
+    const like = part.id !== 'moves' && usable(part).find(each => each.textContent === focused.textContent);
+    (like || usable(part)[0] || usable(byId('play'))[0])?.focus({preventScroll: true});
+  }
 }
 
 /* `chosen` is the square whose piece is picked up, or null. */
@@ -69,9 +86,6 @@ function showHeading({line, ply, board, position}) {
 function showFilter({state, about, position}) {
   const form = byId('filter');
   const words = describeFilter(state);
-  if (!form.contains(document.activeElement) || document.activeElement.type !== 'text') {
-    FILTER_FIELDS.forEach(name => form.elements[name].value = state[name] || '');
-  }
   form.querySelector('fieldset').disabled = Boolean(about.noFilter);
   byId('filter-off').textContent = about.noFilter || '';
   byId('filter-summary').textContent =
@@ -83,17 +97,36 @@ function showFilter({state, about, position}) {
   byId('doubts').textContent = doubts.map(text => `${text}.`).join(' ');
 }
 
+const linkToGame = ({state, line}) => game =>
+  linkTo({...withLine(state, line.slice(0, 1)), start: undefined, game: game.id, ply: game.ply});
+
+/* `found` is missing where the filter has no player. */
+function showNames({state}, found) {
+  const link = (picked, ...text) => element('a',
+    {href: linkTo({...state, picked}), ariaCurrent: picked === state.picked ? 'true' : null}, text);
+  fill(byId('names'), found && (!found.length ? 'No player has that name.' : [
+    'Names, with all their games: ', found.length > 1 && [link(undefined, 'all'), ' '],
+    found.map(({name, games}) => [link(name, apart(name), ` (${numeral(games)})`), ' '])]));
+}
+
+/* Without `games`, it offers to `find` them. */
+function showRecent(view, games, find) {
+  fill(byId('recent'), view.position.top_games.length > 0 && (!games || games.length > 0) && [
+    element('h2', {}, 'Recent games'),
+    games ? gamesTable(games, linkToGame(view)) : element('button', {onclick: find}, 'Find the most recent games')]);
+}
+
 /* `afterMove` gives the state that a move leads to. */
 function showExplorer(view, afterMove) {
-  const {state, board, position, about, where} = view;
+  const {board, position, about, where} = view;
   showBoard(view, null);
   showPromotions([]);
   showLine(view);
   showHeading(view);
   showFilter(view);
   fill(byId('moves'), movesPanel(position, board, move => linkTo(afterMove(move))));
-  fill(byId('games'), gamesPanel(position, where, game =>
-    linkTo({...withLine(state, view.line.slice(0, 1)), start: undefined, game: game.id, ply: game.ply})));
+  fill(byId('games'), gamesPanel(position, where, board.fen, linkToGame(view)));
+  fill(byId('recent'));
   fill(byId('places'), placesPanel(position, about));
 }
 
@@ -114,5 +147,6 @@ function showDuplicates({about, position, listing, page}) {
   document.title = 'Duplicates – fendex';
   fill(byId('pager'), listing ? pagerFor(listing, page) :
     [outcomes[position.count] || '1 group.', element('a', {href: linkTo({page: 1})}, 'All groups')]);
+  fill(byId('pager-below'), listing?.pages > 1 && pagerFor(listing, page));
   fill(byId('groups'), groups.map(group => explorerCard(group, about, q => linkTo({q}))));
 }
