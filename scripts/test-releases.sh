@@ -91,7 +91,7 @@ index_answers() {
 text_answers() {
     local jobs=("canon data" "dedup data/lines.epd --fix" "check data --format json"
         "stats data --format json" "dupes data" "dupes data --symmetry all --format json"
-        "dupes data --conflicts --label id")
+        "dupes data --conflicts --label id --format json")
     ! is_from_afbab56 || jobs+=("convert training.plain --to "{csv,jsonl,epd,texel,binpack,sfbin,marlin,viri,bullet}
         "convert data/games.pgn --to fen --where ply<9" "dedup data/games.pgn --take "{end,moves}
         "dedup data/lines.epd --skip-bad --sample 10% --shuffle --seed 3"

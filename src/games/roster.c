@@ -352,8 +352,8 @@ static fact most_telling_fact(const roster *in, const occasion *when, uint64_t *
     for (fact which = FIRST_TELLING_FACT; which < FACTS; which++) {
         if (!when->facts[which] || !(in->stated >> which & 1))
             continue;
-        uint64_t count = slot_of(in, key_of_fact(which, when->facts[which])).count +
-                         slot_of(in, key_of_fact(which, 0)).count;
+        uint64_t count = slot_of(in, key_of_fact(which, when->facts[which])).count;
+        count += slot_of(in, key_of_fact(which, 0)).count;
         best = count < *fewest ? which : best;
         *fewest = MIN(*fewest, count);
     }

@@ -1,4 +1,5 @@
 #include "index/query/index.h"
+#include "index/query/nearby.h"
 #include "report/group.h"
 
 #define PLACES_SHOWN 10

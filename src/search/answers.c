@@ -1,4 +1,5 @@
 #include "chess/fen_text.h"
+#include "index/query/nearby.h"
 #include "job/report_sink.h"
 #include "report/group.h"
 #include "search/search.h"

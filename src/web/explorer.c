@@ -4,6 +4,7 @@
 #include "chess/attacks.h"
 #include "index/query/browsing.h"
 #include "index/query/index.h"
+#include "index/query/nearby.h"
 #include "report/group.h"
 #include "trees/trees.h"
 #include "web/assets.h"

@@ -249,7 +249,7 @@ class Games(Case):
         self.assertEqual([at["solution"] for at in places], ["Rb8#"] * 4)
         self.assertEqual((places[0]["written"], places[2]["event"]), (before, "c"))
 
-    def test_symmetry_only_adds_near_pairs(self):
+    def test_symmetry_pairs_images_and_lists_duplicates_once(self):
         def image(puzzle, flips, mirrors):
             board, turn, move = puzzle
             ranks = [rank[::-1] if mirrors else rank for rank in re.findall(".{8}", board)]
@@ -273,12 +273,16 @@ class Games(Case):
             (["--symmetry", "mirror"], [(0, 0), (0, 1)]),
             (["--symmetry", "all"], [(0, 0), (1, 0), (0, 1), (1, 1)]),
         ]:
+            firsts = {}
+            for number, puzzle in enumerate(puzzles, 1):
+                firsts.setdefault(min(image(puzzle, *how) for how in images), number)
             pairs = sorted(
                 (distance, i, j)
                 for how in images
                 for j, other in enumerate([image(puzzle, *how) for puzzle in puzzles], 1)
                 for i, one in enumerate(puzzles[: j - 1], 1)
                 if one[1:] == other[1:] and 0 < (distance := sum(map(str.__ne__, one[0], other[0]))) <= 2
+                if {i, j} <= set(firsts.values())
             )
             found = self.json_lines("dupes", "-", "--near", 2, *symmetry, "--format", "json", stdin=text)
             found = [(each["distance"], *(one["line"] for one in each["pair"])) for each in found if "pair" in each]

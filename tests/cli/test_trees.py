@@ -42,8 +42,8 @@ class FromFiles(Trees):
     def test_the_first_move_is_the_main_line_and_equal_notes_stay_once(self):
         self.assertEqual(
             self.of_games(*ODD_GAMES[:2]),
-            "{Start.} 1. e4 $1 {Best} {by test} 1... e5 ({Or} 1... c5 $14 2. Nf3 {a (b} (2. c3 $5 $14) 2... d6 3. Bb5+ $1"
-            " Bd7) 2. Nf3 {to the end )} 2... Nc6 *",
+            "{Start.} 1. e4 $1 {Best} {by test} 1... e5 ({Or} 1... c5 $14 2. Nf3 {a (b} (2. c3 $5 $14) 2... d6 3. Bb5+"
+            " $1 Bd7) 2. Nf3 {to the end )} 2... Nc6 *",
         )
 
     def test_a_line_that_transposes_goes_on_there(self):

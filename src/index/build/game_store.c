@@ -134,7 +134,7 @@ bool game_cursor_next(game_cursor *cursor) {
             return false;
         const piece *next = &BUFFER_ITEMS(piece, &cursor->store->pieces)[cursor->next_piece++];
         char *room = buffer_reserve(cursor->room, next->size);
-        if (!buffer_ok(cursor->room, error) ||
+        if (!buffer_ok(cursor->room, error) || !room ||
             !spill_read(&cursor->store->file, next->offset, room, next->size))
             return false;
         cursor->left = (span){room, next->size};

@@ -70,7 +70,7 @@ static void take(void *context, const record *position) {
     occurrence_fill(&found, game_source(row[GAME_ID].number), position);
     occurrence_add_move(&found, position, game_rating(row), false);
     for (EACH_ITEM(move, earlier, &own->moves))
-        found.counts_move &= *earlier != found.next;
+        found.counts_move = found.counts_move && *earlier != found.next;
     if (found.counts_move)
         BUFFER_ADD(move, &own->moves, found.next);
     uint32_t size;
@@ -160,14 +160,15 @@ bool game_filter_pass(game_filter *filter, span key) {
                 .gate = TURNSTILE_INIT};
     if (all.finds_answers)
         filter->matches.size = 0;
-    all.workers = allocate(filter->threads, sizeof *all.workers, error);
-    pass_worker *end = all.workers ? all.workers + filter->threads : NULL;
+    if (!(all.workers = allocate(filter->threads, sizeof *all.workers, error)))
+        return false;
+    pass_worker *end = all.workers + filter->threads;
     for (pass_worker *own = all.workers; own < end; own++) {
         own->all = &all;
         player_init(&own->player, &filter->player.reading, error);
         own->player.path = filter->set->path;
     }
-    if (all.workers && (!key.size || prepare_replay(&all)))
+    if (!key.size || prepare_replay(&all))
         index_visit_games(filter->set, filter->threads, false, visit_range, &all);
     for (pass_worker *own = all.workers; own < end; own++) {
         term_usage_add(&filter->player.terms, &own->player.terms);

@@ -167,7 +167,7 @@ bool index_each_game(fendex_index *index, const fendex_position *position, uint6
     else if (db)
         visit_all(index, db, visit, context);
     index->lists_all_games = false;
-    for (const fendex_game *next; games && fendex_games_next(games, &next) == FENDEX_OK;)
+    for (const fendex_game *next; games && fendex_games_next(games, &next) == FENDEX_OK && next;)
         if (!game_read(db, next->id, GAME_COLUMNS, row) ||
             !visit_row(index, db, row, visit, context))
             break;

@@ -8,9 +8,21 @@
 #pragma once
 
 #include "index/query/game_filter.h"
-#include "index/query/nearby.h"
 #include "index/query/place_list.h"
 #include "index/store/walk.h"
+
+/* The state of nearby.h. It starts zeroed. */
+typedef struct {
+    unsigned distance; /* 0 while nothing is asked for */
+    buffer queries;
+    buffer found;     /* by their queries, the nearest first */
+    uint64_t opening; /* of the index, when these were found; 0 before that */
+} nearby;
+
+static inline void nearby_free(nearby *freed) {
+    BUFFERS_FREE(&freed->queries, &freed->found);
+    freed->opening = 0;
+}
 
 struct fendex_index {
     failure *error; /* `own_error`, or a job's */

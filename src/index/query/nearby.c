@@ -1,3 +1,4 @@
+#include "index/query/nearby.h"
 #include "index/query/index.h"
 #include "index/store/visit.h"
 
@@ -113,7 +114,7 @@ CLONED static void search_range(void *context, size_t worker, size_t range, inde
             run[count].size = next->key.size;
             *span_copy(run[count].key, next->key) = '\0';
         }
-        board position;
+        board position = {.ep = NO_SQUARE};
         for (const copied_key *each = run; each < run + count; each++)
             if (read_pieces(all->index->reading.simd, (span){each->key, each->size}, &position) ||
                 database_damaged(walk->db, "a key is no position"))

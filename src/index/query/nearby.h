@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "index/store/index_set.h"
+#include "index/query/index.h"
 #include "sort/neighbours.h"
 
 typedef struct {
@@ -13,21 +13,8 @@ typedef struct {
     uint64_t squares; /* that differ, on the position's own key */
 } near_position;
 
-/* It starts zeroed. */
-typedef struct {
-    unsigned distance; /* 0 while nothing is asked for */
-    buffer queries;
-    buffer found;     /* by their queries, the nearest first */
-    uint64_t opening; /* of the index, when these were found; 0 before that */
-} nearby;
-
 /* Forgets the queries that have their answers, and then adds this key. */
 void nearby_add(nearby *to, const key_rules *rules, span key);
 
 /* Those of a key. Unless it has been added and searched for, that is done now. NULL on failure. */
 const near_position *nearby_find(fendex_index *index, span key, size_t *count);
-
-static inline void nearby_free(nearby *freed) {
-    BUFFERS_FREE(&freed->queries, &freed->found);
-    freed->opening = 0;
-}

@@ -113,7 +113,8 @@ static bool identify_first(game_player *player, record *first) {
         if (reader_parse(in, first, text, &(problem){0}) &&
             record_board(first)->castling == game->start.castling)
             return true;
-    return fail_game(player, "has no first position");
+    fail_game(player, "has no first position");
+    return false;
 }
 
 void player_take_at(game_player *player, const board *position, uint32_t ply, bool has_move) {
