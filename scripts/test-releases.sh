@@ -58,7 +58,8 @@ served_answers() (
     server=$!
     trap 'kill "$server"' EXIT
     read -r address <&3
-    for route in 'position?q=e4&limit=5' 'position?q=junk' 'games.pgn?q=startpos' 'game.pgn?id=1' 'duplicates?page=1'; do
+    for route in 'position?q=e4&limit=5' 'position?q=junk' 'games.pgn?q=startpos&limit=3' 'game.pgn?id=1' \
+        'duplicates?page=1'; do
         curl --silent --noproxy '*' --write-out '%{http_code} %{content_type}\n' "${address}api/$route"
     done
 )
@@ -148,6 +149,6 @@ for release in "${releases[@]}"; do
     done
     "$today" index data/games.pgn --append --replace --max-ply 9 -o old/games.db --quiet 2>/dev/null
     "$today" verify old/games.db --quiet
-    cmp <("$today" export merged.db) <("$today" export unsharded.db)
+    cmp <("$today" export merged.db --quiet) <("$today" export unsharded.db --quiet)
     echo "works: the indexes of $release"
 done
