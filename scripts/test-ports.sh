@@ -15,7 +15,7 @@ flags=(-std=c11 -O2 -D_GNU_SOURCE -Iinclude -Isrc -Itests)
 aarch64-linux-gnu-gcc "${flags[@]}" -Wall -Wextra -Wconversion -Wno-missing-field-initializers -Werror \
     -fsyntax-only src/kernel/neon.c
 aarch64-linux-gnu-gcc "${flags[@]}" -static -o "$scratch/test_kernels" tests/unit/test_kernels.c \
-    tests/properties/{chess,samples}.c src/kernel/{kernel,keyer,scalar,neon}.c src/chess/*.c \
+    tests/properties/{chess,samples}.c src/kernel/{kernel,keyer,packed_game,scalar,neon}.c src/chess/*.c \
     src/base/{buffer,failure,text}.c
 qemu-aarch64 "$scratch/test_kernels" | grep -x "neon: tested"
 

@@ -111,8 +111,8 @@ uint32_t tree_add_start(move_tree *to, const board *start) {
 }
 
 void script_add_note(buffer *script, span note) {
-    BUFFER_ADD(move, script, NOTE_FOLLOWS);
-    BUFFER_ADD(uint32_t, script, (uint32_t)note.size);
+    BUFFER_PUSH(script, &(move){NOTE_FOLLOWS});
+    BUFFER_PUSH(script, &(uint32_t){(uint32_t)note.size});
     buffer_append(script, note);
 }
 

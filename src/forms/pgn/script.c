@@ -93,11 +93,11 @@ static void take_token(scripting *s, pgn_lexer *lexer, pgn_token token) {
     } else if (token.kind == PGN_WORD && !take_word(s, token.text) && lexer->depth) {
         take_unread(s, lexer, token.text);
     } else if (token.kind == PGN_OPEN) {
-        BUFFER_ADD(move, s->to, SIDE_LINE_OPENS);
+        BUFFER_PUSH(s->to, &(move){SIDE_LINE_OPENS});
         BUFFER_PUSH(&s->lines, &s->line);
         s->line = (line_of_play){s->line.has_move ? s->line.before : s->line.now};
     } else if (token.kind == PGN_CLOSE && s->lines.size) {
-        BUFFER_ADD(move, s->to, SIDE_LINE_CLOSES);
+        BUFFER_PUSH(s->to, &(move){SIDE_LINE_CLOSES});
         s->lines.size -= sizeof s->line;
         memcpy(&s->line, s->lines.data + s->lines.size, sizeof s->line);
     }
