@@ -101,7 +101,9 @@ class Dupes(Case):
         self.write("a.csv", lines("id,fen,score", f"1,{ROOK},35", f"2,{KINGS},0"))
         self.write("b.epd", lines(f'{ROOK} ce 35; id "x";', f'{KINGS} ce 1; id "y";'))
         [group] = self.json_lines("dupes", "a.csv", "b.epd", "--conflicts", "--format", "json")
-        self.assertEqual((group["key"], sorted(group["spellings"][0]["at"][0])), (KINGS, ["label", "line", "score", "source"]))
+        self.assertEqual(
+            (group["key"], sorted(group["spellings"][0]["at"][0])), (KINGS, ["label", "line", "score", "source"])
+        )
 
     def test_a_shortened_report_still_shows_what_is_new(self):
         self.write("same", lines(*[f"{ROOK} 0 1 win"] * 30, f"{ROOK} 0 1 loss", *[f"{ROOK} 0 1 win"] * 4))
