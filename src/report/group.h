@@ -87,3 +87,6 @@ void json_name_members(printer *to, span eco, span name);
 
 /* The members of a JSON object, without its braces. */
 void json_game_members(printer *to, const fendex_game *game);
+
+/* A whole object, with the ply at which the game reaches a position. */
+void json_reaching_game(printer *to, const fendex_game *game);

@@ -37,6 +37,12 @@ void json_game_members(printer *to, const fendex_game *game) {
                  game->result, game->plies);
 }
 
+void json_reaching_game(printer *to, const fendex_game *game) {
+    print(to, "{");
+    json_game_members(to, game);
+    print_format(to, ",\"ply\":%" PRIu64 "}", game->ply);
+}
+
 static bool json_places(printer *to, fendex_index *index, const fendex_position *position,
                         uint64_t limit) {
     fendex_place_cursor *places;
@@ -79,11 +85,10 @@ static void json_games(printer *to, fendex_index *index, const fendex_position *
     if (fendex_games_open(index, position, TOP_GAMES, &games) != FENDEX_OK)
         return;
     print(to, ",\"top_games\":[");
-    const char *start = "{";
-    for (const fendex_game *next; fendex_games_next(games, &next) == FENDEX_OK; start = ",{") {
-        print(to, start);
-        json_game_members(to, next);
-        print_format(to, ",\"ply\":%" PRIu64 "}", next->ply);
+    const char *comma = "";
+    for (const fendex_game *next; fendex_games_next(games, &next) == FENDEX_OK; comma = ",") {
+        print(to, comma);
+        json_reaching_game(to, next);
     }
     print(to, "]");
     fendex_games_close(games);

@@ -238,9 +238,9 @@ static void answer_recent(explorer *site, request *asked) {
     stored_game game = {0};
     print(&asked->body, "{\"games\":[");
     for (size_t i = 0; i < count && game_load(site->index, recent[i].id, true, &game); i++) {
-        print(&asked->body, i ? ",{" : "{");
-        json_game_members(&asked->body, &game.about);
-        print_format(&asked->body, ",\"ply\":%" PRIu32 "}", recent[i].ply);
+        game.about.ply = recent[i].ply;
+        print(&asked->body, i ? "," : "");
+        json_reaching_game(&asked->body, &game.about);
     }
     print(&asked->body, "]}\n");
     game_free(&game);
